@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.28)
+project(warpath VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(fmt 12 REQUIRED)
+find_package(nlohmann_json 3.12 REQUIRED)
+find_package(TBB REQUIRED)
+
+# What every target is compiled with. Results repeat to the bit only if the compiler fuses nothing by itself: each
+# fused multiply-add is written out, and x86-64-v3 has the instruction for it.
+add_library(warpath_options INTERFACE)
+target_include_directories(warpath_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host/include)
+target_compile_options(warpath_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-march=x86-64-v3;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-Wno-unknown-pragmas>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-lineinfo;--expt-relaxed-constexpr>")
+
+# A static library of all the sources in the current folder and below it.
+function(warpath_add_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC warpath_options fmt::fmt TBB::tbb ${ARGN})
+endfunction()
+
+foreach(folder bvh megakernel host/system host/image host/import host/compile host/backend host/render host/export host/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+option(WARPATH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(WARPATH_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,50 @@
+// Building the tree of a scene, on all of the CPU's cores. The result does not depend on the number of threads.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <tbb/cache_aligned_allocator.h>
+
+#include "bvh/layout/view.h"
+
+namespace warpath::bvh {
+
+enum class Layout { bvh2, bvh4 };
+
+enum class Builder {
+  sah,   // binned surface-area heuristic (Wald 2007)
+  sbvh,  // with spatial splits (Stich, Friedrich and Dietrich 2009), then reinsertion (Meister and Bittner 2018)
+};
+
+// Corners are finite, and no coordinate exceeds `max_coordinate` in size.
+struct SourceTriangle {
+  Triangle corners;
+  std::uint32_t id : 31;  // unique in the scene, and below `max_triangles`
+  std::uint32_t filtered : 1;
+};
+
+inline constexpr float max_coordinate = 1e12F;
+
+using SourceMesh = std::vector<SourceTriangle>;
+
+struct SourceInstance {
+  std::uint32_t mesh;
+  Placement placement;
+};
+
+struct Tree {
+  Layout layout = Layout::bvh4;
+  std::vector<Row, tbb::cache_aligned_allocator<Row>> rows;
+  std::vector<PlacementRecord> placements;  // one for each source instance, in order
+  Reference root = no_reference;
+
+  View view() const { return {rows.data(), placements.empty() ? nullptr : placements.data(), root}; }
+};
+
+// With no instances, the scene is `meshes[0]` as it stands, on one level. Meshes may be empty.
+// Throws std::length_error if the tree would need more than `max_rows`.
+Tree build_tree(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances, Layout layout,
+                Builder builder);
+
+}  // namespace warpath::bvh

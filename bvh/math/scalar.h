@@ -1,0 +1,89 @@
+// Operations on single numbers that give the same bits on the CPU and the GPU.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "bvh/math/function.h"
+
+namespace warpath {
+
+inline constexpr float pi = 3.14159265358979F;
+inline constexpr float inverse_pi = 0.318309886183791F;
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
+
+template <typename To, typename From>
+WARPATH_FUNCTION To bits_as(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// If `a` is NaN, these give `b`. The sign of a zero result is unspecified.
+WARPATH_FUNCTION float min(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fminf(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+WARPATH_FUNCTION float max(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
+WARPATH_FUNCTION std::int32_t min(std::int32_t a, std::int32_t b) { return a < b ? a : b; }
+WARPATH_FUNCTION std::int32_t max(std::int32_t a, std::int32_t b) { return a > b ? a : b; }
+WARPATH_FUNCTION std::uint32_t min(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
+WARPATH_FUNCTION std::uint32_t max(std::uint32_t a, std::uint32_t b) { return a > b ? a : b; }
+
+template <typename T>
+WARPATH_FUNCTION T clamp(T value, T low, T high) {
+  return min(max(value, low), high);
+}
+
+WARPATH_FUNCTION float saturate(float value) { return clamp(value, 0.0F, 1.0F); }
+WARPATH_FUNCTION float square(float value) { return value * value; }
+WARPATH_FUNCTION float mix(float a, float b, float t) { return fmaf(t, b - a, a); }
+
+// a x b - c x d within 1.5 ulps, and so with the right sign (Kahan; Jeannerod, Louvet and Muller 2013).
+WARPATH_FUNCTION float difference_of_products(float a, float b, float c, float d) {
+  const float rounded = c * d;
+  return fmaf(a, b, -rounded) + fmaf(-c, d, rounded);
+}
+
+WARPATH_FUNCTION int count_bits(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+// addend + weight x the byte of `word` with that index. On the GPU this is one dot product, which does not compete
+// with comparisons for the integer pipe as a shift and a mask would.
+WARPATH_FUNCTION std::uint32_t add_byte(std::uint32_t addend, std::uint32_t word, int byte, std::uint32_t weight) {
+#ifdef __CUDA_ARCH__
+  return __dp4a(word, weight << (8 * byte), addend);
+#else
+  return addend + weight * ((word >> (8 * byte)) & 0xFFU);
+#endif
+}
+
+// `word` with its lowest byte replaced by the byte of `source` with that index.
+WARPATH_FUNCTION std::uint32_t with_low_byte(std::uint32_t word, std::uint32_t source, int byte) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(word, source, 0x3214U + byte);
+#else
+  return (word & ~0xFFU) | ((source >> (8 * byte)) & 0xFFU);
+#endif
+}
+
+}  // namespace warpath

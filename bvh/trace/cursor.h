@@ -1,0 +1,155 @@
+// One ray's way through a tree, a step at a time, so that a scheduler decides who steps when.
+//
+// A cursor holds the subtree that it visits next and at most one postponed leaf. While it has a leaf it may still
+// visit nodes (Aila and Laine's speculative traversal). The result does not depend on the order of the steps: of hits
+// at one distance, the lowest instance wins, and then the lowest triangle id.
+#pragma once
+
+#include "bvh/trace/node_step.h"
+#include "bvh/trace/triangle.h"
+
+namespace warpath::bvh {
+
+struct Hit {
+  float distance;
+  Reference triangle;  // no_reference for a miss
+  std::uint32_t instance;
+
+  WARPATH_FUNCTION bool found() const { return triangle != no_reference; }
+};
+
+// A filter is asked about each hit on a triangle tagged `tag_filtered`, and must always give it the same answer.
+struct AcceptAll {
+  WARPATH_FUNCTION bool operator()(std::uint32_t /*instance*/, std::uint32_t /*id*/, Vec2 /*barycentrics*/) const {
+    return true;
+  }
+};
+
+// With `two_level` the cursor traces scenes of either kind; without, only those of one level.
+template <typename Math, typename Node, bool two_level>
+class Cursor {
+ public:
+  using Memory = StackMemory<Node, two_level>;
+
+  // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
+  WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
+    aim(ray.origin, ray.direction);
+    hit_ = {ray.limit, no_reference, 0};
+    any_hit_ = any_hit;
+    instance_ = two_level && tree.placements != nullptr ? top_level : 0;
+    stack_.reset(memory);
+    next_ = tree.root;
+    leaf_ = no_reference;
+    postpone_leaf();
+  }
+
+  WARPATH_FUNCTION void stop() { next_ = leaf_ = no_reference; }
+
+  WARPATH_FUNCTION bool done() const { return (next_ & leaf_) == no_reference; }
+  WARPATH_FUNCTION bool has_node() const { return is_node(next_); }
+  WARPATH_FUNCTION bool has_leaf() const { return leaf_ != no_reference; }
+  WARPATH_FUNCTION const Hit& hit() const { return hit_; }
+
+  // Needs has_node().
+  WARPATH_FUNCTION void node_step(const View& tree) {
+    next_ = visit(tree.node<Node>(next_), slab_, hit_.distance, stack_);
+    postpone_leaf();
+  }
+
+  // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
+  template <typename Filter>
+  WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter) {
+    if (two_level && (instance_ == top_level || leaf_ == instance_exit)) {
+      change_level(tree, origin, direction);
+    } else {
+      test_triangle(tree, filter);
+    }
+    postpone_leaf();
+  }
+
+ private:
+  static constexpr std::uint32_t top_level = 0xFFFFFFFFU;
+
+  WARPATH_FUNCTION void aim(Vec3 origin, Vec3 direction) {
+    slab_ = SlabRay::of<Math>(origin, direction);
+    sheared_ = ShearedRay::of<Math>(origin, direction);
+  }
+
+  // What lies below an instance's exit marker is in another space, so it stays on the stack until the ray has left.
+  WARPATH_FUNCTION void postpone_leaf() {
+    if (has_leaf() || has_node() || next_ == no_reference) return;
+    leaf_ = next_;
+    if (!two_level || leaf_ != instance_exit) next_ = stack_.pop();
+  }
+
+  WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction) {
+    if (leaf_ == instance_exit) {
+      instance_ = top_level;
+      next_ = stack_.pop();
+    } else {
+      const auto record = tree.leaf<InstanceRecord>(leaf_);
+      const PlacementRecord placement = load(tree.placements + record.instance);
+      origin = placement.point_to_object(origin);
+      direction = placement.to_object * direction;
+      instance_ = record.instance;
+      stack_.push(next_);
+      stack_.push(instance_exit);
+      next_ = record.root;
+    }
+    aim(origin, direction);
+    leaf_ = no_reference;
+  }
+
+  template <typename Filter>
+  WARPATH_FUNCTION void test_triangle(const View& tree, const Filter& filter) {
+    const Reference tested = leaf_;
+    const Projection triangle = project(tree, tested, sheared_);
+    leaf_ = (triangle.tag & tag_last_in_leaf) != 0 ? no_reference : tested + node_at(3);
+
+    const float distance = distance_to<Math>(triangle, sheared_);
+    if (!(triangle.covers_ray() && distance > 0 && distance <= hit_.distance)) return;
+    if (distance == hit_.distance && !wins_tie(tree, triangle.tag)) return;
+    if ((triangle.tag & tag_filtered) != 0 &&
+        !filter(instance(), triangle.tag >> tag_id_shift, barycentrics<Math>(triangle))) {
+      return;
+    }
+    hit_ = {distance, tested, instance()};
+    if (any_hit_) stop();
+  }
+
+  // Ties are rare, so the holder's id is read again instead of taking up a register.
+  WARPATH_FUNCTION bool wins_tie(const View& tree, std::uint32_t tag) const {
+    if (!hit_.found()) return false;
+    if (instance() != hit_.instance) return instance() < hit_.instance;
+    return tag < tree.leaf<TriangleRow>(hit_.triangle).tag;
+  }
+
+  WARPATH_FUNCTION std::uint32_t instance() const { return two_level ? instance_ : 0; }
+
+  SlabRay slab_;
+  ShearedRay sheared_;
+  Hit hit_;
+  Stack stack_;
+  Reference next_;
+  Reference leaf_;
+  std::uint32_t instance_;
+  bool any_hit_;
+};
+
+// A whole search by one thread on its own.
+template <typename Math, typename Node, bool two_level = true, typename Filter = AcceptAll>
+WARPATH_FUNCTION Hit trace(const View& tree, const Ray& ray, bool any_hit, const Filter& filter = {}) {
+  Cursor<Math, Node, two_level> cursor;
+  StackMemory<Node, two_level> memory;
+  cursor.start(tree, ray, any_hit, memory);
+  while (!cursor.done()) {
+    if (cursor.has_leaf()) {
+      cursor.leaf_step(tree, ray.origin, ray.direction, filter);
+    } else {
+      cursor.node_step(tree);
+    }
+  }
+  return cursor.hit();
+}
+
+}  // namespace warpath::bvh

@@ -1,0 +1,104 @@
+// Visiting one inner node: test its children, stack all but the nearest that the ray meets, and return that one.
+//
+// A box test may err only towards a hit, or the image would depend on the tree. The builders pad boxes for the
+// rounding of positions, and `box_slack` covers the rounding of distances. Distances are compared as integers, which
+// order as non-negative floats do and for which the GPU has three-way minima and maxima.
+#pragma once
+
+#include "bvh/layout/nodes.h"
+#include "bvh/math/geometry.h"
+#include "bvh/trace/stack.h"
+
+namespace warpath::bvh {
+
+inline constexpr std::int32_t box_slack = 64;  // ulps
+
+struct SlabRay {
+  Vec3 origin;
+  Vec3 inverse;  // of the direction; finite, so that no product is NaN
+
+  template <typename Math>
+  static WARPATH_FUNCTION SlabRay of(Vec3 origin, Vec3 direction) {
+    const float least = max_component(abs(direction)) * 0x1p-40F;
+    const auto invert = [&](float d) { return Math::reciprocal(copysignf(max(fabsf(d), least), d)); };
+    return {origin, {invert(direction.x), invert(direction.y), invert(direction.z)}};
+  }
+};
+
+// Where a ray enters and leaves a box, as the bits of two distances.
+struct Span {
+  std::int32_t entry, exit;
+
+  static WARPATH_FUNCTION Span of(Vec3 near, Vec3 far, float limit) {
+    const auto bits = [](float distance) { return bits_as<std::int32_t>(distance); };
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    return {__vimax3_s32_relu(bits(near.x), bits(near.y), bits(near.z)),
+            __viaddmin_s32(__vimin3_s32(bits(far.x), bits(far.y), bits(far.z)), box_slack, bits(limit) + box_slack)};
+#else
+    return {max(max(bits(near.x), bits(near.y)), max(bits(near.z), 0)),
+            min(min(bits(far.x), bits(far.y)), min(bits(far.z), bits(limit))) + box_slack};
+#endif
+  }
+
+  WARPATH_FUNCTION bool hit() const { return entry <= exit; }
+};
+
+WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, Stack& stack) {
+  const auto span = [&](Vec3 lower, Vec3 upper) {
+    const Vec3 to_lower = (lower - ray.origin) * ray.inverse;
+    const Vec3 to_upper = (upper - ray.origin) * ray.inverse;
+    return Span::of(min(to_lower, to_upper), max(to_lower, to_upper), limit);
+  };
+  const Span first = span({node.x.x, node.y.x, node.z.x}, {node.x.y, node.y.y, node.z.y});
+  const Span second = span({node.x.z, node.y.z, node.z.z}, {node.x.w, node.y.w, node.z.w});
+  if (!first.hit() && !second.hit()) return stack.pop();
+  const bool second_is_nearer = !first.hit() || (second.hit() && second.entry < first.entry);
+  if (first.hit() && second.hit()) stack.push(second_is_nearer ? node.first : node.second);
+  return second_is_nearer ? node.second : node.first;
+}
+
+WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, Stack& stack) {
+  const Vec3 step = node.quantum * ray.inverse;
+  const Vec3 start = (node.origin - ray.origin) * ray.inverse;
+  const bool back_x = ray.inverse.x < 0;
+  const bool back_y = ray.inverse.y < 0;
+  const bool back_z = ray.inverse.z < 0;
+
+  // A key is the entry distance with the child's offset in its lowest byte, so sorting keys sorts children.
+  constexpr std::uint32_t miss = 0xFFFFFFFFU;
+  const auto key = [&](int child) {
+    // At the size of the bias, one ulp is 1/128.
+    const auto plane = [&](std::uint32_t bytes) {
+      return bits_as<float>(add_byte(bits_as<std::uint32_t>(Node4::quantum_bias), bytes, child, 128));
+    };
+    const Vec3 near{plane(back_x ? node.upper_x : node.lower_x), plane(back_y ? node.upper_y : node.lower_y),
+                    plane(back_z ? node.upper_z : node.lower_z)};
+    const Vec3 far{plane(back_x ? node.lower_x : node.upper_x), plane(back_y ? node.lower_y : node.upper_y),
+                   plane(back_z ? node.lower_z : node.upper_z)};
+    const Span span = Span::of(madd(near, step, start), madd(far, step, start), limit);
+    return span.hit() ? with_low_byte(span.entry, node.offsets, child) : miss;
+  };
+  std::uint32_t first = key(0);
+  std::uint32_t second = key(1);
+  std::uint32_t third = key(2);
+  std::uint32_t fourth = key(3);
+
+  const auto order = [](std::uint32_t& a, std::uint32_t& b) {
+    const std::uint32_t lesser = min(a, b);
+    b = max(a, b);
+    a = lesser;
+  };
+  order(first, second);
+  order(third, fourth);
+  order(first, third);
+  order(second, fourth);
+  order(second, third);
+
+  const auto child = [&](std::uint32_t sorted) { return add_byte(node.children, sorted, 0, 1); };
+  if (fourth != miss) stack.push(child(fourth));
+  if (third != miss) stack.push(child(third));
+  if (second != miss) stack.push(child(second));
+  return first != miss ? child(first) : stack.pop();
+}
+
+}  // namespace warpath::bvh

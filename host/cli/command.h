@@ -1,0 +1,42 @@
+// What the commands share. Each command is one file that adds itself to the parser.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json_fwd.hpp>
+
+#include <warpath/image.h>
+
+namespace warpath::cli {
+
+// The options that every command takes, and the status with which the program will exit.
+struct Console {
+  bool json = false;
+  bool quiet = false;
+  int exit_status = 0;
+};
+
+// Adds a command with --json, --quiet and --config.
+CLI::App& add_command(CLI::App& program, Console& console, const std::string& name, const std::string& description);
+
+// Adds --exposure and --tonemap.
+void add_display_options(CLI::App& command, Display& display);
+
+// `text` with its control characters spelled out, so that a name from a file cannot drive the terminal.
+std::string printable(std::string_view text);
+
+void print_json(const nlohmann::ordered_json& object);
+void print_warning(std::string_view text);
+void print_note(std::string_view text);
+
+void add_render(CLI::App& program, Console& console);
+void add_compare(CLI::App& program, Console& console);
+void add_merge(CLI::App& program, Console& console);
+void add_tonemap(CLI::App& program, Console& console);
+void add_export(CLI::App& program, Console& console);
+void add_info(CLI::App& program, Console& console);
+void add_devices(CLI::App& program, Console& console);
+
+}  // namespace warpath::cli

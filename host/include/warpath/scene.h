@@ -1,0 +1,155 @@
+// A scene as read from a file or built by hand: plain values, with glTF 2.0's conventions.
+//
+// Space is right-handed with +Y up. Colours are linear Rec. 709. Texture coordinates start at an image's top left.
+// A triangle's front is the side from which its corners run anticlockwise, before its instance's transform.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <warpath/bitmap.h>
+
+namespace warpath {
+
+using Float2 = std::array<float, 2>;
+using Float3 = std::array<float, 3>;
+using Float4 = std::array<float, 4>;
+using Double3 = std::array<double, 3>;
+
+// An affine map: the top three rows of a 4x4 matrix that multiplies column vectors.
+struct Transform {
+  std::array<std::array<double, 4>, 3> rows{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+};
+
+enum class Wrap { repeat, clamp, mirror };
+
+// One use of a bitmap. The slot that holds it decides whether integer texels are sRGB or linear.
+struct Texture {
+  std::uint32_t bitmap = 0;  // in Scene::bitmaps
+  Wrap wrap_u = Wrap::repeat;
+  Wrap wrap_v = Wrap::repeat;
+  bool nearest = false;
+  std::uint32_t uv_set = 0;                             // 0 or 1
+  std::array<float, 6> uv_transform{1, 0, 0, 0, 1, 0};  // two rows, applied to (u, v, 1)
+};
+
+enum class AlphaMode { opaque, mask, blend };
+
+// glTF's material with its extensions. A texture multiplies its factor, from the channels named beside it.
+struct Material {
+  std::string name;
+
+  Float3 base_color{1, 1, 1};
+  float alpha = 1;
+  std::optional<Texture> base_color_texture;  // sRGB RGB, and A for alpha
+  AlphaMode alpha_mode = AlphaMode::opaque;
+  float alpha_cutoff = 0.5F;
+
+  float metallic = 1;
+  float roughness = 1;
+  std::optional<Texture> metallic_roughness_texture;  // G roughness, B metallic
+
+  std::optional<Texture> normal_texture;  // RGB, tangent space, green up
+  float normal_scale = 1;
+
+  Float3 emission{0, 0, 0};                 // radiance: factor x strength
+  std::optional<Texture> emission_texture;  // sRGB RGB
+  bool double_sided = false;                // whether the back emits; both sides always reflect
+  bool unlit = false;                       // shows its base colour and reflects nothing
+
+  float ior = 1.5F;  // 0 stands for infinity, as in KHR_materials_ior
+  float specular = 1;
+  Float3 specular_color{1, 1, 1};
+  std::optional<Texture> specular_texture;        // A
+  std::optional<Texture> specular_color_texture;  // sRGB RGB
+
+  float transmission = 0;
+  std::optional<Texture> transmission_texture;  // R
+  bool solid = false;                           // the mesh bounds a volume and refracts; else it is a thin sheet
+  Float3 attenuation_color{1, 1, 1};
+  float attenuation_distance = std::numeric_limits<float>::infinity();  // in world units
+
+  float clearcoat = 0;
+  float clearcoat_roughness = 0;
+  std::optional<Texture> clearcoat_texture;            // R
+  std::optional<Texture> clearcoat_roughness_texture;  // G
+  std::optional<Texture> clearcoat_normal_texture;
+  float clearcoat_normal_scale = 1;
+
+  Float3 sheen_color{0, 0, 0};
+  float sheen_roughness = 0;
+  std::optional<Texture> sheen_color_texture;      // sRGB RGB
+  std::optional<Texture> sheen_roughness_texture;  // A
+
+  float anisotropy = 0;
+  float anisotropy_rotation = 0;              // radians from the tangent towards the bitangent
+  std::optional<Texture> anisotropy_texture;  // RG direction, B strength
+};
+
+// Triangles of one material. Each attribute is empty or as long as `positions`.
+struct Primitive {
+  std::vector<std::array<std::uint32_t, 3>> triangles;
+  std::vector<Float3> positions;
+  std::vector<Float3> normals;   // unit; none means flat shading, and so does a zero at any corner of a triangle
+  std::vector<Float4> tangents;  // the bitangent is w x cross(normal, xyz), and points up the image
+  std::array<std::vector<Float2>, 2> uvs;
+  std::vector<Float4> colors;  // multiply the base colour and alpha
+  std::uint32_t material = 0;  // in Scene::materials
+};
+
+struct Mesh {
+  std::string name;
+  std::vector<Primitive> primitives;
+};
+
+struct Instance {
+  std::uint32_t mesh = 0;  // in Scene::meshes
+  Transform to_world;
+};
+
+// In world space. A point light of intensity I gives irradiance I cos / r^2; a directional light gives I cos.
+struct Light {
+  enum class Kind { point, spot, directional };
+
+  std::string name;
+  Kind kind = Kind::point;
+  Float3 intensity{1, 1, 1};
+  Float3 position{0, 0, 0};
+  Float3 direction{0, 0, -1};  // unit; the way the light travels
+  float inner_cone = 0;        // radians from the axis
+  float outer_cone = 0.78539816F;
+  float range = std::numeric_limits<float>::infinity();
+};
+
+// In world space.
+struct Camera {
+  std::string name;
+  Double3 eye{0, 0, 0};
+  Double3 forward{0, 0, -1};
+  Double3 up{0, 1, 0};
+  double fov = 40;                 // degrees, vertical and whole
+  double aspect = 0;               // width over height; 0 if the file does not say
+  double orthographic_height = 0;  // above 0, the camera is orthographic and sees this much, in world units
+};
+
+struct Scene {
+  std::vector<Mesh> meshes;
+  std::vector<Instance> instances;
+  std::vector<Material> materials;
+  std::vector<Bitmap> bitmaps;
+  std::vector<Light> lights;
+  std::vector<Camera> cameras;
+
+  std::string generator;              // the program that wrote the file, if it says
+  std::vector<std::string> warnings;  // what was repaired, approximated or ignored, a line each
+};
+
+// Reads a model and repairs it, so that every number in the result is finite and every index is in range.
+Scene load_scene(const std::filesystem::path& file);
+
+}  // namespace warpath

@@ -1,0 +1,1 @@
+warpath_add_library(warpath_test_support warpath_system)
