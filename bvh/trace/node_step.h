@@ -31,13 +31,8 @@ struct Span {
 
   static WARPATH_FUNCTION Span of(Vec3 near, Vec3 far, float limit) {
     const auto bits = [](float distance) { return bits_as<std::int32_t>(distance); };
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    return {__vimax3_s32_relu(bits(near.x), bits(near.y), bits(near.z)),
-            __viaddmin_s32(__vimin3_s32(bits(far.x), bits(far.y), bits(far.z)), box_slack, bits(limit) + box_slack)};
-#else
-    return {max(max(bits(near.x), bits(near.y)), max(bits(near.z), 0)),
-            min(min(bits(far.x), bits(far.y)), min(bits(far.z), bits(limit))) + box_slack};
-#endif
+    return {max(max(max(bits(near.x), bits(near.y)), bits(near.z)), 0),
+            min(min(min(bits(far.x), bits(far.y)), bits(far.z)) + box_slack, bits(limit) + box_slack)};
   }
 
   WARPATH_FUNCTION bool hit() const { return entry <= exit; }

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <fstream>
 #include <memory>
+#include <random>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -31,7 +32,10 @@ fs::path resolve(const fs::path& file) {
   return error ? file : target;
 }
 
-fs::path draft_of(const fs::path& target) { return target.parent_path() / fmt::format(".warpath-{}.part", gettid()); }
+// The name is random because ranks on several machines may share a folder.
+fs::path draft_of(const fs::path& target) {
+  return target.parent_path() / fmt::format(".warpath-{:08x}.part", std::random_device()());
+}
 
 void flush_to_disk(const fs::path& draft) {
   const File file(std::fopen(draft.c_str(), "r"));
