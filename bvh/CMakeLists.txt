@@ -1,0 +1,1 @@
+warpath_add_library(warpath_bvh)

@@ -1,0 +1,94 @@
+#include "bvh/build/collapse.h"
+
+namespace warpath::bvh {
+
+Collapse::Collapse(const BinaryTree& tree, const CollapseRules& rules)
+    : tree_(&tree), rules_(rules), choices_(tree.nodes.size()) {
+  choose(tree.root, tree.parallel_levels());
+}
+
+// Returns whether the subtree's primitives would fit in one leaf.
+bool Collapse::choose(std::uint32_t index, int parallel_levels) {
+  const BinaryNode& node = tree_->nodes[index];
+  const float area = node.box.half_area();
+  Choice& choice = choices_[index];
+  if (node.is_leaf()) {
+    choice.costs.fill(area);
+    choice.leaf_size = 1;
+    return true;
+  }
+  bool left_fits = false;
+  bool right_fits = false;
+  run_both(
+      parallel_levels > 0, [&] { left_fits = choose(node.left, parallel_levels - 1); },
+      [&] { right_fits = choose(node.right, parallel_levels - 1); });
+
+  std::array<float, max_width + 1> dealt{};
+  for (int slots = 2; slots <= rules_.width; ++slots) {
+    for (int left = 1; left < slots; ++left) {
+      const float cost = choices_[node.left].costs[left - 1] + choices_[node.right].costs[slots - left - 1];
+      if (left > 1 && !(cost < dealt[slots])) continue;
+      dealt[slots] = cost;
+      choice.left_slots[slots - 2] = left;
+    }
+  }
+  choice.costs[0] = dealt[rules_.width] + rules_.visit_cost * area + rules_.storage_cost;
+
+  Primitives inside;
+  const bool fits = left_fits && right_fits && gather(index, inside);
+  if (const float leaf_cost = area * static_cast<float>(inside.size()); fits && leaf_cost <= choice.costs[0]) {
+    choice.costs[0] = leaf_cost;
+    choice.leaf_size = inside.size();
+  }
+  for (int slots = 2; slots < rules_.width; ++slots) {
+    choice.costs[slots - 1] = min(dealt[slots], choice.costs[slots - 2]);
+  }
+  return fits;
+}
+
+// Returns false if they do not fit.
+bool Collapse::gather(std::uint32_t index, Primitives& primitives) const {
+  const BinaryNode& node = tree_->nodes[index];
+  if (!node.is_leaf()) return gather(node.left, primitives) && gather(node.right, primitives);
+  if (std::ranges::find(primitives, node.primitive()) != primitives.end()) return true;
+  if (std::ssize(primitives) == rules_.max_leaf_size) return false;
+  primitives.push_back(node.primitive());
+  return true;
+}
+
+Collapse::Primitives Collapse::primitives(std::uint32_t leaf) const {
+  Primitives primitives;
+  gather(leaf, primitives);
+  return primitives;
+}
+
+// Shares two or more slots between the node's children.
+void Collapse::deal(std::uint32_t index, int slots, Children& children) const {
+  const auto fill = [&](std::uint32_t child, int share) {
+    const auto& costs = choices_[child].costs;
+    while (share > 1 && !(costs[share - 1] < costs[share - 2])) --share;
+    share == 1 ? children.push_back(child) : deal(child, share, children);
+  };
+  const int left_slots = choices_[index].left_slots[slots - 2];
+  fill(tree_->nodes[index].left, left_slots);
+  fill(tree_->nodes[index].right, slots - left_slots);
+}
+
+Collapse::Children Collapse::children(std::uint32_t node) const {
+  Children children;
+  deal(node, rules_.width, children);
+
+  // A far ray can hit an unused slot, which then repeats the last child. Repeating inner nodes level after level would
+  // take exponential time, so a node without leaves is filled up, even where that costs a little.
+  const auto is_inner = [&](std::uint32_t child) { return leaf_size(child) == 0; };
+  while (std::ssize(children) < rules_.width && std::ranges::all_of(children, is_inner)) {
+    std::uint32_t& largest = *std::ranges::max_element(
+        children, {}, [&](std::uint32_t child) { return tree_->nodes[child].box.half_area(); });
+    children.push_back(tree_->nodes[largest].right);
+    largest = tree_->nodes[largest].left;
+  }
+  std::ranges::partition(children, is_inner);
+  return children;
+}
+
+}  // namespace warpath::bvh

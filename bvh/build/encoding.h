@@ -1,0 +1,34 @@
+// Writing the children of an inner node in each layout, and reading them back.
+#pragma once
+
+#include <bit>
+#include <span>
+
+#include "bvh/layout/nodes.h"
+#include "bvh/math/geometry.h"
+
+namespace warpath::bvh {
+
+template <typename Record>
+inline constexpr std::uint32_t rows_of = sizeof(Record) / sizeof(Row);
+
+// In rows. A node whose size allows it never straddles a cache line.
+template <typename Node>
+inline constexpr std::uint32_t node_alignment = std::has_single_bit(rows_of<Node>) ? rows_of<Node> : 1;
+
+struct Child {
+  Box box;
+  Reference reference;
+};
+
+// There are at least two children. They lie together in the rows, in this order. No stored box is smaller than the
+// given one.
+void encode(std::span<const Child> children, Node2& node);
+void encode(std::span<const Child> children, Node4& node);
+
+// The box of an unused slot is empty. Quantised planes are moved inwards by their margin, to where traversal is sure
+// of them, and then rounded to the nearest float.
+Child decode(const Node2& node, int slot);
+Child decode(const Node4& node, int slot);
+
+}  // namespace warpath::bvh

@@ -1,0 +1,17 @@
+// Building a binary tree by splitting fragments from the root down.
+#pragma once
+
+#include "bvh/build/fragments.h"
+
+namespace warpath::bvh {
+
+struct SpatialSplits {
+  std::size_t budget = 0;  // how many fragments they may add
+  Clipper clip;
+};
+
+// No leaf lies below more than `max_depth` inner nodes. There must be at most 2^max_depth fragments, and with the
+// budget, fewer than 2^31.
+BinaryTree build_top_down(std::vector<Fragment> fragments, int max_depth, const SpatialSplits& spatial = {});
+
+}  // namespace warpath::bvh
