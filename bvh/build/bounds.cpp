@@ -46,9 +46,12 @@ void clip_across(const Triangle& triangle, const Box& box, std::span<const float
   // Clamping, unlike intersecting, cannot lose a thin piece to rounding.
   const auto into_box = [&](Vec3 point) { return min(max(point, box.lower), box.upper); };
 
-  Box start = section(box.lower[axis]);
+  // The box too is right only to within rounding, and if the triangle is nearly parallel to the planes, much of it may
+  // lie in that last ulp.
+  const Box outer = padded(box, triangle);
+  Box start = section(outer.lower[axis]);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Box end = section(i < planes.size() ? planes[i] : box.upper[axis]);
+    const Box end = section(i < planes.size() ? planes[i] : outer.upper[axis]);
     Box piece = merged(start, end);
     if (start.lower[axis] <= middle[axis] && middle[axis] <= end.lower[axis]) piece.grow(middle);
     if (end.lower[axis] >= high[axis]) piece.grow(high);
