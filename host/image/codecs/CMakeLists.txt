@@ -1,0 +1,6 @@
+find_package(PNG REQUIRED)
+find_package(libjpeg-turbo 3 REQUIRED)
+find_package(WebP REQUIRED)
+
+warpath_add_library(warpath_codecs warpath_system)
+target_link_libraries(warpath_codecs PRIVATE PNG::PNG libjpeg-turbo::turbojpeg WebP::webpdecoder)

@@ -1,0 +1,80 @@
+#include "host/image/codecs/codecs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/image/codecs/format.h"
+#include "host/system/files.h"
+
+namespace warpath {
+namespace {
+
+using codecs::Format;
+
+// TGA has no signature, so it comes last.
+const Format* find_format(std::string_view bytes) {
+  for (const Format* format : {&codecs::png, &codecs::jpeg, &codecs::webp, &codecs::radiance, &codecs::targa}) {
+    if (format->matches(bytes)) return format;
+  }
+  return nullptr;
+}
+
+template <typename Step>
+auto explain_damage(const Format& format, const std::string& name, const Step& step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: cannot decode this {} image ({}); download or save it again", name, format.name,
+                            error.what()));
+  }
+}
+
+codecs::Size measure(const Format& format, std::string_view bytes, const std::string& name) {
+  const auto [width, height] = explain_damage(format, name, [&] {
+    const codecs::Size size = format.measure(bytes);
+    if (size.width == 0 || size.height == 0) throw Error("it has no pixels");
+    return size;
+  });
+  if (std::max(width, height) > max_bitmap_side || width * height > max_bitmap_texels) {
+    throw Error(fmt::format("{}: {}x{} is past the limit of {} pixels a side and {} in all; scale it down", name, width,
+                            height, max_bitmap_side, max_bitmap_texels));
+  }
+  return {width, height};
+}
+
+void refuse_placeholder(std::string_view bytes, const std::string& name) {
+  if (bytes.empty()) throw Error(name + ": the image is empty; download or save it again");
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw Error(name + ": this is a Git LFS pointer, not the image; run `git lfs pull`");
+  }
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> count_texels(std::string_view bytes, const std::string& name) {
+  refuse_placeholder(bytes, name);
+  const Format* format = find_format(bytes);
+  if (format == nullptr) return std::nullopt;
+  const auto [width, height] = measure(*format, bytes, name);
+  return width * height;
+}
+
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
+  refuse_placeholder(bytes, name);
+  const Format* format = find_format(bytes);
+  if (format == nullptr) {
+    throw Error(name + ": this is not a PNG, JPEG, WebP, TGA, Radiance HDR, PFM or EXR image; convert it to one");
+  }
+  const auto [width, height] = measure(*format, bytes, name);
+  Bitmap bitmap{name, static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)};
+  explain_damage(*format, name, [&] { format->decode(bytes, bitmap); });
+  return bitmap;
+}
+
+Bitmap load_bitmap(const std::filesystem::path& file) { return decode_bitmap(read_file(file), file.string()); }
+
+}  // namespace warpath

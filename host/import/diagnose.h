@@ -1,0 +1,20 @@
+// Recognises files that users take for models, and says what they are instead.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <warpath/error.h>
+
+namespace warpath::import {
+
+// Throws if the first bytes show an empty file, a Git LFS pointer, a web page, an archive, or a modeller's own file.
+// `extension` is in lower case.
+void refuse_non_model(std::string_view start, const std::string& extension);
+
+// Throws if a file that should be UTF-8 text starts like UTF-16.
+void refuse_utf16(std::string_view start);
+
+Error only_points_and_lines();
+
+}  // namespace warpath::import

@@ -1,0 +1,70 @@
+#include "host/import/find_file.h"
+
+#include <algorithm>
+#include <vector>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/url/pct_string_view.hpp>
+
+namespace warpath::import {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Of several entries that differ only in case, the exact one wins, and then the first in order.
+std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name) {
+  std::error_code error;
+  if (fs::exists(folder / name, error)) return folder / name;
+  std::optional<fs::path> found;
+  for (fs::directory_iterator entry(folder / ".", error); entry != fs::directory_iterator(); entry.increment(error)) {
+    const fs::path candidate = folder / entry->path().filename();
+    if (boost::iequals(candidate.filename().native(), name.native()) && (!found || candidate < *found))
+      found = candidate;
+  }
+  return found;
+}
+
+std::optional<fs::path> follow(const fs::path& folder, const fs::path& name) {
+  std::optional<fs::path> place = folder;
+  for (const fs::path& step : name) {
+    place = find_entry(*place, step);
+    if (!place) return std::nullopt;
+  }
+  std::error_code error;
+  return fs::is_regular_file(*place, error) ? place : std::nullopt;
+}
+
+// The longest first.
+std::vector<fs::path> tails(std::string name) {
+  constexpr std::size_t longest_path = 4096;
+  if (name.size() > longest_path) return {};
+  std::ranges::replace(name, '\\', '/');
+  if (name.starts_with("file://")) name.erase(0, 7);
+  std::vector<fs::path> found{name};
+  for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
+    if (name[slash + 1] != '/') found.emplace_back(name.substr(slash + 1));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_file(const fs::path& folder, const std::string& name) {
+  const std::array spellings{tails(name), tails(percent_decoded(name))};
+  for (const fs::path base : {"", "textures", "../textures"}) {
+    for (std::size_t dropped = 0; dropped < std::max(spellings[0].size(), spellings[1].size()); ++dropped) {
+      for (const std::vector<fs::path>& spelling : spellings) {
+        if (dropped >= spelling.size()) continue;
+        if (auto found = follow(folder, base / spelling[dropped])) return found;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::string percent_decoded(const std::string& text) {
+  const auto escaped = boost::urls::make_pct_string_view(text);
+  return escaped ? escaped->decode() : text;
+}
+
+}  // namespace warpath::import

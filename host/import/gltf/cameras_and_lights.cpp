@@ -1,0 +1,72 @@
+#include "host/import/gltf/cameras_and_lights.h"
+
+#include <map>
+#include <numbers>
+
+#include "host/import/affine.h"
+
+namespace warpath::import::gltf {
+namespace {
+
+Camera read_camera(const Value& source, const Transform& to_world) {
+  Camera camera{source["name"].text(), column(to_world, 3), column(to_world, 2) * -1, column(to_world, 1)};
+  if (source["type"].text() == "orthographic") {
+    const Value lens = source["orthographic"];
+    camera.orthographic_height = 2 * std::abs(lens["ymag"].number());
+    camera.aspect = std::abs(lens["xmag"].number() / lens["ymag"].number());
+  } else {
+    const Value lens = source["perspective"];
+    camera.fov = lens["yfov"].number() * 180 / std::numbers::pi;
+    camera.aspect = lens["aspectRatio"].number(0);
+  }
+  return camera;
+}
+
+Light::Kind read_kind(const Value& type) {
+  if (type.text() == "point") return Light::Kind::point;
+  if (type.text() == "spot") return Light::Kind::spot;
+  if (type.text() == "directional") return Light::Kind::directional;
+  type.fail("must be point, spot or directional");
+}
+
+Light read_light(const Value& source, const Transform& to_world) {
+  Light light{source["name"].text(), read_kind(source["type"])};
+  light.intensity = narrow(source["color"].numbers(Double3{1, 1, 1}) * source["intensity"].number(1));
+  light.position = narrow(column(to_world, 3));
+  light.direction = narrow(unit(column(to_world, 2) * -1));
+  light.inner_cone = source["spot"]["innerConeAngle"].number(light.inner_cone);
+  light.outer_cone = source["spot"]["outerConeAngle"].number(light.outer_cone);
+  light.range = source["range"].number(light.range);
+  return light;
+}
+
+}  // namespace
+
+std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes) {
+  std::map<std::size_t, std::vector<std::size_t>> nodes_by_camera;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Value index = document["nodes"].at(i)["camera"];
+    if (nodes[i].shown && index) nodes_by_camera[index.index_in(document["cameras"])].push_back(i);
+  }
+  std::vector<Camera> cameras;
+  for (const auto& [index, holders] : nodes_by_camera) {
+    for (const std::size_t holder : holders) {
+      Camera& camera = cameras.emplace_back(read_camera(document["cameras"].at(index), nodes[holder].to_world));
+      const std::string node_name = document["nodes"].at(holder)["name"].text();
+      if (camera.name.empty() || (holders.size() > 1 && !node_name.empty())) camera.name = node_name;
+    }
+  }
+  return cameras;
+}
+
+std::vector<Light> read_lights(const Document& document, const std::vector<PlacedNode>& nodes) {
+  const Value sources = document.root().extension("KHR_lights_punctual")["lights"];
+  std::vector<Light> lights;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Value index = document["nodes"].at(i).extension("KHR_lights_punctual")["light"];
+    if (nodes[i].shown && index) lights.push_back(read_light(index.item_of(sources), nodes[i].to_world));
+  }
+  return lights;
+}
+
+}  // namespace warpath::import::gltf

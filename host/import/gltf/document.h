@@ -1,0 +1,42 @@
+// A glTF or GLB file, opened: its JSON, checked for version and extensions, and the bytes of every buffer view.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/import/gltf/value.h"
+#include "host/import/warnings.h"
+
+namespace warpath::import::gltf {
+
+class Document {
+ public:
+  Document(const std::filesystem::path& file, Warnings& warnings);
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+
+  Value root() const { return {json_.get(), ""}; }
+  Value operator[](std::string_view key) const { return root()[key]; }
+  const std::filesystem::path& folder() const { return folder_; }
+
+  // The bytes of the buffer view that `index` refers to, decompressed.
+  std::string_view view(const Value& index) const { return views_[index.index_in((*this)["bufferViews"])]; }
+
+ private:
+  std::string_view load_buffer(const Value& buffer, std::string_view binary_chunk);
+  void load_views(std::string_view binary_chunk);
+
+  std::filesystem::path folder_;
+  std::shared_ptr<const nlohmann::json> json_;
+  std::deque<std::string> storage_;
+  std::vector<std::string_view> views_;
+};
+
+// Nothing if `uri` is not a data URI.
+std::optional<std::string> decode_data_uri(const Value& uri);
+
+}  // namespace warpath::import::gltf

@@ -1,0 +1,27 @@
+// The node hierarchy of a glTF document.
+#pragma once
+
+#include <vector>
+
+#include <warpath/scene.h>
+
+#include "host/import/gltf/document.h"
+
+namespace warpath::import::gltf {
+
+struct PlacedNode {
+  Transform to_world;
+  bool shown = false;  // in the default scene, and not hidden
+};
+
+// One for each of the document's nodes. Refuses cycles, and nodes with two parents.
+std::vector<PlacedNode> place_nodes(const Document& document);
+
+// The places of the node's mesh relative to the node: one, unless it has EXT_mesh_gpu_instancing.
+std::uint64_t count_copies(const Document& document, const Value& node);
+std::vector<Transform> read_copies(const Document& document, const Value& node);
+
+// For each joint of the skin, the map from the bind pose to the world.
+std::vector<Transform> pose_joints(const Document& document, const Value& skin, const std::vector<PlacedNode>& nodes);
+
+}  // namespace warpath::import::gltf

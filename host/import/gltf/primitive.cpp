@@ -1,0 +1,147 @@
+#include "host/import/gltf/primitive.h"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "host/import/gltf/accessor.h"
+#include "host/import/gltf/draco.h"
+#include "host/import/vertices.h"
+
+namespace warpath::import::gltf {
+namespace {
+
+constexpr std::uint64_t triangle_list = 4;
+constexpr std::uint64_t triangle_strip = 5;
+constexpr std::uint64_t triangle_fan = 6;
+
+std::uint64_t mode_of(const Value& primitive) {
+  const std::uint64_t mode = primitive["mode"].whole(triangle_list);
+  if (mode > triangle_fan) primitive["mode"].fail("is not a known mode");
+  return mode;
+}
+
+std::uint64_t triangles_in(std::uint64_t corners, std::uint64_t mode) {
+  return mode == triangle_list ? corners / 3 : std::max<std::uint64_t>(corners, 2) - 2;
+}
+
+std::vector<Triangle> assemble(const std::vector<std::uint32_t>& corners, std::uint64_t mode) {
+  std::vector<Triangle> triangles(triangles_in(corners.size(), mode));
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    if (mode == triangle_list) triangles[i] = {corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]};
+    if (mode == triangle_strip) triangles[i] = {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]};
+    if (mode == triangle_fan) triangles[i] = {corners[i + 1], corners[i + 2], corners[0]};
+  }
+  // Strips are joined by repeating a corner: those triangles are punctuation, not faults.
+  if (mode == triangle_strip) {
+    std::erase_if(triangles, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[0] == t[2]; });
+  }
+  return triangles;
+}
+
+class PrimitiveReader {
+ public:
+  PrimitiveReader(const Document& document, const Value& source) : document_(document), source_(source) {
+    if (const Value compression = source.extension("KHR_draco_mesh_compression")) draco_.emplace(document, compression);
+  }
+
+  Primitive read(const Pose& pose, const UvSources& uv_sources) {
+    Primitive primitive;
+    primitive.triangles = read_triangles();
+    vertices_ = renumber_vertices(primitive.triangles);
+    primitive.positions = morphed<3>("POSITION", pose);
+    primitive.normals = morphed<3>("NORMAL", pose);
+    // glTF asks that tangents without normals be ignored.
+    if (!primitive.normals.empty()) primitive.tangents = morphed<4>("TANGENT", pose);
+    primitive.colors = morphed<4>("COLOR_0", pose, 3);
+    for (std::size_t set = 0; set < 2; ++set) {
+      primitive.uvs[set] = morphed<2>(fmt::format("TEXCOORD_{}", uv_sources[set]), pose);
+    }
+    if (!pose.joints.empty() && has("JOINTS_0")) apply_skin(primitive, blend_joints(pose.joints));
+    return primitive;
+  }
+
+ private:
+  bool has(const std::string& name) const { return static_cast<bool>(source_["attributes"][name]); }
+
+  Accessor attribute(const std::string& name) const {
+    const Value index = source_["attributes"][name];
+    if (!draco_ || !draco_->has(name)) return {document_, index};
+    return {document_, index, draco_->bytes(name, Accessor::Layout(index.item_of(document_["accessors"])))};
+  }
+
+  std::vector<Triangle> read_triangles() const {
+    const std::size_t vertex_count = attribute("POSITION").count();
+    const Value indices = source_["indices"];
+    std::vector<Triangle> triangles =
+        draco_
+            ? draco_->triangles()
+            : assemble(indices ? Accessor(document_, indices).indices() : all_places(vertex_count), mode_of(source_));
+    for (const auto& [a, b, c] : triangles) {
+      if (const std::uint32_t last = std::max({a, b, c}); last >= vertex_count) {
+        source_.fail(fmt::format("uses vertex {} but has only {}", last, vertex_count));
+      }
+    }
+    return triangles;
+  }
+
+  // Empty if the primitive lacks the attribute.
+  template <std::size_t Size>
+  std::vector<std::array<float, Size>> morphed(const std::string& name, const Pose& pose,
+                                               std::size_t least = Size) const {
+    if (!has(name)) return {};
+    auto values = attribute(name).gather<Size>(vertices_, least);
+    constexpr std::size_t moved = std::min<std::size_t>(Size, 3);  // neither handedness nor alpha
+    for (std::size_t target = 0; target < pose.morph_weights.size(); ++target) {
+      const Value index = source_["targets"].at(target)[name];
+      if (pose.morph_weights[target] == 0 || !index) continue;
+      const auto offsets = Accessor(document_, index).gather<Size>(vertices_, moved);
+      for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
+        for (std::size_t i = 0; i < moved; ++i) values[vertex][i] += pose.morph_weights[target] * offsets[vertex][i];
+      }
+    }
+    return values;
+  }
+
+  std::vector<JointBlend> blend_joints(const std::vector<Transform>& joints) const {
+    std::vector<JointBlend> blends(vertices_.size());
+    for (int set = 0; has(fmt::format("JOINTS_{}", set)); ++set) {
+      const auto chosen = attribute(fmt::format("JOINTS_{}", set)).gather<4>(vertices_);
+      const auto weights = attribute(fmt::format("WEIGHTS_{}", set)).gather<4>(vertices_);
+      for (std::size_t vertex = 0; vertex < blends.size(); ++vertex) {
+        for (std::size_t i = 0; i < 4; ++i) {
+          if (weights[vertex][i] == 0) continue;
+          const double joint = chosen[vertex][i];
+          if (!(joint >= 0 && joint < static_cast<double>(joints.size())))
+            source_.fail("uses a joint that its skin lacks");
+          blends[vertex].add(joints[static_cast<std::size_t>(joint)], weights[vertex][i]);
+        }
+      }
+    }
+    return blends;
+  }
+
+  const Document& document_;
+  Value source_;
+  std::optional<DracoMesh> draco_;
+  std::vector<std::uint32_t> vertices_;  // those that the triangles use
+};
+
+}  // namespace
+
+bool is_surface(const Value& primitive) {
+  return mode_of(primitive) >= triangle_list && primitive["attributes"]["POSITION"];
+}
+
+std::uint64_t count_triangles(const Document& document, const Value& primitive) {
+  const Value corners = primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"];
+  return triangles_in(corners.item_of(document["accessors"])["count"].whole(), mode_of(primitive));
+}
+
+Primitive read_primitive(const Document& document, const Value& primitive, const Pose& pose,
+                         const UvSources& uv_sources) {
+  return PrimitiveReader(document, primitive).read(pose, uv_sources);
+}
+
+}  // namespace warpath::import::gltf

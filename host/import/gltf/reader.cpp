@@ -1,0 +1,136 @@
+#include "host/import/gltf/reader.h"
+
+#include <compare>
+
+#include <tbb/parallel_for_each.h>
+#include <tbb/parallel_invoke.h>
+
+#include "host/import/affine.h"
+#include "host/import/diagnose.h"
+#include "host/import/gltf/cameras_and_lights.h"
+#include "host/import/gltf/materials.h"
+#include "host/import/limits.h"
+
+namespace warpath::import::gltf {
+namespace {
+
+// Nodes that agree in all this share a Mesh.
+struct MeshKey {
+  std::size_t mesh = 0;
+  std::optional<std::size_t> skin;
+  std::vector<double> morph_weights;
+
+  auto operator<=>(const MeshKey&) const = default;
+};
+
+// Plans the scene from the JSON alone, so that the limits are checked before any geometry or image is decoded.
+class SceneReader {
+ public:
+  SceneReader(const Document& document, Warnings& warnings)
+      : document_(document), warnings_(warnings), nodes_(place_nodes(document)), materials_(document, warnings) {}
+
+  Scene read() {
+    scene_.generator = document_["asset"]["generator"].text();
+    scene_.cameras = read_cameras(document_, nodes_);
+    scene_.lights = read_lights(document_, nodes_);
+    warnings_.add_count("animations ignored", document_["animations"].size());
+    add_instances(plan_nodes());
+    warnings_.add_count("primitives of points or lines ignored", skipped_);
+    if (tasks_.empty() && skipped_ > 0) throw only_points_and_lines();
+    tbb::parallel_invoke([&] { materials_.finish(scene_); },
+                         [&] { tbb::parallel_for_each(tasks_, [&](const Task& task) { run(task); }); });
+    return std::move(scene_);
+  }
+
+ private:
+  struct Task {
+    Value source;
+    std::uint32_t mesh;
+    std::size_t primitive;
+    std::uint32_t material;
+  };
+
+  // A node with a mesh.
+  struct Holder {
+    std::size_t node;
+    std::uint32_t mesh;
+  };
+
+  std::vector<Holder> plan_nodes() {
+    std::vector<Holder> holders;
+    std::uint64_t instances = 0;
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      const Value node = document_["nodes"].at(i);
+      if (!nodes_[i].shown || !node["mesh"]) continue;
+      instance_limit.check(instances += count_copies(document_, node));
+      const auto [entry, added] = meshes_.try_emplace(key_of(node), scene_.meshes.size());
+      if (added) plan_mesh(entry->first);
+      holders.push_back({i, entry->second});
+    }
+    return holders;
+  }
+
+  MeshKey key_of(const Value& node) const {
+    MeshKey key{node["mesh"].index_in(document_["meshes"])};
+    const Value mesh = document_["meshes"].at(key.mesh);
+    if (node["skin"] && mesh["primitives"].at(0)["attributes"]["JOINTS_0"])
+      key.skin = node["skin"].index_in(document_["skins"]);
+    for (const Value& weight : (node["weights"] ? node : mesh)["weights"].items()) {
+      key.morph_weights.push_back(weight.number());
+    }
+    return key;
+  }
+
+  void plan_mesh(const MeshKey& key) {
+    const Value source = document_["meshes"].at(key.mesh);
+    const std::uint32_t index = scene_.meshes.size();
+    Mesh& mesh = scene_.meshes.emplace_back(source["name"].text());
+    Pose& pose = poses_.emplace_back(key.morph_weights);
+    if (key.skin) pose.joints = pose_joints(document_, document_["skins"].at(*key.skin), nodes_);
+    for (const Value& primitive : source["primitives"].items()) {
+      if (!is_surface(primitive)) {
+        skipped_ += primitive["attributes"]["POSITION"] ? 1 : 0;
+        continue;
+      }
+      triangle_limit.check(triangles_ += count_triangles(document_, primitive));
+      tasks_.push_back({primitive, index, mesh.primitives.size(), materials_.request(primitive["material"])});
+      mesh.primitives.emplace_back();
+    }
+  }
+
+  void add_instances(const std::vector<Holder>& holders) {
+    for (const auto [node, mesh] : holders) {
+      // Joints take a skinned mesh all the way to the world; its own node does not move it.
+      const Transform to_world = poses_[mesh].joints.empty() ? nodes_[node].to_world : Transform{};
+      for (const Transform& copy : read_copies(document_, document_["nodes"].at(node))) {
+        scene_.instances.push_back({mesh, to_world * copy});
+      }
+    }
+  }
+
+  void run(const Task& task) {
+    Primitive& primitive = scene_.meshes[task.mesh].primitives[task.primitive];
+    primitive = read_primitive(document_, task.source, poses_[task.mesh], materials_.uv_sources(task.material));
+    primitive.material = task.material;
+  }
+
+  const Document& document_;
+  Warnings& warnings_;
+  std::vector<PlacedNode> nodes_;
+  MaterialReader materials_;
+  std::map<MeshKey, std::uint32_t> meshes_;
+  std::vector<Pose> poses_;  // by Scene::meshes
+  std::vector<Task> tasks_;
+  std::uint64_t triangles_ = 0;
+  std::uint64_t skipped_ = 0;
+  Scene scene_;
+};
+
+}  // namespace
+
+Scene read(const std::filesystem::path& file, Warnings& warnings) {
+  const Document document(file, warnings);
+  return SceneReader(document, warnings).read();
+}
+
+}  // namespace warpath::import::gltf

@@ -1,0 +1,92 @@
+#include "host/import/gltf/value.h"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <warpath/error.h>
+
+namespace warpath::import::gltf {
+
+Value Value::operator[](std::string_view key) const {
+  std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
+  if (node_ == nullptr) return {nullptr, std::move(path)};
+  expect(node_->is_object(), "an object");
+  const auto member = node_->find(key);
+  return {member == node_->end() || member->is_null() ? nullptr : &*member, std::move(path)};
+}
+
+std::size_t Value::size() const {
+  if (node_ == nullptr) return 0;
+  expect(node_->is_array(), "an array");
+  return node_->size();
+}
+
+Value Value::at(std::size_t index) const {
+  return {index < size() ? &(*node_)[index] : nullptr, fmt::format("{}[{}]", path_, index)};
+}
+
+std::vector<Value> Value::items() const {
+  std::vector<Value> all;
+  all.reserve(size());
+  for (std::size_t i = 0; i < size(); ++i) all.push_back(at(i));
+  return all;
+}
+
+std::size_t Value::index_in(const Value& list) const {
+  const std::uint64_t index = whole();
+  if (index >= list.size()) fail(fmt::format("refers to {}[{}], which does not exist", list.path_, index));
+  return index;
+}
+
+std::uint64_t Value::whole() const {
+  const double value = number();
+  expect(value >= 0 && value < 0x1p48 && value == std::floor(value), "a whole number from 0 to 2^48");
+  return static_cast<std::uint64_t>(value);
+}
+
+double Value::number() const {
+  if (node_ == nullptr) fail("is missing");
+  expect(node_->is_number(), "a number");
+  return node_->get<double>();
+}
+
+bool Value::flag(bool fallback) const {
+  if (node_ == nullptr) return fallback;
+  expect(node_->is_boolean(), "true or false");
+  return node_->get<bool>();
+}
+
+const std::string& Value::text() const {
+  static const std::string nothing;
+  if (node_ == nullptr) return nothing;
+  expect(node_->is_string(), "a string");
+  return node_->get_ref<const std::string&>();
+}
+
+void Value::fail(std::string_view fault) const {
+  throw Error(fmt::format("{} {}; export the model again", path_.empty() ? "the JSON" : path_, fault));
+}
+
+void Value::expect(bool holds, const char* kind) const {
+  if (!holds) fail(fmt::format("must be {}", kind));
+}
+
+std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
+  try {
+    return std::make_shared<const nlohmann::json>(nlohmann::json::parse(text));
+  } catch (const nlohmann::json::exception& error) {
+    const auto* syntax = dynamic_cast<const nlohmann::json::parse_error*>(&error);
+    if (syntax != nullptr && syntax->byte > text.size()) {
+      throw Error("the JSON ends early, so the file is truncated; download or export it again");
+    }
+    // The library's message opens with its own code, and ends by quoting a token of any length.
+    std::string_view cause = error.what();
+    cause.remove_prefix(cause.find(' ') + 1);
+    throw Error(fmt::format("this is not valid JSON ({:.200}); mend it or export the model again",
+                            cause.substr(0, cause.find("; last read"))));
+  }
+}
+
+}  // namespace warpath::import::gltf

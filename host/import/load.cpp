@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <fstream>
+#include <new>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+#include <warpath/scene.h>
+
+#include "host/import/diagnose.h"
+#include "host/import/gltf/reader.h"
+#include "host/import/repair/repair.h"
+#include "host/system/files.h"
+
+namespace warpath {
+namespace {
+
+std::string read_start(const std::filesystem::path& file) {
+  std::error_code error;
+  if (std::filesystem::is_directory(file, error)) throw Error("this is a folder; give the model file inside it");
+  const std::uintmax_t size = std::filesystem::file_size(file, error);
+  if (error) throw Error(fmt::format("cannot read it ({}); check the path", error.message()));
+  std::string start(std::min<std::uintmax_t>(size, 256), '\0');
+  if (!std::ifstream(file, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()))) {
+    throw Error("cannot read it; check its permissions");
+  }
+  return start;
+}
+
+// Messages quote names from the file, which must neither break the line nor drive a terminal.
+std::string one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < 0x20 || letter == 0x7F; }, ' ');
+  return text;
+}
+
+Scene read_and_repair(const std::filesystem::path& file) {
+  const std::string start = read_start(file);
+  const std::string extension = lowercase_extension(file);
+  import::refuse_non_model(start, extension);
+  import::Warnings warnings;
+  const bool gltf = start.starts_with("glTF") || extension == ".gltf" || extension == ".glb";
+  if (!gltf) throw Error("this is not glTF; export the model as glTF 2.0");
+  Scene scene = import::gltf::read(file, warnings);
+  import::repair(scene, warnings);
+  for (const std::string& line : warnings.lines()) scene.warnings.push_back(one_line(line));
+  return scene;
+}
+
+}  // namespace
+
+Scene load_scene(const std::filesystem::path& file) {
+  try {
+    return read_and_repair(file);
+  } catch (const Error& error) {
+    throw Error(one_line(fmt::format("{}: {}", file.string(), error.what())), error.kind());
+  } catch (const std::bad_alloc&) {
+    throw Error(one_line(file.string()) + ": out of memory while reading it; free some, or simplify the model",
+                Error::Kind::system);
+  }
+}
+
+}  // namespace warpath

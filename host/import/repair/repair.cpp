@@ -1,0 +1,67 @@
+#include "host/import/repair/repair.h"
+
+#include <warpath/error.h>
+
+#include "host/import/material_slots.h"
+
+namespace warpath::import {
+namespace {
+
+// Keeps, in their order, the items that `references` point at, and makes the references follow them.
+template <typename Item>
+void keep_referenced(std::vector<Item>& items, const std::vector<std::uint32_t*>& references) {
+  std::vector<std::uint32_t> places(items.size());
+  for (const std::uint32_t* reference : references) places[*reference] = 1;
+  std::vector<Item> kept;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (places[i] == 0) continue;
+    places[i] = kept.size();
+    kept.push_back(std::move(items[i]));
+  }
+  for (std::uint32_t* reference : references) *reference = places[*reference];
+  items = std::move(kept);
+}
+
+}  // namespace
+
+void drop_unused(Scene& scene) {
+  for (Mesh& mesh : scene.meshes)
+    std::erase_if(mesh.primitives, [](const Primitive& part) { return part.triangles.empty(); });
+  std::erase_if(scene.instances,
+                [&](const Instance& instance) { return scene.meshes[instance.mesh].primitives.empty(); });
+
+  std::vector<std::uint32_t*> references;
+  references.reserve(scene.instances.size());
+  for (Instance& instance : scene.instances) references.push_back(&instance.mesh);
+  keep_referenced(scene.meshes, references);
+
+  references.clear();
+  for (Mesh& mesh : scene.meshes) {
+    for (Primitive& primitive : mesh.primitives) references.push_back(&primitive.material);
+  }
+  keep_referenced(scene.materials, references);
+
+  references.clear();
+  for (Material& material : scene.materials) {
+    for (std::optional<Texture>* slot : texture_slots(material)) {
+      if (*slot) references.push_back(&(*slot)->bitmap);
+    }
+  }
+  keep_referenced(scene.bitmaps, references);
+}
+
+void repair(Scene& scene, Warnings& warnings) {
+  drop_unused(scene);
+  if (scene.instances.empty())
+    throw Error("its scene has no triangles, so there is nothing to draw; export it with its meshes");
+  repair_materials(scene, warnings);
+  repair_cameras_and_lights(scene, warnings);
+  repair_geometry(scene, warnings);
+  drop_unused(scene);
+  if (scene.instances.empty()) {
+    throw Error("all its triangles have zero area or lie beyond 1e12, so there is nothing to draw; check its scale");
+  }
+  match_attributes(scene, warnings);
+}
+
+}  // namespace warpath::import

@@ -1,0 +1,30 @@
+// Turns what a reader gives into what load_scene promises, and counts the changes in warnings.
+//
+// A reader's indices are in range, but its numbers may be anything, and its bitmaps may have a width of 0.
+#pragma once
+
+#include <warpath/scene.h>
+
+#include "host/import/warnings.h"
+
+namespace warpath::import {
+
+// All the steps below, in the order in which they depend on each other. Throws if faults leave nothing to draw.
+void repair(Scene& scene, Warnings& warnings);
+
+// Brings values into their ranges, and drops textures that have no texels.
+void repair_materials(Scene& scene, Warnings& warnings);
+
+void repair_cameras_and_lights(Scene& scene, Warnings& warnings);
+
+// Drops triangles with no area or a vertex out of bounds, and mends the attributes of the rest. An instance that
+// cannot be inverted, or that carries vertices out of bounds, gets a mesh of its own in world space or is dropped.
+void repair_geometry(Scene& scene, Warnings& warnings);
+
+// Leaves each primitive the UV sets and tangents that its material reads, all of them and no others.
+void match_attributes(Scene& scene, Warnings& warnings);
+
+// Drops empty primitives and meshes, and then the meshes, materials and bitmaps that nothing refers to.
+void drop_unused(Scene& scene);
+
+}  // namespace warpath::import

@@ -1,0 +1,126 @@
+// Repairs of materials, cameras and lights.
+#include <limits>
+#include <numbers>
+
+#include <fmt/ranges.h>
+
+#include "host/import/affine.h"
+#include "host/import/limits.h"
+#include "host/import/material_slots.h"
+#include "host/import/repair/repair.h"
+
+namespace warpath::import {
+namespace {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float huge = 1e18F;  // its square is still a float
+
+// Clamps the values of one object, and remembers the names of those that changed by more than rounding.
+class Clamp {
+ public:
+  // NaN becomes the value in range that is nearest to 0.
+  void operator()(const char* name, float& value, float low = 0, float high = 1) {
+    const float clamped = std::clamp(std::isnan(value) ? 0 : value, low, high);
+    if (!(std::abs(clamped - value) < 1e-4F)) changed_.insert(name);
+    value = clamped;
+  }
+
+  template <std::size_t Size>
+  void operator()(const char* name, std::array<float, Size>& values, float low = 0, float high = 1) {
+    for (float& value : values) (*this)(name, value, low, high);
+  }
+
+  void report(const char* kind, const std::string& name, Warnings& warnings) const {
+    if (changed_.empty()) return;
+    warnings.add(fmt::format("{} \"{}\": {} out of range, and clamped", kind, name, fmt::join(changed_, ", ")));
+  }
+
+ private:
+  std::set<std::string> changed_;
+};
+
+void clamp_values(Material& material, Clamp& clamp) {
+  clamp("base colour", material.base_color);
+  clamp("alpha", material.alpha);
+  clamp("alpha cutoff", material.alpha_cutoff, 0, huge);
+  clamp("metallic", material.metallic);
+  clamp("roughness", material.roughness);
+  clamp("normal scale", material.normal_scale, -1e6F, 1e6F);
+  clamp("emission", material.emission, 0, huge);
+  if (material.ior != 0) clamp("index of refraction", material.ior, 1, 1e6F);
+  clamp("specular", material.specular);
+  clamp("specular colour", material.specular_color, 0, 1e6F);
+  clamp("transmission", material.transmission);
+  clamp("attenuation colour", material.attenuation_color);
+  // Exporters write 0, or the largest float, for "no attenuation".
+  if (!(material.attenuation_distance > 0 && material.attenuation_distance < huge))
+    material.attenuation_distance = infinity;
+  clamp("clearcoat", material.clearcoat);
+  clamp("clearcoat roughness", material.clearcoat_roughness);
+  clamp("clearcoat normal scale", material.clearcoat_normal_scale, -1e6F, 1e6F);
+  clamp("sheen colour", material.sheen_color);
+  clamp("sheen roughness", material.sheen_roughness);
+  clamp("anisotropy", material.anisotropy);
+  clamp("anisotropy rotation", material.anisotropy_rotation, -1e6F, 1e6F);
+}
+
+bool is_in_bounds(const Double3& point) { return length(point) <= 2 * max_coordinate; }
+
+// False if the camera cannot be used.
+bool mend(Camera& camera) {
+  camera.forward = unit(camera.forward);
+  camera.up = unit_across(camera.up, camera.forward);
+  if (!(camera.aspect > 0 && std::isfinite(camera.aspect))) camera.aspect = 0;
+  const bool has_frame = camera.forward != Double3{} && camera.up != Double3{} && is_in_bounds(camera.eye);
+  return has_frame && camera.fov > 0 && camera.fov < 180 && std::isfinite(camera.orthographic_height);
+}
+
+bool mend(Light& light, Warnings& warnings) {
+  Clamp clamp;
+  clamp("intensity", light.intensity, 0, huge);
+  clamp("outer cone", light.outer_cone, 0, std::numbers::pi_v<float> / 2);
+  clamp("inner cone", light.inner_cone, 0, light.outer_cone);
+  clamp.report("light", light.name, warnings);
+  if (!(light.range > 0)) light.range = infinity;
+  if (light.kind == Light::Kind::point) light.direction = Light{}.direction;
+  if (light.kind == Light::Kind::directional) light.position = {};
+  return unit(widen(light.direction)) != Double3{} && is_in_bounds(widen(light.position));
+}
+
+}  // namespace
+
+void repair_materials(Scene& scene, Warnings& warnings) {
+  for (Material& material : scene.materials) {
+    Clamp clamp;
+    clamp_values(material, clamp);
+    for (std::optional<Texture>* slot : texture_slots(material)) {
+      if (*slot && scene.bitmaps[(*slot)->bitmap].width == 0) slot->reset();
+      if (*slot) clamp("texture transform", (*slot)->uv_transform, -1e9F, 1e9F);
+    }
+    clamp.report("material", material.name, warnings);
+  }
+}
+
+void repair_cameras_and_lights(Scene& scene, Warnings& warnings) {
+  std::vector<Camera> cameras;
+  for (Camera& camera : scene.cameras) {
+    if (mend(camera)) {
+      cameras.push_back(camera);
+    } else {
+      warnings.add(fmt::format("camera \"{}\" has no valid place or field of view, and is left out", camera.name));
+    }
+  }
+  scene.cameras = std::move(cameras);
+
+  std::vector<Light> lights;
+  for (Light& light : scene.lights) {
+    if (mend(light, warnings)) {
+      lights.push_back(light);
+    } else {
+      warnings.add(fmt::format("light \"{}\" has no valid place or direction, and is left out", light.name));
+    }
+  }
+  scene.lights = std::move(lights);
+}
+
+}  // namespace warpath::import

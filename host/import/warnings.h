@@ -1,0 +1,31 @@
+// What was repaired, approximated or ignored. Any thread may add a line; the result is sorted and without repeats.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warpath::import {
+
+class Warnings {
+ public:
+  void add(const std::string& line) {
+    const std::scoped_lock lock(mutex_);
+    lines_.insert(line);
+  }
+
+  // Adds "what: count", unless the count is 0.
+  void add_count(const std::string& what, std::uint64_t count) {
+    if (count > 0) add(what + ": " + std::to_string(count));
+  }
+
+  std::vector<std::string> lines() const { return {lines_.begin(), lines_.end()}; }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::string> lines_;
+};
+
+}  // namespace warpath::import
