@@ -58,6 +58,7 @@ struct Image {
   std::vector<Channel> channels;
   std::optional<Provenance> provenance;  // absent from other programs' files
   std::optional<FilmSums> sums;          // present in images that can be resumed and merged
+  std::uint32_t format_version = 0;      // of the warpath EXR that this was read from, or 0; never written
 
   // Null if there is none of that name.
   const Channel* find(std::string_view name) const;
@@ -75,6 +76,10 @@ double mean_radiance(const Image& image);
 
 // Reads an EXR or a PFM, from any program. The result always has R, G and B.
 Image read_image(const std::filesystem::path& file);
+
+// Reads only R, G, B, A and MeanVariance, and the provenance. `layer` names the part or the channel prefix that holds
+// the colour; if it is empty, the file's main picture is taken.
+Image read_colour(const std::filesystem::path& file, const std::string& layer = {});
 
 void write_exr(const Image& image, const std::filesystem::path& file);
 

@@ -1,0 +1,13 @@
+find_package(Boost 1.91 CONFIG REQUIRED)
+find_package(OpenEXR 3.4 REQUIRED)
+find_package(PNG REQUIRED)
+
+# codecs/ is a library of its own.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp compare/*.cpp display/*.cpp exr/*.cpp)
+add_library(warpath_image STATIC ${sources})
+target_link_libraries(warpath_image PUBLIC warpath_system PRIVATE Boost::headers OpenEXR::OpenEXR PNG::PNG)
+target_compile_definitions(warpath_image PRIVATE XXH_INLINE_ALL)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/codecs/CMakeLists.txt)
+  add_subdirectory(codecs)
+endif()

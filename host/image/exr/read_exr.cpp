@@ -1,0 +1,203 @@
+#include "host/image/exr/read_exr.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfIO.h>
+#include <ImfInputPart.h>
+#include <ImfIntAttribute.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfPartType.h>
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/image/exr/format.h"
+#include "host/image/exr/layers.h"
+#include "host/image/planes.h"
+#include "host/image/read.h"
+
+namespace warpath {
+namespace {
+
+constexpr std::size_t max_part_values = std::size_t{1} << 33;
+constexpr int max_tile_side = 16384;
+
+class MemoryStream : public Imf::IStream {
+ public:
+  MemoryStream(std::string_view bytes, const std::string& name) : Imf::IStream(name.c_str()), bytes_(bytes) {}
+
+  bool isStatelessRead() const override { return true; }
+  std::int64_t size() override { return std::ssize(bytes_); }
+  std::uint64_t tellg() override { return position_; }
+  void seekg(std::uint64_t position) override { position_ = position; }
+
+  std::int64_t read(void* target, std::uint64_t count, std::uint64_t offset) override {
+    return offset > bytes_.size() ? 0 : bytes_.copy(static_cast<char*>(target), count, offset);
+  }
+
+  bool read(char* target, int count) override {
+    if (read(target, count, position_) != count) throw std::runtime_error("unexpected end of file");
+    position_ += count;
+    return position_ < bytes_.size();
+  }
+
+ private:
+  std::string_view bytes_;
+  std::uint64_t position_ = 0;
+};
+
+// A channel of the file, and what it becomes.
+struct Source {
+  std::string stored;
+  std::string name;
+  float scale = 1;
+};
+
+std::vector<PartOutline> outline(const Imf::MultiPartInputFile& exr) {
+  std::vector<PartOutline> parts(exr.parts());
+  for (int index = 0; index < exr.parts(); ++index) {
+    const Imf::Header& header = exr.header(index);
+    if (header.hasName()) parts[index].name = header.name();
+    if (parts[index].name == sums_part_name) continue;
+    for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+      parts[index].channels.emplace_back(channel.name());
+    }
+  }
+  return parts;
+}
+
+Image image_of_windows(const Imf::Header& header, const std::string& name) {
+  const Imath::Box2i& data = header.dataWindow();
+  const Imath::Box2i& display = header.displayWindow();
+  const auto extent = [](int low, int high) { return std::int64_t{high} - low + 1; };
+  Image image = image_of_size(extent(data.min.x, data.max.x), extent(data.min.y, data.max.y), name);
+  image.left = static_cast<std::int32_t>(std::int64_t{data.min.x} - display.min.x);
+  image.top = static_cast<std::int32_t>(std::int64_t{data.min.y} - display.min.y);
+  image.frame_width = static_cast<std::uint32_t>(extent(display.min.x, display.max.x));
+  image.frame_height = static_cast<std::uint32_t>(extent(display.min.y, display.max.y));
+  return image;
+}
+
+// MeanVariance, or else pbrt's variance of one sample over its count of samples.
+void add_variance(const Imf::Header& header, const std::string& prefix, std::vector<Source>& sources) {
+  const auto add = [&](const char* layer, float scale) {
+    const auto stored = [&](const char* colour) { return fmt::format("{}{}.{}", prefix, layer, colour); };
+    const auto present = [&](const char* colour) { return header.channels().findChannel(stored(colour)) != nullptr; };
+    if (!std::ranges::all_of(colour_names, present)) return false;
+    for (std::size_t at = 0; at < 3; ++at) sources.push_back({stored(colour_names[at]), variance_names[at], scale});
+    return true;
+  };
+  if (add("MeanVariance", 1)) return;
+  const auto* samples = header.findTypedAttribute<Imf::IntAttribute>("samplesPerPixel");
+  if (samples && samples->value() > 1) add("Variance", 1.0F / static_cast<float>(samples->value()));
+}
+
+void add_further_layers(const PartOutline& part, std::vector<Source>& sources) {
+  for (const std::string& channel : part.channels) {
+    if (std::ranges::count(sources, channel, &Source::stored) == 0) sources.push_back({channel, channel});
+  }
+}
+
+// Refuses, before memory is set aside for it, a part that cannot be read.
+void check_part(Imf::MultiPartInputFile& exr, int part, std::size_t values, const std::string& name) {
+  if (Imf::isDeepData(exr.header(part).type())) throw Error(fmt::format("{}: it is a deep image; flatten it", name));
+  if (values > max_part_values) {
+    throw Error(fmt::format("{}: it holds {} values in one part, and the limit is {}; crop it or drop some layers", name,
+                            values, max_part_values));
+  }
+  if (!exr.partComplete(part)) throw Error(fmt::format("{}: it is cut short; copy or write it again", name));
+}
+
+void read_part(Imf::MultiPartInputFile& exr, int index, const Imf::FrameBuffer& buffer) {
+  Imf::InputPart part(exr, index);
+  part.setFrameBuffer(buffer);
+  part.readPixels(part.header().dataWindow().min.y, part.header().dataWindow().max.y);
+}
+
+void read_channels(Imf::MultiPartInputFile& exr, int part, const std::vector<Source>& sources, Image& image) {
+  image.channels.resize(sources.size());
+  for_each_index(sources.size(), [&](std::size_t at) {
+    image.channels[at] = {sources[at].name, std::vector<float>(count_pixels(image))};
+  });
+  Imf::FrameBuffer buffer;
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    if (buffer.findSlice(sources[at].stored)) continue;
+    buffer.insert(sources[at].stored,
+                  Imf::Slice::Make(Imf::FLOAT, image.channels[at].values.data(), exr.header(part).dataWindow()));
+  }
+  read_part(exr, part, buffer);
+  for (std::size_t at = 1; at < sources.size(); ++at) {
+    if (sources[at].stored == sources[0].stored) image.channels[at].values = image.channels[0].values;
+    if (sources[at].scale == 1) continue;
+    for (float& value : image.channels[at].values) value *= sources[at].scale;
+  }
+}
+
+void read_sums(Imf::MultiPartInputFile& exr, int part, const std::string& name, Image& image) {
+  const Imf::Header& header = exr.header(part);
+  FilmSums sums = read_sums_description(header, name);
+  if (header.dataWindow() != exr.header(0).dataWindow()) {
+    throw Error(fmt::format("{}: its sums and its picture differ in size; use the file as warpath wrote it", name));
+  }
+  const std::size_t words = 4 * count_pixels(image) * sums.channels.size();
+  check_part(exr, part, 2 * words, name);
+  sums.words.resize(words);
+  read_part(exr, part, sums_buffer(sums, header));
+  verify_sums(header, name, sums);
+  image.sums = std::move(sums);
+}
+
+Image read_file_parts(Imf::MultiPartInputFile& exr, const std::string& name, const ExrRequest& request) {
+  const std::vector<PartOutline> parts = outline(exr);
+  const ColourLayer layer = choose_layer(parts, request.layer, name);
+  const Imf::Header& header = exr.header(layer.part);
+  Image image = image_of_windows(header, name);
+
+  std::vector<Source> sources = {{layer.colour[0], "R"}, {layer.colour[1], "G"}, {layer.colour[2], "B"}};
+  if (!layer.alpha.empty()) sources.push_back({layer.alpha, "A"});
+  if (request.extent != ExrExtent::colour) {
+    add_variance(header, layer.prefix, sources);
+    read_provenance(header, name, image);
+  }
+  const bool whole = request.extent == ExrExtent::everything;
+  if (whole && layer.prefix.empty()) add_further_layers(parts[layer.part], sources);
+  check_part(exr, layer.part, count_pixels(image) * parts[layer.part].channels.size(), name);
+  read_channels(exr, layer.part, sources, image);
+  if (whole && image.provenance && parts.size() > 1 && parts[1].name == sums_part_name) read_sums(exr, 1, name, image);
+  return image;
+}
+
+Image open_and_read(Imf::ContextInitializer source, const std::string& name, const ExrRequest& request) {
+  try {
+    // Left to itself, OpenEXR prints each error as well as throwing it.
+    source.setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {});
+    source.setMaxTileSize(max_tile_side, max_tile_side);
+    Imf::MultiPartInputFile exr(name.c_str(), source, exr_threads());
+    return read_file_parts(exr, name, request);
+  } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw Error(fmt::format("{}: there is not enough memory to read it; free some", name), Error::Kind::system);
+  } catch (const std::exception& failure) {
+    std::string cause = failure.what();
+    std::ranges::replace(cause, '\n', ' ');
+    throw Error(fmt::format("{}: the EXR is damaged or cut short ({}); copy or write it again", name, cause));
+  }
+}
+
+}  // namespace
+
+Image read_exr(const std::filesystem::path& file, const ExrRequest& request) {
+  return open_and_read({}, file.string(), request);
+}
+
+Image decode_exr(std::string_view bytes, const std::string& name, const ExrRequest& request) {
+  MemoryStream stream(bytes, name);
+  return open_and_read(Imf::ContextInitializer().setInputStream(&stream), name.empty() ? "image" : name, request);
+}
+
+}  // namespace warpath

@@ -1,0 +1,61 @@
+#include "host/image/read.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/image/exr/read_exr.h"
+#include "host/system/files.h"
+
+namespace warpath {
+namespace {
+
+constexpr std::string_view exr_magic = "v/1\x01";
+
+void require_pfm(std::string_view start, const std::string& name) {
+  if (start.starts_with("PF") || start.starts_with("Pf")) return;
+  throw Error(fmt::format("{}: {}; give an EXR or a PFM", name,
+                          start.empty() ? "the file is empty" : "this is not an image of linear floats"));
+}
+
+// An EXR is not loaded whole, because most of one that holds sums may not be wanted.
+Image read(const std::filesystem::path& file, const ExrRequest& request) {
+  std::error_code error;
+  std::string start(exr_magic.size(), '\0');
+  if (!std::filesystem::is_regular_file(file, error) || !std::ifstream(file, std::ios::binary).read(start.data(), 4)) {
+    start = read_file(file);  // which names the cause, unless the file is merely short
+  }
+  if (start == exr_magic) return read_exr(file, request);
+  require_pfm(start, file.string());
+  return decode_pfm(read_file(file), file.string());
+}
+
+}  // namespace
+
+Image image_of_size(std::int64_t width, std::int64_t height, const std::string& name) {
+  if (width < 1 || height < 1 || width > max_image_pixels / height) {
+    throw Error(fmt::format("{}: its size is {}x{}; give an image of 1 to {} pixels", name, width, height,
+                            max_image_pixels));
+  }
+  Image image;
+  image.width = image.frame_width = static_cast<std::uint32_t>(width);
+  image.height = image.frame_height = static_cast<std::uint32_t>(height);
+  return image;
+}
+
+Image decode_image(std::string_view bytes, const std::string& name) {
+  if (bytes.starts_with(exr_magic)) return decode_exr(bytes, name, {.extent = ExrExtent::colour});
+  require_pfm(bytes, name);
+  return decode_pfm(bytes, name);
+}
+
+Image read_image(const std::filesystem::path& file) { return read(file, {.extent = ExrExtent::everything}); }
+
+Image read_colour(const std::filesystem::path& file, const std::string& layer) {
+  return read(file, {.extent = ExrExtent::colour_and_variance, .layer = layer});
+}
+
+}  // namespace warpath

@@ -1,0 +1,22 @@
+// Reading images of floats: EXR and PFM. The format is told from the first bytes, never from the name.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <warpath/image.h>
+
+namespace warpath {
+
+inline constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
+
+// An EXR or a PFM in memory: R, G and B, and A if there is one. `name` is for messages.
+Image decode_image(std::string_view bytes, const std::string& name);
+
+Image decode_pfm(std::string_view bytes, const std::string& name);
+
+// An image of that size without channels. Throws unless it has from 1 to max_image_pixels pixels.
+Image image_of_size(std::int64_t width, std::int64_t height, const std::string& name);
+
+}  // namespace warpath
