@@ -1,0 +1,50 @@
+// Adding samples to the image as integers, so that the order of the additions cannot change a bit.
+//
+// A sum is two 64-bit words: one of whole units, and one of units of 2^-32 that holds the carries of 2^32 samples.
+// Even and odd samples have sums of their own. The words are indexed [half][0 fraction, 1 whole][pixel][channel].
+#pragma once
+
+#include "bvh/math/vector.h"
+#include "megakernel/warp/atomic.h"
+
+namespace warpath {
+
+inline constexpr std::uint32_t no_layer = 0;
+
+// The largest value that a sample can add; with the most samples allowed, sums still fit.
+inline constexpr float max_sample_value = 0x1p32F;
+
+struct Film {
+  std::uint64_t* words;
+  std::uint32_t pixels;
+  std::uint32_t channels;
+  std::uint32_t albedo, normal, depth, position, alpha;  // each layer's first channel, after R, G and B, or no_layer
+
+  WARPATH_FUNCTION std::uint64_t plane_size() const { return std::uint64_t{pixels} * channels; }
+
+  // Names the half of a pixel that a sample goes to.
+  WARPATH_FUNCTION std::uint32_t slot(std::uint32_t pixel, std::uint32_t sample) const {
+    return pixel + (sample & 1U) * 2 * pixels;
+  }
+
+  // `value` is finite. Most samples are below 1, and touch only the first word.
+  WARPATH_FUNCTION void add(std::uint32_t slot, std::uint32_t channel, float value) const {
+    std::uint64_t* word = words + std::uint64_t{slot} * channels + channel;
+    if (value < 0 || value >= 1) {
+      value = clamp(value, -max_sample_value, max_sample_value);
+      const float whole = floorf(value);
+      atomic_add(word + plane_size(), static_cast<std::uint64_t>(static_cast<std::int64_t>(whole)));
+      value = min(value - whole, 0x1.FFFFFEp-1F);
+    }
+    const auto fraction = static_cast<std::uint32_t>(rintf(value * 0x1p32F));
+    if (fraction != 0) atomic_add(word, std::uint64_t{fraction});
+  }
+
+  WARPATH_FUNCTION void add(std::uint32_t slot, std::uint32_t channel, Vec3 value) const {
+    add(slot, channel, value.x);
+    add(slot, channel + 1, value.y);
+    add(slot, channel + 2, value.z);
+  }
+};
+
+}  // namespace warpath

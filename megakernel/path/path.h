@@ -1,0 +1,75 @@
+// The state of one path between two rays, and its beginning and end.
+#pragma once
+
+#include "megakernel/path/job.h"
+#include "megakernel/path/render_view.h"
+#include "megakernel/shade/paint.h"
+
+namespace warpath {
+
+inline constexpr std::uint32_t no_medium = 0xFFFFFFFFU;
+
+// The sampler's dimensions at each vertex of a path, after the camera's.
+enum class Draw : std::uint32_t { light, light_point, lobe, direction, roulette, ray_alpha, shadow_alpha, count };
+
+struct Path {
+  Sampler sampler;
+  std::uint32_t slot;  // in the film
+  std::uint32_t bounces;
+  Vec3 origin, direction;  // of the next camera or bounce ray; unit
+  Vec3 throughput;
+  Vec3 radiance;
+  Vec3 unshadowed;  // what joins the radiance if the shadow ray is clear
+
+  // How the last bounce was drawn, to weigh a light that it hits against having sampled that light.
+  float density;  // zero if lights were no alternative
+  Vec3 lit_side;
+
+  float index_squared;   // of the medium, relative to the camera's; roulette ignores its effect on radiance
+  std::uint32_t medium;  // the absorbing material that the path is in
+
+  WARPATH_FUNCTION std::uint32_t dimension(Draw draw) const {
+    return CameraRecord::lens_dimension + 1 + bounces * static_cast<std::uint32_t>(Draw::count) +
+           static_cast<std::uint32_t>(draw);
+  }
+
+  WARPATH_FUNCTION Ray ray() const { return {origin, direction, infinity}; }
+};
+
+template <typename Kernel>
+WARPATH_FUNCTION AlphaFilter<Kernel> alpha_filter(const RenderView& render, const Path& path, bool shadow) {
+  return {render.scene, path.sampler, path.dimension(shadow ? Draw::shadow_alpha : Draw::ray_alpha)};
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
+  const std::uint32_t x = render.left + job.x;
+  const std::uint32_t y = render.top + job.y;
+  const Sampler sampler(render.seed, y * render.frame_width + x, job.sample);
+  const Ray ray = camera_ray<typename Kernel::Math>(render.camera, x, y, sampler);
+  return {.sampler = sampler,
+          .slot = render.film.slot(job.y * render.width + job.x, job.sample),
+          .origin = ray.origin,
+          .direction = ray.direction,
+          .throughput = splat(1),
+          .index_squared = 1,
+          .medium = no_medium};
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION void end_path(const RenderView& render, const Path& path) {
+  Vec3 radiance = path.radiance;
+  const float sum = radiance.x + radiance.y + radiance.z;
+  if (!(sum < min(render.clamp, max_sample_value))) {
+    if (!(sum < infinity)) {
+      atomic_add(&render.counters->lost_samples, 1U);
+      return;
+    }
+    const float peak = max_component(radiance);
+    if (peak > render.clamp) radiance *= Kernel::Math::divide(render.clamp, peak);
+    if (max_component(radiance) > max_sample_value) atomic_add(&render.counters->capped_samples, 1U);
+  }
+  render.film.add(path.slot, 0, radiance);
+}
+
+}  // namespace warpath

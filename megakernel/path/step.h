@@ -1,0 +1,157 @@
+// One vertex of a path: takes the result of a ray, and says which rays to trace next. It never traces.
+//
+// This is path tracing with next-event estimation, multiple importance sampling and Russian roulette. Every scheduler
+// and both backends drive these same functions.
+#pragma once
+
+#include "megakernel/path/path.h"
+#include "megakernel/shade/bsdf.h"
+#include "megakernel/shade/lights.h"
+
+namespace warpath {
+
+// The shadow ray comes first, and its result goes to settle_shadow(). With neither ray left, the path has ended.
+struct Requests {
+  bool shadow = false;
+  bool bounce = false;  // Path::ray()
+  Ray shadow_ray{};
+};
+
+inline constexpr std::uint32_t first_roulette_bounce = 3;
+inline constexpr float max_survival = 0.95F;
+
+WARPATH_FUNCTION void settle_shadow(Path& path, bool blocked) {
+  if (!blocked) path.radiance += path.unshadowed;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 transmittance(const SceneView& scene, std::uint32_t medium, float distance) {
+  using Math = typename Kernel::Math;
+  const Vec3 depth = scene.materials[medium].absorption * -distance;
+  return {Math::exp2(depth.x), Math::exp2(depth.y), Math::exp2(depth.z)};
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION void gather_sky(const RenderView& render, Path& path) {
+  if (Kernel::has(feature::layers) && render.transparent && path.bounces == 0) return;
+  const SkyValue sky = sky_toward<Kernel>(render.scene.sky, path.direction);
+  Vec3 radiance = sky.radiance;
+  if (Kernel::has(feature::sky_map) && sky.density > 0 && path.density > 0) {
+    radiance *= power_heuristic<typename Kernel::Math>(path.density, sky.density * render.scene.lights.sky_share);
+  }
+  path.radiance = madd(path.throughput, radiance, path.radiance);
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION void gather_emission(const SceneView& scene, Path& path, const bvh::Hit& hit, const Surface& surface) {
+  using Math = typename Kernel::Math;
+  const MaterialRecord& material = scene.materials[surface.material];
+  if (!surface.front && !material.is(MaterialRecord::double_sided)) return;
+  Vec3 radiance = emission<Kernel>(scene, material, surface.paint);
+  if (path.density > 0) {
+    const float chance = chance_of_emitter<Kernel>(scene, {path.origin, path.lit_side}, hit.instance, surface.id);
+    const float seen_area = max(surface.area * -dot(surface.normal, path.direction), 1e-35F);
+    const float density = Math::divide(chance * scene.lights.tree_share * square(hit.distance), seen_area);
+    radiance *= power_heuristic<Math>(path.density, density);
+  }
+  path.radiance = madd(path.throughput, radiance, path.radiance);
+}
+
+WARPATH_FUNCTION void record_layers(const Film& film, const Path& path, const bvh::Hit& hit, const Surface& surface,
+                                    const Appearance& look) {
+  if (film.albedo != no_layer) film.add(path.slot, film.albedo, look.base_color);
+  if (film.normal != no_layer) film.add(path.slot, film.normal, look.normal);
+  if (film.depth != no_layer) film.add(path.slot, film.depth, hit.distance);
+  if (film.position != no_layer) film.add(path.slot, film.position, surface.position);
+  if (film.alpha != no_layer) film.add(path.slot, film.alpha, 1.0F);
+}
+
+// The absorbing material on the way of a ray that leaves `surface`.
+WARPATH_FUNCTION std::uint32_t medium_beyond(const SceneView& scene, const Path& path, const Surface& surface,
+                                             bool through) {
+  const MaterialRecord& material = scene.materials[surface.material];
+  if (!through || !material.is(MaterialRecord::solid)) return path.medium;
+  return surface.front && material.is(MaterialRecord::absorbs) ? surface.material : no_medium;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION void aim_at_light(const SceneView& scene, Path& path, const Surface& surface, const Bsdf<Kernel>& bsdf,
+                                   Requests& requests) {
+  using Math = typename Kernel::Math;
+  const Receiver receiver{madd(surface.normal, surface.clearance, surface.position), bsdf.lit_side()};
+  const LightSample light = sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Draw::light));
+  if (!(max_component(light.weight) > 0)) return;
+  const Scattering scattering = bsdf.evaluate(light.direction);
+  path.unshadowed = path.throughput * scattering.value * light.weight;
+  if (light.density > 0) path.unshadowed *= power_heuristic<Math>(light.density, scattering.density);
+
+  const bool through = bsdf.passes_through(light.direction);
+  requests.shadow_ray = light.shadow_ray(surface.origin_for(light.direction, through));
+  if (Kernel::has(feature::absorption) && !light.distant) {
+    const std::uint32_t medium = medium_beyond(scene, path, surface, through);
+    const float distance = dot(requests.shadow_ray.direction, light.direction);
+    if (medium != no_medium) path.unshadowed *= transmittance<Kernel>(scene, medium, max(distance, 0.0F));
+  }
+  requests.shadow = max_component(path.unshadowed) > 0;
+}
+
+// Returns whether the path goes on.
+template <typename Kernel>
+WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surface& surface, const Bsdf<Kernel>& bsdf) {
+  const float choice = bsdf.lambertian() ? 0 : path.sampler.one(path.dimension(Draw::lobe));
+  const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Draw::direction)));
+  const bool through = bsdf.passes_through(sample.in);
+  path.throughput *= sample.weight;
+  path.origin = surface.origin_for(sample.in, through);
+  path.direction = sample.in;
+  path.density = sample.density;
+  path.lit_side = bsdf.lit_side();
+  if (through) path.index_squared *= square(bsdf.eta());
+  if (Kernel::has(feature::absorption)) path.medium = medium_beyond(render.scene, path, surface, through);
+
+  float survival = max_component(path.throughput);
+  if (path.bounces + 1 < first_roulette_bounce) return survival > 0;
+  if (Kernel::has(feature::transmission)) survival *= path.index_squared;
+  survival = min(survival, max_survival);
+  if (!(unit_float(path.sampler.white(path.dimension(Draw::roulette))) < survival)) return false;
+  path.throughput *= Kernel::Math::reciprocal(survival);
+  return true;
+}
+
+// `hit` is the closest along Path::ray().
+template <typename Kernel>
+WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::Hit& hit) {
+  const SceneView& scene = render.scene;
+  if (!hit.found()) {
+    gather_sky<Kernel>(render, path);
+    return {};
+  }
+  const Surface surface = surface_at<Kernel>(scene, hit, path.origin, path.direction);
+  const MaterialRecord& material = scene.materials[surface.material];
+  if (Kernel::has(feature::absorption)) {
+    // The back of a solid proves that the ray was in it, also if the camera is, or after a solid nested within.
+    if (!surface.front && material.is(MaterialRecord::absorbs)) path.medium = surface.material;
+    if (path.medium != no_medium) path.throughput *= transmittance<Kernel>(scene, path.medium, hit.distance);
+  }
+  if (Kernel::has(feature::emitters) && material.is(MaterialRecord::emits)) {
+    gather_emission<Kernel>(scene, path, hit, surface);
+  }
+
+  const Appearance look = appearance_at<Kernel>(scene, material, surface);
+  if (Kernel::has(feature::layers) && path.bounces == 0) record_layers(render.film, path, hit, surface, look);
+  if (Kernel::has(feature::emitters) && material.is(MaterialRecord::unlit)) {
+    path.radiance = madd(path.throughput, look.base_color, path.radiance);
+    return {};
+  }
+  if (path.bounces == render.max_bounces) return {};
+
+  const Bsdf<Kernel> bsdf(scene.tables, look, surface.normal, -path.direction, render.single_scatter);
+  Requests requests;
+  if (has_lights_to_sample(scene.lights) && !bsdf.only_sharp()) aim_at_light(scene, path, surface, bsdf, requests);
+  requests.bounce = scatter(render, path, surface, bsdf);
+  ++path.bounces;
+  if (path.bounces == render.max_bounces && !scene.rays_find_light) requests.bounce = false;
+  return requests;
+}
+
+}  // namespace warpath

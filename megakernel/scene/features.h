@@ -1,0 +1,43 @@
+// What a scene asks of a kernel. The hungriest branch sets the registers for all, so each kernel leaves out the
+// branches of the features that it lacks. It changes nothing else: any kernel that can render a scene gives the same
+// bits.
+#pragma once
+
+#include <cstdint>
+
+#include "bvh/math/function.h"
+
+namespace warpath {
+
+using Features = std::uint32_t;
+
+namespace feature {
+
+inline constexpr Features emitters = 1U << 0;      // emissive and unlit surfaces
+inline constexpr Features sky_map = 1U << 1;
+inline constexpr Features glossy = 1U << 2;        // any material that is not Lambertian
+inline constexpr Features transmission = 1U << 3;
+inline constexpr Features textures = 1U << 4;
+inline constexpr Features alpha = 1U << 5;
+inline constexpr Features extras = 1U << 6;        // vertex colours and second UV sets
+inline constexpr Features coatings = 1U << 7;      // clearcoat, sheen, anisotropy, and textures of the extensions
+inline constexpr Features absorption = 1U << 8;
+inline constexpr Features instances = 1U << 9;
+inline constexpr Features layers = 1U << 10;       // albedo, normal and the other layers of the film
+
+inline constexpr Features matte = 0;
+inline constexpr Features standard = emitters | sky_map | glossy | transmission | textures | alpha;
+inline constexpr Features general = standard | extras | coatings | absorption | instances | layers;
+
+}  // namespace feature
+
+// All that a kernel is compiled for. Code that a path runs takes one of these as its parameter `Kernel`.
+template <Features features, typename MathPolicy, typename NodeType>
+struct KernelTraits {
+  using Math = MathPolicy;
+  using Node = NodeType;
+
+  static WARPATH_FUNCTION constexpr bool has(Features wanted) { return (features & wanted) != 0; }
+};
+
+}  // namespace warpath

@@ -1,0 +1,93 @@
+// Lights, the tree that chooses among them, and the sky, as the device reads them.
+#pragma once
+
+#include "bvh/math/geometry.h"
+
+namespace warpath {
+
+inline constexpr std::uint32_t no_light_node = 0xFFFFFFFFU;
+
+struct LightReference {
+  enum Kind : std::uint32_t {
+    pair,      // the nodes `index` and `index` + 1; `index` is even
+    punctual,  // in Lights::punctual
+    emitter,   // a triangle id
+    instance,  // in Lights::instances
+  };
+
+  std::uint32_t index : 30;
+  std::uint32_t kind : 2;
+};
+
+// A subtree's lights lie in a sphere and face into a cone, as in Conty Estevez and Kulla, "Importance Sampling of Many
+// Lights with Adaptive Tree Splitting" (2018).
+struct alignas(16) LightNode {
+  Vec3 center;
+  float radius;
+  Vec3 axis;
+  float cos_spread;
+  float intensity;  // the sum of the lights' greatest radiant intensities
+  std::uint32_t two_sided;
+  LightReference content;
+  std::uint32_t parent;  // no_light_node just below a root
+};
+static_assert(sizeof(LightNode) == 48);
+
+// A point or a spot. The cone's falloff is saturate(cosine x cone_scale + cone_offset)^2, as in KHR_lights_punctual.
+struct alignas(16) PunctualLight {
+  Vec3 position;
+  float inverse_range_squared;
+  Vec3 intensity;
+  float cone_offset;
+  Vec3 axis;
+  float cone_scale;
+};
+static_assert(sizeof(PunctualLight) == 48);
+
+struct alignas(16) DirectionalLight {
+  Vec3 to_light;
+  float cumulative;  // the chance of choosing this one or an earlier one
+  Vec3 irradiance;
+  float probability;
+};
+static_assert(sizeof(DirectionalLight) == 32);
+
+// Emissive triangles have the lowest ids, so the id finds this record. The corners are in the mesh's space.
+struct alignas(16) Emitter {
+  Triangle corners;
+  std::uint32_t leaf;  // no_light_node if it is a root
+};
+static_assert(sizeof(Emitter) == 48);
+
+// An instance's leaf in the scene's light tree stands for its mesh's own tree, so instanced emitters cost no copies.
+struct InstanceLights {
+  std::uint32_t leaf;
+  LightReference root;
+};
+static_assert(sizeof(InstanceLights) == 8);
+
+// A latitude-longitude map, or a constant. The top row is +Y; unrotated, the left edge is -Z and a quarter in is +X.
+struct Sky {
+  Vec3 scale;                   // the constant, or a factor on the map
+  const Vec4* texels;           // null for a constant; w is the density of samples over the unit square
+  const float* row_cumulative;  // for each row, the chance of it or an earlier one
+  const float* cumulative;      // the same for the texels within each row
+  std::uint32_t width, height;
+  float rotation;  // in turns, from 0 to 1
+};
+
+struct Lights {
+  const LightNode* nodes;
+  const PunctualLight* punctual;
+  const Emitter* emitters;
+  const InstanceLights* instances;
+  const DirectionalLight* directional;
+  std::uint32_t directional_count;
+  LightReference root;
+
+  // How light samples are shared out. They sum to 1, or to 0 if nothing is worth sampling: a constant sky is left to
+  // the BSDF's samples, which follow it better.
+  float tree_share, sky_share, directional_share;
+};
+
+}  // namespace warpath

@@ -1,0 +1,95 @@
+// Materials, textures and the tables of directional albedo, as the device reads them.
+#pragma once
+
+#include "bvh/math/vector.h"
+
+namespace warpath {
+
+inline constexpr std::uint32_t no_texture = 0xFFFFFFFFU;
+
+enum class TexelFormat : std::uint8_t { linear8, srgb8, linear16, float32 };  // always four channels
+enum class TexelWrap : std::uint8_t { repeat, clamp, mirror };
+
+struct alignas(16) TextureRecord {
+  Vec3 to_u;  // applied to (u, v, 1)
+  std::uint32_t uv_set;
+  Vec3 to_v;
+  TexelFormat format;
+  TexelWrap wrap_u, wrap_v;
+  bool nearest;
+  std::uint64_t image;  // an offset in SceneView::texels or, under hardware filtering, a CUDA texture object
+  std::uint32_t width, height;
+};
+static_assert(sizeof(TextureRecord) == 48);
+
+// The fields that most hits need come first.
+struct alignas(16) MaterialRecord {
+  static constexpr std::uint32_t lambertian = 1U << 0;
+  static constexpr std::uint32_t emits = 1U << 1;
+  static constexpr std::uint32_t double_sided = 1U << 2;
+  static constexpr std::uint32_t unlit = 1U << 3;
+  static constexpr std::uint32_t alpha_mask = 1U << 4;
+  static constexpr std::uint32_t alpha_blend = 1U << 5;
+  static constexpr std::uint32_t solid = 1U << 6;
+  static constexpr std::uint32_t absorbs = 1U << 7;
+  static constexpr std::uint32_t coated = 1U << 8;  // uses what feature::coatings stands for
+
+  Vec3 base_color;
+  std::uint32_t flags;
+
+  std::uint32_t base_color_texture, normal_texture, metallic_roughness_texture;
+  float normal_scale;
+
+  float metallic, roughness, transmission, ior;
+
+  Vec3 reflectance;  // of the dielectric, head on, with the specular colour; not yet limited to 1
+  float specular;
+
+  Vec3 emission;
+  std::uint32_t emission_texture;
+
+  float alpha, alpha_cutoff;
+  std::uint32_t glass_table;  // in SceneView::tables
+  std::uint32_t transmission_texture;
+
+  Vec3 absorption;  // per unit of length, as a power of two
+  float anisotropy;
+
+  Vec3 sheen_color;
+  float sheen_roughness;
+
+  float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+  Vec2 anisotropy_direction;
+  std::uint32_t specular_texture, specular_color_texture, anisotropy_texture;
+  std::uint32_t sheen_color_texture, sheen_roughness_texture;
+  std::uint32_t clearcoat_texture, clearcoat_roughness_texture, clearcoat_normal_texture;
+
+  WARPATH_FUNCTION bool is(std::uint32_t flag) const { return (flags & flag) != 0; }
+};
+static_assert(sizeof(MaterialRecord) == 192);
+
+// Two numbers as a function of roughness and of the root of the view's cosine, both evenly spaced from 0 to 1.
+// Each row ends with its cosine-weighted mean.
+struct AlbedoTable {
+  static constexpr int roughnesses = 17;
+  static constexpr int cosines = 32;
+
+  struct alignas(8) Entry : Vec2 {};
+  Entry entries[roughnesses][cosines + 1];
+};
+static_assert(sizeof(AlbedoTable) == 4488);
+
+// Where the tables stand. A scene holds those up to the last that it needs, then one for each kind of glass.
+namespace table {
+
+// The albedo of GGX under Schlick's Fresnel term is x F0 + y F90.
+inline constexpr int ggx = 0;
+// x is the albedo of white sheen.
+inline constexpr int sheen = 1;
+// As `ggx`, for evenly spaced strengths of anisotropy, and within each for cosines of the view's azimuth.
+inline constexpr int anisotropic = 2;
+inline constexpr int strengths = 9;
+inline constexpr int azimuths = 7;
+
+}  // namespace table
+}  // namespace warpath

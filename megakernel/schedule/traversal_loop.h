@@ -1,0 +1,36 @@
+// The loops in which a warp's lanes traverse together: Aila and Laine, "Understanding the Efficiency of Ray Traversal
+// on GPUs" (2009). Each returns once no more than `floor` lanes are still tracing. Every pass steps every lane that
+// has work of its kind at least once, so no threshold can stall a warp.
+#pragma once
+
+#include "megakernel/schedule/tuning.h"
+#include "megakernel/warp/warp.h"
+
+namespace warpath {
+
+template <WarpLike Warp, typename Cursor, typename NodeStep, typename LeafStep>
+WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floor, const Cursor& cursor,
+                                  const NodeStep& node_step, const LeafStep& leaf_step) {
+  do {
+    do {
+      if (cursor.has_node()) node_step();
+    } while (count_bits(warp.ballot(cursor.has_node() && !cursor.has_leaf())) >= tuning.leaf);
+    do {
+      if (cursor.has_leaf()) leaf_step();
+    } while (count_bits(warp.ballot(cursor.has_leaf())) >= tuning.triangle);
+  } while (count_bits(warp.ballot(!cursor.done())) > floor);
+}
+
+template <WarpLike Warp, typename Cursor, typename NodeStep, typename LeafStep>
+WARPATH_FUNCTION void if_if(Warp& warp, const WarpTuning& tuning, int floor, const Cursor& cursor,
+                            const NodeStep& node_step, const LeafStep& leaf_step) {
+  int tracing = Warp::width;
+  do {
+    if (cursor.has_node()) node_step();
+    const int holding = count_bits(warp.ballot(cursor.has_leaf()));
+    if ((holding >= tuning.leaf || 2 * holding >= tracing) && cursor.has_leaf()) leaf_step();
+    tracing = count_bits(warp.ballot(!cursor.done()));
+  } while (tracing > floor);
+}
+
+}  // namespace warpath

@@ -1,0 +1,55 @@
+// Single scattering at the boundary of a solid: Walter et al., "Microfacet Models for Refraction through Rough
+// Surfaces" (2007). Values carry radiance, which refraction scales by 1 / eta^2.
+#pragma once
+
+#include "megakernel/shade/microfacet.h"
+#include "megakernel/shade/scattering.h"
+
+namespace warpath {
+
+template <typename Math>
+struct GlassLobe {
+  float weight = 0;
+  float eta = 1;      // the far side's index over the near side's
+  Vec3 tint{};        // of what passes through
+  Vec3 head_on{};     // Fresnel's curve is stretched to run between these two, for KHR_materials_specular
+  float grazing = 0;
+
+  WARPATH_FUNCTION Vec3 fresnel(const Refraction& refraction) const {
+    if (refraction.cosine <= 0) return splat(1);
+    const float plain = square(Math::divide(eta - 1, eta + 1));
+    return mix(head_on, splat(grazing), saturate(Math::divide(refraction.reflectance - plain, 1 - plain)));
+  }
+
+  WARPATH_FUNCTION Scattering evaluate(const Ggx<Math>& facets, Vec3 out, Vec3 in) const {
+    if (facets.smooth()) return {};
+    const bool through = in.z < 0;
+    const Vec3 sum = madd(in, through ? eta : 1.0F, out);
+    const float length_squared = dot(sum, sum);
+    const Vec3 half = sum * copysignf(Math::reciprocal_sqrt(length_squared), sum.z);
+    const float cos_out = dot(out, half);
+    const float cos_in = dot(in, half);
+    if (!(cos_out > 0 && cos_in * in.z > 0)) return {};
+
+    const Vec3 reflected = fresnel(Refraction::of<Math>(cos_out, eta));
+    const float spread = through ? Math::divide(-cos_in * cos_out, length_squared) : 0.25F;
+    const float density = facets.distribution(half) * spread;
+    const Vec3 color = through ? tint * (1 - max_component(reflected)) : reflected;
+    const float chance = through ? (1 - max_component(reflected)) * square(eta) : max_component(reflected);
+    return {color * (weight * density * facets.shadowing(out, in)), chance * density * facets.masking(out)};
+  }
+
+  WARPATH_FUNCTION Proposal propose(const Ggx<Math>& facets, Vec3 out, float choice, Vec2 u) const {
+    const Vec3 half = facets.smooth() ? Vec3{0, 0, 1} : facets.visible_normal(out, u);
+    const Refraction refraction = Refraction::of<Math>(dot(out, half), eta);
+    const Vec3 reflected = fresnel(refraction);
+    if (choice < max_component(reflected)) {
+      const Vec3 in = reflect(out, half);
+      return {in, in.z > 0, facets.smooth(), reflected * Math::divide(weight, max_component(reflected))};
+    }
+    const Vec3 in = refraction.direction<Math>(out, half, eta);
+    return {in, in.z < 0, facets.smooth(), tint * Math::divide(weight, square(eta))};
+  }
+};
+
+}  // namespace warpath

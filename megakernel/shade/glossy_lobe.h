@@ -1,0 +1,35 @@
+// Single scattering off GGX microfacets, with a Fresnel term of Schlick's form. It serves metals, the gloss of
+// dielectrics, clearcoat and, mirrored through the surface, thin glass.
+#pragma once
+
+#include "megakernel/shade/microfacet.h"
+#include "megakernel/shade/scattering.h"
+
+namespace warpath {
+
+struct GlossyLobe {
+  Vec3 head_on{};
+  Vec3 grazing{};
+
+  WARPATH_FUNCTION Vec3 fresnel(float cosine) const { return mix(head_on, grazing, schlick_weight(cosine)); }
+
+  // From an entry of table::ggx.
+  WARPATH_FUNCTION Vec3 albedo(Vec2 entry) const { return madd(head_on, entry.x, grazing * entry.y); }
+
+  template <typename Math>
+  WARPATH_FUNCTION Scattering evaluate(const Ggx<Math>& facets, Vec3 out, Vec3 in) const {
+    if (facets.smooth() || in.z <= 0) return {};
+    const Vec3 half = normalize<Math>(out + in);
+    const float density = 0.25F * facets.distribution(half);
+    return {fresnel(dot(out, half)) * (density * facets.shadowing(out, in)), density * facets.masking(out)};
+  }
+
+  template <typename Math>
+  WARPATH_FUNCTION Proposal propose(const Ggx<Math>& facets, Vec3 out, Vec2 u) const {
+    if (facets.smooth()) return {{-out.x, -out.y, out.z}, true, true, fresnel(out.z)};
+    const Vec3 in = reflect(out, facets.visible_normal(out, u));
+    return {in, in.z > 0};
+  }
+};
+
+}  // namespace warpath

@@ -1,0 +1,111 @@
+// A material's values at one point, with its textures applied.
+#pragma once
+
+#include "megakernel/shade/frame.h"
+#include "megakernel/shade/surface.h"
+
+namespace warpath {
+
+// Normals are unit, in world space, on the viewer's side of the surface.
+struct Appearance {
+  bool lambertian = true;  // if so, only the next two values count
+  Vec3 base_color{};
+  Vec3 normal{};
+
+  float metallic = 0;
+  float roughness = 0;
+  Vec3 reflectance{};  // of the dielectric, head on
+  float specular = 0;  // of the dielectric, at grazing angles
+
+  float transmission = 0;
+  bool solid = false;
+  bool from_inside = false;
+  float ior = 1;
+  std::uint32_t glass_table = 0;
+
+  float anisotropy = 0;
+  Vec3 anisotropy_direction{};
+  Vec3 sheen_color{};
+  float sheen_roughness = 0;
+  float clearcoat = 0;
+  float clearcoat_roughness = 0;
+  Vec3 clearcoat_normal{};
+};
+
+// The axes in which normal maps and anisotropy are given.
+template <typename Math>
+WARPATH_FUNCTION Frame tangent_frame(const Surface& surface) {
+  Frame frame = frame_along<Math>(surface.smooth_normal, surface.tangent);
+  frame.y *= surface.handedness;
+  return frame;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 mapped_normal(const SceneView& scene, const Surface& surface, std::uint32_t texture, float scale) {
+  using Math = typename Kernel::Math;
+  if (!Kernel::has(feature::textures) || texture == no_texture) return surface.smooth_normal;
+  const Vec3 texel = madd(read_texture<Kernel>(scene.textures, texture, surface.paint.uv).xyz(), 2, splat(-1));
+  const Vec3 local{texel.x * scale, texel.y * scale, max(texel.z, 1e-3F)};
+  const Vec3 normal = transposed_times(tangent_frame<Math>(surface), local);
+  return dot(normal, surface.normal) > 0 ? normalize<Math>(normal) : surface.smooth_normal;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION void add_coatings(Appearance& look, const SceneView& scene, const MaterialRecord& material,
+                                   const Surface& surface) {
+  const auto texel = [&](std::uint32_t texture) {
+    return read_texture<Kernel>(scene.textures, texture, surface.paint.uv);
+  };
+  look.specular *= saturate(texel(material.specular_texture).w);
+  look.reflectance *= texel(material.specular_color_texture).xyz();
+  look.transmission *= saturate(texel(material.transmission_texture).x);
+
+  look.sheen_color = min(material.sheen_color * texel(material.sheen_color_texture).xyz(), splat(1));
+  look.sheen_roughness = saturate(material.sheen_roughness * texel(material.sheen_roughness_texture).w);
+
+  look.clearcoat = saturate(material.clearcoat * texel(material.clearcoat_texture).x);
+  look.clearcoat_roughness = saturate(material.clearcoat_roughness * texel(material.clearcoat_roughness_texture).y);
+  look.clearcoat_normal =
+      mapped_normal<Kernel>(scene, surface, material.clearcoat_normal_texture, material.clearcoat_normal_scale);
+
+  if (material.anisotropy > 0) {
+    const Vec4 map = material.anisotropy_texture == no_texture ? Vec4{1, 0.5F, 1, 1} : texel(material.anisotropy_texture);
+    const Vec2 mapped{fmaf(map.x, 2, -1), fmaf(map.y, 2, -1)};
+    const Vec2 turn = material.anisotropy_direction;
+    const Vec3 local{mapped.x * turn.x - mapped.y * turn.y, mapped.x * turn.y + mapped.y * turn.x, 0};
+    look.anisotropy = saturate(material.anisotropy * map.z);
+    look.anisotropy_direction = transposed_times(tangent_frame<typename Kernel::Math>(surface), local);
+  }
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Appearance appearance_at(const SceneView& scene, const MaterialRecord& material,
+                                          const Surface& surface) {
+  Appearance look;
+  look.base_color = base_color<Kernel>(scene, material, surface.paint);
+  // Only a float texture can exceed 1.
+  if (Kernel::has(feature::textures)) look.base_color = min(look.base_color, splat(1));
+  look.normal = mapped_normal<Kernel>(scene, surface, material.normal_texture, material.normal_scale);
+  if (!Kernel::has(feature::glossy) || material.is(MaterialRecord::lambertian)) return look;
+
+  const Vec4 texel = read_texture<Kernel>(scene.textures, material.metallic_roughness_texture, surface.paint.uv);
+  look.lambertian = false;
+  look.metallic = saturate(material.metallic * texel.z);
+  look.roughness = saturate(material.roughness * texel.y);
+  look.reflectance = material.reflectance;
+  look.specular = material.specular;
+  if (Kernel::has(feature::transmission)) {
+    look.transmission = material.transmission;
+    look.solid = material.is(MaterialRecord::solid);
+    look.from_inside = !surface.front;
+    look.ior = material.ior;
+    look.glass_table = material.glass_table;
+  }
+  if (Kernel::has(feature::coatings) && material.is(MaterialRecord::coated)) {
+    add_coatings<Kernel>(look, scene, material, surface);
+  }
+  look.reflectance = min(look.reflectance, splat(1)) * look.specular;
+  return look;
+}
+
+}  // namespace warpath

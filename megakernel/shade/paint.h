@@ -1,0 +1,77 @@
+// What is painted on a point of a triangle, whoever looks at it: coordinates, colour, opacity and emission.
+#pragma once
+
+#include "megakernel/shade/sampler.h"
+#include "megakernel/shade/texture.h"
+
+namespace warpath {
+
+// `at` holds the weights of the corners b and c.
+WARPATH_FUNCTION float interpolate(float a, float b, float c, Vec2 at) { return fmaf(c - a, at.y, fmaf(b - a, at.x, a)); }
+WARPATH_FUNCTION Vec2 interpolate(Vec2 a, Vec2 b, Vec2 c, Vec2 at) {
+  return {interpolate(a.x, b.x, c.x, at), interpolate(a.y, b.y, c.y, at)};
+}
+WARPATH_FUNCTION Vec3 interpolate(Vec3 a, Vec3 b, Vec3 c, Vec2 at) { return madd(c - a, at.y, madd(b - a, at.x, a)); }
+
+struct Paint {
+  TextureCoordinates uv;
+  Vec4 color;
+};
+
+template <typename Kernel>
+WARPATH_FUNCTION Paint paint_at(const SceneView& scene, const TriangleAttributes& triangle, Vec2 at) {
+  Paint paint{{{0, 0}, {0, 0}}, {1, 1, 1, 1}};
+  if (Kernel::has(feature::textures) && triangle.has_uvs) {
+    paint.uv.first = interpolate(bvh::load(scene.vertices + triangle.a).uv, bvh::load(scene.vertices + triangle.b).uv,
+                                 bvh::load(scene.vertices + triangle.c).uv, at);
+  }
+  if (Kernel::has(feature::extras) && triangle.has_extras) {
+    const VertexExtra a = bvh::load(scene.extras + triangle.a);
+    const VertexExtra b = bvh::load(scene.extras + triangle.b);
+    const VertexExtra c = bvh::load(scene.extras + triangle.c);
+    constexpr float scale = 1.0F / 65535;
+    paint.uv.second = interpolate(a.second_uv, b.second_uv, c.second_uv, at);
+    paint.color = {interpolate(a.red, b.red, c.red, at) * scale, interpolate(a.green, b.green, c.green, at) * scale,
+                   interpolate(a.blue, b.blue, c.blue, at) * scale, interpolate(a.alpha, b.alpha, c.alpha, at) * scale};
+  }
+  return paint;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 base_color(const SceneView& scene, const MaterialRecord& material, const Paint& paint) {
+  const Vec4 texel = read_texture<Kernel>(scene.textures, material.base_color_texture, paint.uv);
+  return material.base_color * texel.xyz() * paint.color.xyz();
+}
+
+// The chance that a ray stops here. Needs a material with a mask or a blend.
+template <typename Kernel>
+WARPATH_FUNCTION float opacity(const SceneView& scene, const MaterialRecord& material, const Paint& paint) {
+  const float texel = read_texture<Kernel>(scene.textures, material.base_color_texture, paint.uv).w;
+  const float alpha = material.alpha * texel * paint.color.w;
+  if (material.is(MaterialRecord::alpha_blend)) return saturate(alpha);
+  return alpha >= material.alpha_cutoff ? 1.0F : 0.0F;
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 emission(const SceneView& scene, const MaterialRecord& material, const Paint& paint) {
+  return material.emission * read_texture<Kernel>(scene.textures, material.emission_texture, paint.uv).xyz();
+}
+
+// Decides alpha inside traversal, by a hash of the ray and the triangle. A product of transmittances would depend on
+// the order of the hits, and would count twice a triangle that a spatial split has put in two leaves.
+template <typename Kernel>
+struct AlphaFilter {
+  const SceneView& scene;
+  const Sampler& sampler;
+  std::uint32_t dimension;  // one for each ray of a path
+
+  WARPATH_FUNCTION bool operator()(std::uint32_t instance, std::uint32_t id, Vec2 at) const {
+    if (!Kernel::has(feature::alpha)) return true;
+    const TriangleAttributes triangle = bvh::load(scene.triangles + id);
+    const float chance = opacity<Kernel>(scene, scene.materials[triangle.material], paint_at<Kernel>(scene, triangle, at));
+    if (chance <= 0 || chance >= 1) return chance > 0;
+    return unit_float(hash(hash(sampler.white(dimension) + instance) ^ id)) < chance;
+  }
+};
+
+}  // namespace warpath

@@ -1,0 +1,78 @@
+// The sky: its radiance in a direction, and directions drawn in proportion to it.
+//
+// A map is bilinear between texel centres. Sampling picks a texel and then a point under the tent that the texel
+// spreads, so the density is the same bilinear blend as the radiance, and even a sun of one texel gives no noise.
+#pragma once
+
+#include "megakernel/scene/scene_view.h"
+#include "megakernel/shade/sampler.h"
+
+namespace warpath {
+
+struct SkyValue {
+  Vec3 radiance;
+  float density;  // per solid angle; zero for a constant sky
+};
+
+// `x` and `y` count texels from the first one's centre, with x from -1 up to twice the width.
+template <typename Math>
+WARPATH_FUNCTION SkyValue read_sky(const Sky& sky, float x, float y, float sine) {
+  const int width = static_cast<int>(sky.width);
+  const int left = static_cast<int>(floorf(x));
+  const int top = static_cast<int>(floorf(y));
+  const auto row = [&](int index) {
+    const Vec4* texels = sky.texels + std::size_t{sky.width} * clamp(index, 0, static_cast<int>(sky.height) - 1);
+    const auto texel = [&](int column) {
+      return bvh::load(texels + (column < 0 ? width - 1 : min(column < width ? column : column - width, width - 1)));
+    };
+    return mix(texel(left), texel(left + 1), x - floorf(x));
+  };
+  const Vec4 blend = mix(row(top), row(top + 1), y - floorf(y));
+  return {blend.xyz() * sky.scale, Math::divide(blend.w, 2 * pi * pi * max(sine, 1e-7F))};
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION SkyValue sky_toward(const Sky& sky, Vec3 direction) {
+  using Math = typename Kernel::Math;
+  if (!Kernel::has(feature::sky_map) || sky.texels == nullptr) return {sky.scale, 0};
+  const float sine = Math::sqrt(fmaf(direction.x, direction.x, square(direction.z)));
+  const float turns = turns_of<Math>(-direction.z, direction.x) + sky.rotation;
+  const float u = saturate(turns - floorf(turns));
+  const float v = saturate(2 * turns_of<Math>(direction.y, sine));
+  return read_sky<Math>(sky, fmaf(u, static_cast<float>(sky.width), -0.5F), fmaf(v, static_cast<float>(sky.height), -0.5F),
+                        sine);
+}
+
+struct SkySample {
+  Vec3 direction;
+  SkyValue value;
+};
+
+// An index drawn from `cumulative`, plus an offset from -1 to 1 under a tent.
+struct TentDraw {
+  std::uint32_t index;
+  float place;
+
+  template <typename Math>
+  static WARPATH_FUNCTION TentDraw from(const float* cumulative, std::uint32_t count, float u) {
+    const std::uint32_t index = first_above(u, count, [&](std::uint32_t i) { return cumulative[i]; });
+    const float start = index == 0 ? 0 : cumulative[index - 1];
+    const float rest = 2 * reuse<Math>(u, start, cumulative[index] - start);
+    return {index, static_cast<float>(index) + (rest < 1 ? Math::sqrt(rest) - 1 : 1 - Math::sqrt(2 - rest))};
+  }
+};
+
+// Needs a map.
+template <typename Math>
+WARPATH_FUNCTION SkySample sample_sky(const Sky& sky, Vec2 u) {
+  const TentDraw row = TentDraw::from<Math>(sky.row_cumulative, sky.height, u.x);
+  const TentDraw column = TentDraw::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.width, u.y);
+  // A tent that overhangs a pole is folded back, which is what clamping the rows does to the blend.
+  const Vec2 polar = Math::on_circle(0.5F * Math::divide(row.place + 0.5F, static_cast<float>(sky.height)));
+  const float sine = fabsf(polar.y);
+  const float turns = Math::divide(column.place + 0.5F, static_cast<float>(sky.width)) - sky.rotation;
+  const Vec2 around = Math::on_circle(turns - rintf(turns));
+  return {{sine * around.y, polar.x, -sine * around.x}, read_sky<Math>(sky, column.place, row.place, sine)};
+}
+
+}  // namespace warpath

@@ -1,0 +1,147 @@
+// The geometry of a hit in world space, and where rays leave it from.
+#pragma once
+
+#include "bvh/trace/cursor.h"
+#include "megakernel/shade/paint.h"
+
+namespace warpath {
+
+// A point of a triangle, rebuilt from its corners so that its error does not depend on how far a ray has come.
+struct SurfacePoint {
+  Vec3 position;
+  Vec3 normal;      // unit, on the front
+  float area;       // of the whole triangle
+  float clearance;  // this far along the normal, rounding can no longer put a ray on the wrong side
+};
+
+// `scaled_normal` is the cross product of the edges from corner a.
+template <typename Math>
+WARPATH_FUNCTION SurfacePoint point_on(const Triangle& corners, Vec3 scaled_normal, Vec2 at) {
+  const Vec3 to_b = corners.b - corners.a;
+  const Vec3 to_c = corners.c - corners.a;
+  SurfacePoint point;
+  point.position = corners.a + madd(to_b, at.x, to_c * at.y);
+  // The square of a tiny or huge triangle's area would leave the range of a float.
+  point.normal = normalize<Math>(scaled_normal * Math::reciprocal(max_component(abs(scaled_normal))));
+  point.area = 0.5F * dot(point.normal, scaled_normal);
+  // The position rounds at its own size, and the triangle test at the size of the triangle.
+  point.clearance = fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F,
+                         max_component(max(abs(to_b), abs(to_c))) * 0x1p-21F);
+  return point;
+}
+
+// Moves `point` from an instance's space to the world. Returns the factor on heights above the surface.
+template <typename Math>
+WARPATH_FUNCTION float move_to_world(SurfacePoint& point, const Placement& placement) {
+  const Matrix3& matrix = placement.to_world;
+  const Vec3 normal = placement.normal_to_world(point.normal);
+  const float height_scale = Math::reciprocal_sqrt(dot(normal, normal));
+  // The transform rounds on the way out, and again as the next ray comes back in.
+  const Vec3 turned = abs(matrix) * abs(point.position);
+  const Vec3 unturned = abs(placement.to_object) * turned;
+  const float object_clearance = fmaf(dot(abs(point.normal), unturned), 0x1p-21F, point.clearance);
+  point.position = placement.point_to_world(point.position);
+  point.normal = normal * height_scale;
+  point.area = Math::divide(point.area * fabsf(dot(matrix.x, cross(matrix.y, matrix.z))), height_scale);
+  point.clearance = fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F, object_clearance * height_scale);
+  return height_scale;
+}
+
+// Both normals are turned to the side that the ray came from.
+struct Surface : SurfacePoint {
+  Vec3 smooth_normal;
+  Vec3 tangent;       // zero if the mesh has none
+  float handedness;   // the bitangent is handedness x cross(smooth_normal, tangent)
+  float bulge;        // how far the smooth surface stands above this point
+  bool front;
+  std::uint32_t id;
+  std::uint32_t material;
+  Paint paint;
+
+  // A flat facet shadows itself where the smooth surface would still be lit. Rays that graze it therefore start on
+  // the smooth surface (Hanika, "Hacking the Shadow Terminator", 2021). A ray that a shading normal has sent into the
+  // facet is traced all the same: it meets the facet again, so no light leaks through and none is lost.
+  WARPATH_FUNCTION Vec3 origin_for(Vec3 direction, bool through) const {
+    const float height = fmaf(bulge, saturate(fmaf(dot(direction, normal), -10, 1)), clearance);
+    return madd(normal, through ? -clearance : height, position);
+  }
+};
+
+// Where a ray meets the plane of a triangle that it is known to hit, kept inside the triangle.
+template <typename Math>
+WARPATH_FUNCTION Vec2 locate(const Triangle& corners, Vec3 scaled_normal, Vec3 origin, Vec3 direction) {
+  const Vec3 moment = cross(corners.a - origin, direction);
+  const float scale = Math::reciprocal(dot(scaled_normal, direction));
+  const float b = saturate(dot(corners.c - corners.a, moment) * scale);
+  return {b, clamp(dot(corners.a - corners.b, moment) * scale, 0.0F, 1 - b)};
+}
+
+// Fills the smooth normal, which is not yet of unit length, and the bulge, in the mesh's space.
+template <typename Math>
+WARPATH_FUNCTION void smooth(Surface& surface, const Triangle& corners, const Vertex (&vertices)[3], Vec2 at) {
+  const Vec3 a = unpack_direction<Math>(vertices[0].normal);
+  const Vec3 b = unpack_direction<Math>(vertices[1].normal);
+  const Vec3 c = unpack_direction<Math>(vertices[2].normal);
+  surface.smooth_normal = interpolate(a, b, c, at);
+  const Vec3 seen = surface.front ? surface.normal : -surface.normal;
+  const auto rise = [&](Vec3 corner, Vec3 normal) {
+    return max(dot(corner - surface.position, normal) * dot(normal, seen), 0.0F);
+  };
+  surface.bulge = interpolate(rise(corners.a, a), rise(corners.b, b), rise(corners.c, c), at);
+}
+
+template <typename Kernel>
+WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit, Vec3 origin, Vec3 direction) {
+  using Math = typename Kernel::Math;
+  const auto record = scene.tree.leaf<bvh::TriangleRecord>(hit.triangle);
+  const Triangle corners = record.corners();
+  const TriangleAttributes triangle = bvh::load(scene.triangles + record.id());
+  Placement placement{};
+  if (scene.has_instances<Kernel>()) {
+    placement = bvh::load(scene.tree.placements + hit.instance);
+    origin = placement.point_to_object(origin);
+    direction = placement.to_object * direction;
+  }
+
+  const Vec3 scaled_normal = accurate_cross(corners.b - corners.a, corners.c - corners.a);
+  const Vec2 at = locate<Math>(corners, scaled_normal, origin, direction);
+  Surface surface{point_on<Math>(corners, scaled_normal, at)};
+  surface.front = dot(scaled_normal, direction) < 0;
+  surface.id = record.id();
+  surface.material = triangle.material;
+  surface.paint = paint_at<Kernel>(scene, triangle, at);
+  surface.handedness = 1;
+
+  const bool has_tangents = Kernel::has(feature::textures | feature::coatings) && triangle.has_tangents;
+  if (triangle.has_normals || has_tangents) {
+    const Vertex vertices[3] = {bvh::load(scene.vertices + triangle.a), bvh::load(scene.vertices + triangle.b),
+                                bvh::load(scene.vertices + triangle.c)};
+    if (triangle.has_normals) smooth<Math>(surface, corners, vertices, at);
+    if (has_tangents) {
+      const auto tangent = [&](int corner) { return unpack_direction<Math>(vertices[corner].tangent & ~1U); };
+      surface.tangent = interpolate(tangent(0), tangent(1), tangent(2), at);
+      surface.handedness = (vertices[0].tangent & 1U) != 0 ? -1.0F : 1.0F;
+    }
+  }
+
+  const bool is_smooth = dot(surface.smooth_normal, surface.smooth_normal) > 1e-8F;
+  if (scene.has_instances<Kernel>()) {
+    const Matrix3& matrix = placement.to_world;
+    surface.bulge *= move_to_world<Math>(surface, placement);
+    surface.smooth_normal = placement.normal_to_world(surface.smooth_normal);
+    surface.tangent = matrix * surface.tangent;
+    if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) surface.handedness = -surface.handedness;
+  }
+
+  surface.smooth_normal = is_smooth ? normalize<Math>(surface.smooth_normal) : surface.normal;
+  if (!surface.front) surface.normal = -surface.normal;
+  if (dot(surface.smooth_normal, surface.normal) < 0) {
+    // From behind, glTF reverses all three axes of the tangent frame.
+    surface.smooth_normal = -surface.smooth_normal;
+    surface.tangent = -surface.tangent;
+    surface.handedness = -surface.handedness;
+  }
+  return surface;
+}
+
+}  // namespace warpath
