@@ -1,6 +1,22 @@
 cmake_minimum_required(VERSION 3.28)
 project(warpath VERSION 0.1.0 LANGUAGES CXX)
 
+# For the local GPU if there is one. Else machine code for sm_90, and PTX that the driver compiles for any GPU from
+# sm_75 up; both come from one pass of the compiler.
+option(WARPATH_PORTABLE "Build for every supported GPU, also on a machine that has one" OFF)
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+enable_language(CUDA)
+if(NOT architectures AND NOT WARPATH_PORTABLE AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^(75|[89][0-9]|1[0-9][0-9])")
+  set(architectures ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+elseif(NOT architectures)
+  set(architectures OFF)
+endif()
+set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for; OFF for all that are supported" FORCE)
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  string(APPEND CMAKE_CUDA_FLAGS " --generate-code=arch=compute_75,code=[sm_90,compute_75]")
+endif()
+
+set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -1,0 +1,84 @@
+// Where a scene is rendered, and how the kernel is launched there. No tuning changes a bit of the image.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpath {
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  int compute_capability = 0;  // 90 for sm_90
+  int sms = 0;
+  int threads_per_sm = 0;
+  int blocks_per_sm = 0;
+  int registers_per_sm = 0;
+  std::uint64_t shared_bytes_per_sm = 0;
+  std::uint64_t memory_bytes = 0;
+  bool watchdog = false;  // a display ends long launches
+  std::string problem;    // why it cannot be used; empty if it can
+};
+
+struct GpuList {
+  std::vector<Gpu> gpus;
+  int driver_cuda_version = 0;  // 13000 for 13.0; 0 without a driver
+  std::string problem;          // why there are none
+};
+
+GpuList list_gpus();
+
+struct DeviceChoice {
+  enum class Kind { automatic, cpu, cuda };  // `automatic` takes a GPU if it can; `cuda` never falls back
+
+  Kind kind = Kind::automatic;
+  std::optional<int> index;    // of the GPU; else the first that can be used
+  std::optional<int> threads;  // of the CPU, for rendering and for building trees; else all
+  bool exact = false;          // slower arithmetic, with which every device gives the same bits
+};
+
+enum class Scheduler { persistent };
+enum class Loop { while_while, if_if };
+enum class TreeLayout { bvh2, bvh4 };
+enum class TreeBuilder { automatic, sbvh, sah };  // `automatic` takes `sbvh` if the render is long enough to repay it
+
+// What is absent takes the value that was fastest for the scene's kernel. docs/performance.md describes each.
+struct Tuning {
+  Scheduler scheduler = Scheduler::persistent;
+  std::optional<Loop> loop;
+  std::optional<TreeLayout> layout;
+  TreeBuilder builder = TreeBuilder::automatic;
+
+  // Aila and Laine's design as published. It fixes the loop, the layout and the thresholds.
+  bool classic = false;
+
+  std::optional<int> block, blocks_per_sm, registers;  // for a GPU only
+  std::optional<int> batch, lanes;
+  std::optional<int> refill, shade, leaf, triangle;  // thresholds, in lanes
+};
+
+// What was really launched.
+struct LaunchReport {
+  Scheduler scheduler = Scheduler::persistent;
+  Loop loop = Loop::while_while;
+  TreeLayout layout = TreeLayout::bvh4;
+  TreeBuilder builder = TreeBuilder::sah;
+  std::string kernel;  // "matte", "standard" or "general"
+
+  // On the CPU, `sms` counts threads, each with one block of one lane, and `registers` is 0.
+  int sms = 0;
+  int block = 0;
+  int blocks_per_sm = 0;
+  int registers = 0;
+
+  int batch = 0;
+  int lanes = 0;
+  int refill = 0;
+  int shade = 0;
+  int leaf = 0;
+  int triangle = 0;
+};
+
+}  // namespace warpath

@@ -1,0 +1,45 @@
+// The names of the choices, as options, reports and file headers spell them.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include <warpath/device.h>
+#include <warpath/settings.h>
+
+namespace warpath {
+
+template <typename Choice>
+using Names = std::map<std::string, Choice>;
+
+inline Names<PixelFilter> names_of(PixelFilter) {
+  return {{"box", PixelFilter::box},
+          {"gaussian", PixelFilter::gaussian},
+          {"blackman-harris", PixelFilter::blackman_harris}};
+}
+
+inline Names<Layer> names_of(Layer) {
+  return {{"albedo", Layer::albedo},
+          {"normal", Layer::normal},
+          {"depth", Layer::depth},
+          {"position", Layer::position},
+          {"alpha", Layer::alpha}};
+}
+
+inline Names<Scheduler> names_of(Scheduler) { return {{"persistent", Scheduler::persistent}}; }
+inline Names<Loop> names_of(Loop) { return {{"while-while", Loop::while_while}, {"if-if", Loop::if_if}}; }
+inline Names<TreeLayout> names_of(TreeLayout) { return {{"bvh2", TreeLayout::bvh2}, {"bvh4", TreeLayout::bvh4}}; }
+
+inline Names<TreeBuilder> names_of(TreeBuilder) {
+  return {{"auto", TreeBuilder::automatic}, {"sbvh", TreeBuilder::sbvh}, {"sah", TreeBuilder::sah}};
+}
+
+template <typename Choice>
+std::string name_of(Choice choice) {
+  for (const auto& [name, value] : names_of(choice)) {
+    if (value == choice) return name;
+  }
+  return {};
+}
+
+}  // namespace warpath

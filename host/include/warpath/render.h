@@ -1,0 +1,104 @@
+// Rendering a scene: compiled and uploaded once, then rendered with any settings, any number of times.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <warpath/device.h>
+#include <warpath/image.h>
+#include <warpath/settings.h>
+
+namespace warpath {
+
+struct Progress {
+  std::uint64_t samples = 0;  // traced in this run
+  std::uint64_t rays = 0;
+  double seconds = 0;
+  std::optional<double> fraction;  // of this run; absent if its end is not known
+};
+
+// Which samples to trace, when to stop, and whom to tell. Callbacks run on the calling thread, between launches.
+struct Plan {
+  static constexpr std::uint64_t max_samples = std::uint64_t{1} << 31;
+
+  std::optional<std::uint64_t> samples = 256;  // for each pixel; absent for no end
+  std::uint64_t shard = 0;                     // the samples from shard x samples / shards up to the next shard's
+  std::uint64_t shards = 1;
+
+  std::optional<double> time_limit;  // in seconds from the first launch
+
+  // Stops once the estimated error, the root of the relMSE, is this low. It is looked at only after 16, 24, 32, 48, 64
+  // and so on samples, so a render stops at the same place every time.
+  std::optional<double> noise_target;
+
+  // Only the samples that this image lacks are traced. It must hold sums, of the same scene and settings.
+  const Image* resume = nullptr;
+  std::string resume_name = "the checkpoint";  // for messages
+
+  // An image that is sharded, resumed, checkpointed, limited in time or cancelled holds its sums in any case.
+  bool keep_sums = false;
+
+  Tuning tuning;
+  bool benchmark = false;  // warms up, and launches fixed slices with no bound on their time
+
+  std::function<void(const Progress&)> on_progress;  // before the first launch, and after each
+  std::function<bool()> cancelled;
+
+  std::optional<double> checkpoint_every;  // seconds
+  std::function<void(const Image&)> on_checkpoint;
+  std::function<void(const Image&)> on_doubling;  // after 1, 2, 4 and so on samples, unless the render ends there
+};
+
+enum class Ending { complete, time_limit, noise_target, cancelled };
+
+struct Rendering {
+  Image image;
+  Ending ending = Ending::complete;
+  std::optional<double> noise;  // as last estimated for the noise target
+
+  std::uint64_t samples = 0;  // traced in this run
+  std::uint64_t rays = 0;     // camera, bounce and shadow rays
+  std::uint64_t launches = 0;
+  double longest_launch_seconds = 0;
+  LaunchReport launch;
+
+  double build_seconds = 0;  // compiling the scene and building its tree, where this run needed them
+  double upload_seconds = 0;
+  double render_seconds = 0;  // inside launches
+
+  std::uint64_t geometry_bytes = 0;  // the tree, and what shading reads of triangles and vertices
+  std::uint64_t peak_device_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+class Renderer {
+ public:
+  // Keeps no reference to its arguments.
+  Renderer(const Scene& scene, const Lighting& lighting, const DeviceChoice& device = {});
+  Renderer(Renderer&&) noexcept;
+  Renderer& operator=(Renderer&&) noexcept;
+  ~Renderer();
+
+  std::string device_name() const;
+
+  // Why the CPU was taken though a GPU was preferred; else empty.
+  const std::string& fallback_reason() const;
+
+  // Those that are stored: a mesh counts once, however many instances it has.
+  std::uint64_t triangles() const;
+
+  Rendering render(const Settings& settings, const Plan& plan = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Throws, naming the setting, unless it can be followed.
+void validate(const Plan& plan);
+
+}  // namespace warpath
