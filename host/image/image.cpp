@@ -8,6 +8,7 @@
 #include <warpath/error.h>
 #include <warpath/image.h>
 
+#include "host/image/job_ranges.h"
 #include "host/image/planes.h"
 
 namespace warpath {
@@ -53,6 +54,11 @@ std::string pixel_hash(const Image& image) {
   XXH64_hash_t hash = 0;
   for (const Plane plane : colour_of(image)) hash = XXH3_64bits_withSeed(plane.data(), plane.size_bytes(), hash);
   return fmt::format("{:016x}", hash);
+}
+
+double samples_per_pixel(const Image& image) {
+  if (!image.provenance) return 0;
+  return static_cast<double>(count_jobs(image.provenance->jobs)) / static_cast<double>(count_pixels(image));
 }
 
 double mean_radiance(const Image& image) {

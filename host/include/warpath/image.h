@@ -71,6 +71,9 @@ void develop(Image& image);
 // Sixteen hexadecimal digits over the bits of R, G and B.
 std::string pixel_hash(const Image& image);
 
+// The mean over the pixels, or 0 if the image does not say.
+double samples_per_pixel(const Image& image);
+
 // Over the pixels and R, G and B.
 double mean_radiance(const Image& image);
 

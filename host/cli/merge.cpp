@@ -1,0 +1,74 @@
+#include <memory>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <warpath/merge.h>
+
+#include "host/cli/command.h"
+#include "host/cli/output_name.h"
+
+namespace warpath::cli {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> parts;
+  std::vector<std::string> outputs;
+  Display display;
+};
+
+bool is_exr(const std::string& output) { return require_extension("-o", output, {".exr", ".png"}) == ".exr"; }
+
+// In samples a pixel, which are not whole where a render was stopped part of the way through one.
+nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image& image) {
+  const double pixels = static_cast<double>(image.width) * image.height;
+  auto json = nlohmann::ordered_json::array();
+  for (const JobRange& range : ranges) {
+    json.push_back({{"begin", static_cast<double>(range.begin) / pixels}, {"end", static_cast<double>(range.end) / pixels}});
+  }
+  return json;
+}
+
+void run(const Arguments& arguments, const Console& console) {
+  std::ranges::for_each(arguments.outputs, is_exr);
+  Merger merger;
+  for (const std::string& file : arguments.parts) merger.add(read_image(file), file);
+  const Merged merged = std::move(merger).finish();
+  const Image& image = merged.image;
+  for (const std::string& output : arguments.outputs) {
+    if (is_exr(output)) {
+      write_exr(image, output);
+    } else {
+      write_png(image, output, arguments.display);
+    }
+  }
+
+  for (const std::string& warning : merged.warnings) print_warning(warning);
+  if (console.json) {
+    print_json({{"parts", arguments.parts.size()},
+                {"samples_per_pixel", samples_per_pixel(image)},
+                {"missing", to_json(merged.missing, image)},
+                {"mean_radiance", mean_radiance(image)},
+                {"pixel_hash", pixel_hash(image)},
+                {"warnings", merged.warnings}});
+  } else {
+    fmt::print("{}: {:.10g} samples a pixel, pixel hash {}\n", printable(arguments.outputs[0]),
+               samples_per_pixel(image), pixel_hash(image));
+  }
+}
+
+}  // namespace
+
+void add_merge(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = add_command(program, console, "merge", "Join the shards of one render");
+  command.add_option("parts", arguments->parts, "EXR files that hold exact sums, in any order")->required();
+  command.add_option("-o,--output", arguments->outputs, "An .exr or .png file to write; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->required();
+  add_display_options(command, arguments->display);
+  command.callback([arguments, &console] { run(*arguments, console); });
+}
+
+}  // namespace warpath::cli

@@ -1,0 +1,42 @@
+#include <memory>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "host/cli/command.h"
+#include "host/cli/output_name.h"
+
+namespace warpath::cli {
+namespace {
+
+struct Arguments {
+  std::string input;
+  std::string output;
+  std::string layer;
+  Display display;
+};
+
+void run(const Arguments& arguments, const Console& console) {
+  require_extension("-o", arguments.output, {".png"});
+  const Image image = read_colour(arguments.input, arguments.layer);
+  const float exposure = write_png(image, arguments.output, arguments.display);
+  if (console.json) {
+    print_json({{"width", image.width}, {"height", image.height}, {"exposure", exposure}});
+  } else {
+    fmt::print("{}: {}x{}, exposure {:.2f}\n", printable(arguments.output), image.width, image.height, exposure);
+  }
+}
+
+}  // namespace
+
+void add_tonemap(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = add_command(program, console, "tonemap", "Make a PNG of an image, without rendering it again");
+  command.add_option("image", arguments->input, "An EXR or a PFM")->required();
+  command.add_option("-o,--output", arguments->output, "The file to write")->type_name("FILE.png")->required();
+  command.add_option("--layer", arguments->layer, "The layer or part to show, if not the main picture");
+  add_display_options(command, arguments->display);
+  command.callback([arguments, &console] { run(*arguments, console); });
+}
+
+}  // namespace warpath::cli
