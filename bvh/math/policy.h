@@ -29,7 +29,7 @@ struct ExactMath {
     return (quadrant & 2) != 0 ? Vec2{-turned.x, -turned.y} : turned;
   }
 
-  // For x below 128. Results below 2^-126 are zero.
+  // For x up to 127. Results below 2^-126 are zero.
   static WARPATH_FUNCTION float exp2(float x) {
     if (!(x > -126)) return 0;
     const float whole = rintf(x);
