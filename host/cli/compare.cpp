@@ -73,7 +73,8 @@ nlohmann::ordered_json to_json(const Comparison& comparison, bool with_flip) {
 }
 
 void run(const Arguments& arguments, Console& console) {
-  const CompareOptions options{!arguments.no_flip, arguments.reference_converged, parse_tolerances(arguments.tolerances)};
+  const CompareOptions options{!arguments.no_flip, arguments.reference_converged,
+                               parse_tolerances(arguments.tolerances)};
   if (!arguments.heat_map.empty()) require_extension("--heatmap", arguments.heat_map, {".png"});
   if (!arguments.page.empty()) require_extension("--html", arguments.page, {".html", ".htm"});
   const NamedImage test{arguments.test, read_colour(arguments.test, arguments.layer)};
@@ -104,13 +105,15 @@ void add_compare(CLI::App& program, Console& console) {
   command.add_option("test", arguments->test, "The image to judge: EXR or PFM")->required();
   command.add_option("references", arguments->references, "One reference, or several of independent seeds")->required();
   command.add_flag("--ref-converged", arguments->reference_converged, "Take the reference to have no noise");
-  command.add_option("--tolerance", arguments->tolerances,
-                     "Judge by a limit on rmse, relmse, mae, psnr, flip, max_abs or mean_ratio; may be repeated")
+  command
+      .add_option("--tolerance", arguments->tolerances,
+                  "Judge by a limit on rmse, relmse, mae, psnr, flip, max_abs or mean_ratio; may be repeated")
       ->type_name("METRIC=X")
       ->allow_extra_args(false);
   command.add_flag("--no-flip", arguments->no_flip, "Skip HDR-FLIP, the slowest metric");
   command.add_option("--heatmap", arguments->heat_map, "Write a picture of the difference")->type_name("FILE.png");
-  command.add_option("--html", arguments->page, "Write a page with both images and the metrics")->type_name("FILE.html");
+  command.add_option("--html", arguments->page, "Write a page with both images and the metrics")
+      ->type_name("FILE.html");
   command.add_option("--layer", arguments->layer, "The test's layer or part, if not its main picture");
   command.add_option("--ref-layer", arguments->reference_layer, "The references' layer or part");
   command.callback([arguments, &console] { run(*arguments, console); });

@@ -24,7 +24,8 @@ nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image&
   const double pixels = static_cast<double>(image.width) * image.height;
   auto json = nlohmann::ordered_json::array();
   for (const JobRange& range : ranges) {
-    json.push_back({{"begin", static_cast<double>(range.begin) / pixels}, {"end", static_cast<double>(range.end) / pixels}});
+    json.push_back(
+        {{"begin", static_cast<double>(range.begin) / pixels}, {"end", static_cast<double>(range.end) / pixels}});
   }
   return json;
 }

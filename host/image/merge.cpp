@@ -16,9 +16,10 @@ namespace {
 
 const Provenance& require_provenance(const Image& image, const std::string& name) {
   if (image.format_version > exr_format_version) {
-    throw Error(fmt::format("{}: it is in version {} of warpath's EXR format, and this build knows version {}; use a "
-                            "newer warpath",
-                            name, image.format_version, exr_format_version));
+    throw Error(
+        fmt::format("{}: it is in version {} of warpath's EXR format, and this build knows version {}; use a "
+                    "newer warpath",
+                    name, image.format_version, exr_format_version));
   }
   if (image.provenance) return *image.provenance;
   throw Error(fmt::format("{}: warpath did not render it, so it cannot be resumed or merged; name another file", name));
@@ -41,7 +42,8 @@ void join_distinct(std::string& joined, const std::string& added) {
   constexpr std::string_view separator = " + ";
   const std::string both = fmt::format("{}{}{}{}", joined, separator, added, separator);
   std::vector<std::string> values;
-  for (std::size_t at = 0, end = 0; (end = both.find(separator, at)) != std::string::npos; at = end + separator.size()) {
+  for (std::size_t at = 0, end = 0; (end = both.find(separator, at)) != std::string::npos;
+       at = end + separator.size()) {
     values.push_back(both.substr(at, end - at));
   }
   std::ranges::sort(values);
@@ -60,7 +62,8 @@ void add_provenance(Provenance& total, const Provenance& part) {
 std::vector<JobRange> find_missing(const Image& image) {
   const Provenance& provenance = *image.provenance;
   const std::uint64_t pixels = count_pixels(image);
-  const std::uint64_t samples = std::min(provenance.planned_samples, std::numeric_limits<std::uint64_t>::max() / pixels);
+  const std::uint64_t samples =
+      std::min(provenance.planned_samples, std::numeric_limits<std::uint64_t>::max() / pixels);
   const JobRange planned{0, std::max(samples * pixels, provenance.jobs.empty() ? 0 : provenance.jobs.back().end)};
   return subtract({&planned, 1}, provenance.jobs);
 }
@@ -86,9 +89,10 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
          fmt::format("{}", fmt::join(b.sums->channels, ",")));
   }
   if (!differences.empty()) {
-    throw Error(fmt::format("{} and {} differ in {}; only parts of one render can be joined, so use the same scene and "
-                            "options, or another file",
-                            a_name, b_name, fmt::join(differences, ", ")));
+    throw Error(
+        fmt::format("{} and {} differ in {}; only parts of one render can be joined, so use the same scene and "
+                    "options, or another file",
+                    a_name, b_name, fmt::join(differences, ", ")));
   }
 
   note("build", first.build, second.build);
@@ -103,9 +107,10 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
 void require_sums(const Image& image, const std::string& name) {
   require_provenance(image, name);
   if (!image.sums) {
-    throw Error(fmt::format("{}: it holds no exact sums, so it cannot be resumed or merged; render it with --shard, "
-                            "--resume, --checkpoint-every or --time-limit",
-                            name));
+    throw Error(
+        fmt::format("{}: it holds no exact sums, so it cannot be resumed or merged; render it with --shard, "
+                    "--resume, --checkpoint-every or --time-limit",
+                    name));
   }
   check_sums_shape(image);
 }

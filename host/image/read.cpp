@@ -37,8 +37,8 @@ Image read(const std::filesystem::path& file, const ExrRequest& request) {
 
 Image image_of_size(std::int64_t width, std::int64_t height, const std::string& name) {
   if (width < 1 || height < 1 || width > max_image_pixels / height) {
-    throw Error(fmt::format("{}: its size is {}x{}; give an image of 1 to {} pixels", name, width, height,
-                            max_image_pixels));
+    throw Error(
+        fmt::format("{}: its size is {}x{}; give an image of 1 to {} pixels", name, width, height, max_image_pixels));
   }
   Image image;
   image.width = image.frame_width = static_cast<std::uint32_t>(width);

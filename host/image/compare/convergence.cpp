@@ -23,8 +23,8 @@ struct Curve {
   const char* colour;
 };
 
-constexpr std::array<Curve, 2> curves = {{{"RMSE", &ConvergencePoint::rmse, "#1f66b5"},
-                                          {"relMSE", &ConvergencePoint::relmse, "#d2600f"}}};
+constexpr std::array<Curve, 2> curves = {
+    {{"RMSE", &ConvergencePoint::rmse, "#1f66b5"}, {"relMSE", &ConvergencePoint::relmse, "#d2600f"}}};
 
 bool has_logarithm(double value) { return value > 0 && std::isfinite(value); }
 
@@ -69,7 +69,8 @@ std::string draw_grid(const LogAxis& axis, bool vertical) {
 std::string draw_plot(std::span<const ConvergencePoint> points, Field effort, const char* title, int left) {
   const LogAxis across(points, {effort});
   const LogAxis up(points, {curves[0].field, curves[1].field});
-  std::string svg = fmt::format("<g transform='translate({} 40)'>\n", left) + draw_grid(across, false) + draw_grid(up, true);
+  std::string svg =
+      fmt::format("<g transform='translate({} 40)'>\n", left) + draw_grid(across, false) + draw_grid(up, true);
   svg += fmt::format("<text x='{}' y='{}' text-anchor='middle'>{}</text>\n", plot_width / 2, plot_height + 42, title);
   for (int legend = 0; const Curve& curve : curves) {
     std::string line;

@@ -21,9 +21,8 @@ using Kernel = std::array<float, 2 * radius + 1>;
 using Matrix = std::array<Colour, 3>;
 
 // Between linear Rec. 709 and XYZ over that of the white point, D65.
-constexpr Matrix to_xyz = {{{0.4338906F, 0.3762349F, 0.1898745F},
-                            {0.2126390F, 0.7151687F, 0.0721923F},
-                            {0.0177504F, 0.1094476F, 0.8728020F}}};
+constexpr Matrix to_xyz = {
+    {{0.4338906F, 0.3762349F, 0.1898745F}, {0.2126390F, 0.7151687F, 0.0721923F}, {0.0177504F, 0.1094476F, 0.8728020F}}};
 constexpr Matrix to_rgb = {{{3.0803990F, -1.5373832F, -0.5430158F},
                             {-0.9212234F, 1.8759675F, 0.0452559F},
                             {0.0528739F, -0.2039770F, 1.1511031F}}};
@@ -65,7 +64,8 @@ struct Filters {
   Kernel point = feature_kernel(2);
 
   // The blue-yellow filter is a sum of two Gaussians; this is the share of the wide one.
-  float wide_share = static_cast<float>(1 / (1 + mass(13.5, 0.025, blue_yellow_narrow) / mass(34.1, 0.04, blue_yellow_wide)));
+  float wide_share =
+      static_cast<float>(1 / (1 + mass(13.5, 0.025, blue_yellow_narrow) / mass(34.1, 0.04, blue_yellow_wide)));
 
   static double mass(double scale, double spread, const Kernel& kernel) {
     return scale * std::sqrt(pi / spread) / (kernel[radius] * kernel[radius]);
@@ -104,7 +104,8 @@ std::vector<float> convolve(const std::vector<float>& source, const Band& band, 
 Colour to_hunt_lab(const Colour& rgb) {
   constexpr float knee = 6.0F / 29;
   Colour root = transform(to_xyz, rgb);
-  for (float& value : root) value = value > knee * knee * knee ? std::cbrt(value) : value / (3 * knee * knee) + 4.0F / 29;
+  for (float& value : root)
+    value = value > knee * knee * knee ? std::cbrt(value) : value / (3 * knee * knee) + 4.0F / 29;
   const float lightness = 116 * root[1] - 16;
   return {lightness, 5 * lightness * (root[0] - root[1]), 2 * lightness * (root[1] - root[2])};
 }

@@ -43,7 +43,8 @@ void add_variance(const Image& image, double weight, OwnedPlanes& total) {
   for_each_index(3, [&](std::size_t channel) {
     const Plane variance = plane_of(image, variance_names[channel]);
     total[channel].resize(variance.size());
-    for (std::size_t at = 0; at < variance.size(); ++at) total[channel][at] += static_cast<float>(weight) * variance[at];
+    for (std::size_t at = 0; at < variance.size(); ++at)
+      total[channel][at] += static_cast<float>(weight) * variance[at];
   });
 }
 
@@ -102,7 +103,8 @@ std::vector<float> estimate_from_difference(const ImagePair& pair, std::size_t c
   std::vector<float> variance(pair.pixels());
   for (std::size_t y = 0; y < pair.height; ++y) {
     for (std::size_t x = 0; x < pair.width; ++x) {
-      const std::size_t upper = std::min<std::size_t>(y, pair.height - 2) * pair.width + std::min<std::size_t>(x, pair.width - 2);
+      const std::size_t upper =
+          std::min<std::size_t>(y, pair.height - 2) * pair.width + std::min<std::size_t>(x, pair.width - 2);
       const std::size_t lower = upper + pair.width;
       const float contrast = difference(upper) - difference(upper + 1) - difference(lower) + difference(lower + 1);
       variance[y * pair.width + x] = contrast * contrast / 4;
@@ -141,7 +143,8 @@ double stratification_factor(const Image& test, std::span<const NamedImage> refe
   return std::ranges::any_of(references, same_seed) ? 2 : 1;
 }
 
-void add_own_variances(const ImagePair& pair, std::span<const NamedImage> references, double scale, OwnedPlanes& total) {
+void add_own_variances(const ImagePair& pair, std::span<const NamedImage> references, double scale,
+                       OwnedPlanes& total) {
   for (std::size_t file = 0; file < references.size(); ++file) {
     add_variance(references[file].image, scale * pair.weights[file] * pair.weights[file], total);
   }
@@ -165,9 +168,10 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
   const double scale = stratification_factor(test.image, references);
   const auto fault_of = [](const NamedImage& file) {
     if (has_variance(file)) return find_variance_fault(file);
-    return fmt::format("{} has no variance layer, so its noise is not known; give several references of independent "
-                       "seeds, or --ref-converged, or a --tolerance",
-                       file.name);
+    return fmt::format(
+        "{} has no variance layer, so its noise is not known; give several references of independent "
+        "seeds, or --ref-converged, or a --tolerance",
+        file.name);
   };
   const bool own_layers = !reference_converged && std::ranges::all_of(references, [&](const NamedImage& file) {
     return fault_of(file).empty();
@@ -185,13 +189,15 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
     }
   } else {
     if (std::min(pair.width, pair.height) < block_side) {
-      return fmt::format("{} has no variance layer, and is too small for its noise to be estimated; make it the "
-                         "reference, or give a --tolerance",
-                         test.name);
+      return fmt::format(
+          "{} has no variance layer, and is too small for its noise to be estimated; make it the "
+          "reference, or give a --tolerance",
+          test.name);
     }
-    warnings.push_back(fmt::format("{} has no variance layer, so its noise was estimated from the difference; faults "
-                                   "as fine as noise will not be seen",
-                                   test.name));
+    warnings.push_back(
+        fmt::format("{} has no variance layer, so its noise was estimated from the difference; faults "
+                    "as fine as noise will not be seen",
+                    test.name));
     for_each_index(3, [&](std::size_t channel) { noise.variance[channel] = estimate_from_difference(pair, channel); });
     noise.measured = false;
   }

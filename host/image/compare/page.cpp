@@ -154,16 +154,16 @@ void write_comparison_page(const NamedImage& test, std::span<const NamedImage> r
   const float exposure = choose_exposure(references[0].image);
 
   using fmt::arg;
-  replace_file(file, fmt::format(layout, arg("style", style), arg("script", script), arg("test", escape(test.name)),
-                                 arg("reference", escape(names)), arg("verdict", name_of(comparison.verdict)),
-                                 arg("message", escape(comparison.message)), arg("warnings", warnings),
-                                 arg("rows", rows), arg("width", pair.width), arg("height", pair.height),
-                                 arg("exposure", exposure), arg("darkest", std::lrint(exposure) - 12),
-                                 arg("brightest", std::lrint(exposure) + 12),
-                                 arg("region", outline_region(comparison, pair)),
-                                 arg("heat", to_base64(heat_map.data(), heat_map.size())),
-                                 arg("test_values", encode_values(pair.test)),
-                                 arg("reference_values", encode_values(pair.reference))));
+  replace_file(file,
+               fmt::format(layout, arg("style", style), arg("script", script), arg("test", escape(test.name)),
+                           arg("reference", escape(names)), arg("verdict", name_of(comparison.verdict)),
+                           arg("message", escape(comparison.message)), arg("warnings", warnings), arg("rows", rows),
+                           arg("width", pair.width), arg("height", pair.height), arg("exposure", exposure),
+                           arg("darkest", std::lrint(exposure) - 12), arg("brightest", std::lrint(exposure) + 12),
+                           arg("region", outline_region(comparison, pair)),
+                           arg("heat", to_base64(heat_map.data(), heat_map.size())),
+                           arg("test_values", encode_values(pair.test)),
+                           arg("reference_values", encode_values(pair.reference))));
 }
 
 }  // namespace warpath

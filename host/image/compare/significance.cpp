@@ -118,7 +118,8 @@ double test_scatter(const ImagePair& pair, const Noise& noise, int channel) {
     const double reference = pair.reference[channel][at];
     const double difference = std::abs(pair.test[channel][at] - reference) - noise.rounding_of(reference);
     const double predicted = noise.predicted[channel].empty() ? 0 : noise.predicted[channel][at];
-    const double excess = (difference > 0 ? difference * difference : 0) - 2 * (noise.variance[channel][at] + predicted);
+    const double excess =
+        (difference > 0 ? difference * difference : 0) - 2 * (noise.variance[channel][at] + predicted);
     sum += excess;
     squares += excess * excess;
   }
@@ -147,7 +148,8 @@ Finding test_for_bias(const ImagePair& pair, const Noise& noise) {
   for (const std::vector<SizeResult>& sizes : results) {
     for (const SizeResult& size : sizes) {
       // P-values run out at about 38 deviations.
-      if (std::pair(size.p_value, -size.deviate) < std::pair(strongest->p_value, -strongest->deviate)) strongest = &size;
+      if (std::pair(size.p_value, -size.deviate) < std::pair(strongest->p_value, -strongest->deviate))
+        strongest = &size;
     }
     evidence.detectable_bias = std::min(evidence.detectable_bias, sizes.back().detectable_bias);
     const SizeResult& sixteen = sizes[std::min<std::size_t>(1, sizes.size() - 1)];

@@ -11,8 +11,8 @@
 #include "host/image/compare/flip.h"
 #include "host/image/compare/noise.h"
 #include "host/image/compare/pair.h"
+#include "host/image/compare/sharing.h"
 #include "host/image/compare/significance.h"
-#include "host/image/job_ranges.h"
 
 namespace warpath {
 namespace {
@@ -41,9 +41,10 @@ std::map<std::string, double> judged_values(const Metrics& metrics) {
 void check_tolerances(const CompareOptions& options) {
   for (const auto& [metric, limit] : options.tolerances) {
     if (!judged_values({}).contains(metric)) {
-      throw Error(fmt::format("--tolerance: there is no metric {}; use rmse, relmse, mae, psnr, flip, max_abs or "
-                              "mean_ratio",
-                              metric));
+      throw Error(
+          fmt::format("--tolerance: there is no metric {}; use rmse, relmse, mae, psnr, flip, max_abs or "
+                      "mean_ratio",
+                      metric));
     }
     if (!std::isfinite(limit) || (limit < 0 && metric != "psnr")) {
       throw Error(fmt::format("--tolerance: {}={} is no limit; give a finite number from 0 up", metric, limit));
@@ -56,7 +57,8 @@ Ruling rule_by_tolerances(const Metrics& metrics, const std::map<std::string, do
   std::array<std::vector<std::string>, 2> by_success;
   for (const auto& [metric, limit] : tolerances) {
     const double value = judged_values(metrics).at(metric);
-    const bool within = metric == "psnr" ? value >= limit : std::abs(metric == "mean_ratio" ? value - 1 : value) <= limit;
+    const bool within =
+        metric == "psnr" ? value >= limit : std::abs(metric == "mean_ratio" ? value - 1 : value) <= limit;
     by_success[within].push_back(
         fmt::format("{} is {:.6g}, {} the tolerance of {}", metric, value, within ? "within" : "outside", limit));
   }
@@ -78,47 +80,11 @@ Ruling rule_on_non_finite(const Metrics& metrics, const NamedImage& test, std::s
                       std::isnan(value_in(*culprit)) ? "a NaN" : "an infinity", describe(place), metrics.non_finite)};
 }
 
-// Two files whose noise is not independent.
-struct Sharing {
-  std::string message;
-  bool same_samples = false;  // and not merely the same random numbers, spent on another scene or other settings
-};
-
-std::optional<Sharing> find_sharing(const NamedImage& a, const NamedImage& b) {
-  if (!a.image.provenance || !b.image.provenance) {
-    const auto same = [](Plane first, Plane second) { return std::ranges::equal(first, second); };
-    if (!std::ranges::equal(colour_of(a.image), colour_of(b.image), same)) return std::nullopt;
-    return Sharing{fmt::format("{} and {} are the same picture, so they share samples; give renders of different seeds",
-                               a.name, b.name),
-                   true};
-  }
-  const Provenance& first = *a.image.provenance;
-  const Provenance& second = *b.image.provenance;
-  const std::vector<JobRange> shared = intersect(first.jobs, second.jobs);
-  if (first.seed != second.seed || shared.empty()) return std::nullopt;
-  return Sharing{fmt::format("{} and {} share samples {} of seed {}, so their noise is not independent; render one "
-                             "with another --seed",
-                             a.name, b.name, describe_samples(shared, count_pixels(a.image)), first.seed),
-                 first.scene_hash == second.scene_hash && first.settings == second.settings};
-}
-
-std::optional<Sharing> find_sharing(const NamedImage& test, std::span<const NamedImage> references) {
-  std::optional<Sharing> found;
-  for (std::size_t at = 0; at < references.size(); ++at) {
-    for (const NamedImage& other : references.first(at)) {
-      if (const auto sharing = find_sharing(other, references[at])) return Sharing{sharing->message, true};
-    }
-    if (!found || !found->same_samples) {
-      if (const auto sharing = find_sharing(test, references[at])) found = sharing;
-    }
-  }
-  return found;
-}
-
 std::string describe(const Finding& finding, const ImagePair& pair) {
   const Evidence& evidence = finding.evidence;
   if (evidence.p_value >= false_alarm_rate) {
-    return fmt::format("noise explains the difference; a bias of {} would have been seen", percent(evidence.detectable_bias));
+    return fmt::format("noise explains the difference; a bias of {} would have been seen",
+                       percent(evidence.detectable_bias));
   }
   if (finding.scattered) return "the means agree, but single pixels differ by more than their noise";
   const Region& region = evidence.region;
@@ -168,8 +134,9 @@ Comparison compare(const NamedImage& test, std::span<const NamedImage> reference
   }
   for (const auto& [name, image] : references) {
     if (image.left == test.image.left && image.top == test.image.top) continue;
-    comparison.warnings.push_back(fmt::format("{} starts at {},{} of its frame and {} at {},{}; their corners were aligned",
-                                              test.name, test.image.left, test.image.top, name, image.left, image.top));
+    comparison.warnings.push_back(
+        fmt::format("{} starts at {},{} of its frame and {} at {},{}; their corners were aligned", test.name,
+                    test.image.left, test.image.top, name, image.left, image.top));
   }
 
   const Ruling ruling = [&]() -> Ruling {
@@ -185,20 +152,20 @@ Comparison compare(const NamedImage& test, std::span<const NamedImage> reference
 
 std::vector<std::pair<std::string, std::string>> tabulate(const Comparison& comparison) {
   const Metrics& metrics = comparison.metrics;
-  std::vector<std::pair<std::string, std::string>> rows = {
-      {"RMSE", fmt::format("{:.5g}", metrics.rmse)},
-      {"relMSE", fmt::format("{:.5g}", metrics.relmse)},
-      {"MAE", fmt::format("{:.5g}", metrics.mae)},
-      {"PSNR", fmt::format("{:.2f} dB", metrics.psnr)},
-      {"Mean ratio", fmt::format("{:.6f}", metrics.mean_ratio)}};
+  std::vector<std::pair<std::string, std::string>> rows = {{"RMSE", fmt::format("{:.5g}", metrics.rmse)},
+                                                           {"relMSE", fmt::format("{:.5g}", metrics.relmse)},
+                                                           {"MAE", fmt::format("{:.5g}", metrics.mae)},
+                                                           {"PSNR", fmt::format("{:.2f} dB", metrics.psnr)},
+                                                           {"Mean ratio", fmt::format("{:.6f}", metrics.mean_ratio)}};
   if (metrics.flip) rows.emplace_back("HDR-FLIP", fmt::format("{:.5f}", *metrics.flip));
   if (metrics.max_abs > 0) {
     rows.emplace_back("Worst pixel", fmt::format("{:.5g}, in {}", metrics.max_abs, describe(metrics.worst)));
   }
   if (const std::optional<Evidence>& evidence = comparison.evidence) {
     rows.emplace_back("p-value", fmt::format("{:.2g}", evidence->p_value));
-    rows.emplace_back("Detectable bias", fmt::format("{} of the image, {} of a 16x16 tile", percent(evidence->detectable_bias),
-                                                     percent(evidence->detectable_tile_bias)));
+    rows.emplace_back("Detectable bias",
+                      fmt::format("{} of the image, {} of a 16x16 tile", percent(evidence->detectable_bias),
+                                  percent(evidence->detectable_tile_bias)));
   }
   return rows;
 }

@@ -51,8 +51,8 @@ struct Attributes {
   const std::string& file;
 
   [[noreturn]] void refuse(std::string_view attribute) const {
-    throw Error(fmt::format("{}: its header's {} is missing or damaged; use the file as warpath wrote it", file,
-                            attribute));
+    throw Error(
+        fmt::format("{}: its header's {} is missing or damaged; use the file as warpath wrote it", file, attribute));
   }
 
   template <typename T>

@@ -106,8 +106,8 @@ void add_further_layers(const PartOutline& part, std::vector<Source>& sources) {
 void check_part(Imf::MultiPartInputFile& exr, int part, std::size_t values, const std::string& name) {
   if (Imf::isDeepData(exr.header(part).type())) throw Error(fmt::format("{}: it is a deep image; flatten it", name));
   if (values > max_part_values) {
-    throw Error(fmt::format("{}: it holds {} values in one part, and the limit is {}; crop it or drop some layers", name,
-                            values, max_part_values));
+    throw Error(fmt::format("{}: it holds {} values in one part, and the limit is {}; crop it or drop some layers",
+                            name, values, max_part_values));
   }
   if (!exr.partComplete(part)) throw Error(fmt::format("{}: it is cut short; copy or write it again", name));
 }
