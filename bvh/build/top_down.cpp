@@ -131,7 +131,9 @@ class TopDown {
   Groups part(Group& group, const Summary& summary, std::size_t budget, int levels) const {
     if (group.fragments.size() == 2 && budget == 0) return cut_at(1, group);
     const ObjectSplit object = find_object_split(group.fragments, summary.centers);
-    if (budget > 0 && (object.found() ? overlap_area(object) : summary.box.half_area()) > least_overlap_area_) {
+    // Where all centres coincide, a useful plane cuts nearly every fragment.
+    const bool affordable = budget >= (object.found() ? 1 : group.fragments.size());
+    if (affordable && (object.found() ? overlap_area(object) : summary.box.half_area()) > least_overlap_area_) {
       const float cost_to_beat = min(object.cost, summary.box.half_area() * static_cast<float>(group.fragments.size()));
       const SpatialSplit spatial = find_spatial_split(group.fragments, summary.box, budget, clip_);
       if (spatial.cost < cost_to_beat) {

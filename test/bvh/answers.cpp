@@ -1,0 +1,90 @@
+#include "test/bvh/answers.h"
+
+#include <catch2/catch_message.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <fmt/format.h>
+
+#include "bvh/build/validation.h"
+#include "bvh/math/policy.h"
+
+namespace warpath::bvh::test {
+namespace {
+
+template <typename Node>
+Hit search(const View& view, const Ray& ray, bool any, const Filter& filter) {
+  return view.placements != nullptr ? trace<ExactMath, Node, true>(view, ray, any, filter)
+                                    : trace<ExactMath, Node, false>(view, ray, any, filter);
+}
+
+Hit search(const Tree& tree, const Ray& ray, bool any, const Filter& filter) {
+  return (tree.layout == Layout::bvh2 ? search<Node2> : search<Node4>)(tree.view(), ray, any, filter);
+}
+
+// Instances and ids come in rising order, so the first at a distance keeps it.
+void test_mesh(const SourceMesh& mesh, std::uint32_t instance, const Ray& ray, const Filter& filter, Answer& best) {
+  const auto sheared = ShearedRay::of<ExactMath>(ray.origin, ray.direction);
+  for (const SourceTriangle& source : mesh) {
+    const auto& [a, b, c] = source.corners;
+    const TriangleRecord record{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}};
+    const Projection seen = project({reinterpret_cast<const Row*>(&record)}, leaf_at(0), sheared);
+    const float distance = distance_to<ExactMath>(seen, sheared);
+    if (!(seen.covers_ray() && distance > 0 && distance < (best.found ? best.distance : ray.limit))) continue;
+    if (source.filtered != 0 && !filter(instance, source.id, barycentrics<ExactMath>(seen))) continue;
+    best = {true, distance, instance, source.id};
+  }
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& stream, const Answer& answer) {
+  if (!answer.found) return stream << "a miss";
+  return stream << fmt::format("triangle {} of instance {} at {}", answer.id, answer.instance, answer.distance);
+}
+
+Answer answer_of(const Tree& tree, const Hit& hit) {
+  if (!hit.found()) return {};
+  return {true, hit.distance, hit.instance, tree.view().leaf<TriangleRecord>(hit.triangle).id()};
+}
+
+Answer closest_hit(const Tree& tree, const Ray& ray, const Filter& filter) {
+  return answer_of(tree, search(tree, ray, false, filter));
+}
+
+bool any_hit(const Tree& tree, const Ray& ray, const Filter& filter) { return search(tree, ray, true, filter).found(); }
+
+Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filter) {
+  Answer best;
+  if (geometry.instances.empty()) test_mesh(geometry.meshes.front(), 0, ray, filter, best);
+  for (std::uint32_t i = 0; i < geometry.instances.size(); ++i) {
+    const auto& [mesh, placement] = geometry.instances[i];
+    const Ray local{placement.point_to_object(ray.origin), placement.to_object * ray.direction, ray.limit};
+    test_mesh(geometry.meshes[mesh], i, local, filter, best);
+  }
+  return best;
+}
+
+void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check) {
+  for (const Layout layout : {Layout::bvh2, Layout::bvh4}) {
+    for (const Builder builder : {Builder::sah, Builder::sbvh}) {
+      INFO((layout == Layout::bvh2 ? "bvh2" : "bvh4") << " by " << (builder == Builder::sah ? "sah" : "sbvh"));
+      const Tree tree = geometry.build(layout, builder);
+      REQUIRE(validate(tree, geometry.meshes, geometry.instances).fault == std::string());
+      check(tree);
+    }
+  }
+}
+
+int require_brute_force_hits(const Geometry& geometry, const std::vector<Ray>& rays, const Filter& filter) {
+  std::vector<Answer> expected(rays.size());
+  std::ranges::transform(rays, expected.begin(), [&](const Ray& ray) { return brute_force(geometry, ray, filter); });
+  for_each_tree(geometry, [&](const Tree& tree) {
+    for (std::size_t ray = 0; ray < rays.size(); ++ray) {
+      CAPTURE(ray);
+      REQUIRE(closest_hit(tree, rays[ray], filter) == expected[ray]);
+      REQUIRE(any_hit(tree, rays[ray], filter) == expected[ray].found);
+    }
+  });
+  return static_cast<int>(std::ranges::count_if(expected, &Answer::found));
+}
+
+}  // namespace warpath::bvh::test

@@ -1,0 +1,41 @@
+// What a ray hits, by a tree and by brute force, in a form that can be compared.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <ostream>
+
+#include "bvh/trace/cursor.h"
+#include "test/bvh/geometry.h"
+
+namespace warpath::bvh::test {
+
+// All zero for a miss.
+struct Answer {
+  bool found = false;
+  float distance = 0;
+  std::uint32_t instance = 0;
+  std::uint32_t id = 0;
+
+  bool operator==(const Answer&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Answer& answer);
+
+using Filter = std::function<bool(std::uint32_t instance, std::uint32_t id, Vec2 barycentrics)>;
+
+Answer answer_of(const Tree& tree, const Hit& hit);
+Answer closest_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{});
+bool any_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{});
+
+// Runs the product's triangle test on every triangle of every instance.
+Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filter = AcceptAll{});
+
+// Builds and validates the tree of every layout and builder, and hands it to `check`.
+void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check);
+
+// Requires brute force's closest and any hits of every tree, and returns how many rays hit.
+int require_brute_force_hits(const Geometry& geometry, const std::vector<Ray>& rays,
+                             const Filter& filter = AcceptAll{});
+
+}  // namespace warpath::bvh::test
