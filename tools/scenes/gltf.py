@@ -43,7 +43,7 @@ def material(color: Sequence[float], metallic: float = 0, roughness: float = 0.5
 
 
 def lambert(color: Sequence[float], **extensions: Json) -> Json:
-    return material(color, roughness=1, specular={"specularFactor": 0}, **extensions)
+    return material(color, 0, 1, specular={"specularFactor": 0}, **extensions)
 
 
 def emitter(color: Point, strength: float) -> Json:

@@ -87,7 +87,7 @@ def sphere(radius: float, segments: int = 64) -> Shape:
 def trefoil(size: float, thickness: float, steps: int = 160, segments: int = 20) -> Shape:
     """A tube along the (2, 3) knot of a torus that faces +Z and has the radius `size`."""
     angle = np.linspace(0, 2 * np.pi, steps + 1)[:-1]
-    ring = np.stack([np.sin(2 * angle), -np.cos(2 * angle), 0 * angle], axis=-1)
+    ring = np.stack([np.sin(2 * angle), np.cos(2 * angle), 0 * angle], axis=-1)
     outward = ring * np.cos(3 * angle)[:, None] + np.outer(np.sin(3 * angle), (0, 0, 1))
     path = size * (ring + 0.45 * outward)
     sideways = unit(np.cross(np.roll(path, -1, axis=0) - np.roll(path, 1, axis=0), outward))
