@@ -10,6 +10,10 @@ constexpr std::size_t small_node = 16;
 constexpr int few_bins = 8;
 constexpr int many_bins = 32;
 
+// Large nodes are few, and every ray visits some. Finer bins paid there for object splits, but not for spatial ones.
+constexpr std::size_t large_node = 1000;
+constexpr int most_bins = 128;
+
 struct Bin {
   Box box;
   std::uint32_t entries = 0;  // fragments that begin here
@@ -141,6 +145,7 @@ Grid Grid::over(const Box& box, int bins) {
 }
 
 ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers) {
+  if (fragments.size() > large_node) return object_split<most_bins>(fragments, centers);
   return fragments.size() <= small_node ? object_split<few_bins>(fragments, centers)
                                         : object_split<many_bins>(fragments, centers);
 }

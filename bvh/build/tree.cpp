@@ -13,9 +13,10 @@ namespace {
 // Spatial splits may add this many fragments for each triangle.
 constexpr double duplication_budget = 0.4;
 
-// A visit to a node, in triangle tests.
+// A visit to a node, in triangle tests. It is set below the ratio of their instructions, since rays start on surfaces
+// and so meet leaves more often than areas predict.
 template <typename Node>
-constexpr float visit_cost = Node::width == 2 ? 0.8F : 1.3F;
+constexpr float visit_cost = Node::width == 2 ? 0.8F : 1.1F;
 
 template <typename Node>
 constexpr std::uint64_t max_bytes_per_triangle = Node::width == 2 ? 108 : 95;

@@ -28,6 +28,7 @@ inline constexpr float max_coordinate = 1e12F;
 
 using SourceMesh = std::vector<SourceTriangle>;
 
+// Both matrices are finite, and the placed mesh too stays within `max_coordinate`.
 struct SourceInstance {
   std::uint32_t mesh;
   Placement placement;
