@@ -6,10 +6,7 @@
 namespace warpath::bvh {
 namespace {
 
-constexpr int passes = 8;
-
-// Only the largest nodes move: they hold most of the area, and the moves of a pass are serial.
-constexpr double moving_share = 0.1;
+// The moves of a pass are serial.
 constexpr std::size_t most_moving = 1U << 19;
 
 // Bounds a search among boxes that all overlap, where nothing can be pruned.
@@ -175,12 +172,12 @@ class Reinsertion {
 
 }  // namespace
 
-void reinsert_subtrees(BinaryTree& tree, int max_depth) {
+void reinsert_subtrees(BinaryTree& tree, int max_depth, const ReinsertionEffort& effort) {
   if (tree.nodes.empty()) return;
   Reinsertion reinsertion(tree, max_depth);
-  const auto share = static_cast<std::size_t>(moving_share * static_cast<double>(tree.nodes.size()));
+  const auto share = static_cast<std::size_t>(effort.moving_share * static_cast<double>(tree.nodes.size()));
   const auto candidates = reinsertion.largest_nodes(std::clamp<std::size_t>(share, 256, most_moving));
-  for (int pass = 0; pass < passes; ++pass) {
+  for (int pass = 0; pass < effort.passes; ++pass) {
     if (!reinsertion.run_pass(candidates)) break;
   }
 }

@@ -8,7 +8,12 @@
 
 namespace warpath::bvh {
 
+struct ReinsertionEffort {
+  int passes = 8;
+  double moving_share = 0.1;  // of the nodes: only the largest move, since they hold most of the area
+};
+
 // The sum of the inner nodes' areas does not rise, and no leaf ends below more than `max_depth` of them.
-void reinsert_subtrees(BinaryTree& tree, int max_depth);
+void reinsert_subtrees(BinaryTree& tree, int max_depth, const ReinsertionEffort& effort = {});
 
 }  // namespace warpath::bvh

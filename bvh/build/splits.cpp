@@ -144,8 +144,8 @@ Grid Grid::over(const Box& box, int bins) {
   return {box.lower, {scale(extent.x), scale(extent.y), scale(extent.z)}, bins};
 }
 
-ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers) {
-  if (fragments.size() > large_node) return object_split<most_bins>(fragments, centers);
+ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers, bool fine) {
+  if (fine && fragments.size() > large_node) return object_split<most_bins>(fragments, centers);
   return fragments.size() <= small_node ? object_split<few_bins>(fragments, centers)
                                         : object_split<many_bins>(fragments, centers);
 }

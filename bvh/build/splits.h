@@ -56,8 +56,9 @@ struct SpatialSplit : Split {
   float position = 0;
 };
 
-// `centers` bounds the centres of the fragments. There is no split if they coincide.
-ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers);
+// `centers` bounds the centres of the fragments. There is no split if they coincide. With `fine`, large nodes get more
+// bins, which pays only in a tree that also has spatial splits.
+ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers, bool fine);
 
 // Among the planes that at most `budget` fragments cross.
 SpatialSplit find_spatial_split(std::span<const Fragment> fragments, const Box& box, std::size_t budget,

@@ -130,7 +130,7 @@ class TopDown {
 
   Groups part(Group& group, const Summary& summary, std::size_t budget, int levels) const {
     if (group.fragments.size() == 2 && budget == 0) return cut_at(1, group);
-    const ObjectSplit object = find_object_split(group.fragments, summary.centers);
+    const ObjectSplit object = find_object_split(group.fragments, summary.centers, budget > 0);
     // Where all centres coincide, a useful plane cuts nearly every fragment.
     const bool affordable = budget >= (object.found() ? 1 : group.fragments.size());
     if (affordable && (object.found() ? overlap_area(object) : summary.box.half_area()) > least_overlap_area_) {

@@ -21,6 +21,11 @@ constexpr float visit_cost = Node::width == 2 ? 0.8F : 1.1F;
 template <typename Node>
 constexpr std::uint64_t max_bytes_per_triangle = Node::width == 2 ? 108 : 95;
 
+// Even the quick builder mends the top of its tree: a sixth more time saves an eighth of a ray's steps.
+ReinsertionEffort effort_of(Builder builder) {
+  return builder == Builder::sah ? ReinsertionEffort{.passes = 4, .moving_share = 0.01} : ReinsertionEffort{};
+}
+
 void pad_boxes(BinaryTree& tree, std::uint32_t index, const SourceMesh& mesh, int parallel_levels) {
   BinaryNode& node = tree.nodes[index];
   if (node.is_leaf()) {
@@ -46,7 +51,7 @@ BinaryTree build_binary(const SourceMesh& mesh, Builder builder) {
   }
   BinaryTree tree = build_top_down(std::move(fragments), max_mesh_depth, spatial);
   pad_boxes(tree, tree.root, mesh, tree.parallel_levels());
-  if (builder == Builder::sbvh) reinsert_subtrees(tree, max_mesh_depth);
+  reinsert_subtrees(tree, max_mesh_depth, effort_of(builder));
   return tree;
 }
 
@@ -99,7 +104,7 @@ void prepare_top(std::span<const SourceInstance> instances, std::span<const Part
   if (fragments.empty()) return;
 
   top.binary = build_top_down(std::move(fragments), max_top_depth);
-  if (builder == Builder::sbvh) reinsert_subtrees(top.binary, max_top_depth);
+  reinsert_subtrees(top.binary, max_top_depth, effort_of(builder));
   top.emission.emplace(Collapse(top.binary, {Node::width, 1, visit_cost<Node>, 0}), rows_of<InstanceRecord>);
 }
 

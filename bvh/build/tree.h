@@ -13,8 +13,8 @@ namespace warpath::bvh {
 enum class Layout { bvh2, bvh4 };
 
 enum class Builder {
-  sah,   // binned surface-area heuristic (Wald 2007)
-  sbvh,  // with spatial splits (Stich, Friedrich and Dietrich 2009), then reinsertion (Meister and Bittner 2018)
+  sah,   // binned surface-area heuristic (Wald 2007), then a little reinsertion (Meister and Bittner 2018)
+  sbvh,  // with spatial splits (Stich, Friedrich and Dietrich 2009), then more reinsertion
 };
 
 // Corners are finite, and no coordinate exceeds `max_coordinate` in size.

@@ -63,12 +63,18 @@ Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filte
   return best;
 }
 
+void require_sound(const Tree& tree, const Geometry& geometry) {
+  const std::string fault = validate(tree, geometry.meshes, geometry.instances).fault;
+  INFO(fault);
+  REQUIRE(fault.empty());
+}
+
 void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check) {
   for (const Layout layout : {Layout::bvh2, Layout::bvh4}) {
     for (const Builder builder : {Builder::sah, Builder::sbvh}) {
       INFO((layout == Layout::bvh2 ? "bvh2" : "bvh4") << " by " << (builder == Builder::sah ? "sah" : "sbvh"));
       const Tree tree = geometry.build(layout, builder);
-      REQUIRE(validate(tree, geometry.meshes, geometry.instances).fault == std::string());
+      require_sound(tree, geometry);
       check(tree);
     }
   }

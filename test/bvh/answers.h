@@ -31,6 +31,8 @@ bool any_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{
 // Runs the product's triangle test on every triangle of every instance.
 Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filter = AcceptAll{});
 
+void require_sound(const Tree& tree, const Geometry& geometry);
+
 // Builds and validates the tree of every layout and builder, and hands it to `check`.
 void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check);
 

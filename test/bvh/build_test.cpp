@@ -91,7 +91,7 @@ TEST_CASE("the rows do not depend on the number of threads") {
 
   const Tree alone = build_with_threads(geometry, layout, builder, 1);
   const Tree together = build_with_threads(geometry, layout, builder, 7);
-  CHECK(validate(together, geometry.meshes, geometry.instances).fault == std::string());
+  require_sound(together, geometry);
   CHECK(alone.root == together.root);
   CHECK(std::ranges::equal(std::as_bytes(std::span(alone.rows)), std::as_bytes(std::span(together.rows))));
 }
