@@ -12,10 +12,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool is_archive(std::string_view start) {
   constexpr std::array signatures{"PK\3\4"sv, "\x1F\x8B\x08"sv, "Rar!"sv, "7z\xBC\xAF"sv, "\3757zXZ"sv};
   return std::ranges::any_of(signatures, [&](std::string_view signature) { return start.starts_with(signature); });
@@ -27,6 +23,10 @@ bool is_web_page(std::string_view start) {
 }
 
 }  // namespace
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 void refuse_non_model(std::string_view start, const std::string& extension) {
   if (start.empty()) throw Error("the file is empty; download or export it again");
@@ -41,7 +41,7 @@ void refuse_non_model(std::string_view start, const std::string& extension) {
     throw Error(extension + " files are not read; export the model as glTF 2.0");
   }
   if (extension == ".mtl") throw Error("an MTL file holds only materials; give the OBJ file that uses it");
-  const bool zipped_format = is_one_of(extension, {".3mf", ".zae", ".amf", ".pk3", ".zgl"});
+  const bool zipped_format = is_one_of(extension, {".3mf", ".amf", ".pk3", ".zgl"});
   if (is_archive(start) && !zipped_format) throw Error("this is an archive; unpack it, and give the model inside");
 }
 
@@ -52,8 +52,11 @@ void refuse_utf16(std::string_view start) {
   if (marked || spaced) throw Error("the text is UTF-16; save it as UTF-8");
 }
 
+Error no_triangles() { return Error("it has no triangles, so there is nothing to draw; export it with its meshes"); }
+
 Error only_points_and_lines() {
-  return Error("it is a point cloud or holds only lines, so there is no surface to draw; make a mesh of it first");
+  return Error(
+      "it has no faces, so it is a point cloud, only lines, or truncated; make a mesh of it or export it again");
 }
 
 }  // namespace warpath::import

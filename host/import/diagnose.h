@@ -8,6 +8,8 @@
 
 namespace warpath::import {
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
 // Throws if the first bytes show an empty file, a Git LFS pointer, a web page, an archive, or a modeller's own file.
 // `extension` is in lower case.
 void refuse_non_model(std::string_view start, const std::string& extension);
@@ -15,6 +17,7 @@ void refuse_non_model(std::string_view start, const std::string& extension);
 // Throws if a file that should be UTF-8 text starts like UTF-16.
 void refuse_utf16(std::string_view start);
 
+Error no_triangles();
 Error only_points_and_lines();
 
 }  // namespace warpath::import

@@ -2,11 +2,13 @@
 #include <fstream>
 #include <new>
 
+#include <boost/nowide/utf/convert.hpp>
 #include <fmt/format.h>
 
 #include <warpath/error.h>
 #include <warpath/scene.h>
 
+#include "host/import/assimp/reader.h"
 #include "host/import/diagnose.h"
 #include "host/import/gltf/reader.h"
 #include "host/import/repair/repair.h"
@@ -27,10 +29,16 @@ std::string read_start(const std::filesystem::path& file) {
   return start;
 }
 
-// Messages quote names from the file, which must neither break the line nor drive a terminal.
-std::string one_line(std::string text) {
+// Names from a file may be in any encoding, and must neither break a line nor drive a terminal.
+std::string one_line(const std::string& bytes) {
+  std::string text = boost::nowide::utf::convert_string<char>(bytes);
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < 0x20 || letter == 0x7F; }, ' ');
   return text;
+}
+
+template <typename... Item>
+void clean_names(std::vector<Item>&... lists) {
+  (std::ranges::for_each(lists, [](auto& item) { item.name = one_line(item.name); }), ...);
 }
 
 Scene read_and_repair(const std::filesystem::path& file) {
@@ -39,10 +47,13 @@ Scene read_and_repair(const std::filesystem::path& file) {
   import::refuse_non_model(start, extension);
   import::Warnings warnings;
   const bool gltf = start.starts_with("glTF") || extension == ".gltf" || extension == ".glb";
-  if (!gltf) throw Error("this is not glTF; export the model as glTF 2.0");
-  Scene scene = import::gltf::read(file, warnings);
+  const bool collada = start.find("<COLLADA") != std::string::npos;
+  Scene scene =
+      gltf ? import::gltf::read(file, warnings) : import::assimp::read(file, collada ? ".dae" : extension, warnings);
   import::repair(scene, warnings);
   for (const std::string& line : warnings.lines()) scene.warnings.push_back(one_line(line));
+  scene.generator = one_line(scene.generator);
+  clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
   return scene;
 }
 

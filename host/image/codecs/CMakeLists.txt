@@ -2,5 +2,5 @@ find_package(PNG REQUIRED)
 find_package(libjpeg-turbo 3 REQUIRED)
 find_package(WebP REQUIRED)
 
-warpath_add_library(warpath_codecs warpath_system)
+warpath_add_library(warpath_codecs warpath_image)
 target_link_libraries(warpath_codecs PRIVATE PNG::PNG libjpeg-turbo::turbojpeg WebP::webpdecoder)

@@ -8,6 +8,8 @@
 #include <warpath/error.h>
 
 #include "host/image/codecs/format.h"
+#include "host/image/planes.h"
+#include "host/image/read.h"
 #include "host/system/files.h"
 
 namespace warpath {
@@ -33,17 +35,38 @@ auto explain_damage(const Format& format, const std::string& name, const Step& s
   }
 }
 
+void check_size(std::uint64_t width, std::uint64_t height, const std::string& name) {
+  if (std::max(width, height) <= max_bitmap_side && width * height <= max_bitmap_texels) return;
+  throw Error(fmt::format("{}: {}x{} is past the limit of {} pixels a side and {} in all; scale it down", name, width,
+                          height, max_bitmap_side, max_bitmap_texels));
+}
+
 codecs::Size measure(const Format& format, std::string_view bytes, const std::string& name) {
   const auto [width, height] = explain_damage(format, name, [&] {
     const codecs::Size size = format.measure(bytes);
     if (size.width == 0 || size.height == 0) throw Error("it has no pixels");
     return size;
   });
-  if (std::max(width, height) > max_bitmap_side || width * height > max_bitmap_texels) {
-    throw Error(fmt::format("{}: {}x{} is past the limit of {} pixels a side and {} in all; scale it down", name, width,
-                            height, max_bitmap_side, max_bitmap_texels));
-  }
+  check_size(width, height, name);
   return {width, height};
+}
+
+bool is_exr_or_pfm(std::string_view bytes) {
+  const bool pfm = (bytes.starts_with("PF") || bytes.starts_with("Pf")) && bytes.find_first_of(" \t\r\n") == 2;
+  return pfm || bytes.starts_with("v/1\x01");
+}
+
+Bitmap interleave(const Image& image, const std::string& name) {
+  check_size(image.width, image.height, name);
+  Bitmap bitmap{name, image.width, image.height};
+  const ColourPlanes colour = colour_of(image);
+  const Plane alpha = alpha_of(image);
+  float* out = codecs::allocate<float>(bitmap);
+  for (std::size_t pixel = 0; pixel < count_pixels(image); ++pixel) {
+    for (const Plane& plane : colour) *out++ = plane[pixel];
+    *out++ = alpha.empty() ? 1 : alpha[pixel];
+  }
+  return bitmap;
 }
 
 void refuse_placeholder(std::string_view bytes, const std::string& name) {
@@ -57,6 +80,7 @@ void refuse_placeholder(std::string_view bytes, const std::string& name) {
 
 std::optional<std::uint64_t> count_texels(std::string_view bytes, const std::string& name) {
   refuse_placeholder(bytes, name);
+  if (is_exr_or_pfm(bytes)) return 0;
   const Format* format = find_format(bytes);
   if (format == nullptr) return std::nullopt;
   const auto [width, height] = measure(*format, bytes, name);
@@ -65,6 +89,7 @@ std::optional<std::uint64_t> count_texels(std::string_view bytes, const std::str
 
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
   refuse_placeholder(bytes, name);
+  if (is_exr_or_pfm(bytes)) return interleave(decode_image(bytes, name), name);
   const Format* format = find_format(bytes);
   if (format == nullptr) {
     throw Error(name + ": this is not a PNG, JPEG, WebP, TGA, Radiance HDR, PFM or EXR image; convert it to one");

@@ -2,6 +2,7 @@
 
 #include <warpath/error.h>
 
+#include "host/import/diagnose.h"
 #include "host/import/material_slots.h"
 
 namespace warpath::import {
@@ -52,8 +53,7 @@ void drop_unused(Scene& scene) {
 
 void repair(Scene& scene, Warnings& warnings) {
   drop_unused(scene);
-  if (scene.instances.empty())
-    throw Error("its scene has no triangles, so there is nothing to draw; export it with its meshes");
+  if (scene.instances.empty()) throw no_triangles();
   repair_materials(scene, warnings);
   repair_cameras_and_lights(scene, warnings);
   repair_geometry(scene, warnings);

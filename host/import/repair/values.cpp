@@ -64,6 +64,18 @@ void clamp_values(Material& material, Clamp& clamp) {
   clamp("anisotropy rotation", material.anisotropy_rotation, -1e6F, 1e6F);
 }
 
+void mend_texels(Bitmap& bitmap, Warnings& warnings) {
+  auto* channels = std::get_if<std::vector<float>>(&bitmap.texels);
+  if (channels == nullptr) return;
+  std::uint64_t count = 0;
+  for (float& channel : *channels) {
+    if (channel >= 0 && channel < infinity) continue;
+    channel = 0;
+    ++count;
+  }
+  warnings.add_count(fmt::format("texture \"{}\": negative or non-finite values set to 0", bitmap.name), count);
+}
+
 bool is_in_bounds(const Double3& point) { return length(point) <= 2 * max_coordinate; }
 
 // False if the camera cannot be used.
@@ -90,6 +102,7 @@ bool mend(Light& light, Warnings& warnings) {
 }  // namespace
 
 void repair_materials(Scene& scene, Warnings& warnings) {
+  for (Bitmap& bitmap : scene.bitmaps) mend_texels(bitmap, warnings);
   for (Material& material : scene.materials) {
     Clamp clamp;
     clamp_values(material, clamp);

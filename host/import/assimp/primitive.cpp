@@ -1,0 +1,81 @@
+#include "host/import/assimp/primitive.h"
+
+#include <span>
+
+#include <meshoptimizer.h>
+
+#include "host/import/affine.h"
+#include "host/import/textures/bake.h"
+#include "host/import/vertices.h"
+
+namespace warpath::import::assimp {
+namespace {
+
+template <typename Source, typename Convert>
+auto convert_all(const Source* values, std::size_t count, const Convert& convert) {
+  std::vector<decltype(convert(*values))> converted(values != nullptr ? count : 0);
+  std::transform(values, values + converted.size(), converted.begin(), convert);
+  return converted;
+}
+
+void pose(Primitive& primitive, const aiMesh& mesh, const Hierarchy& hierarchy) {
+  std::vector<JointBlend> blends(mesh.mNumVertices);
+  for (const aiBone* bone : std::span(mesh.mBones, mesh.mNumBones)) {
+    const auto nodes = hierarchy.by_name.find(bone->mName.C_Str());
+    if (nodes == hierarchy.by_name.end()) continue;
+    const Transform joint = nodes->second.front().to_world * transform_of(bone->mOffsetMatrix);
+    for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
+      if (weight.mVertexId < blends.size()) blends[weight.mVertexId].add(joint, weight.mWeight);
+    }
+  }
+  apply_skin(primitive, blends);
+}
+
+// By their bits. Assimp's own step has a tolerance, which would join the vertices of a tiny model.
+void join_equal_vertices(Primitive& primitive) {
+  std::vector<meshopt_Stream> streams;
+  const auto add = [&](const auto& values) {
+    if (!values.empty()) streams.push_back({values.data(), sizeof values[0], sizeof values[0]});
+  };
+  add(primitive.positions);
+  add(primitive.normals);
+  add(primitive.uvs[0]);
+  add(primitive.uvs[1]);
+  add(primitive.colors);
+  std::vector<std::uint32_t> numbers(primitive.positions.size());
+  std::vector<std::uint32_t> sources(meshopt_generateVertexRemapMulti(numbers.data(), nullptr, numbers.size(),
+                                                                      numbers.size(), streams.data(), streams.size()));
+  for (std::uint32_t vertex = 0; vertex < numbers.size(); ++vertex) sources[numbers[vertex]] = vertex;
+  for (Triangle& triangle : primitive.triangles) {
+    for (std::uint32_t& vertex : triangle) vertex = numbers[vertex];
+  }
+  select_vertices(primitive, sources);
+}
+
+}  // namespace
+
+Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors) {
+  Primitive primitive;
+  for (const aiFace& face : std::span(mesh.mFaces, mesh.HasFaces() ? mesh.mNumFaces : 0)) {
+    if (face.mNumIndices == 3) primitive.triangles.push_back({face.mIndices[0], face.mIndices[1], face.mIndices[2]});
+  }
+  if (primitive.triangles.empty()) return primitive;
+  const auto vector = [](const aiVector3D& v) { return Float3{v.x, v.y, v.z}; };
+  primitive.positions = convert_all(mesh.mVertices, mesh.mNumVertices, vector);
+  primitive.normals = convert_all(mesh.mNormals, mesh.mNumVertices, vector);
+  for (std::size_t set = 0; set < 2; ++set) {
+    // Which set a DAE texture reads is often Assimp's guess, so a lone set serves as both.
+    const aiVector3D* uvs = mesh.mTextureCoords[mesh.HasTextureCoords(set) ? set : 0];
+    primitive.uvs[set] =
+        convert_all(uvs, mesh.mNumVertices, [](const aiVector3D& uv) { return Float2{uv.x, 1 - uv.y}; });
+  }
+  primitive.colors =
+      convert_all(with_colors ? mesh.mColors[0] : nullptr, mesh.mNumVertices, [](const aiColor4D& color) {
+        return Float4{linear_of_srgb(color.r), linear_of_srgb(color.g), linear_of_srgb(color.b), 1};
+      });
+  if (mesh.HasBones()) pose(primitive, mesh, hierarchy);
+  join_equal_vertices(primitive);
+  return primitive;
+}
+
+}  // namespace warpath::import::assimp
