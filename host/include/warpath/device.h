@@ -30,6 +30,9 @@ struct GpuList {
 
 GpuList list_gpus();
 
+// Those that this process may run at once.
+int cpu_threads();
+
 struct DeviceChoice {
   enum class Kind { automatic, cpu, cuda };  // `automatic` takes a GPU if it can; `cuda` never falls back
 

@@ -1,0 +1,1 @@
+warpath_add_library(warpath_backend warpath_compile warpath_kernels)

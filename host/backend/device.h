@@ -1,0 +1,88 @@
+// A processor that runs the kernel, and its memory. Every call returns when its work is done.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include <warpath/device.h>
+
+#include "host/compile/compiled_scene.h"
+#include "megakernel/schedule/job_pool.h"
+
+namespace warpath {
+
+// Holds something of the device's until its last copy is gone. It must not outlive the device.
+using Holding = std::shared_ptr<void>;
+
+// Adds what is held to a running total, and remembers the highest total.
+class Ledger {
+ public:
+  template <typename Release>
+  Holding hold(void* address, std::uint64_t bytes, Release release) {
+    held_ += bytes;
+    peak_ = std::max(peak_, held_);
+    return {address, [this, bytes, release](void* released) {
+              held_ -= bytes;
+              release(released);
+            }};
+  }
+
+  std::uint64_t peak() const { return peak_; }
+
+ private:
+  std::uint64_t held_ = 0;
+  std::uint64_t peak_ = 0;
+};
+
+struct ChosenKernel {
+  const void* address = nullptr;  // meaningful to the device that chose it
+  Features features = 0;
+  int sms = 0;
+  int block = 0;
+  int blocks_per_sm = 0;
+  int registers = 0;
+};
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string arithmetic() const = 0;  // as in Provenance
+  virtual bool is_gpu() const = 0;
+  virtual double ticks_per_second() const = 0;  // of its warps' clocks
+
+  // Zeroed.
+  virtual Holding allocate(std::uint64_t bytes) = 0;
+  // The CPU makes no copy, so `bytes` must outlive the result.
+  virtual Holding upload(std::span<const std::byte> bytes) = 0;
+  virtual void clear(void* target, std::uint64_t bytes) = 0;
+  // In either direction.
+  virtual void copy(void* target, const void* source, std::uint64_t bytes) = 0;
+
+  // If textures go through hardware, rewrites each record's image and returns what the records now refer to.
+  virtual std::vector<Holding> bind_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels) = 0;
+
+  // Throws, naming the option, if `tuning` cannot be honoured.
+  virtual ChosenKernel choose_kernel(Features features, TreeLayout layout, const Tuning& tuning) = 0;
+  virtual void launch(const ChosenKernel& kernel, const Launch& launch) = 0;
+
+  // The sum of pixel_noise().
+  virtual std::uint64_t sum_noise(const Film& film, std::uint32_t samples_per_half) = 0;
+
+  std::uint64_t peak_bytes() const { return ledger_.peak(); }
+
+ protected:
+  Ledger ledger_;
+};
+
+std::unique_ptr<Device> open_cpu(int threads);
+
+// Throws an error of Kind::system that says why, if there is no such GPU or it cannot be used.
+std::unique_ptr<Device> open_gpu(std::optional<int> index, bool exact);
+
+}  // namespace warpath

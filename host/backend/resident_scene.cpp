@@ -1,0 +1,36 @@
+#include "host/backend/resident_scene.h"
+
+namespace warpath {
+
+template <typename Value>
+const Value* ResidentScene::upload(std::span<const Value> values, std::vector<Holding>& holdings) {
+  if (values.empty()) return nullptr;
+  return static_cast<const Value*>(holdings.emplace_back(device_.upload(std::as_bytes(values))).get());
+}
+
+ResidentScene::ResidentScene(Device& device, const CompiledScene& scene)
+    : device_(device), textures_(scene.materials.textures) {
+  scene_holdings_ = device.bind_textures(textures_, scene.materials.texels);
+  const bool in_hardware = !scene_holdings_.empty();
+  view_ = scene.view([&]<typename Value>(std::span<const Value> values) -> const Value* {
+    if constexpr (std::is_same_v<Value, TextureRecord>) values = textures_;
+    if (std::is_same_v<Value, std::uint8_t> && in_hardware) return nullptr;
+    return upload(values, scene_holdings_);
+  });
+  const CompiledGeometry& geometry = scene.geometry;
+  attribute_bytes_ = std::span(geometry.triangles).size_bytes() + std::span(geometry.vertices).size_bytes() +
+                     std::span(geometry.extras).size_bytes();
+}
+
+void ResidentScene::plant(bvh::Tree tree) {
+  tree_holdings_.clear();
+  view_.tree = {};
+  tree_ = std::move(tree);
+  const std::span<const bvh::Row> rows = tree_.rows;
+  const std::span<const bvh::PlacementRecord> placements = tree_.placements;
+  view_.tree = {upload(rows, tree_holdings_), upload(placements, tree_holdings_), tree_.root};
+  tree_bytes_ = rows.size_bytes() + placements.size_bytes();
+  if (device_.is_gpu()) tree_ = {};
+}
+
+}  // namespace warpath

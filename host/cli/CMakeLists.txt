@@ -1,0 +1,28 @@
+find_package(CLI11 2.7 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(warpath_cli ${sources})
+set_target_properties(warpath_cli PROPERTIES OUTPUT_NAME warpath RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(warpath_cli PRIVATE warpath_render CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(TARGET warpath_export)
+  target_link_libraries(warpath_cli PRIVATE warpath_export)
+endif()
+
+# CLI11's own functions are compiled once, not in every command. No time is spent in the commands themselves.
+set(parser ${CMAKE_CURRENT_BINARY_DIR}/parser.cpp)
+file(CONFIGURE OUTPUT ${parser} CONTENT [[
+#include <CLI/impl/App_inl.hpp>
+#include <CLI/impl/Argv_inl.hpp>
+#include <CLI/impl/Config_inl.hpp>
+#include <CLI/impl/Encoding_inl.hpp>
+#include <CLI/impl/ExtraValidators_inl.hpp>
+#include <CLI/impl/Formatter_inl.hpp>
+#include <CLI/impl/Option_inl.hpp>
+#include <CLI/impl/Split_inl.hpp>
+#include <CLI/impl/StringTools_inl.hpp>
+#include <CLI/impl/TypeTools_inl.hpp>
+#include <CLI/impl/Validators_inl.hpp>
+]])
+target_sources(warpath_cli PRIVATE ${parser})
+target_compile_definitions(warpath_cli PRIVATE CLI11_COMPILE)
+target_compile_options(warpath_cli PRIVATE -O0)

@@ -1,0 +1,188 @@
+#include <memory>
+
+#include <warpath/convergence.h>
+#include <warpath/error.h>
+
+
+#include "host/cli/command.h"
+#include "host/cli/launch_options.h"
+#include "host/cli/options.h"
+#include "host/cli/output_name.h"
+#include "host/cli/progress_bar.h"
+#include "host/cli/render_report.h"
+#include "host/cli/scene_options.h"
+#include "host/cli/signals.h"
+#include "host/system/files.h"
+#include "host/system/stopwatch.h"
+
+namespace warpath::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  SceneArguments scene;
+  std::vector<std::string> outputs;
+  Display display;
+  DeviceChoice device;
+  Plan plan;
+  std::optional<std::array<std::uint64_t, 2>> shard;
+  bool resume = false;
+  std::optional<std::string> reference;
+};
+
+bool is_exr(const std::string& output) { return require_extension("-o", output, {".exr", ".png"}) == ".exr"; }
+
+fs::path convergence_file(const Arguments& arguments, const char* extension) {
+  return fs::path(arguments.outputs.front()).replace_extension(fmt::format("convergence.{}", extension));
+}
+
+// Returns the first EXR, which is the checkpoint; empty if there is none.
+std::string check_outputs(const Arguments& arguments) {
+  std::string first_exr;
+  for (const std::string& output : arguments.outputs) {
+    if (is_exr(output) && first_exr.empty()) first_exr = output;
+    require_writable(output);
+    for (const fs::path& input : {fs::path(arguments.reference.value_or("")), arguments.scene.staging.sky_file.value_or("")}) {
+      std::error_code missing;
+      if (fs::equivalent(output, input, missing)) throw Error(fmt::format("-o {}: this is also an input; choose another name", output));
+    }
+  }
+  const std::pair<const char*, bool> needs_exr[] = {{"--resume", arguments.resume},
+                                                    {"--checkpoint-every", arguments.plan.checkpoint_every.has_value()},
+                                                    {"--shard", arguments.shard.has_value()},
+                                                    {"--aov", !arguments.scene.settings.layers.empty()}};
+  for (const auto& [option, given] : needs_exr) {
+    if (given && first_exr.empty()) throw Error(fmt::format("{} needs an EXR to write to; add -o NAME.exr", option));
+  }
+  if (arguments.reference) {
+    for (const char* extension : {"csv", "svg"}) require_writable(convergence_file(arguments, extension));
+  }
+  return first_exr;
+}
+
+Plan plan_of(const Arguments& arguments) {
+  Plan plan = arguments.plan;
+  if (arguments.scene.samples || plan.time_limit || plan.noise_target) plan.samples = arguments.scene.samples;
+  if (arguments.shard) std::tie(plan.shard, plan.shards) = std::pair((*arguments.shard)[0], (*arguments.shard)[1]);
+  plan.keep_sums = arguments.resume || arguments.shard;
+  validate(plan);
+  return plan;
+}
+
+// EXRs come first, so that nothing else can stand between a render and its checkpoint.
+void write_outputs(const Image& image, const Arguments& arguments) {
+  for (const std::string& output : arguments.outputs) {
+    if (is_exr(output)) write_exr(image, output);
+  }
+  for (const std::string& output : arguments.outputs) {
+    if (!is_exr(output)) write_png(image, output, arguments.display);
+  }
+}
+
+// The error against --reference, at each doubling of the samples and at the end.
+class ConvergenceLog {
+ public:
+  ConvergenceLog(const Arguments& arguments, const Settings& settings)
+      : arguments_(arguments), reference_(read_colour(*arguments.reference)) {
+    const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
+    if (reference_.width != window.width || reference_.height != window.height) {
+      throw Error(fmt::format("--reference {}: it is {}x{} and the render {}x{}; give the same --size", *arguments.reference,
+                              reference_.width, reference_.height, window.width, window.height));
+    }
+  }
+
+  void add(const Image& image) {
+    points_.push_back(measure_convergence(image, reference_));
+    write_convergence_csv(points_, convergence_file(arguments_, "csv"));
+    write_convergence_plot(points_, convergence_file(arguments_, "svg"));
+  }
+
+ private:
+  const Arguments& arguments_;
+  Image reference_;
+  std::vector<ConvergencePoint> points_;
+};
+
+Rendering render_with_progress(Renderer& renderer, const Settings& settings, Plan& plan, bool quiet) {
+  ProgressBar bar(quiet);
+  plan.on_progress = [&](const Progress& progress) {
+    defer_signals();
+    bar.show(progress);
+  };
+  plan.cancelled = [] { return caught_signal() != 0; };
+  return renderer.render(settings, plan);
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const Stopwatch total;
+  catch_signals();
+  Plan plan = plan_of(arguments);
+  const std::string checkpoint_name = check_outputs(arguments);
+  plan.on_checkpoint = [&](const Image& image) { write_outputs(image, arguments); };
+  std::optional<Image> checkpoint;
+  if (arguments.resume && fs::exists(checkpoint_name)) {
+    plan.resume = &checkpoint.emplace(read_image(checkpoint_name));
+    plan.resume_name = checkpoint_name;
+  }
+
+  StagedScene staged = load_staged(arguments.scene);
+  std::optional<ConvergenceLog> convergence;
+  if (arguments.reference) {
+    convergence.emplace(arguments, staged.settings);
+    plan.on_doubling = [&](const Image& image) { convergence->add(image); };
+  }
+  RenderSummary summary{.load_seconds = total.seconds(), .outputs = arguments.outputs, .warnings = staged.scene.warnings, .notes = staged.notes};
+
+  Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
+  if (!renderer.fallback_reason().empty()) {
+    print_note(summary.notes.emplace_back("rendering on the CPU: " + renderer.fallback_reason()));
+  }
+  const Rendering rendering = render_with_progress(renderer, staged.settings, plan, console.quiet);
+  if (rendering.ending == Ending::cancelled) {
+    console.exit_status = signal_status_base + caught_signal();
+    if (rendering.samples == 0) return;
+  }
+
+  const Stopwatch writing;
+  write_outputs(rendering.image, arguments);
+  if (convergence) convergence->add(rendering.image);
+  if (rendering.ending == Ending::cancelled && !checkpoint_name.empty()) {
+    print_note(summary.notes.emplace_back("interrupted; the same command with --resume goes on from " + checkpoint_name));
+  }
+  for (const std::string& warning : rendering.warnings) print_warning(summary.warnings.emplace_back(warning));
+  summary.triangles = renderer.triangles();
+  summary.write_seconds = writing.seconds();
+  summary.total_seconds = total.seconds();
+  print_report(rendering, summary, console.json);
+}
+
+}  // namespace
+
+void add_render(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  Plan& plan = arguments->plan;
+  CLI::App& command = add_command(program, console, "render", "Render a scene to EXR or PNG");
+  command.add_option("-o,--output", arguments->outputs, "An .exr or a .png; may be repeated")
+      ->type_name("FILE")
+      ->required()
+      ->allow_extra_args(false);
+  add_display_options(command, arguments->display);
+  add_scene_options(command, arguments->scene);
+
+  command.option_defaults()->group("Long renders");
+  command.add_option("--time-limit", plan.time_limit, "Stop after this many seconds of rendering")->type_name("S");
+  command.add_option("--noise-target", plan.noise_target, "Stop at this estimated relative error, such as 0.02")->type_name("X");
+  command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")->type_name("S");
+  command.add_flag("--resume", arguments->resume, "Go on from the first .exr output, if it exists");
+  add_parts(command, "--shard", arguments->shard, "I/N", '/', "Render part I of N, from 0, for `merge`");
+  command.add_option("--reference", arguments->reference, "Record the error against this image in OUT.convergence.csv and .svg")
+      ->type_name("FILE");
+
+  add_device_options(command, arguments->device);
+  add_tuning_options(command, plan.tuning);
+  command.add_flag("--benchmark", plan.benchmark, "Warm up, and launch fixed slices");
+  command.callback([arguments, &console] { run(*arguments, console); });
+}
+
+}  // namespace warpath::cli

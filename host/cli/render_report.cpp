@@ -1,0 +1,60 @@
+#include "host/cli/render_report.h"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <warpath/names.h>
+
+#include "host/cli/command.h"
+#include "host/cli/launch_options.h"
+
+namespace warpath::cli {
+
+void print_report(const Rendering& rendering, const RenderSummary& summary, bool json) {
+  const Image& image = rendering.image;
+  const auto millions_a_second = [&](std::uint64_t count) {
+    return count == 0 ? 0 : static_cast<double>(count) / rendering.render_seconds / 1e6;
+  };
+  if (!json) {
+    fmt::print("{}: {}x{} at {:.6g} spp, {:.3g} s on {}, {:.1f} Msamples/s, {:.1f} Mrays/s\n",
+               printable(fmt::format("{}", fmt::join(summary.outputs, ", "))), image.width, image.height,
+               samples_per_pixel(image), rendering.render_seconds, image.provenance->device,
+               millions_a_second(rendering.samples), millions_a_second(rendering.rays));
+    return;
+  }
+  constexpr std::array endings{"complete", "time-limit", "noise-target", "interrupted"};
+  nlohmann::ordered_json report = {{"device", image.provenance->device},
+                                   {"scheduler", name_of(rendering.launch.scheduler)},
+                                   {"loop", name_of(rendering.launch.loop)},
+                                   {"bvh", name_of(rendering.launch.layout)},
+                                   {"builder", name_of(rendering.launch.builder)},
+                                   {"triangles", summary.triangles},
+                                   {"width", image.width},
+                                   {"height", image.height},
+                                   {"spp", samples_per_pixel(image)},
+                                   {"ending", endings.at(static_cast<std::size_t>(rendering.ending))},
+                                   {"samples", rendering.samples},
+                                   {"rays", rendering.rays},
+                                   {"seconds",
+                                    {{"load", summary.load_seconds},
+                                     {"build", rendering.build_seconds},
+                                     {"upload", rendering.upload_seconds},
+                                     {"render", rendering.render_seconds},
+                                     {"write", summary.write_seconds},
+                                     {"total", summary.total_seconds}}},
+                                   {"msamples_per_s", millions_a_second(rendering.samples)},
+                                   {"mrays_per_s", millions_a_second(rendering.rays)},
+                                   {"launch", to_json(rendering.launch)},
+                                   {"launches", rendering.launches},
+                                   {"longest_launch_seconds", rendering.longest_launch_seconds},
+                                   {"geometry_bytes", rendering.geometry_bytes},
+                                   {"peak_device_bytes", rendering.peak_device_bytes},
+                                   {"mean_radiance", mean_radiance(image)},
+                                   {"pixel_hash", pixel_hash(image)},
+                                   {"warnings", summary.warnings},
+                                   {"notes", summary.notes}};
+  if (rendering.noise) report["noise"] = *rendering.noise;
+  print_json(report);
+}
+
+}  // namespace warpath::cli

@@ -1,0 +1,18 @@
+// What `render` prints when it is done.
+#pragma once
+
+#include <warpath/render.h>
+
+namespace warpath::cli {
+
+struct RenderSummary {
+  std::uint64_t triangles = 0;
+  double load_seconds = 0;
+  double write_seconds = 0;
+  double total_seconds = 0;
+  std::vector<std::string> outputs, warnings, notes;
+};
+
+void print_report(const Rendering& rendering, const RenderSummary& summary, bool json);
+
+}  // namespace warpath::cli

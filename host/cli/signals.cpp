@@ -1,0 +1,30 @@
+#include "host/cli/signals.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+namespace warpath::cli {
+namespace {
+
+std::atomic<bool> deferred;
+std::atomic<int> caught;
+
+extern "C" void on_signal(int number) {
+  if (!deferred) std::_Exit(signal_status_base + number);
+  caught = number;
+}
+
+}  // namespace
+
+void catch_signals() {
+  std::signal(SIGINT, on_signal);
+  std::signal(SIGTERM, on_signal);
+  // A file that passes its size limit then fails like one on a full disk, and its draft is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void defer_signals() { deferred = true; }
+int caught_signal() { return caught; }
+
+}  // namespace warpath::cli

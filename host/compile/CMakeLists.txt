@@ -1,0 +1,2 @@
+warpath_add_library(warpath_compile warpath_bvh)
+target_compile_definitions(warpath_compile PRIVATE XXH_INLINE_ALL)

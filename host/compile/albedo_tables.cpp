@@ -1,0 +1,125 @@
+#include "host/compile/albedo_tables.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "megakernel/shade/albedo.h"
+#include "megakernel/shade/glass_lobe.h"
+#include "megakernel/shade/sampler.h"
+
+namespace warpath {
+namespace {
+
+using Facets = Ggx<ExactMath>;
+
+// The mean of `value` over a Hammersley set.
+template <typename Value>
+Vec2 integrate(std::uint32_t samples, const Value& value) {
+  double x = 0;
+  double y = 0;
+  for (std::uint32_t i = 0; i < samples; ++i) {
+    const float half_step = 0.5F / static_cast<float>(samples);
+    const Vec2 one = value(Vec2{static_cast<float>(2 * i + 1) * half_step, unit_float(reverse_bits(i)) + half_step});
+    x += one.x;
+    y += one.y;
+  }
+  return {static_cast<float>(x / samples), static_cast<float>(y / samples)};
+}
+
+// `albedo` takes a roughness and the viewer. The means are those of the table as it is read, since the broad lobes
+// are normalised by them.
+template <typename Albedo>
+AlbedoTable tabulate(float cos_azimuth, const Albedo& albedo) {
+  AlbedoTable table{};
+  const auto roughness = [](int row) { return static_cast<float>(row) / (AlbedoTable::roughnesses - 1); };
+  // Isolated, because a thread that waits here may hold the lock of a static table.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(0, AlbedoTable::roughnesses, [&](int row) {
+      for (int column = 0; column < AlbedoTable::cosines; ++column) {
+        const float cosine = max(square(static_cast<float>(column) / (AlbedoTable::cosines - 1)), 1e-4F);
+        const float sine = sqrtf(1 - square(cosine));
+        const Vec3 out{sine * cos_azimuth, sine * sqrtf(1 - square(cos_azimuth)), cosine};
+        table.entries[row][column] = {albedo(roughness(row), out)};
+      }
+    });
+  });
+  for (int row = 0; row < AlbedoTable::roughnesses; ++row) {
+    table.entries[row][AlbedoTable::cosines] = {
+        integrate(512, [&](Vec2 u) { return read_albedo<ExactMath>(table, roughness(row), sqrtf(u.x)); })};
+  }
+  return table;
+}
+
+// Of the light that the facets seen from `out` send along `in`, the share that gets away.
+float escapes(const Facets& facets, Vec3 out, Vec3 in) { return facets.shadowing(out, in) / facets.masking(out); }
+
+Vec2 gloss_albedo(const Facets& facets, Vec3 out, std::uint32_t samples) {
+  return integrate(samples, [&](Vec2 u) {
+    const Vec3 half = facets.visible_normal(out, u);
+    const Vec3 in = reflect(out, half);
+    const float weight = in.z > 0 ? escapes(facets, out, in) : 0;
+    const float grazing = schlick_weight(dot(out, half));
+    return Vec2{weight * (1 - grazing), weight * grazing};
+  });
+}
+
+float lost_by_glass(const GlassLobe<ExactMath>& glass, const Facets& facets, Vec3 out, Vec2 u) {
+  const Vec3 half = facets.visible_normal(out, u);
+  const Refraction refraction = Refraction::of<ExactMath>(dot(out, half), glass.eta);
+  const float reflectance = glass.fresnel(refraction).x;
+  const Vec3 reflected = reflect(out, half);
+  const Vec3 refracted = refraction.direction<ExactMath>(out, half, glass.eta);
+  return 1 - (reflected.z > 0 ? reflectance * escapes(facets, out, reflected) : 0) -
+         (refracted.z < 0 ? (1 - reflectance) * escapes(facets, out, refracted) : 0);
+}
+
+}  // namespace
+
+const AlbedoTable& ggx_table() {
+  static const AlbedoTable table =
+      tabulate(1, [](float roughness, Vec3 out) { return gloss_albedo(Facets::of(roughness), out, 1024); });
+  return table;
+}
+
+const AlbedoTable& sheen_table() {
+  static const AlbedoTable table = tabulate(1, [](float roughness, Vec3 out) {
+    return integrate(1024, [&](Vec2 u) {
+      const Vec2 circle = ExactMath::on_circle(0.5F * u.y);
+      const float sine = sqrtf(1 - square(u.x));
+      const Vec3 in{sine * circle.x, sine * circle.y, u.x};
+      return Vec2{2 * pi * in.z * sheen_lobe<ExactMath>(out, in, max(roughness, least_sheen_roughness)), 0};
+    });
+  });
+  return table;
+}
+
+void fill_anisotropic_tables(int strength, std::span<AlbedoTable> tables) {
+  const float anisotropy = static_cast<float>(strength) / (table::strengths - 1);
+  for (int azimuth = 0; azimuth < table::azimuths; ++azimuth) {
+    tables[azimuth] = tabulate(static_cast<float>(azimuth) / (table::azimuths - 1), [&](float roughness, Vec3 out) {
+      return gloss_albedo(Facets::of(roughness, anisotropy), out, 256);
+    });
+  }
+  for (int row = 0; row < AlbedoTable::roughnesses; ++row) {
+    const auto mean_at = [&](int azimuth) -> Vec2& { return tables[azimuth].entries[row][AlbedoTable::cosines]; };
+    const Vec2 around = integrate(64, [&](Vec2 u) {
+      const GridPlace place = GridPlace::of(ExactMath::on_circle(0.25F * u.x).x, table::azimuths);
+      return mix(mean_at(place.index), mean_at(place.index + 1), place.fraction);
+    });
+    for (int azimuth = 0; azimuth < table::azimuths; ++azimuth) mean_at(azimuth) = around;
+  }
+}
+
+AlbedoTable glass_table(float ior, float head_on, float grazing) {
+  const GlassLobe<ExactMath> entering{1, ior, splat(1), splat(head_on), grazing};
+  const GlassLobe<ExactMath> leaving{1, 1 / ior, splat(1), splat(head_on), grazing};
+  return tabulate(1, [&](float roughness, Vec3 out) {
+    const Facets facets = Facets::of(roughness);
+    const Vec2 lost = integrate(512, [&](Vec2 u) {
+      return Vec2{lost_by_glass(entering, facets, out, u), lost_by_glass(leaving, facets, out, u)};
+    });
+    return Vec2{saturate(lost.x), saturate(lost.y)};
+  });
+}
+
+}  // namespace warpath

@@ -1,0 +1,51 @@
+#include "host/compile/compiled_scene.h"
+
+#include <algorithm>
+
+#include "host/compile/stages.h"
+
+namespace warpath {
+namespace {
+
+Features features_of(const MaterialRecord& material) {
+  using Record = MaterialRecord;
+  Features features = 0;
+  if (material.is(Record::emits | Record::unlit)) features |= feature::emitters;
+  if (!material.is(Record::lambertian)) features |= feature::glossy;
+  if (material.transmission > 0) features |= feature::transmission;
+  if (material.is(Record::alpha_mask | Record::alpha_blend)) features |= feature::alpha;
+  if (material.is(Record::coated)) features |= feature::coatings;
+  if (material.is(Record::absorbs)) features |= feature::absorption;
+  return features;
+}
+
+Features features_of(const CompiledScene& scene) {
+  Features features = 0;
+  for (const TriangleAttributes& triangle : scene.geometry.triangles) {
+    features |= features_of(scene.materials.records[triangle.material]);
+  }
+  if (!scene.materials.textures.empty()) features |= feature::textures;
+  if (!scene.geometry.extras.empty()) features |= feature::extras;
+  if (!scene.geometry.instances.empty()) features |= feature::instances;
+  if (!scene.sky.texels.empty()) features |= feature::sky_map;
+  return features;
+}
+
+}  // namespace
+
+CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
+  check_scene(scene);
+  CompiledScene compiled;
+  compiled.materials = compile_materials(scene);
+  compiled.geometry = compile_geometry(scene, compiled.materials.records);
+  compiled.lights = compile_lights(scene, lighting.light_scale, compiled);
+  compiled.sky = compile_sky(lighting, compiled.warnings);
+  compiled.features = features_of(compiled);
+  compiled.rays_find_light = (compiled.features & feature::emitters) != 0 || max_component(compiled.sky.scale) > 0;
+  if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
+    compiled.warnings.emplace_back("nothing lights the scene, so the image is black; add a sky with --env");
+  }
+  return compiled;
+}
+
+}  // namespace warpath

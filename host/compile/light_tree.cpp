@@ -1,0 +1,109 @@
+#include "host/compile/light_tree.h"
+
+#include <algorithm>
+#include <array>
+
+#include "megakernel/shade/frame.h"
+
+namespace warpath {
+namespace {
+
+constexpr int bins = 12;
+
+// Past this depth, halves of equal count bound the recursion and a walk's length.
+constexpr int deepest_weighed_split = 40;
+
+// The policy's own series, so that the tree does not depend on the machine's maths library.
+Vec2 on_circle(float radians) { return ExactMath::on_circle(radians / (2 * pi)); }
+
+float cost(const LightCluster& cluster) {
+  if (cluster.box.empty()) return 0;
+  const Vec3 size = cluster.box.extent();
+  const float solid_angle = 1 - on_circle(min(cluster.spread + pi / 2, pi)).x;
+  // A node is a sphere, so its diagonal counts, also when the box is flat.
+  return cluster.intensity * dot(size, size) * solid_angle;
+}
+
+// Returns how many lights it has put first.
+std::size_t split(std::span<LightCluster> lights, int depth) {
+  Box centers;
+  for (const LightCluster& light : lights) centers.grow(light.box.center());
+  const auto bin_of = [&](const LightCluster& light, int axis) {
+    const float place = (light.box.center() - centers.lower)[axis] / centers.extent()[axis];
+    return min(static_cast<int>(place * bins), bins - 1);
+  };
+
+  float least = infinity;
+  int best_axis = -1;
+  int best_bin = 0;
+  for (int axis = 0; axis < 3 && depth < deepest_weighed_split && lights.size() > 2; ++axis) {
+    if (centers.extent()[axis] <= 0) continue;
+    std::array<LightCluster, bins> below;
+    for (const LightCluster& light : lights) below[bin_of(light, axis)].merge(light);
+    std::array<LightCluster, bins> above = below;
+    for (int bin = 1; bin < bins; ++bin) {
+      below[bin].merge(below[bin - 1]);
+      above[bins - 1 - bin].merge(above[bins - bin]);
+    }
+    for (int bin = 1; bin < bins; ++bin) {
+      const float total = cost(below[bin - 1]) + cost(above[bin]);
+      if (total < least) std::tie(least, best_axis, best_bin) = std::tuple(total, axis, bin);
+    }
+  }
+  if (best_axis < 0) return lights.size() / 2;
+  const auto goes_first = [&](const LightCluster& light) { return bin_of(light, best_axis) < best_bin; };
+  return std::stable_partition(lights.begin(), lights.end(), goes_first) - lights.begin();
+}
+
+LightNode node_of(const LightCluster& cluster, std::uint32_t parent) {
+  const Vec3 size = cluster.box.extent();
+  return {cluster.box.center(), 0.5F * sqrtf(dot(size, size)), cluster.axis,    on_circle(cluster.spread).x,
+          cluster.intensity,    cluster.two_sided,             cluster.content, parent};
+}
+
+LightCluster build(std::span<LightCluster> lights, std::vector<LightNode>& nodes, std::uint32_t parent, int depth) {
+  if (lights.size() == 1) return lights[0];
+  const std::size_t middle = split(lights, depth);
+  const auto pair = static_cast<std::uint32_t>(nodes.size());
+  nodes.resize(pair + 2);
+  LightCluster first = build(lights.first(middle), nodes, pair, depth + 1);
+  const LightCluster second = build(lights.subspan(middle), nodes, pair + 1, depth + 1);
+  nodes[pair] = node_of(first, parent);
+  nodes[pair + 1] = node_of(second, parent);
+  first.merge(second);
+  first.content = {pair, LightReference::pair};
+  return first;
+}
+
+}  // namespace
+
+void LightCluster::merge(const LightCluster& other) {
+  if (other.box.empty()) return;
+  if (box.empty()) {
+    *this = other;
+    return;
+  }
+  box.grow(other.box);
+  intensity += other.intensity;
+  two_sided = two_sided || other.two_sided;
+
+  const Vec3 toward = two_sided && dot(axis, other.axis) < 0 ? -other.axis : other.axis;
+  const Vec3 across = cross(axis, toward);
+  const float apart = 2 * pi * turns_of<ExactMath>(dot(axis, toward), sqrtf(dot(across, across)));
+  if (apart + other.spread <= spread) return;
+  if (apart + spread <= other.spread) {
+    axis = toward;
+    spread = other.spread;
+    return;
+  }
+  const float joint = 0.5F * (spread + apart + other.spread);
+  const Vec2 turn = on_circle(joint - spread);
+  axis = normalize<ExactMath>(madd(axis, turn.x, frame_along<ExactMath>(axis, toward).x * turn.y));
+  spread = min(joint + 1e-4F, pi);
+}
+
+LightCluster build_light_tree(std::span<LightCluster> lights, std::vector<LightNode>& nodes) {
+  return build(lights, nodes, no_light_node, 0);
+}
+
+}  // namespace warpath

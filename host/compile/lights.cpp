@@ -1,0 +1,143 @@
+#include <tbb/parallel_for.h>
+
+#include "host/compile/light_tree.h"
+#include "host/compile/stages.h"
+#include "megakernel/shade/surface.h"
+
+namespace warpath {
+namespace {
+
+using Host = KernelTraits<feature::general, ExactMath, void>;
+
+// Only a guide for sampling. The floor keeps a chance for a bright texel that the probes have missed.
+float mean_emission(const SceneView& scene, const TriangleAttributes& triangle) {
+  const MaterialRecord& material = scene.materials[triangle.material];
+  if (material.emission_texture == no_texture) return mean(material.emission);
+  const TextureRecord& texture = scene.textures.records[material.emission_texture];
+  const auto texel_at = [&](Vec2 at) {
+    const TextureCoordinates both = paint_at<Host>(scene, triangle, at).uv;
+    const Vec2 uv = texture.uv_set == 0 ? both.first : both.second;
+    return Vec3{dot(texture.to_u, {uv.x, uv.y, 1}) * static_cast<float>(texture.width),
+                dot(texture.to_v, {uv.x, uv.y, 1}) * static_cast<float>(texture.height), 0};
+  };
+  const Vec3 corner = texel_at({0, 0});
+  const float texels = fabsf(cross(texel_at({1, 0}) - corner, texel_at({0, 1}) - corner).z);
+  const auto probes = static_cast<std::uint32_t>(clamp(texels / 4, 4.0F, 1024.0F));
+  float sum = 0;
+  for (std::uint32_t i = 0; i < probes; ++i) {
+    const float root = sqrtf((static_cast<float>(i) + 0.5F) / static_cast<float>(probes));
+    const float along = unit_float(reverse_bits(i + 1));
+    sum += mean(emission<Host>(scene, material, paint_at<Host>(scene, triangle, {root * (1 - along), root * along})));
+  }
+  return max(sum / static_cast<float>(probes), 1e-3F * mean(material.emission));
+}
+
+std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::SourceMesh& mesh, CompiledLights& lights) {
+  std::size_t count = 0;
+  while (count < mesh.size() && mesh[count].id < lights.emitters.size()) ++count;
+  std::vector<LightCluster> clusters(count);
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+    const Triangle& corners = mesh[i].corners;
+    const TriangleAttributes& triangle = scene.triangles[mesh[i].id];
+    const SurfacePoint point = point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
+    lights.emitters[mesh[i].id] = {corners, no_light_node};
+    clusters[i] = {.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
+                   .axis = point.normal,
+                   .intensity = point.area * mean_emission(scene, triangle),
+                   .two_sided = scene.materials[triangle.material].is(MaterialRecord::double_sided),
+                   .content = {mesh[i].id, LightReference::emitter}};
+  });
+  return clusters;
+}
+
+LightCluster place_cluster(const LightCluster& local, const Placement& placement, std::uint32_t instance) {
+  const Matrix3& matrix = placement.to_world;
+  const Vec3 center = placement.point_to_world(local.box.center());
+  const Vec3 reach = abs(matrix) * local.box.extent() * 0.5F;
+  const Vec3 normal = placement.normal_to_world(local.axis);
+  const float volume = fabsf(dot(matrix.x, cross(matrix.y, matrix.z)));
+
+  // The squares of the three stretches, by their arithmetic and geometric means. Unequal stretches bend a cone.
+  const float arithmetic = (dot(matrix.x, matrix.x) + dot(matrix.y, matrix.y) + dot(matrix.z, matrix.z)) / 3;
+  const float geometric = ExactMath::exp2(ExactMath::log2(max(volume, 1e-36F)) * (2.0F / 3));
+  const bool flat = local.spread < 1e-3F;
+  return {.box = {center - reach, center + reach},
+          .axis = normalize<ExactMath>(normal),
+          .spread = flat || arithmetic < 1.001F * geometric ? local.spread : pi,
+          .intensity = local.intensity * (flat ? volume * sqrtf(dot(normal, normal)) : arithmetic),
+          .two_sided = local.two_sided,
+          .content = {instance, LightReference::instance}};
+}
+
+void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::vector<LightCluster>& top) {
+  const CompiledGeometry& geometry = compiled.geometry;
+  if (geometry.emitter_count == 0) return;
+  std::vector<LightCluster> wholes(geometry.meshes.size());
+  for (std::size_t mesh = 1; mesh < wholes.size(); ++mesh) {
+    std::vector<LightCluster> clusters = list_emitters(compiled.host_view(), geometry.meshes[mesh], lights);
+    if (!clusters.empty()) wholes[mesh] = build_light_tree(clusters, lights.nodes);
+  }
+  for (const bvh::SourceInstance& instance : geometry.instances) {
+    const LightCluster& whole = wholes[instance.mesh];
+    const auto index = static_cast<std::uint32_t>(lights.instances.size());
+    if (!whole.box.empty()) top.push_back(place_cluster(whole, instance.placement, index));
+    lights.instances.push_back({no_light_node, whole.content});
+  }
+}
+
+void add_punctual(const Light& light, Vec3 intensity, CompiledLights& lights, std::vector<LightCluster>& top) {
+  PunctualLight record{to_vec3(light.position), 1 / square(light.range), intensity, 1, to_vec3(light.direction), 0};
+  const bool spot = light.kind == Light::Kind::spot;
+  if (spot) {
+    const double outer = std::cos(double{light.outer_cone});
+    const double scale = 1 / std::max(std::cos(double{light.inner_cone}) - outer, 1e-3);
+    record.cone_scale = static_cast<float>(scale);
+    record.cone_offset = static_cast<float>(-outer * scale);
+  }
+  top.push_back({.box = {record.position, record.position},
+                 .axis = spot ? record.axis : Vec3{0, 0, 1},
+                 .spread = spot ? light.outer_cone : pi,
+                 .intensity = mean(intensity),
+                 .content = {static_cast<std::uint32_t>(lights.punctual.size()), LightReference::punctual}});
+  lights.punctual.push_back(record);
+}
+
+void share_out(std::vector<DirectionalLight>& lights) {
+  float total = 0;
+  for (DirectionalLight& light : lights) light.cumulative = total += mean(light.irradiance);
+  float before = 0;
+  for (DirectionalLight& light : lights) {
+    light.cumulative /= total;
+    light.probability = light.cumulative - std::exchange(before, light.cumulative);
+  }
+}
+
+}  // namespace
+
+CompiledLights compile_lights(const Scene& scene, float light_scale, const CompiledScene& compiled) {
+  CompiledLights lights;
+  lights.emitters.resize(compiled.geometry.emitter_count);
+  std::vector<LightCluster> top = list_emitters(compiled.host_view(), compiled.geometry.meshes[0], lights);
+  add_instances(compiled, lights, top);
+  for (const Light& light : scene.lights) {
+    const Vec3 intensity = max(to_vec3(light.intensity) * light_scale, splat(0));
+    if (max_component(intensity) <= 0) continue;
+    if (light.kind == Light::Kind::directional) {
+      lights.directional.push_back({.to_light = normalize<ExactMath>(-to_vec3(light.direction)), .irradiance = intensity});
+    } else {
+      add_punctual(light, intensity, lights, top);
+    }
+  }
+  share_out(lights.directional);
+
+  lights.has_tree = !top.empty();
+  if (lights.has_tree) lights.root = build_light_tree(top, lights.nodes).content;
+  for (std::uint32_t node = 0; node < lights.nodes.size(); ++node) {
+    const LightReference content = lights.nodes[node].content;
+    if (content.kind == LightReference::emitter) lights.emitters[content.index].leaf = node;
+    if (content.kind == LightReference::instance) lights.instances[content.index].leaf = node;
+  }
+  return lights;
+}
+
+}  // namespace warpath

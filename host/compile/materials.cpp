@@ -1,0 +1,140 @@
+#include <map>
+
+#include "host/compile/albedo_tables.h"
+#include "host/compile/stages.h"
+#include "host/compile/textures.h"
+
+namespace warpath {
+namespace {
+
+using Record = MaterialRecord;
+
+Vec3 to_unit_color(const Float3& color) { return min(max(to_vec3(color), splat(0)), splat(1)); }
+
+void set_dielectric(Record& record, const Material& material) {
+  const bool infinite_index = material.ior <= 0;
+  record.ior = infinite_index ? 1.5F : material.ior;
+  record.specular = saturate(material.specular);
+  record.reflectance = to_vec3(material.specular_color) * (infinite_index ? 1 : square((record.ior - 1) / (record.ior + 1)));
+  record.transmission = infinite_index ? 0 : saturate(material.transmission);
+  if (fabsf(record.ior - 1) < 1e-3F) {
+    // Such a boundary neither reflects nor bends light, however rough it is, and its half vectors are undefined.
+    record.specular = 0;
+    if (record.metallic == 0) record.roughness = 0;
+    record.ior = record.roughness == 0 ? 1 : 1.001F;
+  }
+}
+
+void set_volume(Record& record, const Material& material) {
+  if (record.transmission <= 0 || !material.solid) return;
+  record.flags |= Record::solid;
+  const auto absorption = [&](float color) {
+    const double halvings = -std::log2(double{clamp(color, 1e-6F, 1.0F)});
+    return static_cast<float>(halvings / max(material.attenuation_distance, 1e-20F));
+  };
+  const Float3& color = material.attenuation_color;
+  record.absorption = {absorption(color[0]), absorption(color[1]), absorption(color[2])};
+  if (max_component(record.absorption) > 0) record.flags |= Record::absorbs;
+}
+
+void set_coatings(Record& record, const Material& material, TextureGatherer& textures) {
+  record.clearcoat = saturate(material.clearcoat);
+  record.clearcoat_roughness = material.clearcoat_roughness;
+  record.clearcoat_normal_scale = material.clearcoat_normal_scale;
+  record.sheen_color = to_unit_color(material.sheen_color);
+  record.sheen_roughness = material.sheen_roughness;
+  record.anisotropy = saturate(material.anisotropy);
+  const double angle = material.anisotropy_rotation;
+  record.anisotropy_direction = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+
+  record.specular_texture = textures.add(material.specular_texture, Encoding::linear);
+  record.specular_color_texture = textures.add(material.specular_color_texture, Encoding::srgb);
+  record.transmission_texture = textures.add(material.transmission_texture, Encoding::linear);
+  record.anisotropy_texture = textures.add(material.anisotropy_texture, Encoding::linear);
+  record.sheen_color_texture = textures.add(material.sheen_color_texture, Encoding::srgb);
+  record.sheen_roughness_texture = textures.add(material.sheen_roughness_texture, Encoding::linear);
+  record.clearcoat_texture = textures.add(material.clearcoat_texture, Encoding::linear);
+  record.clearcoat_roughness_texture = textures.add(material.clearcoat_roughness_texture, Encoding::linear);
+  record.clearcoat_normal_texture = textures.add(material.clearcoat_normal_texture, Encoding::linear);
+
+  const bool layered = record.clearcoat > 0 || max_component(record.sheen_color) > 0;
+  const bool bare = !layered && record.metallic == 0 && record.specular == 0 && record.transmission == 0;
+  if (bare || material.unlit) {
+    record.flags |= Record::lambertian;
+  } else if (layered || record.anisotropy > 0 || material.specular_texture || material.specular_color_texture ||
+             material.transmission_texture) {
+    record.flags |= Record::coated;
+  }
+}
+
+Record record_of(const Material& material, TextureGatherer& textures) {
+  Record record{.base_color = to_unit_color(material.base_color),
+                .base_color_texture = textures.add(material.base_color_texture, Encoding::srgb),
+                .normal_texture = textures.add(material.normal_texture, Encoding::linear),
+                .metallic_roughness_texture = textures.add(material.metallic_roughness_texture, Encoding::linear),
+                .normal_scale = material.normal_scale,
+                .metallic = saturate(material.metallic),
+                .roughness = saturate(material.roughness),
+                .emission = max(to_vec3(material.emission), splat(0)),
+                .emission_texture = textures.add(material.emission_texture, Encoding::srgb),
+                .alpha = material.alpha,
+                .alpha_cutoff = material.alpha_cutoff};
+  if (material.unlit) record.flags |= Record::unlit;
+  if (!material.unlit && max_component(record.emission) > 0) record.flags |= Record::emits;
+  if (material.double_sided) record.flags |= Record::double_sided;
+  if (material.alpha_mode == AlphaMode::mask) record.flags |= Record::alpha_mask;
+  if (material.alpha_mode == AlphaMode::blend) record.flags |= Record::alpha_blend;
+  set_dielectric(record, material);
+  set_volume(record, material);
+  set_coatings(record, material, textures);
+  return record;
+}
+
+void add_tables(CompiledMaterials& materials) {
+  std::vector<AlbedoTable>& tables = materials.tables;
+  const auto reach = [&](int count) { tables.resize(std::max<std::size_t>(tables.size(), count)); };
+  int strengths = 0;
+  for (const Record& record : materials.records) {
+    if (record.is(Record::lambertian)) continue;
+    if (tables.empty()) tables.push_back(ggx_table());
+    if (max_component(record.sheen_color) > 0) {
+      reach(table::sheen + 1);
+      tables[table::sheen] = sheen_table();
+    }
+    if (record.anisotropy <= 0) continue;
+    const int needed = min(static_cast<int>(record.anisotropy * (table::strengths - 1)) + 2, table::strengths);
+    for (; strengths < needed; ++strengths) {
+      const int first = table::anisotropic + strengths * table::azimuths;
+      reach(first + table::azimuths);
+      fill_anisotropic_tables(strengths, std::span(tables).subspan(first, table::azimuths));
+    }
+  }
+
+  // Smooth glass loses nothing, and makes no use of what it reads from table 0.
+  std::map<std::array<float, 3>, std::uint32_t> glasses;
+  for (Record& record : materials.records) {
+    if (!record.is(Record::solid) || record.is(Record::lambertian) || (record.roughness == 0 && record.anisotropy == 0)) continue;
+    const float head_on = min(max_component(record.reflectance), 1.0F) * record.specular;
+    const auto [known, is_new] = glasses.try_emplace({record.ior, head_on, record.specular}, tables.size());
+    if (is_new) tables.push_back(glass_table(record.ior, head_on, record.specular));
+    record.glass_table = known->second;
+  }
+}
+
+}  // namespace
+
+CompiledMaterials compile_materials(const Scene& scene) {
+  std::vector<bool> used(scene.materials.size());
+  for (const Mesh& mesh : scene.meshes) {
+    for (const Primitive& primitive : mesh.primitives) used[primitive.material] = true;
+  }
+  CompiledMaterials materials;
+  TextureGatherer textures(scene.bitmaps, materials);
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    materials.records.push_back(used[i] ? record_of(scene.materials[i], textures) : Record{.flags = Record::lambertian});
+  }
+  add_tables(materials);
+  return materials;
+}
+
+}  // namespace warpath

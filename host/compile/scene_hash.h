@@ -1,0 +1,16 @@
+// Fingerprints by which parts of a render recognise each other: sixteen hexadecimal digits each.
+//
+// They are stored in checkpoints, so they are taken from the public values, in a fixed order, and not from the
+// device's records, which a later build may lay out differently. Names, cameras and warnings do not count.
+#pragma once
+
+#include <string>
+
+#include <warpath/scene.h>
+
+namespace warpath {
+
+std::string hash_of(const Scene& scene);
+std::string hash_of(const Bitmap& bitmap);
+
+}  // namespace warpath

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <warpath/error.h>
+
+#include "host/compile/stages.h"
+#include "host/compile/textures.h"
+
+namespace warpath {
+namespace {
+
+float to_linear(std::uint8_t value) { return srgb_to_linear()[value]; }
+float to_linear(std::uint16_t value) { return decode_srgb(value / 65535.0); }
+float to_linear(float value) { return value; }
+
+template <typename Value>
+std::vector<Vec4> read_texels(const std::vector<Value>& values, std::uint64_t& repaired) {
+  std::vector<Vec4> texels(values.size() / 4);
+  for (std::size_t i = 0; i < texels.size(); ++i) {
+    const auto channel = [&](std::size_t which) {
+      const float value = to_linear(values[4 * i + which]);
+      if (value >= 0 && value < infinity) return value;
+      ++repaired;
+      return 0.0F;
+    };
+    texels[i] = {channel(0), channel(1), channel(2), 0};
+  }
+  return texels;
+}
+
+// Turns weights into cumulative chances, and returns their sum.
+double accumulate(std::span<const double> weights, float* cumulative) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double sum = 0;
+  for (const double weight : weights) *cumulative++ = total > 0 ? static_cast<float>((sum += weight) / total) : 1;
+  return total;
+}
+
+// Densities are read back from the rounded table, so that they are the ones that sampling really has.
+float chance_at(const float* cumulative, std::size_t i) { return cumulative[i] - (i == 0 ? 0 : cumulative[i - 1]); }
+
+// Returns whether the map has any light.
+bool prepare_sampling(CompiledSky& sky) {
+  const std::size_t width = sky.width;
+  sky.cumulative.resize(sky.texels.size());
+  sky.row_cumulative.resize(sky.height);
+  std::vector<double> rows(sky.height);
+  tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
+    std::vector<double> weights(width);
+    for (std::size_t x = 0; x < width; ++x) weights[x] = mean(sky.texels[y * width + x].xyz());
+    const float sine = ExactMath::on_circle(0.5F * (static_cast<float>(y) + 0.5F) / static_cast<float>(sky.height)).y;
+    rows[y] = sine * accumulate(weights, &sky.cumulative[y * width]);
+  });
+  if (accumulate(rows, sky.row_cumulative.data()) <= 0) return false;
+  tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
+    const float row = chance_at(sky.row_cumulative.data(), y) * static_cast<float>(sky.texels.size());
+    for (std::size_t x = 0; x < width; ++x) sky.texels[y * width + x].w = row * chance_at(&sky.cumulative[y * width], x);
+  });
+  return true;
+}
+
+}  // namespace
+
+CompiledSky compile_sky(const Lighting& lighting, std::vector<std::string>& warnings) {
+  if (!lighting.sky_map || lighting.sky_scale == 0) return {.scale = to_vec3(lighting.sky_radiance) * lighting.sky_scale};
+  const Bitmap& map = *lighting.sky_map;
+  const double turns = lighting.sky_rotation / 360.0;
+  std::uint64_t repaired = 0;
+  CompiledSky sky{.scale = splat(lighting.sky_scale),
+                  .texels = std::visit([&](const auto& values) { return read_texels(values, repaired); }, map.texels),
+                  .width = map.width,
+                  .height = map.height,
+                  .rotation = static_cast<float>(turns - std::floor(turns))};
+  if (sky.texels.empty() || sky.texels.size() != std::size_t{map.width} * map.height) {
+    throw Error("the sky map lacks four values for each texel");
+  }
+  if (repaired > 0) warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
+  return prepare_sampling(sky) ? std::move(sky) : CompiledSky{};
+}
+
+}  // namespace warpath

@@ -1,0 +1,30 @@
+// Gathering the textures that materials use. Texels keep their width, and a bitmap is stored once for all its uses.
+#pragma once
+
+#include <map>
+
+#include "host/compile/compiled_scene.h"
+
+namespace warpath {
+
+enum class Encoding { linear, srgb };
+
+class TextureGatherer {
+ public:
+  TextureGatherer(std::span<const Bitmap> bitmaps, CompiledMaterials& target) : bitmaps_(bitmaps), target_(target) {}
+
+  // An index in CompiledMaterials::textures, or no_texture.
+  std::uint32_t add(const std::optional<Texture>& texture, Encoding encoding);
+
+ private:
+  std::uint64_t store(std::uint32_t bitmap, bool decode);
+
+  std::span<const Bitmap> bitmaps_;
+  CompiledMaterials& target_;
+  std::map<std::pair<std::uint32_t, bool>, std::uint64_t> offsets_;
+};
+
+// Both from 0 to 1.
+float decode_srgb(double encoded);
+
+}  // namespace warpath

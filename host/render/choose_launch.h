@@ -1,0 +1,28 @@
+// Filling in what the user's tuning leaves open.
+#pragma once
+
+#include <warpath/render.h>
+
+#include "host/backend/device.h"
+
+namespace warpath {
+
+struct Workload {
+  Features features;
+  std::uint64_t triangles;
+  std::uint64_t pixels;
+  int threads;  // that build the tree
+};
+
+struct ChosenLaunch {
+  ChosenKernel kernel;
+  WarpTuning tuning;
+  LaunchReport report;
+};
+
+ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload);
+
+// One line for a file's header.
+std::string describe(const LaunchReport& launch);
+
+}  // namespace warpath

@@ -1,0 +1,59 @@
+// One render in progress: its film on the device, and the jobs that the film holds.
+#pragma once
+
+#include <warpath/render.h>
+
+#include "host/backend/device.h"
+
+namespace warpath {
+
+// What launches are made of, fixed for a whole render.
+struct Rig {
+  Device& device;
+  SceneView scene;
+  ChosenKernel kernel;
+  WarpTuning tuning;
+};
+
+// What one launch has done.
+struct Slice {
+  std::uint64_t jobs;
+  Counters counters;
+  double seconds;
+};
+
+class Exposure {
+ public:
+  // `blank` is an image with its size and provenance, but no channels.
+  Exposure(Rig rig, const Settings& settings, Image blank);
+
+  // Goes on from `image`, which holds sums of this same render.
+  void load(const Image& image);
+
+  // Traces jobs from the start of `jobs`, at least one, for about `seconds` at most.
+  Slice trace(JobRange jobs, std::optional<double> seconds);
+
+  // A launch that leaves nothing behind. The film must be empty.
+  void warm_up(std::uint64_t jobs);
+
+  // The root of the estimated relMSE. Every pixel must hold exactly that even number of samples.
+  double noise(std::uint64_t samples) const;
+
+  Image develop(bool keep_sums) const;
+
+  const std::vector<JobRange>& done() const { return blank_.provenance->jobs; }
+  std::uint64_t pixels() const { return view_.film.pixels; }
+  bool on_gpu() const { return rig_.device.is_gpu(); }
+
+ private:
+  std::uint64_t film_words() const { return 4 * view_.film.plane_size(); }
+
+  Rig rig_;
+  Image blank_;
+  std::vector<std::string> channels_;
+  std::vector<float> filter_;
+  RenderView view_;
+  Holding film_, counters_, device_filter_;
+};
+
+}  // namespace warpath

@@ -1,0 +1,162 @@
+#include "host/render/frame_setup.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include <fmt/ranges.h>
+
+#include <warpath/names.h>
+
+#include "host/compile/scene_hash.h"
+#include "host/compile/stages.h"
+#include "host/import/affine.h"
+
+namespace warpath {
+namespace {
+
+using namespace import;
+
+struct Axes {
+  Double3 right, up, forward;
+};
+
+Axes axes_of(const Camera& camera) {
+  const Double3 forward = unit(camera.forward);
+  const Double3 right = unit(cross(forward, camera.up));
+  return {right, cross(right, forward), forward};
+}
+
+CameraRecord camera_of(const Settings& settings) {
+  const Camera& camera = settings.camera;
+  const Axes axes = axes_of(camera);
+  const bool orthographic = camera.orthographic_height > 0;
+  const double seen = orthographic ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
+  return {.eye = to_vec3(camera.eye),
+          .right = to_vec3(axes.right),
+          .down = -to_vec3(axes.up),
+          .forward = to_vec3(axes.forward),
+          .center = {0.5F * static_cast<float>(settings.width), 0.5F * static_cast<float>(settings.height)},
+          .pixel_size = static_cast<float>(seen / settings.height),
+          .orthographic = orthographic,
+          .aperture = static_cast<float>(settings.aperture),
+          .focus_distance = static_cast<float>(settings.focus_distance)};
+}
+
+std::set<Layer> layers_of(const Settings& settings) {
+  std::set<Layer> layers = settings.layers;
+  if (settings.transparent) layers.insert(Layer::alpha);
+  return layers;
+}
+
+struct LayerFormat {
+  std::uint32_t Film::* first_channel;
+  std::vector<std::string> channels;
+};
+
+LayerFormat format_of(Layer layer) {
+  const std::map<Layer, LayerFormat> formats{{Layer::albedo, {&Film::albedo, {"Albedo.R", "Albedo.G", "Albedo.B"}}},
+                                             {Layer::normal, {&Film::normal, {"N.X", "N.Y", "N.Z"}}},
+                                             {Layer::depth, {&Film::depth, {"Z"}}},
+                                             {Layer::position, {&Film::position, {"P.X", "P.Y", "P.Z"}}},
+                                             {Layer::alpha, {&Film::alpha, {"A"}}}};
+  return formats.at(layer);
+}
+
+// The filter's weight from its centre out to `x`, not normalised.
+double weight_within(PixelFilter filter, double x, double radius) {
+  if (filter == PixelFilter::gaussian) return std::erf(x * std::numbers::sqrt2);
+  const double angle = std::numbers::pi * x / radius;
+  return 0.35875 * angle + 0.48829 * std::sin(angle) + 0.14128 / 2 * std::sin(2 * angle) + 0.01168 / 3 * std::sin(3 * angle);
+}
+
+// Adding zero turns -0 into 0.
+std::string spell(Vec3 value) { return fmt::format("{},{},{}", value.x + 0.0F, value.y + 0.0F, value.z + 0.0F); }
+std::string spell(double value) { return fmt::format("{}", static_cast<float>(value)); }
+
+}  // namespace
+
+Crop window_of(const Settings& settings) { return settings.crop.value_or(Crop{0, 0, settings.width, settings.height}); }
+
+std::vector<float> filter_table(PixelFilter filter) {
+  if (filter == PixelFilter::box) return {};
+  const double radius = filter == PixelFilter::gaussian ? 2 : 1.5;
+  std::vector<float> table{0};
+  for (int step = 1; step <= CameraRecord::filter_steps; ++step) {
+    const double wanted = weight_within(filter, radius, radius) * step / CameraRecord::filter_steps;
+    double x = 0;
+    for (int bit = 1; bit <= 24; ++bit) {
+      const double further = x + std::ldexp(radius, -bit);
+      if (weight_within(filter, further, radius) < wanted) x = further;
+    }
+    table.push_back(static_cast<float>(x));
+  }
+  // Spread evenly, the last step would overweight the filter's far tail. Ending it early keeps its mean distance.
+  table.back() = min(table.back(), 4 * table.end()[-2] - 3 * table.end()[-3]);
+  return table;
+}
+
+std::vector<std::string> channels_of(const Settings& settings) {
+  std::vector<std::string> channels{"R", "G", "B"};
+  for (const Layer layer : layers_of(settings)) std::ranges::copy(format_of(layer).channels, std::back_inserter(channels));
+  return channels;
+}
+
+RenderView render_view_of(const Settings& settings) {
+  const Crop window = window_of(settings);
+  Film film{.pixels = window.width * window.height, .channels = 3};
+  for (const Layer layer : layers_of(settings)) {
+    const LayerFormat format = format_of(layer);
+    film.*format.first_channel = film.channels;
+    film.channels += static_cast<std::uint32_t>(format.channels.size());
+  }
+  return {.camera = camera_of(settings),
+          .film = film,
+          .seed = SeedKey::of(settings.seed),
+          .left = window.left,
+          .top = window.top,
+          .width = window.width,
+          .frame_width = settings.width,
+          .max_bounces = settings.max_bounces,
+          .clamp = settings.clamp.value_or(infinity),
+          .single_scatter = settings.single_scatter,
+          .transparent = settings.transparent};
+}
+
+std::array<float, 16> world_to_camera(const Camera& camera) {
+  const Axes axes = axes_of(camera);
+  std::array<float, 16> matrix{};
+  float* entry = matrix.data();
+  for (const Double3& axis : {axes.right, axes.up, axes.forward}) {
+    for (const double value : {axis[0], axis[1], axis[2], -dot(axis, camera.eye)}) *entry++ = static_cast<float>(value);
+  }
+  matrix.back() = 1;
+  return matrix;
+}
+
+std::map<std::string, std::string> describe(const Settings& settings) {
+  const CameraRecord camera = camera_of(settings);
+  std::vector<std::string> layers;
+  for (const Layer layer : layers_of(settings)) layers.push_back(name_of(layer));
+  return {{"eye", spell(camera.eye)},
+          {"direction", spell(camera.forward)},
+          {"up", spell(-camera.down)},
+          {"fov", camera.orthographic ? "none" : spell(settings.camera.fov)},
+          {"orthographic", camera.orthographic ? spell(settings.camera.orthographic_height) : "off"},
+          {"aperture", spell(settings.aperture)},
+          {"focus-distance", settings.aperture > 0 ? spell(settings.focus_distance) : "none"},
+          {"filter", name_of(settings.filter)},
+          {"max-bounces", std::to_string(settings.max_bounces)},
+          {"clamp", settings.clamp ? spell(*settings.clamp) : "off"},
+          {"single-scatter", settings.single_scatter ? "on" : "off"},
+          {"transparent", settings.transparent ? "on" : "off"},
+          {"aov", layers.empty() ? "none" : fmt::format("{}", fmt::join(layers, ","))}};
+}
+
+std::map<std::string, std::string> describe(const Lighting& lighting) {
+  return {{"env", lighting.sky_map ? "map " + hash_of(*lighting.sky_map) : spell(to_vec3(lighting.sky_radiance))},
+          {"env-scale", spell(lighting.sky_scale)},
+          {"env-rotate", spell(lighting.sky_rotation)},
+          {"light-scale", spell(lighting.light_scale)}};
+}
+
+}  // namespace warpath

@@ -1,0 +1,34 @@
+// From Settings to what the kernel reads and what a file records.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <warpath/image.h>
+#include <warpath/settings.h>
+
+#include "megakernel/path/render_view.h"
+
+namespace warpath {
+
+// The window that is rendered.
+Crop window_of(const Settings& settings);
+
+// Empty for the box filter; else as CameraRecord::filter describes.
+std::vector<float> filter_table(PixelFilter filter);
+
+// The film's channels, in order.
+std::vector<std::string> channels_of(const Settings& settings);
+
+// All but the scene, the film's words, the counters and the filter.
+RenderView render_view_of(const Settings& settings);
+
+std::array<float, 16> world_to_camera(const Camera& camera);
+
+// For Provenance::settings. The keys and the spelling of the values are part of the EXR format.
+std::map<std::string, std::string> describe(const Settings& settings);
+std::map<std::string, std::string> describe(const Lighting& lighting);
+
+}  // namespace warpath

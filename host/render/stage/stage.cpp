@@ -1,0 +1,105 @@
+#include <warpath/stage.h>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "bvh/math/policy.h"
+#include "host/import/affine.h"
+#include "host/render/stage/view.h"
+
+namespace warpath {
+namespace {
+
+using namespace import;
+
+void stand_up(Scene& scene) {
+  const Transform turn = from_columns({1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {});
+  for (Instance& instance : scene.instances) instance.to_world = turn * instance.to_world;
+  for (Light& light : scene.lights) {
+    for (Float3* vector : {&light.position, &light.direction}) *vector = narrow(map_vector(turn, widen(*vector)));
+  }
+  for (Camera& camera : scene.cameras) {
+    for (Double3* vector : {&camera.eye, &camera.forward, &camera.up}) *vector = map_vector(turn, *vector);
+  }
+}
+
+// A little below the model, so that it hides no floor of the model's own.
+void add_ground(Scene& scene, const Bounds& bounds) {
+  const auto material = static_cast<std::uint32_t>(scene.materials.size());
+  scene.materials.push_back({.name = "ground", .base_color = {0.5F, 0.5F, 0.5F}, .metallic = 0, .specular = 0});
+  const double size = 100 * bounds.radius;
+  const Double3 middle{bounds.center[0], bounds.lower[1] - 1e-4 * bounds.radius, bounds.center[2]};
+  scene.instances.push_back(
+      {static_cast<std::uint32_t>(scene.meshes.size()), from_columns({size, 0, 0}, {0, size, 0}, {0, 0, size}, middle)});
+  const Primitive square{.triangles = {{0, 1, 2}, {0, 2, 3}},
+                         .positions = {{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}},
+                         .material = material};
+  scene.meshes.push_back({"ground", {square}});
+}
+
+bool has_emitters(const Scene& scene) {
+  std::vector<bool> shines;
+  for (const Mesh& mesh : scene.meshes) {
+    shines.push_back(std::ranges::any_of(mesh.primitives, [&](const Primitive& primitive) {
+      const Material& material = scene.materials.at(primitive.material);
+      return !primitive.triangles.empty() && !material.unlit && material.emission != Float3{};
+    }));
+  }
+  return std::ranges::any_of(scene.instances, [&](const Instance& instance) { return shines[instance.mesh]; });
+}
+
+// Grey, darker below, with a soft key light and a fill: under a constant sky, white and mirrors would have no shape.
+Bitmap neutral_sky() {
+  constexpr std::uint32_t width = 256;
+  constexpr std::uint32_t height = 128;
+  std::vector<float> texels;
+  for (std::uint32_t y = 0; y < height; ++y) {
+    for (std::uint32_t x = 0; x < width; ++x) {
+      const Vec2 polar = ExactMath::on_circle((static_cast<float>(y) + 0.5F) / (2 * height));
+      const Vec2 around = ExactMath::on_circle((static_cast<float>(x) + 0.5F) / width);
+      const Vec3 direction{polar.y * around.y, polar.x, -polar.y * around.x};
+      const auto lamp = [&](Vec3 toward, float cos_edge) {
+        return saturate(2 * (warpath::dot(direction, normalize<ExactMath>(toward)) - cos_edge) / (1 - cos_edge));
+      };
+      const float dome = mix(0.22F, 0.6F, saturate(0.6F + 0.7F * direction.y));
+      const float radiance = dome + 6 * lamp({-0.45F, 0.7F, 0.55F}, 0.93F) + 1.5F * lamp({0.85F, 0.3F, 0.4F}, 0.93F);
+      texels.insert(texels.end(), {radiance, radiance, radiance, 1});
+    }
+  }
+  return {"neutral sky", width, height, std::move(texels)};
+}
+
+}  // namespace
+
+std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& lighting, Settings& settings) {
+  if (staging.z_up) stand_up(scene);
+  const bool needs_bounds = staging.ground || !staging.eye || !staging.target;
+  const Bounds bounds = needs_bounds ? bounds_of(scene) : Bounds{};
+  if (staging.ground) add_ground(scene, bounds);
+
+  std::vector<std::string> notes;
+  if (auto note = choose_view(staging, scene, bounds, settings)) notes.push_back(std::move(*note));
+  if (settings.aperture > 0 && !staging.focus_distance) {
+    notes.push_back(fmt::format("the focus was chosen: --focus-distance {}", settings.focus_distance));
+  }
+
+  if (staging.sky_file) {
+    lighting.sky_map = load_bitmap(*staging.sky_file);
+  } else if (staging.sky_radiance) {
+    lighting.sky_radiance = *staging.sky_radiance;
+  } else if (scene.lights.empty() && (scene.cameras.empty() || !has_emitters(scene))) {
+    lighting.sky_map = neutral_sky();
+    notes.emplace_back("a neutral sky was added; --env gives another, and --env 0,0,0 none");
+  } else if (lighting.sky_scale != 1 || lighting.sky_rotation != 0) {
+    throw Error(fmt::format("{}: the scene has its own lights, so no sky was added; give one with --env",
+                            lighting.sky_scale != 1 ? "--env-scale" : "--env-rotate"));
+  }
+
+  if (!scene.lights.empty() && lighting.light_scale == 1 && scene.generator.find("Blender") != std::string::npos) {
+    notes.emplace_back("Blender exports punctual lights 683 times brighter than its emitters; --light-scale 0.001464 undoes that");
+  }
+  return notes;
+}
+
+}  // namespace warpath

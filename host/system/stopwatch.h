@@ -1,0 +1,24 @@
+// Seconds since a moment, by a clock that never goes back.
+#pragma once
+
+#include <chrono>
+
+namespace warpath {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  // Also starts again.
+  double lap() {
+    const double elapsed = seconds();
+    *this = {};
+    return elapsed;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace warpath
