@@ -193,6 +193,16 @@ TEST_CASE("Differences that leave the mean alone are caught") {
   CHECK_THAT(judge(estimate(1, stripes(1)), {estimate(2, stripes(0))}).message, says("single pixels differ"));
 }
 
+TEST_CASE("A lamp smaller than a pixel, met once by each half or never, is no difference") {
+  const auto shown = [](float value) {
+    Image image = estimate(1);
+    image.channels[0].values[9 * side + 7] = value;
+    return judge(image, {estimate(2)}).verdict;
+  };
+  CHECK(shown(2 * 1000.0F / 8) == Verdict::noise);
+  CHECK(shown(1e7F) == Verdict::different);
+}
+
 TEST_CASE("Images without noise may differ by rounding and no more") {
   const auto constant = [](std::uint64_t seed, double value) {
     Image image = expose_film(3, 1, {{0, 6}}, [&](int, int, int, std::uint64_t) { return value; });

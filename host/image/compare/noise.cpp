@@ -150,12 +150,13 @@ void add_own_variances(const ImagePair& pair, std::span<const NamedImage> refere
   }
 }
 
-OwnedPlanes predict(const ImagePair& pair, const Image& test, std::span<const NamedImage> references) {
+OwnedPlanes predict(const ImagePair& pair, const Image& test, std::span<const NamedImage> references,
+                    bool reference_converged) {
   const double ratio = samples_per_pixel(references[0].image) / pair.weights[0] / samples_per_pixel(test);
   OwnedPlanes predicted;
   if (!std::isnormal(ratio)) return predicted;
-  if (ratio > 1) add_own_variances(pair, references, 1 + ratio, predicted);
-  if (ratio < 1) add_variance(test, 1 + 1 / ratio, predicted);
+  if (ratio > 1) add_own_variances(pair, references, reference_converged ? ratio : 1 + ratio, predicted);
+  if (ratio < 1 && !reference_converged) add_variance(test, 1 + 1 / ratio, predicted);
   return predicted;
 }
 
@@ -173,18 +174,18 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
         "seeds, or --ref-converged, or a --tolerance",
         file.name);
   };
-  const bool own_layers = !reference_converged && std::ranges::all_of(references, [&](const NamedImage& file) {
-    return fault_of(file).empty();
-  });
+  const bool own_layers = std::ranges::all_of(references, [&](const auto& file) { return fault_of(file).empty(); });
   if (!own_layers && !reference_converged && references.size() == 1) return fault_of(references[0]);
 
   if (has_variance(test)) {
     if (std::string fault = find_variance_fault(test); !fault.empty()) return fault;
     add_variance(test.image, scale, noise.variance);
-    if (own_layers) {
+    if (own_layers) noise.predicted = predict(pair, test.image, references, reference_converged);
+    if (reference_converged) {
+      noise.one_sided = noise.predicted[0].empty();
+    } else if (own_layers) {
       add_own_variances(pair, references, scale, noise.variance);
-      noise.predicted = predict(pair, test.image, references);
-    } else if (!reference_converged) {
+    } else {
       add_spread(pair, references, noise.variance);
     }
   } else {
@@ -200,6 +201,11 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
                     test.name));
     for_each_index(3, [&](std::size_t channel) { noise.variance[channel] = estimate_from_difference(pair, channel); });
     noise.measured = false;
+  }
+  noise.fewest_samples = samples_per_pixel(test.image);
+  for (const NamedImage& file : references) {
+    const double samples = samples_per_pixel(file.image);
+    if (samples > 0 && (samples < noise.fewest_samples || noise.fewest_samples == 0)) noise.fewest_samples = samples;
   }
   const bool half = fits_half(test.image) || std::ranges::any_of(references, fits_half, &NamedImage::image);
   noise.rounding = half ? 0x1p-10 : 1e-5;

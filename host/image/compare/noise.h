@@ -22,6 +22,9 @@ struct Noise {
   // Empty unless both counts are known, and differ.
   OwnedPlanes predicted;
 
+  double fewest_samples = 0;  // a pixel, in any of the images that say; else 0
+  bool one_sided = false;     // only the test's noise is known, so the reference says nothing of its own rare paths
+
   bool measured = true;  // false if `variance` was estimated from the difference itself
   double rounding = 0;   // the relative error that the files' number formats and the devices' arithmetic explain
 

@@ -18,23 +18,38 @@ constexpr double whole_image_share = 0.45;
 constexpr double tiles_share = 0.5;
 constexpr double scatter_share = 0.05;
 
+constexpr double lamp_over_mean = 1e4;  // how much brighter than the image a lamp too small to be seen is taken to be
 constexpr double infinite = std::numeric_limits<double>::infinity();
 constexpr double nine_in_ten = 1.2816;  // that quantile of the normal distribution
 
 double two_sided_tail(double z) { return std::erfc(z / std::numbers::sqrt2); }
 
+// What the whole image says of the noise that any region may have had without showing it.
+struct HiddenNoise {
+  double pixel_variance = 0;  // the most that one pixel may hide
+  double missed_event = 0;    // the size of the fireflies that a region of the test may lack
+
+  // A pixel's halves agree by chance when each has met a firefly, or a lamp smaller than the pixel, once.
+  HiddenNoise(const TileSums& image, const Noise& noise) : pixel_variance(9 * image.largest_variance) {
+    if (image.variance > 0 && noise.fewest_samples > 0) {
+      const double brightest_sample = lamp_over_mean * image.reference / image.pixels;
+      pixel_variance = std::max(pixel_variance, std::pow(2 * brightest_sample / noise.fewest_samples, 2));
+    }
+    if (noise.one_sided && image.stray_variance > 0) missed_event = image.stray_cubed_deviation / image.stray_variance;
+  }
+};
+
 // The distribution of a region's summed difference under the hypothesis.
 class Expectation {
  public:
-  Expectation(const TileSums& sums, const Surroundings& around, const TileSums& image)
+  Expectation(const TileSums& sums, const Surroundings& around, const HiddenNoise& hidden)
       : freedom_(around.pixels), rounding_(sums.rounding) {
     // A tile that has missed its fireflies looks both dark and quiet. Its surroundings are less likely to have.
     variance_ = std::max({sums.variance, sums.predicted, sums.pixels * around.pixel_variance,
                           sums.pixels * sums.pixels * around.mean_variance});
-    // The two halves of a very noisy pixel may agree by chance, so the worst pixel counts as noise, if the image has
-    // noise of about that size anywhere.
-    variance_ += std::min(sums.largest_difference * sums.largest_difference, 9 * image.largest_variance);
+    variance_ += std::min(sums.largest_difference * sums.largest_difference, hidden.pixel_variance);
     event_ = sums.variance > 0 ? sums.cubed_deviation / sums.variance : 0;
+    if (sums.difference < 0) event_ = std::max(event_, hidden.missed_event);
   }
 
   // The normal deviate that is as unlikely as this difference. If events of one size are missing, so is their
@@ -71,7 +86,8 @@ struct SizeResult {
 };
 
 // Tests every two by two tiles of a grid, so that the regions overlap by half and no small object is cut in all.
-SizeResult test_regions(const ImagePair& pair, const std::vector<TileGrid>& grids, std::size_t level, int channel) {
+SizeResult test_regions(const ImagePair& pair, const Noise& noise, const std::vector<TileGrid>& grids,
+                        std::size_t level, int channel) {
   const TileGrid& grid = grids[level];
   const TileGrid& coarser = grids[level + 1];
   const std::size_t columns = std::max<std::size_t>(grid.columns - 1, 1);
@@ -79,14 +95,14 @@ SizeResult test_regions(const ImagePair& pair, const std::vector<TileGrid>& grid
   const double tile_sizes = static_cast<double>(grids.size() - 2);
   const double share = (columns * rows == 1 ? whole_image_share : tiles_share / tile_sizes) / (3.0 * columns * rows);
   const double threshold = std::numbers::sqrt2 * boost::math::erfc_inv(share * false_alarm_rate);
+  const HiddenNoise hidden(grids.back().tiles[0], noise);
 
   SizeResult result;
   std::vector<double> detectable;
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t column = 0; column < columns; ++column) {
       const TileSums sums = grid.sum_from(column, row);
-      const Expectation expectation(sums, coarser.surroundings[row / 2 * coarser.columns + column / 2],
-                                    grids.back().tiles[0]);
+      const Expectation expectation(sums, coarser.surroundings[row / 2 * coarser.columns + column / 2], hidden);
       const bool reported = columns * rows == 1 || level == 1;
       if (reported && sums.reference > 0) detectable.push_back(expectation.detectable(threshold) / sums.reference);
       const double deviate = expectation.deviate(sums.difference);
@@ -139,8 +155,9 @@ Finding test_for_bias(const ImagePair& pair, const Noise& noise) {
     }
     const std::vector<TileGrid> grids = sum_tiles(pair, noise, channel);
     results[channel].resize(grids.size() - 1);
-    for_each_index(grids.size() - 1,
-                   [&](std::size_t level) { results[channel][level] = test_regions(pair, grids, level, channel); });
+    for_each_index(grids.size() - 1, [&](std::size_t level) {
+      results[channel][level] = test_regions(pair, noise, grids, level, channel);
+    });
   });
 
   Evidence evidence{.detectable_bias = infinite, .detectable_tile_bias = infinite};

@@ -53,6 +53,7 @@ void find_stray_variance(TileGrid& grid) {
   for (TileSums& tile : grid.tiles) {
     const double damping = level(tile) > bright ? bright / level(tile) : 1;
     tile.stray_variance = damping * damping * tile.variance;
+    tile.stray_cubed_deviation = damping * damping * damping * tile.cubed_deviation;
   }
 }
 
@@ -87,6 +88,7 @@ TileSums& TileSums::operator+=(const TileSums& other) {
   predicted += other.predicted;
   cubed_deviation += other.cubed_deviation;
   stray_variance += other.stray_variance;
+  stray_cubed_deviation += other.stray_cubed_deviation;
   largest_difference = std::max(largest_difference, other.largest_difference);
   largest_variance = std::max(largest_variance, other.largest_variance);
   return *this;

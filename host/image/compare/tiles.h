@@ -20,6 +20,7 @@ struct TileSums {
   double predicted = 0;
   double cubed_deviation = 0;  // over `variance`, the size of the events that make up the noise
   double stray_variance = 0;   // the variance that might as well have struck elsewhere: not a lamp's edge or a glint
+  double stray_cubed_deviation = 0;
   double largest_difference = 0;
   double largest_variance = 0;
 
