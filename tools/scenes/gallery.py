@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .images import repacked
 from .showcases import Showcase, showcases
 
 
@@ -37,14 +38,16 @@ def main() -> int:
         parser.error(f"no picture is called {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
 
     command = [str(arguments.program.resolve()), "render", "--size", arguments.size, "--spp", arguments.spp]
-    command += ["--exposure", "0", "--quiet", *further]
+    command += ["--exposure", "0.7", "--quiet", *further]
     with tempfile.TemporaryDirectory() as temporary:
         scenes = arguments.scenes or Path(temporary)
         for folder in (scenes, arguments.out):
             folder.mkdir(parents=True, exist_ok=True)
         for name in names:
-            if status := render(known[name], command, scenes, arguments.out.resolve() / f"{name}.png"):
+            picture = arguments.out.resolve() / f"{name}.png"
+            if status := render(known[name], command, scenes, picture):
                 return status
+            picture.write_bytes(repacked(picture.read_bytes()))
     return 0
 
 

@@ -19,7 +19,6 @@ GOLD = (1, 0.77, 0.34)
 RED = (0.55, 0.02, 0.02)
 WHITE = (0.8, 0.8, 0.8)
 AMBIENT = ("--env", "0.22,0.24,0.28")
-DARK = ("--env", "0,0,0")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Showcase:
 def stage(lit: bool = True) -> Document:
     """A checked floor that fills the view, under two soft boxes if `lit`."""
     scene = Document()
-    squares = scene.texture("floor", checks(0.46, 0.6, 80), nearest=True)
+    squares = scene.texture("floor", checks(0.44, 0.62, 80), nearest=True)
     scene.add("floor", panel(40, 40), painted(lambert((1, 1, 1)), squares), at((0, 0, 0), turn=45, tilt=-90))
     scene.perspective(aimed((0, 4, 10), (0, 0.4, 0)), fov=9.6, aspect=ASPECT)
     if lit:
@@ -61,7 +60,9 @@ def sweeps() -> Iterator[Showcase]:
         ],
         "absorption": [glass(tint=(0.9, 0.55, 0.15), distance=distance) for distance in (4, 2, 1, 0.5, 0.25)],
         "clearcoat": [
-            material(RED, 1, 0.5, clearcoat={"clearcoatFactor": coat, "clearcoatRoughnessFactor": roughness})
+            material(
+                (0.16, 0.006, 0.01), 1, 0.65, clearcoat={"clearcoatFactor": coat, "clearcoatRoughnessFactor": roughness}
+            )
             for coat, roughness in ((0, 0), (0.5, 0), (1, 0), (1, 0.15), (1, 0.3))
         ],
         "sheen": [
@@ -102,7 +103,7 @@ def textures() -> Showcase:
     corners = np.array([(1, 0, 0), (1, 1, 0), (0, 0, 1), (0, 1, 0)], dtype=np.float64)
     cards.append((replace(CARD, colors=corners), lambert(WHITE)))
     for index, (shape, surface) in enumerate(cards):
-        scene.add("card", shape, surface, at((0.75 * (index - 3), 0.36, 0), tilt=-20, scale=0.8))
+        scene.add("card", shape, surface, at((0.75 * (index - 3), 0.36, 0), tilt=-35, scale=0.76))
     return Showcase("textures", scene)
 
 
@@ -129,21 +130,20 @@ def alpha() -> Showcase:
     return Showcase("alpha", line_up(scene, [surface | {"doubleSided": True} for surface in masks + blends]))
 
 
-def mixed_row() -> Document:
+def mixed_row(first: Json, last: Json) -> Document:
     """Five unlike objects with no light of their own."""
-    surfaces = [material(WHITE, 1, 0), material(RED, 0, 0.25), lambert(WHITE), material(GOLD, 1, 0.35), glass()]
-    return line_up(stage(lit=False), surfaces)
+    return line_up(stage(lit=False), [first, material(RED, 0, 0.25), lambert(WHITE), material(GOLD, 1, 0.45), last])
 
 
 def punctual_lights() -> Iterator[Showcase]:
     cone = {"innerConeAngle": 0.25, "outerConeAngle": 0.4}
     lights: list[tuple[Json, Point]] = [
-        ({"type": "point", "intensity": 14}, (-0.5, 1.7, 1.1)),
-        ({"type": "spot", "intensity": 90, "spot": cone}, (-2.5, 3.6, 2)),
-        ({"type": "directional", "intensity": 3.5}, (-3, 3, 2)),
+        ({"type": "point", "intensity": 7}, (-0.5, 1.7, 1.1)),
+        ({"type": "spot", "intensity": 55, "spot": cone}, (-2.5, 3.6, 2)),
+        ({"type": "directional", "intensity": 2.2}, (-3, 3, 2)),
     ]
     for light, position in lights:
-        scene = mixed_row()
+        scene = mixed_row(material((0.05, 0.2, 0.6)), material((0.05, 0.4, 0.2), 0, 0.35))
         scene.light(light | {"color": (1, 0.94, 0.85)}, aimed(position, (0, 0, 0)))
         yield Showcase(f"{light['type']}-light", scene, ("--env", "0.04,0.05,0.07"))
 
@@ -152,32 +152,37 @@ def evening_sky(height: int = 256) -> Array:
     u, v = grid(height, 2 * height)
     ring = np.sin(np.pi * v)
     direction = np.stack([ring * np.sin(2 * np.pi * u), np.cos(np.pi * v), -ring * np.cos(2 * np.pi * u)], axis=-1)
-    clear = blend((1.1, 0.75, 0.5), (0.12, 0.27, 0.7), np.abs(direction[..., 1]) ** 0.5 * 1.25)
+    clear = blend((1.1, 0.75, 0.5), (0.14, 0.32, 0.65), np.abs(direction[..., 1]) ** 0.5 * 1.25)
     clouds = np.clip(0.6 * noise(height, 2 * height, (7, 14), 9) - 0.2, 0, 1) * ring
     sun = np.exp(600 * (direction @ unit((-0.75, 0.42, 0.5)) - 1))
-    return clear + blend((0, 0, 0), (0.8, 0.6, 0.4), clouds) + blend((0, 0, 0), (380, 270, 150), sun)
+    return 0.5 * clear + blend((0, 0, 0), (0.4, 0.33, 0.24), clouds) + blend((0, 0, 0), (260, 210, 120), sun)
 
 
 def many_emitters() -> Showcase:
     scene = stage(lit=False)
-    line_up(scene, [lambert(WHITE), material(WHITE, 1, 0.1)] * 2 + [lambert(WHITE)])
+    line_up(scene, [lambert(WHITE), material(WHITE, 1, 0.3)] * 2 + [lambert(WHITE)])
     random = np.random.RandomState(10)
     for color in ((1, 0.25, 0.05), (1, 0.7, 0.25), (0.1, 0.7, 0.6), (0.2, 0.35, 1)):
-        spots = random.uniform((-6, 0.01, -5), (6, 0.03, 4), (2500, 3))
-        scene.add("spark", block((0.016, 0.016, 0.016)), emitter(color, 16), *(at((x, y, z)) for x, y, z in spots))
-    return Showcase("many-emitters", scene, DARK)
+        spots = random.uniform((-13, 0.01, -13), (13, 0.03, 13), (2500, 3))
+        scene.add("spark", block((0.016, 0.016, 0.016)), emitter(color, 30), *(at((x, y, z)) for x, y, z in spots))
+    return Showcase("many-emitters", scene, ("--env", "0.01,0.012,0.02"))
 
 
 def cameras() -> Iterator[Showcase]:
     knot = trefoil(0.24, 0.075)
     scene = stage()
     for x, color in zip(PLACES, (RED, (0.8, 0.35, 0.03), GOLD, (0.05, 0.45, 0.3), (0.05, 0.2, 0.7)), strict=True):
-        scene.add("knot", knot, material(color, 0.7, 0.25), at((0.85 * x, -knot.positions[:, 1].min(), -1.2 * x)))
-    lens = ("--eye", "0,1.3,7", "--target", "0,0.3,0", "--fov", "17", "--aperture", "0.16", "--focus-distance", "7.05")
+        scene.add(
+            "knot",
+            knot,
+            material(color, 0.7, 0.25),
+            at((0.85 * x + 0.09 * x * x, -knot.positions[:, 1].min(), -1.2 * x)),
+        )
+    lens = ("--eye", "0,1.7,7", "--target", "0,0.1,0", "--fov", "16", "--aperture", "0.16", "--focus-distance", "7.1")
     yield Showcase("thin-lens", scene, AMBIENT + lens)
 
     scene = stage()
-    cubes = [at((x, 0, z), turn=45) for x, z in zip(PLACES, (0.6, -0.6, 0.6, -0.6, 0.6), strict=True)]
+    cubes = [at((x, 0, z), turn=60) for x, z in zip(PLACES, (0.6, -0.6, 0.6, -0.6, 0.6), strict=True)]
     scene.add("cube", block((0.6, 0.6, 0.6)), material((0.75, 0.3, 0.08)), *cubes)
     scene.orthographic(aimed((0, 6, 8), (0, 0.3, 0)), height=1.9, aspect=ASPECT)
     yield Showcase("orthographic", scene, (*AMBIENT, "--camera", "1"))
@@ -187,6 +192,7 @@ def showcases() -> Iterator[Showcase]:
     yield from sweeps()
     yield from (emission(), textures(), normal_maps(), alpha())
     yield from punctual_lights()
-    yield Showcase("sky-map", mixed_row(), ("--env", "evening.pfm"), {"evening.pfm": pfm(evening_sky())})
+    outdoors = mixed_row(material(WHITE, 1, 0), glass())
+    yield Showcase("sky-map", outdoors, ("--env", "evening.pfm"), {"evening.pfm": pfm(evening_sky())})
     yield many_emitters()
     yield from cameras()

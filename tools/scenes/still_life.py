@@ -3,11 +3,13 @@
 Its emitters are large and of low radiance, so that caustics are clean with few samples.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from .gltf import Document, aimed, at, glass, lambert, material, painted
-from .images import noise
-from .shapes import Array, Shape, block, grid, lathe, panel, rounded, sheet, sphere, trefoil
+from .images import blend, noise
+from .shapes import Array, Shape, block, grid, lathe, rounded, sheet, sphere, trefoil
 from .textures import normal_map, running_glaze, walnut
 
 TABLE_FRONT = 0.2
@@ -32,7 +34,9 @@ def over_table(x: Array, travel: Array, lift: Array) -> Array:
 
 def add_table(scene: Document) -> None:
     x, travel = np.meshgrid((-0.6, 0.6), np.linspace(TABLE_BACK, TABLE_FRONT + 0.06, 141))
-    wood = painted(material((1, 1, 1), roughness=0.3), scene.texture("walnut", walnut()))
+    wood = painted(
+        material((0.8, 0.8, 0.8), roughness=0.36, specular={"specularFactor": 0.6}), scene.texture("walnut", walnut())
+    )
     scene.add("table", sheet(over_table(x, travel, 0 * x)), wood, at((0, 0, 0)))
     scene.add("apron", block((1.1, 0.2, 0.42)), lambert((0.03, 0.015, 0.008)), at((0, -0.24, -0.05)))
 
@@ -47,12 +51,12 @@ def add_velvet(scene: Document) -> None:
     hem = np.tanh(9 * v) * np.tanh(14 * (1 - u))
     under_knot = np.exp(-((((x + 0.235) / 0.06) ** 2 + ((travel - 0.065) / 0.04) ** 2) ** 1.5))
     cloth = sheet(over_table(x, travel, 0.001 + (folds + heap) * hem * (1 - 0.9 * under_knot)))
-    sheen = {"sheenColorFactor": (0.62, 0.09, 0.11), "sheenRoughnessFactor": 0.45}
-    scene.add("velvet", cloth, lambert((0.11, 0.003, 0.012), sheen=sheen), at((0, 0, 0)))
+    sheen = {"sheenColorFactor": (0.34, 0.05, 0.07), "sheenRoughnessFactor": 0.45}
+    scene.add("velvet", cloth, lambert((0.05, 0.002, 0.007), sheen=sheen), at((0, 0, 0)))
 
     knot = trefoil(0.039, 0.0092, steps=140, segments=18)
     standing = at((-0.235, 0.001 - knot.positions[:, 1].min(), 0.065), turn=16)
-    scene.add("gold knot", knot, material((1, 0.74, 0.3), 1, 0.17), standing)
+    scene.add("gold knot", knot, material((1, 0.74, 0.3), 1, 0.22), standing)
 
 
 def add_vase(scene: Document) -> None:
@@ -68,9 +72,9 @@ def add_glassware(scene: Document) -> None:
         "0,9 30,8 37,14 39,100 38,128 20,158 9,182 8,246 9,253 16,253 16,241 12.5,239 13,184 24,161 42,131 43,100"
         " 42,10 40,0.2 30,0.2 0,0.2"
     )
-    scene.add("bottle", bottle, glass(tint=(0.5, 0.8, 0.42), distance=0.006), at((0.145, 0, -0.115)))
+    scene.add("bottle", bottle, glass(tint=(0.6, 0.76, 0.42), distance=0.0055), at((0.145, 0, -0.115)))
     cork = vessel("0,270 9.5,270 9.5,266 7.6,240 0,240", 16)
-    scene.add("cork", cork, lambert((0.42, 0.26, 0.13)), at((0.145, 0, -0.115)))
+    scene.add("cork", cork, lambert((0.3, 0.18, 0.08)), at((0.145, 0, -0.115)))
 
     place = at((0.245, 0, 0.015))
     goblet = vessel(
@@ -86,14 +90,14 @@ def add_glassware(scene: Document) -> None:
 def add_fruit_bowl(scene: Document) -> None:
     bowl = vessel("0,9 30,9 62,24 79,52 82,60 87,60 82,50 65,22 36,7 36,0 30,0 0,0", 56)
     copper = material(
-        (0.95, 0.56, 0.4), 1, 0.24, anisotropy={"anisotropyStrength": 0.6, "anisotropyRotation": np.pi / 2}
+        (0.86, 0.4, 0.22), 1, 0.2, anisotropy={"anisotropyStrength": 0.5, "anisotropyRotation": np.pi / 2}
     )
     place = at((0.035, 0, 0.055))
     scene.add("copper bowl", bowl, copper, place)
 
     fruit = vessel("0,20 3,22 12,24.5 27,15 30,-3 22,-20 8,-24 0,-23", 32)
     dimples = scene.texture("peel", normal_map(0.09 * noise(128, 256, (64, 32), 7)))
-    peel = material((0.86, 0.25, 0.012), roughness=0.36) | {"normalTexture": dimples}
+    peel = material((0.74, 0.21, 0.003), roughness=0.3) | {"normalTexture": dimples}
     in_bowl = [
         at((-0.033, 0.046, 0.012), 300, 35),
         at((0.028, 0.046, 0.023), 40, 40),
@@ -118,15 +122,28 @@ def add_pearls(scene: Document) -> None:
     scene.add("pearl", sphere(radius, 20), nacre, *(at((x, radius, z)) for x, z in zip(xs, zs, strict=True)))
 
 
+def add_glow(scene: Document, name: str, size: tuple[float, float], radiance: Array, placement: Array) -> None:
+    """An unlit sheet. It is so broad and dim that paths find it unaided, which leaves light samples to the window."""
+    u, v = grid(*radiance.shape[:2])
+    shape = sheet(np.stack([(u - 0.5) * size[0], (0.5 - v) * size[1], 0 * u], axis=-1))
+    shape = replace(shape, normals=None, colors=radiance.reshape(-1, 3))
+    scene.add(name, shape, lambert((1, 1, 1), unlit={}), placement)
+
+
 def add_studio(scene: Document) -> None:
-    scene.add("backdrop", panel(3.2, 2), lambert((0.075, 0.095, 0.11)), at((0, 0.4, -0.95)))
+    u, v = grid(41, 81)
+    halo = 1 / (1 + ((u - 0.585) / 0.135) ** 2 + ((v - 0.6) / 0.21) ** 2) ** 2.2
+    canvas = blend((0.016, 0.025, 0.032), (0.56, 0.5, 0.38), halo) * (1 + 0.04 * noise(41, 81, (20, 12), 11))[..., None]
+    add_glow(scene, "backdrop", (2.4, 1.2), canvas, at((0, 0.15, -0.7)))
+
     subject = (0, 0.1, 0)
-    window = aimed((-0.95, 0.72, 0.55), subject)
-    for x, y in ((-0.2, -0.25), (0.2, -0.25), (-0.2, 0.25), (0.2, 0.25)):
-        scene.soft_box("window", (0.37, 0.47), (1, 0.94, 0.85), 9, window @ at((x, y, 0)))
-    scene.soft_box("rim light", (0.35, 1.1), (0.75, 0.87, 1), 6, aimed((1.1, 0.5, -0.4), subject))
-    scene.soft_box("fill light", (3, 1.6), (1, 0.95, 0.9), 0.3, aimed((0.7, 0.7, 1.7), subject))
-    scene.soft_box("backdrop light", (0.3, 0.25), (1, 0.88, 0.7), 42, aimed((0.17, -0.3, -0.45), (0.2, 0.1, -0.95)))
+    u, v = grid(13, 13)
+    fill = blend((0, 0, 0), (0.4, 0.37, 0.33), np.sin(np.pi * u) * np.sin(np.pi * v))
+    add_glow(scene, "fill", (3.6, 2.6), fill, aimed((0.9, 0.9, 1.7), subject) @ at((0, 0, 0), turn=180))
+    window = aimed((-0.85, 0.62, 0.42), subject)
+    for x, y in ((-0.27, -0.31), (0.27, -0.31), (-0.27, 0.31), (0.27, 0.31)):
+        scene.soft_box("window", (0.51, 0.59), (1, 0.95, 0.87), 3.6, window @ at((x, y, 0)))
+    scene.soft_box("rim light", (0.5, 1.1), (0.75, 0.87, 1), 1.5, aimed((1, 0.5, -0.25), subject))
 
 
 def still_life() -> Document:
