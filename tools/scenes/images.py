@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from .shapes import Array
 
-
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 COLOR_TYPES = {3: 2, 4: 6}  # by the number of channels
 
