@@ -45,7 +45,9 @@ class LogCapture : public Assimp::LogStream {
   // These are about what no picture shows, or what has a warning of our own.
   static constexpr auto harmless = std::to_array<std::string_view>(
       {"failed to locate material", "cannot represent", "unable to determine UV channel", "No material specified",
-       "property table (Properties70) not found", "shading mode not specified", "Shading mode not recognized"});
+       "property table (Properties70) not found", "shading mode not", "newer format version", "no material assigned",
+       "no Definitions dictionary", "ignoring additional", "Unexpected effect input mapping",
+       "UVs are declared to be 3D", "animation"});
 
   static inline std::mutex mutex;
   std::scoped_lock<std::mutex> lock_{mutex};

@@ -47,6 +47,7 @@ class MaterialReader::Converter {
     const auto base = color({"$raw.3dsMax|main|basecolor", "$raw.3dsMax|Parameters|base_color", "$raw.Maya|baseColor",
                              "$clr.base", "$clr.diffuse"});
     material_.base_color = material_.base_color_texture ? white : base.value_or(material_.base_color);
+    // The colour under a texture that is missing may be black.
     if (source_.GetTextureCount(aiTextureType_DIFFUSE) > 0 && material_.base_color == black) {
       material_.base_color = plain_grey().base_color;
     }
@@ -106,11 +107,13 @@ class MaterialReader::Converter {
   }
 
   void read_emission() {
-    const Float3 given = color({"$clr.emissive"}).value_or(black);
+    const Float3 given = color({"$raw.3dsMax|main|emit_color", "$clr.emissive"}).value_or(black);
     material_.emission_texture = take_map({aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE});
     const float strength = std::ranges::max(given) > 1 ? std::ranges::max(given) : 1;
     if (material_.emission_texture) material_.emission = {strength, strength, strength};
-    if (source_.GetTextureCount(aiTextureType_EMISSIVE) == 0 && !material_.emission_texture) material_.emission = given;
+    if (source_.GetTextureCount(aiTextureType_EMISSION_COLOR) + source_.GetTextureCount(aiTextureType_EMISSIVE) == 0) {
+      material_.emission = given;
+    }
   }
 
   // Exporters disagree on which way transparency runs, and no one models an object to hide it.

@@ -12,7 +12,9 @@ namespace {
 void walk(const aiNode& node, const Transform& parent, std::uint64_t level, std::vector<PlacedNode>& nodes) {
   depth_limit.check(level);
   const Transform to_world = parent * transform_of(node.mTransformation);
-  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) walk(*child, to_world, level + 1, nodes);
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+    if (child != nullptr) walk(*child, to_world, level + 1, nodes);
+  }
   nodes.push_back({&node, to_world});
   node_limit.check(nodes.size());
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <assimp/commonMetaData.h>
+#include <fmt/ranges.h>
 #include <tbb/parallel_for_each.h>
 
 #include "host/import/assimp/import.h"
@@ -126,19 +127,22 @@ Scene read_geometry(Contents contents, const ReadMaterial& read_material, Bitmap
 Scene read_obj(const fs::path& file, BitmapQueue& bitmaps, Warnings& warnings) {
   PlainObj plain = make_plain_obj(read_file(file), warnings);
   const auto library = read_mtl_files(file, plain.libraries, warnings);
+  std::set<std::string> undefined;
   const auto read_material = [&](const aiMaterial& source) {
     const std::string& name =
         plain.materials.at(static_cast<std::size_t>(parse_number(source.GetName().C_Str()).value_or(0)));
     auto entry = library.find(name);
     if (entry == library.end()) entry = library.find(std::string(trimmed(name.substr(0, name.find(" #")))));
     if (entry != library.end()) return convert_mtl(entry->first, entry->second, file.parent_path(), bitmaps, warnings);
-    // A missing library has a warning already.
-    if (!name.empty() && (!library.empty() || plain.libraries.empty())) {
-      warnings.add(fmt::format("material \"{}\" is in no material library, and is drawn grey", name));
-    }
+    if (!name.empty()) undefined.insert(name);
     return ClassicMaterial{};
   };
-  return read_geometry({std::move(plain.text), "obj"}, read_material, bitmaps, warnings);
+  Scene scene = read_geometry({std::move(plain.text), "obj"}, read_material, bitmaps, warnings);
+  if (!undefined.empty()) {
+    warnings.add(fmt::format("materials that no MTL file defines are drawn grey: {:.300}",
+                             fmt::to_string(fmt::join(undefined, ", "))));
+  }
+  return scene;
 }
 
 Scene read_ply(const fs::path& file, BitmapQueue& bitmaps, Warnings& warnings) {

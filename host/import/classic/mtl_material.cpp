@@ -28,7 +28,6 @@ class Converter {
   ClassicMaterial run() {
     material_.base_color_texture = take_map({"map_kd"});
     material_.base_color = tint("kd", material_.base_color_texture, material_.base_color);
-    // Without its map, the Ke of a lit window would light the whole wall.
     material_.emission_texture = take_map({"map_ke"});
     if (material_.emission_texture || !source_.maps.contains("map_ke")) {
       material_.emission = tint("ke", material_.emission_texture, black);

@@ -47,7 +47,10 @@ void read_reflection(const Value& source, TextureReader& textures, Material& mat
 void read_emission(const Value& source, TextureReader& textures, Material& material) {
   const double strength = source.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1);
   material.emission = narrow(source["emissiveFactor"].numbers(Double3{}) * strength);
-  if (material.emission != Float3{}) material.emission_texture = textures.read(source["emissiveTexture"]);
+  if (material.emission == Float3{} || !source["emissiveTexture"]) return;
+  material.emission_texture = textures.read(source["emissiveTexture"]);
+  // Without its texture, the factor of a lit window would light the whole wall.
+  if (!material.emission_texture) material.emission = {};
 }
 
 void read_transmission(const Value& source, TextureReader& textures, Material& material) {

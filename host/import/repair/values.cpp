@@ -104,6 +104,8 @@ bool mend(Light& light, Warnings& warnings) {
 void repair_materials(Scene& scene, Warnings& warnings) {
   for (Bitmap& bitmap : scene.bitmaps) mend_texels(bitmap, warnings);
   for (Material& material : scene.materials) {
+    if (material.emission_texture && scene.bitmaps[material.emission_texture->bitmap].width == 0)
+      material.emission = {};
     Clamp clamp;
     clamp_values(material, clamp);
     for (std::optional<Texture>* slot : texture_slots(material)) {

@@ -5,8 +5,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <span>
 #include <vector>
+
+#include <fmt/ranges.h>
 
 #include "host/import/diagnose.h"
 #include "host/import/limits.h"
@@ -50,8 +51,13 @@ struct Element {
   std::vector<Property> properties;
 };
 
+struct Face {
+  std::vector<double> corners, uvs, colour;
+};
+
 // The name under which a vertex's property is kept; empty if it is not.
-std::string_view kept_name(std::string_view name) {
+std::string_view kept_name(const Property& property) {
+  std::string_view name = property.length_type == nullptr ? property.name : "";
   if (name.starts_with("diffuse_")) name.remove_prefix(8);
   if (name.starts_with("texture_")) name.remove_prefix(8);
   if (name == "u") return "s";
@@ -61,6 +67,8 @@ std::string_view kept_name(std::string_view name) {
   return std::ranges::find(kept, name) == kept.end() ? std::string_view() : name;
 }
 
+bool is_colour(const Property& property) { return kept_name(property).size() > 2; }
+
 Error truncated() { return Error("the file is truncated; download or export it again"); }
 
 class Rewriter {
@@ -69,18 +77,21 @@ class Rewriter {
 
   PlainPly run() {
     read_header();
+    std::uint64_t lists = 0;
     for (const Element& element : elements_) {
-      if (element.name != "vertex") continue;
-      vertex_limit.check(vertex_count_ += element.count);
+      if (element.name == "vertex") vertex_limit.check(vertex_count_ = element.count);
+      if (element.name == "face" || element.name == "tristrips") triangle_limit.check(lists += element.count);
     }
+    if (lists == 0) throw only_points_and_lines();
     for (const Element& element : elements_) read_element(element);
     if (face_count_ == 0) throw only_points_and_lines();
     std::string header = fmt::format(
         "ply\nformat binary_little_endian 1.0\n"
-        "element vertex {}\n{}element face {}\n"
+        "element vertex {}\nproperty float {}\nelement face {}\n"
         "property list uint uint vertex_indices\nend_header\n",
-        vertex_count_, vertex_properties_, face_count_);
-    return {header.append(vertices_).append(faces_), std::move(texture_)};
+        corner_count_ > 0 ? corner_count_ : vertex_count_, fmt::join(vertex_properties_, "\nproperty float "),
+        face_count_);
+    return {header.append(corner_count_ > 0 ? corners_ : vertices_).append(faces_), std::move(texture_)};
   }
 
  private:
@@ -97,7 +108,11 @@ class Rewriter {
     const bool crlf = lines_.unread().data()[-2] == '\r';
     while (lines_.next() && lines_[0] != "end_header") {
       if (lines_[0] == "format") format_ = lines_[1];
-      if (lines_[0] == "comment" && lines_[1] == "TextureFile") texture_ = lines_.after(1);
+      if (lines_[0] == "comment" && lines_[1] == "TextureFile") {
+        if (!texture_.empty())
+          warnings_.add("of several PLY textures, the last serves all faces; export the model as OBJ");
+        texture_ = lines_.after(1);
+      }
       if (lines_[0] == "element") elements_.push_back({lines_[1], whole(lines_.number(2))});
       if (lines_[0] != "property" || elements_.empty()) continue;
       elements_.back().properties.push_back(lines_[1] == "list" ? Property{lines_[4], read_type(3), read_type(2)}
@@ -132,56 +147,92 @@ class Rewriter {
   }
 
   void read_element(const Element& element) {
-    if (element.name == "face") triangle_limit.check(element.count);
+    if (element.name == "vertex") return read_vertices(element);
     if (element.name == "edge") warnings_.add_count("points or lines ignored", element.count);
-    std::vector<std::string_view> kept;
-    for (const Property& property : element.properties) {
-      const bool of_vertex = element.name == "vertex" && property.length_type == nullptr;
-      kept.push_back(of_vertex ? kept_name(property.name) : std::string_view());
-      if (!kept.back().empty()) vertex_properties_ += fmt::format("property float {}\n", kept.back());
-      if (element.name == "face" && (property.name == "red" || property.name == "texcoord")) {
-        warnings_.add("colours and texture coordinates of PLY faces are ignored; export the model as OBJ or glTF");
+    if (element.name == "face") plan_corners(element);
+    Face face;
+    for (std::uint64_t item = 0; item < element.count && !element.properties.empty(); ++item) {
+      face.colour.clear();
+      for (const Property& property : element.properties) {
+        read_values(property);
+        if (property.name.starts_with("vertex_ind")) face.corners = values_;
+        if (property.name == "texcoord") face.uvs = values_;
+        if (is_colour(property)) face.colour.push_back(values_[0]);
       }
-    }
-    for (std::uint64_t item = 0; item < element.count && !kept.empty(); ++item) {
-      for (std::size_t i = 0; i < kept.size(); ++i) read_property(element, element.properties[i], kept[i]);
+      if (element.name == "face") add_face(face);
+      if (element.name == "tristrips") add_strips(face.corners);
     }
   }
 
-  void read_property(const Element& element, const Property& property, std::string_view kept) {
-    if (property.length_type == nullptr) {
-      const bool colour = kept.size() > 2;
-      const double value = read(*property.type) / (colour ? property.type->white : 1);
-      if (!kept.empty()) append(vertices_, static_cast<float>(value));
-      return;
+  void read_vertices(const Element& element) {
+    std::vector<std::string_view> kept;
+    for (const Property& property : element.properties) {
+      if (!kept.emplace_back(kept_name(property)).empty()) vertex_properties_.push_back(kept.back());
     }
-    list_.clear();
-    for (std::uint64_t left = whole(read(*property.length_type)); left > 0; --left)
-      list_.push_back(read(*property.type));
-    if (!property.name.starts_with("vertex_ind")) return;
-    if (element.name == "face") add_face(list_);
-    if (element.name == "tristrips") add_strips();
+    if (vertex_properties_.size() < 2 || !vertices_.empty()) throw Error("its vertices are not valid; export it again");
+    vertex_size_ = vertex_properties_.size() * sizeof(float);
+    for (std::uint64_t item = 0; item < element.count; ++item) {
+      for (std::size_t i = 0; i < kept.size(); ++i) {
+        read_values(element.properties[i]);
+        if (!kept[i].empty()) append(vertices_, static_cast<float>(values_[0]));
+      }
+    }
+  }
+
+  void read_values(const Property& property) {
+    values_.clear();
+    const double scale = is_colour(property) ? 1 / property.type->white : 1;
+    for (std::uint64_t left = property.length_type != nullptr ? whole(read(*property.length_type)) : 1; left > 0;
+         --left) {
+      values_.push_back(read(*property.type) * scale);
+    }
+  }
+
+  // Faces with texture coordinates or a colour of their own get vertices of their own.
+  void plan_corners(const Element& element) {
+    const auto vertices_lack = [&](std::string_view name) {
+      return !vertices_.empty() && std::ranges::count(vertex_properties_, name) == 0;
+    };
+    corner_uvs_ = vertices_lack("s") && std::ranges::count(element.properties, "texcoord", &Property::name) > 0;
+    corner_colours_ = vertices_lack("red") && std::ranges::count_if(element.properties, is_colour) == 3;
+    if (corner_uvs_) vertex_properties_.insert(vertex_properties_.end(), {"s", "t"});
+    for (const Property& property : element.properties) {
+      if (corner_colours_ && is_colour(property)) vertex_properties_.push_back(kept_name(property));
+    }
   }
 
   // An index of -1 starts a new strip.
-  void add_strips() {
+  void add_strips(const std::vector<double>& list) {
     std::size_t run = 0;
-    for (std::size_t i = 0; i < list_.size(); ++i) {
-      run = list_[i] < 0 ? 0 : run + 1;
-      if (run >= 3) add_face(std::array{list_[i - 1 - run % 2], list_[i - 2 + run % 2], list_[i]});
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      run = list[i] < 0 ? 0 : run + 1;
+      if (run >= 3) add_face({{list[i - 1 - run % 2], list[i - 2 + run % 2], list[i]}});
     }
   }
 
-  void add_face(std::span<const double> corners) {
-    if (corners.size() < 3) return;
+  void add_face(const Face& face) {
+    if (face.corners.size() < 3) return;
     triangle_limit.check(++face_count_);
-    append(faces_, static_cast<std::uint32_t>(corners.size()));
-    for (const double corner : corners) {
-      if (whole(corner) >= vertex_count_) {
-        throw Error(fmt::format("a face uses vertex {} of {}; export the model again", corner, vertex_count_));
+    append(faces_, static_cast<std::uint32_t>(face.corners.size()));
+    for (std::size_t i = 0; i < face.corners.size(); ++i) {
+      std::uint64_t vertex = whole(face.corners[i]);
+      if (vertex >= vertex_count_) {
+        throw Error(fmt::format("a face uses vertex {} of {}; export the model again", vertex, vertex_count_));
       }
-      append(faces_, static_cast<std::uint32_t>(corner));
+      if (corner_uvs_ || corner_colours_) vertex = add_corner(face, i, vertex);
+      append(faces_, static_cast<std::uint32_t>(vertex));
     }
+  }
+
+  std::uint64_t add_corner(const Face& face, std::size_t corner, std::uint64_t vertex) {
+    const auto add = [&](const std::vector<double>& values, std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) append<float>(corners_, i < values.size() ? values[i] : 0);
+    };
+    corners_.append(vertices_, vertex * vertex_size_, vertex_size_);
+    add(face.uvs, 2 * corner, corner_uvs_ ? 2 : 0);
+    add(face.colour, 0, corner_colours_ ? 3 : 0);
+    vertex_limit.check(++corner_count_);
+    return corner_count_ - 1;
   }
 
   template <typename Number>
@@ -193,10 +244,15 @@ class Rewriter {
   Warnings& warnings_;
   std::string_view format_ = "ascii";
   std::vector<Element> elements_;
-  std::size_t word_ = 0;     // the next to read, in a text file
-  std::string_view binary_;  // what is left to read, in a binary file
-  std::vector<double> list_;
-  std::string texture_, vertex_properties_, vertices_, faces_;
+  std::size_t word_ = 0;        // the next to read, in a text file
+  std::string_view binary_;     // what is left to read, in a binary file
+  std::vector<double> values_;  // of the property last read
+  std::vector<std::string_view> vertex_properties_;
+  std::string texture_, vertices_, corners_, faces_;
+  bool corner_uvs_ = false;
+  bool corner_colours_ = false;
+  std::size_t vertex_size_ = 0;
+  std::uint64_t corner_count_ = 0;
   std::uint64_t vertex_count_ = 0;
   std::uint64_t face_count_ = 0;
 };

@@ -1,0 +1,101 @@
+// PLY, STL, and the formats that Assimp reads unaided.
+#include <algorithm>
+
+#include "test/import/inputs.h"
+
+namespace warpath::test {
+namespace {
+
+const std::string ply_header =
+    "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
+const std::string ply_vertices = "0 0 0\n0.5 0 0\n0.5 2 0\n0 2 0\n";
+const std::string ply = ply_header + ply_vertices + "4 0 1 2 3\n";
+
+const std::string stl =
+    "solid vertex 1,2\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 0.5 0 0\nvertex 0 4 "
+    "0\nendloop\nendfacet\nendsolid\n";
+
+void check_unit_area(const std::string& name, const std::string& contents) {
+  INFO(contents);
+  const Scene scene = load({{name, contents}});
+  CHECK(near(area_of(scene), {0, 0, 1}));
+  CHECK(first_primitive(scene).normals.empty());
+  CHECK(scene.materials.at(0).base_color == Float3{0.6F, 0.6F, 0.6F});
+  CHECK(scene.warnings.empty());
+}
+
+TEST_CASE("Text PLY and STL give one scene however they were saved") {
+  for (const auto& [name, text] : Files{{"a.PLY", ply}, {"a.STL", stl}}) {
+    for (const auto& [from, to] : {std::pair{"\n", "\r\n"}, {"\n", "\n\n "}, {" ", "\t"}, {"0.5", ".5"}}) {
+      check_unit_area(name, replaced(text, from, to));
+    }
+    check_unit_area(name, "\xEF\xBB\xBF" + text.substr(0, text.size() - 1));
+    CHECK_THAT(refusal({{name, replaced(text, "0.5", "0,5")}}), says("decimal comma"));
+    CHECK_THAT(refusal({{name, utf16(text)}}), says("UTF-16"));
+    CHECK_THAT(refusal({{name, text.substr(0, text.size() - 9)}}), says("truncated"));
+  }
+}
+
+TEST_CASE("Binary PLY is read in both byte orders, also if its data starts like a line's end") {
+  // The bits of the first number begin with a line feed, and it is all but zero.
+  std::string vertices = bytes({10, 0, 0, 0}) + bytes_of<float>({0, 0, 0.5, 0, 0, 0.5, 2, 0, 0, 2, 0});
+  const std::string little = replaced(ply_header, "ascii", "binary_little_endian");
+  const std::string data = vertices + '\4' + bytes_of({0, 1, 2, 3});
+  check_unit_area("a.ply", little + data);
+  check_unit_area("a.ply", replaced(little, "\n", "\r\n") + data);
+  CHECK_THAT(refusal({{"a.ply", little + vertices}}), says("truncated"));
+  for (auto word = vertices.begin(); word != vertices.end(); word += 4) std::reverse(word, word + 4);
+  check_unit_area("a.ply",
+                  replaced(replaced(little, "little", "big"), " int ", " uchar ") + vertices + bytes({4, 0, 1, 2, 3}));
+}
+
+TEST_CASE("PLY strips keep one winding") {
+  check_unit_area("a.ply", replaced(ply_header, "face", "tristrips") + ply_vertices + "5 0 1 3 2 -1\n");
+}
+
+TEST_CASE("PLY keeps the colours and texture coordinates of vertices and of faces") {
+  const std::string colour = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+  const std::string of_vertices = replaced(ply_header, "element face", colour + "element face") +
+                                  replaced(ply_vertices, "\n", " 255 128 0\n") + "4 0 1 2 3\n";
+  const std::string of_faces = replaced(ply_header, "end_", colour + "end_") + ply_vertices + "4 0 1 2 3 255 128 0\n";
+  for (const std::string& text : {of_vertices, of_faces}) {
+    const Scene scene = load({{"a.ply", text}});
+    CHECK(near(first_primitive(scene).colors.at(3), {1, 0.2159, 0, 1}));
+    CHECK(scene.materials.at(0).base_color == Float3{1, 1, 1});
+  }
+  const std::string more = "comment TextureFile a b.png\nproperty list uchar float texcoord\nend_";
+  const Scene scene =
+      load({{"a.ply", replaced(ply_header, "end_", more) + ply_vertices + "4 0 1 2 3 8 0 0 1 0 1 0.75 0 1\n"},
+            {"a b.png", png("rgba")}});
+  CHECK(first_primitive(scene).uvs[0].at(vertex_at(scene, {0.5, 2, 0})) == Float2{1, 0.25});
+  CHECK(texels_of(scene, scene.materials.at(0).base_color_texture) == "rgba");
+}
+
+TEST_CASE("A PLY header that promises too much, or no faces, is refused") {
+  CHECK_THAT(refusal({{"a.ply", replaced(ply, "vertex 4", "vertex 400000000")}}), says("truncated"));
+  CHECK_THAT(refusal({{"a.ply", replaced(ply, "vertex 4", "vertex 4000000000")}}), says("past the limit"));
+  CHECK_THAT(refusal({{"a.ply", replaced(ply, "face 1", "face 1000000000")}}), says("past the limit"));
+  CHECK_THAT(refusal({{"a.ply", replaced(ply, "face 1", "face 0")}}), says("point cloud"));
+  CHECK_THAT(refusal({{"a.ply", replaced(ply, "2 3", "2 4")}}), says("vertex 4 of 4"));
+}
+
+TEST_CASE("Binary STL is read although its header says solid, and shaded flat whatever its normals") {
+  const std::string file = std::string("solid").append(75, ' ') + bytes_of({1}) +
+                           bytes_of<float>({1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 2, 0}) + bytes({0, 0});
+  check_unit_area("a.stl", file);
+  check_unit_area("a.stl", file + "padding");
+  CHECK_THAT(refusal({{"a.stl", file.substr(0, 120)}}), says("truncated (120 bytes of 134)"));
+}
+
+TEST_CASE("Other formats are read by Assimp alone") {
+  check_unit_area("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 2 0\n3 0 1 2\n");
+  CHECK(triangles_of(load({{"a.raw", "part\n0 0 0 1 0 0 0 2 0\n"}})).size() == 1);
+  CHECK_THAT(refusal({{"a.3ds", "MM, and nothing that follows"}}), says("cannot be read"));
+  const Scene scene = load({{"a.nff", "l 0 0 5\np 3\n0 0 0\n1 0 0\n0 2 0\n"}});
+  CHECK(scene.lights.empty());
+  CHECK_THAT(warnings_of(scene), says("lights ignored"));
+}
+
+}  // namespace
+}  // namespace warpath::test
