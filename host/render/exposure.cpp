@@ -2,6 +2,7 @@
 
 #include <warpath/error.h>
 
+#include "host/compile/filter_table.h"
 #include "host/image/job_ranges.h"
 #include "host/render/frame_setup.h"
 #include "host/system/stopwatch.h"

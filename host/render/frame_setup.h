@@ -16,9 +16,6 @@ namespace warpath {
 // The window that is rendered.
 Crop window_of(const Settings& settings);
 
-// Empty for the box filter; else as CameraRecord::filter describes.
-std::vector<float> filter_table(PixelFilter filter);
-
 // The film's channels, in order.
 std::vector<std::string> channels_of(const Settings& settings);
 
