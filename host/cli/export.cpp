@@ -1,0 +1,56 @@
+#include <memory>
+
+#include <nlohmann/json.hpp>
+
+#include <warpath/export.h>
+#include <warpath/render.h>
+
+#include "host/cli/command.h"
+#include "host/cli/launch_options.h"
+#include "host/cli/options.h"
+#include "host/cli/scene_options.h"
+
+namespace warpath::cli {
+namespace {
+
+struct Arguments {
+  SceneArguments scene;
+  Peer peer = Peer::mitsuba;
+  std::string folder;
+  // These change no picture. They are taken so that a render's command line can be exported as it is.
+  DeviceChoice device;
+  Tuning tuning;
+};
+
+void run(const Arguments& arguments, const Console& console) {
+  const StagedScene staged = load_staged(arguments.scene);
+  const std::uint64_t samples = arguments.scene.samples.value_or(*Plan().samples);
+  const Exported exported =
+      export_scene(staged.scene, staged.lighting, staged.settings, samples, arguments.peer, arguments.folder);
+  std::vector<std::string> warnings = staged.scene.warnings;
+  for (const std::string& warning : exported.warnings) print_warning(warnings.emplace_back(warning));
+  if (console.json) {
+    print_json({{"file", exported.file.string()}, {"warnings", warnings}, {"notes", staged.notes}});
+  } else {
+    fmt::print("{}\n", printable(exported.file.string()));
+  }
+}
+
+}  // namespace
+
+void add_export(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = add_command(program, console, "export", "Write a scene for Mitsuba 3 or pbrt-v4");
+  const Names<Peer> peers{{"mitsuba", Peer::mitsuba}, {"pbrt", Peer::pbrt}};
+  add_names(command, "--to", peers, [arguments](Peer peer) { arguments->peer = peer; }, "The renderer")->required();
+  const std::string first_group = command.option_defaults()->get_group();
+  add_scene_options(command, arguments->scene);
+  command.add_option("folder", arguments->folder, "Gets scene.xml or scene.pbrt, with meshes and textures")
+      ->required()
+      ->group(first_group);
+  add_device_options(command, arguments->device);
+  add_tuning_options(command, arguments->tuning);
+  command.callback([arguments, &console] { run(*arguments, console); });
+}
+
+}  // namespace warpath::cli

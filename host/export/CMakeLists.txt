@@ -1,0 +1,2 @@
+warpath_add_library(warpath_export warpath_render)
+target_compile_definitions(warpath_export PRIVATE XXH_INLINE_ALL)

@@ -1,0 +1,95 @@
+#include "host/export/destination.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/ranges.h>
+#include <xxhash.h>
+
+#include <warpath/error.h>
+#include <warpath/image.h>
+
+#include "host/image/planes.h"
+#include "host/system/files.h"
+
+namespace warpath::exporting {
+namespace {
+
+void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw Error(fmt::format("{}: cannot make this folder ({}); choose another path", folder.string(), error.message()));
+  }
+}
+
+}  // namespace
+
+std::string slug(std::string_view name) {
+  std::string plain(name.substr(0, 32));
+  std::ranges::replace_if(plain, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+  return plain.empty() ? "unnamed" : plain;
+}
+
+Picture::Picture(std::uint32_t columns, std::uint32_t rows, const Rule& rule)
+    : width(columns), height(rows), texels(std::size_t{columns} * rows) {
+  for_each_index(height, [&](std::size_t y) {
+    for (std::uint32_t x = 0; x < width; ++x) texels[y * width + x] = rule(x, y);
+  });
+}
+
+Float3 Picture::mean() const {
+  Float3 means{};
+  for (std::size_t channel = 0; channel < means.size(); ++channel) {
+    double sum = 0;
+    for (const Float3& texel : texels) sum += texel[channel];
+    means[channel] = static_cast<float>(sum / static_cast<double>(texels.size()));
+  }
+  return means;
+}
+
+Destination::Destination(Peer peer, std::filesystem::path folder) : peer_(peer), folder_(std::move(folder)) {
+  make_folder(folder_);
+}
+
+bool Destination::is_new(const std::string& file) {
+  make_folder((folder_ / file).parent_path());
+  return written_.insert(file).second;
+}
+
+std::string Destination::add_mesh(std::string_view name, std::string_view ply) {
+  std::string file = fmt::format("meshes/{}-{:016x}.ply", slug(name), XXH3_64bits(ply.data(), ply.size()));
+  if (is_new(file)) replace_file(folder_ / file, ply);
+  return file;
+}
+
+std::string Destination::add_picture(const Picture& picture) {
+  const std::span texels(picture.texels);
+  std::string file =
+      fmt::format("textures/{:016x}.exr", XXH3_64bits_withSeed(texels.data(), texels.size_bytes(), picture.width));
+  if (!is_new(file)) return file;
+  Image image{.width = picture.width, .height = picture.height};
+  for (std::size_t channel = 0; channel < colour_names.size(); ++channel) {
+    std::vector<float> values(texels.size());
+    std::ranges::transform(texels, values.begin(), [&](const Float3& texel) { return texel[channel]; });
+    image.channels.push_back({colour_names[channel], std::move(values)});
+  }
+  write_exr(image, folder_ / file);
+  return file;
+}
+
+void Destination::warn(const std::string& fault) { faults_.try_emplace(fault); }
+void Destination::warn(const std::string& fault, const std::string& name) { faults_[fault].insert(name); }
+
+std::vector<std::string> Destination::warnings() const {
+  constexpr std::size_t most_names = 4;
+  std::vector<std::string> lines;
+  for (const auto& [fault, names] : faults_) {
+    std::string& line = lines.emplace_back(fault);
+    if (!names.empty()) line += fmt::format(": \"{}\"", fmt::join(names | std::views::take(most_names), "\", \""));
+    if (names.size() > most_names) line += fmt::format(" and {} more", names.size() - most_names);
+  }
+  return lines;
+}
+
+}  // namespace warpath::exporting

@@ -1,0 +1,120 @@
+#include <numbers>
+
+#include <fmt/ranges.h>
+
+#include "host/export/pbrt/material.h"
+#include "host/export/peers.h"
+#include "host/import/affine.h"
+
+namespace warpath::exporting {
+namespace {
+
+using namespace import;
+
+std::string spell(const Double3& value) { return fmt::format("{}", fmt::join(narrow(value), " ")); }
+
+std::string camera(const Settings& settings) {
+  const Camera& view = settings.camera;
+  const bool orthographic = view.orthographic_height > 0;
+  // Without a window of its own, pbrt would give the angle to the image's shorter side.
+  const double top = orthographic ? view.orthographic_height / 2 : 1;
+  const double right = top * settings.width / settings.height;
+  // pbrt's space is left-handed. Mirroring its camera leaves the scene's own numbers as they are.
+  std::string lines = fmt::format("Scale -1 1 1\nLookAt 0 0 0  {}  {}\nTranslate {}\nCamera ", spell(view.forward),
+                                  spell(view.up), spell(Double3{} - view.eye));
+  lines += orthographic ? R"("orthographic")" : fmt::format(R"("perspective" "float fov" {:.9g})", view.fov);
+  lines += fmt::format(R"( "float screenwindow" [{:.9g} {:.9g} {:.9g} {:.9g}])", -right, right, -top, top);
+  if (settings.aperture > 0) {
+    lines += fmt::format(R"( "float lensradius" {:.9g} "float focaldistance" {:.9g})", settings.aperture,
+                         settings.focus_distance);
+  }
+  return lines + '\n';
+}
+
+std::string film(const Settings& settings, Destination& destination) {
+  if (settings.transparent || settings.layers.contains(Layer::alpha)) {
+    destination.warn("--transparent and the alpha layer are left out");
+  }
+  const bool layered = settings.layers.size() > settings.layers.count(Layer::alpha);
+  if (layered) destination.warn("--aov gives pbrt's own layers, which have no depth and another albedo");
+  std::string lines = fmt::format(
+      R"(Film {} "string filename" "scene.exr" "bool savefp16" false "integer xresolution" {} "integer yresolution" {})",
+      layered ? R"("gbuffer" "string coordinatesystem" "world")" : R"("rgb")", settings.width, settings.height);
+  if (const auto& crop = settings.crop) {
+    lines += fmt::format(R"( "integer pixelbounds" [{} {} {} {}])", crop->left, crop->left + crop->width, crop->top,
+                         crop->top + crop->height);
+  }
+  if (settings.clamp) {
+    destination.warn("--clamp limits pbrt's samples in XYZ, not in RGB");
+    lines += fmt::format(R"( "float maxcomponentvalue" {})", *settings.clamp);
+  }
+  if (settings.filter == PixelFilter::box) return lines + "\nPixelFilter \"box\"\n";
+  const double deviation = settings.filter == PixelFilter::gaussian ? 0.5 : blackman_harris_deviation;
+  return lines + fmt::format("\nPixelFilter \"gaussian\" \"float sigma\" {} \"float xradius\" 2 \"float yradius\" 2\n",
+                             deviation);
+}
+
+std::string light_source(const Light& light) {
+  if (light.kind == Light::Kind::directional) {
+    return fmt::format("LightSource \"distant\"{}{}\n", pbrt_triple("rgb L", light.intensity),
+                       pbrt_triple("point3 to", light.direction));
+  }
+  std::string source = R"("point")";
+  if (light.kind == Light::Kind::spot) {
+    constexpr double degrees = 180 / std::numbers::pi;
+    source = fmt::format(R"("spot"{} "float coneangle" {:.7g} "float conedeltaangle" {:.7g})",
+                         pbrt_triple("point3 to", light.direction), light.outer_cone * degrees,
+                         std::max(light.outer_cone - light.inner_cone, 0.0F) * degrees);
+  }
+  return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n", spell(widen(light.position)),
+                     source, pbrt_triple("rgb I", light.intensity));
+}
+
+std::string sky(const Value& radiance, float rotation) {
+  if (radiance.file.empty())
+    return fmt::format("LightSource \"infinite\"{}\n", pbrt_triple("rgb L", radiance.constant));
+  return fmt::format(
+      "AttributeBegin\n  Rotate {} 0 1 0\n  LightSource \"infinite\" \"string filename\" \"{}\"\nAttributeEnd\n",
+      rotation, radiance.file);
+}
+
+std::string shapes(const Geometry& geometry) {
+  std::string lines;
+  std::map<Variant, PbrtMaterial> materials;
+  for (const auto& [variant, look] : geometry.looks) lines += (materials[variant] = pbrt_material(look)).definitions;
+  const auto add_meshes = [&](const std::vector<Shape>& list) {
+    for (const Shape& shape : list) {
+      const PbrtMaterial& material = materials.at(shape.variant);
+      lines += fmt::format("AttributeBegin\n{}  Shape \"plymesh\" \"string filename\" \"{}\"{}\nAttributeEnd\n",
+                           material.attributes, shape.file, material.parameters);
+    }
+  };
+  add_meshes(geometry.shapes);
+  for (const Group& group : geometry.groups) {
+    lines += fmt::format("ObjectBegin \"{}\"\n", group.id);
+    add_meshes(group.shapes);
+    lines += "ObjectEnd\n";
+    for (const Transform& map : group.placements) {
+      lines += fmt::format(
+          "AttributeBegin\n  ConcatTransform [{} 0 {} 0 {} 0 {} 1]\n  ObjectInstance \"{}\"\nAttributeEnd\n",
+          spell(column(map, 0)), spell(column(map, 1)), spell(column(map, 2)), spell(column(map, 3)), group.id);
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string pbrt_scene(const Contents& contents, Destination& destination) {
+  destination.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
+  std::string lines = "Option \"bool disabletexturefiltering\" true\n" + camera(contents.settings);
+  lines += film(contents.settings, destination);
+  lines += fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", contents.samples,
+                       contents.seed);
+  lines += fmt::format("Integrator \"volpath\" \"integer maxdepth\" {}\n\nWorldBegin\n", contents.settings.max_bounces);
+  if (contents.sky) lines += sky(*contents.sky, contents.sky_rotation);
+  for (const Light& light : contents.lights) lines += light_source(light);
+  return lines + shapes(contents.geometry);
+}
+
+}  // namespace warpath::exporting
