@@ -75,7 +75,7 @@ void check_faces(const aiScene& scene) {
 
 }  // namespace
 
-std::unique_ptr<const aiScene> run_assimp(const std::filesystem::path& file, const std::optional<Contents>& contents,
+std::unique_ptr<const aiScene> run_assimp(const std::filesystem::path& file, const Contents* contents,
                                           Warnings& warnings) {
   LogCapture log(warnings);
   Assimp::Importer importer;

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include <assimp/scene.h>
@@ -18,8 +17,8 @@ struct Contents {
   const char* extension;
 };
 
-// Assimp's complaints become warnings. Its log is global, so threads take turns.
-std::unique_ptr<const aiScene> run_assimp(const std::filesystem::path& file, const std::optional<Contents>& contents,
+// Reads `file` if `contents` is null. Assimp's complaints become warnings. Its log is global, so threads take turns.
+std::unique_ptr<const aiScene> run_assimp(const std::filesystem::path& file, const Contents* contents,
                                           Warnings& warnings);
 
 }  // namespace warpath::import::assimp

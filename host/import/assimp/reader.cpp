@@ -119,8 +119,9 @@ class GeometryReader {
 };
 
 // For the formats that hold geometry alone.
-Scene read_geometry(Contents contents, const ReadMaterial& read_material, BitmapQueue& bitmaps, Warnings& warnings) {
-  const auto source = run_assimp({}, std::move(contents), warnings);
+Scene read_geometry(const Contents& contents, const ReadMaterial& read_material, BitmapQueue& bitmaps,
+                    Warnings& warnings) {
+  const auto source = run_assimp({}, &contents, warnings);
   return GeometryReader(*source, read_material, warnings).read(Hierarchy(*source), bitmaps);
 }
 
@@ -169,8 +170,8 @@ Scene read_stl(const fs::path& file, BitmapQueue& bitmaps, Warnings& warnings) {
 Scene read_other(const fs::path& file, const std::string& extension, BitmapQueue& bitmaps, Warnings& warnings) {
   std::optional<PlainCollada> collada;
   if (extension == ".dae") collada = make_plain_collada(read_file(file), warnings);
-  const auto source =
-      run_assimp(file, collada ? std::optional(Contents{std::move(collada->text), "dae"}) : std::nullopt, warnings);
+  const Contents contents{collada ? std::move(collada->text) : "", "dae"};
+  const auto source = run_assimp(file, collada ? &contents : nullptr, warnings);
   aiString generator;
   if (source->mMetaData != nullptr) source->mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator);
   const bool fbx = extension == ".fbx";

@@ -118,7 +118,8 @@ class Rewriter {
       if (attribute > 0 && *next++ != '/') valid = false;
       std::int64_t& index = indices[attribute];
       next = std::from_chars(next, corner.end(), index).ptr;
-      if (index < 0 && (index += counts_[attribute] + 1) < 1) valid = false;
+      if (index < -counts_[attribute]) valid = false;
+      if (index < 0) index += counts_[attribute] + 1;
       highest_[attribute] = std::max(highest_[attribute], index);
     }
     if (!valid || indices[position] == 0 || (next != corner.end() && *next != '#')) {
