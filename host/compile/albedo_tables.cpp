@@ -63,14 +63,23 @@ Vec2 gloss_albedo(const Facets& facets, Vec3 out, std::uint32_t samples) {
   });
 }
 
-float lost_by_glass(const GlassLobe<ExactMath>& glass, const Facets& facets, Vec3 out, Vec2 u) {
-  const Vec3 half = facets.visible_normal(out, u);
+float lost_by_glass(const GlassLobe<ExactMath>& glass, const Facets& facets, Vec3 out, Vec3 half) {
   const Refraction refraction = Refraction::of<ExactMath>(dot(out, half), glass.eta);
   const float reflectance = glass.fresnel(refraction).x;
   const Vec3 reflected = reflect(out, half);
   const Vec3 refracted = refraction.direction<ExactMath>(out, half, glass.eta);
   return 1 - (reflected.z > 0 ? reflectance * escapes(facets, out, reflected) : 0) -
          (refracted.z < 0 ? (1 - reflectance) * escapes(facets, out, refracted) : 0);
+}
+
+Vec2 glass_losses(const GlassKind& glass, const Facets& facets, Vec3 out, std::uint32_t samples) {
+  const GlassLobe<ExactMath> entering{1, glass.ior, splat(1), splat(glass.head_on), glass.grazing};
+  const GlassLobe<ExactMath> leaving{1, 1 / glass.ior, splat(1), splat(glass.head_on), glass.grazing};
+  const Vec2 lost = integrate(samples, [&](Vec2 u) {
+    const Vec3 half = facets.visible_normal(out, u);
+    return Vec2{lost_by_glass(entering, facets, out, half), lost_by_glass(leaving, facets, out, half)};
+  });
+  return {saturate(lost.x), saturate(lost.y)};
 }
 
 }  // namespace
@@ -93,33 +102,27 @@ const AlbedoTable& sheen_table() {
   return table;
 }
 
-void fill_anisotropic_tables(int strength, std::span<AlbedoTable> tables) {
+AlbedoTable glass_table(const GlassKind& glass) {
+  return tabulate(1, [&](float roughness, Vec3 out) { return glass_losses(glass, Facets::of(roughness), out, 512); });
+}
+
+void fill_anisotropic_tables(int strength, const std::optional<GlassKind>& glass, std::span<AlbedoTable> tables) {
   const float anisotropy = static_cast<float>(strength) / (table::strengths - 1);
   for (int azimuth = 0; azimuth < table::azimuths; ++azimuth) {
-    tables[azimuth] = tabulate(static_cast<float>(azimuth) / (table::azimuths - 1), [&](float roughness, Vec3 out) {
-      return gloss_albedo(Facets::of(roughness, anisotropy), out, 256);
+    const float cos_azimuth = square(static_cast<float>(azimuth) / (table::azimuths - 1));
+    tables[azimuth] = tabulate(cos_azimuth, [&](float roughness, Vec3 out) {
+      const Facets facets = Facets::of(roughness, anisotropy);
+      return glass ? glass_losses(*glass, facets, out, 256) : gloss_albedo(facets, out, 256);
     });
   }
   for (int row = 0; row < AlbedoTable::roughnesses; ++row) {
     const auto mean_at = [&](int azimuth) -> Vec2& { return tables[azimuth].entries[row][AlbedoTable::cosines]; };
     const Vec2 around = integrate(64, [&](Vec2 u) {
-      const GridPlace place = GridPlace::of(ExactMath::on_circle(0.25F * u.x).x, table::azimuths);
+      const GridPlace place = GridPlace::of(sqrtf(ExactMath::on_circle(0.25F * u.x).x), table::azimuths);
       return mix(mean_at(place.index), mean_at(place.index + 1), place.fraction);
     });
     for (int azimuth = 0; azimuth < table::azimuths; ++azimuth) mean_at(azimuth) = around;
   }
-}
-
-AlbedoTable glass_table(float ior, float head_on, float grazing) {
-  const GlassLobe<ExactMath> entering{1, ior, splat(1), splat(head_on), grazing};
-  const GlassLobe<ExactMath> leaving{1, 1 / ior, splat(1), splat(head_on), grazing};
-  return tabulate(1, [&](float roughness, Vec3 out) {
-    const Facets facets = Facets::of(roughness);
-    const Vec2 lost = integrate(512, [&](Vec2 u) {
-      return Vec2{lost_by_glass(entering, facets, out, u), lost_by_glass(leaving, facets, out, u)};
-    });
-    return Vec2{saturate(lost.x), saturate(lost.y)};
-  });
 }
 
 }  // namespace warpath

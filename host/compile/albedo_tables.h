@@ -3,6 +3,8 @@
 // They are computed from the lobes' own code, in exact arithmetic, so they cannot drift from it.
 #pragma once
 
+#include <compare>
+#include <optional>
 #include <span>
 
 #include "megakernel/scene/material_records.h"
@@ -12,10 +14,16 @@ namespace warpath {
 const AlbedoTable& ggx_table();
 const AlbedoTable& sheen_table();
 
-// The table::azimuths tables of one of the table::strengths.
-void fill_anisotropic_tables(int strength, std::span<AlbedoTable> tables);
+struct GlassKind {
+  float ior;
+  float head_on, grazing;  // the strongest channel's reflectances
 
-// `head_on` and `grazing` are the strongest channel's reflectances.
-AlbedoTable glass_table(float ior, float head_on, float grazing);
+  auto operator<=>(const GlassKind&) const = default;
+};
+
+AlbedoTable glass_table(const GlassKind& glass);
+
+// The table::azimuths tables of one of the table::strengths, for gloss or for glass.
+void fill_anisotropic_tables(int strength, const std::optional<GlassKind>& glass, std::span<AlbedoTable> tables);
 
 }  // namespace warpath

@@ -1,8 +1,10 @@
 #include <map>
+#include <set>
 
 #include "host/compile/albedo_tables.h"
 #include "host/compile/stages.h"
 #include "host/compile/textures.h"
+#include "megakernel/shade/albedo.h"
 
 namespace warpath {
 namespace {
@@ -20,9 +22,11 @@ void set_dielectric(Record& record, const Material& material) {
   if (fabsf(record.ior - 1) < 1e-3F) {
     // Such a boundary neither reflects nor bends light, however rough it is, and its half vectors are undefined.
     record.specular = 0;
-    if (record.metallic == 0) record.roughness = 0;
-    record.ior = record.roughness == 0 ? 1 : 1.001F;
+    if (record.metallic == 0) record.roughness = record.anisotropy = 0;
+    record.ior = record.roughness == 0 && record.anisotropy == 0 ? 1 : 1.001F;
   }
+  // Refraction magnifies rounding by the square of the index. The reflectance above keeps the index as given.
+  record.ior = clamp(record.ior, 1.0F / 16, 16.0F);
 }
 
 void set_volume(Record& record, const Material& material) {
@@ -43,7 +47,6 @@ void set_coatings(Record& record, const Material& material, TextureGatherer& tex
   record.clearcoat_normal_scale = material.clearcoat_normal_scale;
   record.sheen_color = to_unit_color(material.sheen_color);
   record.sheen_roughness = material.sheen_roughness;
-  record.anisotropy = saturate(material.anisotropy);
   const double angle = material.anisotropy_rotation;
   record.anisotropy_direction = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
 
@@ -78,7 +81,8 @@ Record record_of(const Material& material, TextureGatherer& textures) {
                 .emission = max(to_vec3(material.emission), splat(0)),
                 .emission_texture = textures.add(material.emission_texture, Encoding::srgb),
                 .alpha = material.alpha,
-                .alpha_cutoff = material.alpha_cutoff};
+                .alpha_cutoff = material.alpha_cutoff,
+                .anisotropy = saturate(material.anisotropy)};
   if (material.unlit) record.flags |= Record::unlit;
   if (!material.unlit && max_component(record.emission) > 0) record.flags |= Record::emits;
   if (material.double_sided) record.flags |= Record::double_sided;
@@ -90,34 +94,61 @@ Record record_of(const Material& material, TextureGatherer& textures) {
   return record;
 }
 
-void add_tables(CompiledMaterials& materials) {
-  std::vector<AlbedoTable>& tables = materials.tables;
-  const auto reach = [&](int count) { tables.resize(std::max<std::size_t>(tables.size(), count)); };
-  int strengths = 0;
-  for (const Record& record : materials.records) {
-    if (record.is(Record::lambertian)) continue;
-    if (tables.empty()) tables.push_back(ggx_table());
+class TableGatherer {
+ public:
+  explicit TableGatherer(std::vector<AlbedoTable>& tables) : tables_(tables) {}
+
+  void add_gloss(const Record& record) {
+    if (tables_.empty()) tables_.push_back(ggx_table());
     if (max_component(record.sheen_color) > 0) {
       reach(table::sheen + 1);
-      tables[table::sheen] = sheen_table();
+      tables_[table::sheen] = sheen_table();
     }
-    if (record.anisotropy <= 0) continue;
-    const int needed = min(static_cast<int>(record.anisotropy * (table::strengths - 1)) + 2, table::strengths);
-    for (; strengths < needed; ++strengths) {
-      const int first = table::anisotropic + strengths * table::azimuths;
+    if (record.anisotropy > 0) add_strengths(record, {}, table::anisotropic);
+  }
+
+  // After all gloss, whose tables have fixed places. Returns the first table's index.
+  std::uint32_t add_glass(const Record& record) {
+    const bool anisotropic = record.anisotropy > 0;
+    // Smooth glass loses nothing, and makes no use of what it reads from table 0.
+    if (record.roughness == 0 && !anisotropic) return 0;
+    const GlassKind glass{record.ior, min(max_component(record.reflectance), 1.0F) * record.specular, record.specular};
+    const auto [known, is_new] = glasses_.try_emplace({glass, anisotropic}, tables_.size());
+    if (anisotropic) {
+      reach(known->second + table::strengths * table::azimuths);
+      add_strengths(record, glass, known->second);
+    } else if (is_new) {
+      tables_.push_back(glass_table(glass));
+    }
+    return known->second;
+  }
+
+ private:
+  void reach(std::size_t count) { tables_.resize(std::max(tables_.size(), count)); }
+
+  // The two strengths around the record's, and all below them if a texture can weaken it.
+  void add_strengths(const Record& record, const std::optional<GlassKind>& glass, std::size_t run) {
+    const int below = GridPlace::of(record.anisotropy, table::strengths).index;
+    for (int strength = record.anisotropy_texture == no_texture ? below : 0; strength <= below + 1; ++strength) {
+      const std::size_t first = run + strength * table::azimuths;
+      if (!filled_.insert(first).second) continue;
       reach(first + table::azimuths);
-      fill_anisotropic_tables(strengths, std::span(tables).subspan(first, table::azimuths));
+      fill_anisotropic_tables(strength, glass, std::span(tables_).subspan(first, table::azimuths));
     }
   }
 
-  // Smooth glass loses nothing, and makes no use of what it reads from table 0.
-  std::map<std::array<float, 3>, std::uint32_t> glasses;
+  std::vector<AlbedoTable>& tables_;
+  std::map<std::pair<GlassKind, bool>, std::uint32_t> glasses_;
+  std::set<std::size_t> filled_;
+};
+
+void add_tables(CompiledMaterials& materials) {
+  TableGatherer tables(materials.tables);
+  for (const Record& record : materials.records) {
+    if (!record.is(Record::lambertian)) tables.add_gloss(record);
+  }
   for (Record& record : materials.records) {
-    if (!record.is(Record::solid) || record.is(Record::lambertian) || (record.roughness == 0 && record.anisotropy == 0)) continue;
-    const float head_on = min(max_component(record.reflectance), 1.0F) * record.specular;
-    const auto [known, is_new] = glasses.try_emplace({record.ior, head_on, record.specular}, tables.size());
-    if (is_new) tables.push_back(glass_table(record.ior, head_on, record.specular));
-    record.glass_table = known->second;
+    if (record.is(Record::solid) && !record.is(Record::lambertian)) record.glass_table = tables.add_glass(record);
   }
 }
 

@@ -71,13 +71,13 @@ static_assert(sizeof(MaterialRecord) == 192);
 // Two numbers as a function of roughness and of the root of the view's cosine, both evenly spaced from 0 to 1.
 // Each row ends with its cosine-weighted mean.
 struct AlbedoTable {
-  static constexpr int roughnesses = 17;
+  static constexpr int roughnesses = 33;
   static constexpr int cosines = 32;
 
   struct alignas(8) Entry : Vec2 {};
   Entry entries[roughnesses][cosines + 1];
 };
-static_assert(sizeof(AlbedoTable) == 4488);
+static_assert(sizeof(AlbedoTable) == 8712);
 
 // Where the tables stand. A scene holds those up to the last that it needs, then one for each kind of glass.
 namespace table {
@@ -86,7 +86,8 @@ namespace table {
 inline constexpr int ggx = 0;
 // x is the albedo of white sheen.
 inline constexpr int sheen = 1;
-// As `ggx`, for evenly spaced strengths of anisotropy, and within each for cosines of the view's azimuth.
+// As `ggx`, for evenly spaced strengths of anisotropy, and within each for evenly spaced roots of the cosine of
+// the view's azimuth. Anisotropic glass has such a run of tables too. Strengths that no material reads stay zero.
 inline constexpr int anisotropic = 2;
 inline constexpr int strengths = 9;
 inline constexpr int azimuths = 7;

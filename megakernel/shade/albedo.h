@@ -35,15 +35,15 @@ WARPATH_FUNCTION Vec2 mean_albedo(const AlbedoTable& table, float roughness) {
   return read_column(table, GridPlace::of(roughness, AlbedoTable::roughnesses), AlbedoTable::cosines);
 }
 
-// `direction` is in the lobe's frame.
+// `tables` is a run like the one at table::anisotropic, and `direction` is in the lobe's frame.
 template <typename Math>
 WARPATH_CALLED_FUNCTION Vec2 anisotropic_albedo(const AlbedoTable* tables, float roughness, float anisotropy,
                                                 Vec3 direction) {
   const GridPlace strength = GridPlace::of(anisotropy, table::strengths);
   const float sine = Math::sqrt(max(square(direction.x) + square(direction.y), 1e-20F));
-  const GridPlace azimuth = GridPlace::of(Math::divide(fabsf(direction.x), sine), table::azimuths);
+  const GridPlace azimuth = GridPlace::of(Math::sqrt(Math::divide(fabsf(direction.x), sine)), table::azimuths);
   const auto around = [&](int step) {
-    const AlbedoTable* first = tables + table::anisotropic + (strength.index + step) * table::azimuths + azimuth.index;
+    const AlbedoTable* first = tables + (strength.index + step) * table::azimuths + azimuth.index;
     return mix(read_albedo<Math>(first[0], roughness, direction.z), read_albedo<Math>(first[1], roughness, direction.z),
                azimuth.fraction);
   };
@@ -53,7 +53,7 @@ WARPATH_CALLED_FUNCTION Vec2 anisotropic_albedo(const AlbedoTable* tables, float
 // The tables of one strength all end their rows with the mean over every azimuth.
 WARPATH_FUNCTION Vec2 mean_anisotropic_albedo(const AlbedoTable* tables, float roughness, float anisotropy) {
   const GridPlace strength = GridPlace::of(anisotropy, table::strengths);
-  const AlbedoTable* first = tables + table::anisotropic + strength.index * table::azimuths;
+  const AlbedoTable* first = tables + strength.index * table::azimuths;
   return mix(mean_albedo(first[0], roughness), mean_albedo(first[table::azimuths], roughness), strength.fraction);
 }
 

@@ -37,9 +37,8 @@ class BaseLayer {
               splat(fmaf(look.specular, glossed, look.metallic))};
     dielectric_ = {max_component(look.reflectance), look.specular};
 
-    const Vec2 seen = albedo(tables, out_);
-    const Vec2 average = anisotropic() ? mean_anisotropic_albedo(tables, roughness_, anisotropy_)
-                                       : mean_albedo(tables[table::ggx], roughness_);
+    const Vec2 seen = read(gloss_tables(tables), out_);
+    const Vec2 average = read_mean(gloss_tables(tables));
     const bool compensate = !single_scatter && !facets_.smooth();
     const float lost = compensate ? lost_by_gloss(seen) : 0;
     const float lost_scale = Math::divide(lost, max(lost_by_gloss(average), 1e-5F));
@@ -84,10 +83,10 @@ class BaseLayer {
 
     const float cosine = through ? folded.z : dot(world_in, broad_normal_);
     if (cosine <= 0) return sum;
-    const Vec2 lit = albedo(tables, {in.x, in.y, cosine});
+    const Vec2 lit = read(gloss_tables(tables), {in.x, in.y, cosine});
     Vec3 broad = through ? far_ * lost_by_gloss(lit) : madd(diffuse_, left_by_gloss(lit), metal_ * lost_by_gloss(lit));
     if (transmits() && solid_) {
-      const Vec2 lost = read_albedo<Math>(tables[glass_table_], roughness_, cosine);
+      const Vec2 lost = read(tables + glass_table_, {in.x, in.y, cosine});
       broad = through ? far_ * far_side(lost) : broad + splat(near_ * near_side(lost));
     }
     sum.add({broad * (cosine * inverse_pi), cosine * inverse_pi}, through ? chances_.far : chances_.near);
@@ -126,9 +125,17 @@ class BaseLayer {
 
   WARPATH_FUNCTION bool anisotropic() const { return Kernel::has(feature::coatings) && anisotropy_ > 0; }
 
-  WARPATH_FUNCTION Vec2 albedo(const AlbedoTable* tables, Vec3 direction) const {
-    if (anisotropic()) return anisotropic_albedo<Math>(tables, roughness_, anisotropy_, direction);
-    return read_albedo<Math>(tables[table::ggx], roughness_, direction.z);
+  WARPATH_FUNCTION const AlbedoTable* gloss_tables(const AlbedoTable* tables) const {
+    return tables + (anisotropic() ? table::anisotropic : table::ggx);
+  }
+
+  WARPATH_FUNCTION Vec2 read(const AlbedoTable* first, Vec3 direction) const {
+    if (anisotropic()) return anisotropic_albedo<Math>(first, roughness_, anisotropy_, direction);
+    return read_albedo<Math>(*first, roughness_, direction.z);
+  }
+
+  WARPATH_FUNCTION Vec2 read_mean(const AlbedoTable* first) const {
+    return anisotropic() ? mean_anisotropic_albedo(first, roughness_, anisotropy_) : mean_albedo(*first, roughness_);
   }
 
   static WARPATH_FUNCTION float lost_by_gloss(Vec2 entry) { return max(1 - entry.x - entry.y, 0.0F); }
@@ -170,8 +177,8 @@ class BaseLayer {
     // Light crosses a solid's boundary twice, and should come out with the base colour.
     const Vec3 tint{Math::sqrt(look.base_color.x), Math::sqrt(look.base_color.y), Math::sqrt(look.base_color.z)};
     glass_ = {weight, from_inside_ ? Math::reciprocal(look.ior) : look.ior, tint, look.reflectance, look.specular};
-    const float lost = compensate ? near_side(read_albedo<Math>(tables[glass_table_], roughness_, out_.z)) : 0;
-    const Vec2 average = mean_albedo(tables[glass_table_], roughness_);
+    const float lost = compensate ? near_side(read(tables + glass_table_, out_)) : 0;
+    const Vec2 average = read_mean(tables + glass_table_);
     const float beyond = square(glass_.eta) * far_side(average);
     near_ = Math::divide(weight * lost, max(near_side(average) + beyond, 1e-6F));
     far_ = tint * near_;
