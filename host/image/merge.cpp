@@ -26,7 +26,7 @@ const Provenance& require_provenance(const Image& image, const std::string& name
 }
 
 std::string describe_size(const Image& image) {
-  const std::string size = fmt::format("{}x{}", image.width, image.height);
+  std::string size = fmt::format("{}x{}", image.width, image.height);
   const bool whole = image.frame_width == 0 || (image.frame_width == image.width && image.frame_height == image.height);
   if (whole && image.left == 0 && image.top == 0) return size;
   return fmt::format("{} at {},{} of {}x{}", size, image.left, image.top, image.frame_width, image.frame_height);

@@ -29,7 +29,7 @@ struct Layer {
   }
 
   std::array<std::string, 3> colour() const {
-    const std::array<std::string, 3> names = {find("r", "red"), find("g", "green"), find("b", "blue")};
+    std::array<std::string, 3> names = {find("r", "red"), find("g", "green"), find("b", "blue")};
     if (names != std::array<std::string, 3>() || channels.contains("x") || channels.contains("ry")) return names;
     const std::string grey = find("y", "luminance");
     return {grey, grey, grey};
