@@ -10,8 +10,8 @@ namespace {
 
 constexpr int bins = 12;
 
-// Past this depth, halves of equal count bound the recursion and a walk's length.
-constexpr int deepest_weighed_split = 40;
+// Past this depth, halves of equal count keep the trails of up to 2^30 lights within their 64 bits.
+constexpr int deepest_weighed_split = 34;
 
 // The policy's own series, so that the tree does not depend on the machine's maths library.
 Vec2 on_circle(float radians) { return ExactMath::on_circle(radians / (2 * pi)); }
@@ -20,7 +20,7 @@ float cost(const LightCluster& cluster) {
   if (cluster.box.empty()) return 0;
   const Vec3 size = cluster.box.extent();
   const float solid_angle = 1 - on_circle(min(cluster.spread + pi / 2, pi)).x;
-  // A node is a sphere, so its diagonal counts, also when the box is flat.
+  // The diagonal, since the area would be zero for a row of lights.
   return cluster.intensity * dot(size, size) * solid_angle;
 }
 
@@ -55,21 +55,24 @@ std::size_t split(std::span<LightCluster> lights, int depth) {
   return std::stable_partition(lights.begin(), lights.end(), goes_first) - lights.begin();
 }
 
-LightNode node_of(const LightCluster& cluster, std::uint32_t parent) {
-  const Vec3 size = cluster.box.extent();
-  return {cluster.box.center(), 0.5F * sqrtf(dot(size, size)), cluster.axis,    on_circle(cluster.spread).x,
-          cluster.intensity,    cluster.two_sided,             cluster.content, parent};
+LightNode node_of(const LightCluster& cluster) {
+  return {.center = cluster.box.center(),
+          .intensity = cluster.two_sided ? -cluster.intensity : cluster.intensity,
+          .half_extent = cluster.box.extent() * 0.5F,
+          .cos_spread = on_circle(cluster.spread).x,
+          .axis = cluster.axis,
+          .content = cluster.content};
 }
 
-LightCluster build(std::span<LightCluster> lights, std::vector<LightNode>& nodes, std::uint32_t parent, int depth) {
+LightCluster build(std::span<LightCluster> lights, std::vector<LightNode>& nodes, int depth) {
   if (lights.size() == 1) return lights[0];
   const std::size_t middle = split(lights, depth);
   const auto pair = static_cast<std::uint32_t>(nodes.size());
   nodes.resize(pair + 2);
-  LightCluster first = build(lights.first(middle), nodes, pair, depth + 1);
-  const LightCluster second = build(lights.subspan(middle), nodes, pair + 1, depth + 1);
-  nodes[pair] = node_of(first, parent);
-  nodes[pair + 1] = node_of(second, parent);
+  LightCluster first = build(lights.first(middle), nodes, depth + 1);
+  const LightCluster second = build(lights.subspan(middle), nodes, depth + 1);
+  nodes[pair] = node_of(first);
+  nodes[pair + 1] = node_of(second);
   first.merge(second);
   first.content = {pair, LightReference::pair};
   return first;
@@ -103,7 +106,7 @@ void LightCluster::merge(const LightCluster& other) {
 }
 
 LightCluster build_light_tree(std::span<LightCluster> lights, std::vector<LightNode>& nodes) {
-  return build(lights, nodes, no_light_node, 0);
+  return build(lights, nodes, 0);
 }
 
 }  // namespace warpath

@@ -40,7 +40,7 @@ std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::Sourc
     const Triangle& corners = mesh[i].corners;
     const TriangleAttributes& triangle = scene.triangles[mesh[i].id];
     const SurfacePoint point = point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
-    lights.emitters[mesh[i].id] = {corners, no_light_node};
+    lights.emitters[mesh[i].id] = {corners};
     clusters[i] = {.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
                    .axis = point.normal,
                    .intensity = point.area * mean_emission(scene, triangle),
@@ -69,19 +69,29 @@ LightCluster place_cluster(const LightCluster& local, const Placement& placement
           .content = {instance, LightReference::instance}};
 }
 
+void mark_trails(CompiledLights& lights, LightReference light, LightTrail trail = 0, int depth = 0) {
+  if (light.kind == LightReference::emitter) lights.emitters[light.index].trail = trail;
+  if (light.kind == LightReference::instance) lights.instances[light.index].trail = trail;
+  if (light.kind != LightReference::pair) return;
+  mark_trails(lights, lights.nodes[light.index].content, trail, depth + 1);
+  mark_trails(lights, lights.nodes[light.index + 1].content, trail | LightTrail{1} << depth, depth + 1);
+}
+
 void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::vector<LightCluster>& top) {
   const CompiledGeometry& geometry = compiled.geometry;
   if (geometry.emitter_count == 0) return;
   std::vector<LightCluster> wholes(geometry.meshes.size());
   for (std::size_t mesh = 1; mesh < wholes.size(); ++mesh) {
     std::vector<LightCluster> clusters = list_emitters(compiled.host_view(), geometry.meshes[mesh], lights);
-    if (!clusters.empty()) wholes[mesh] = build_light_tree(clusters, lights.nodes);
+    if (clusters.empty()) continue;
+    wholes[mesh] = build_light_tree(clusters, lights.nodes);
+    mark_trails(lights, wholes[mesh].content);
   }
   for (const bvh::SourceInstance& instance : geometry.instances) {
     const LightCluster& whole = wholes[instance.mesh];
     const auto index = static_cast<std::uint32_t>(lights.instances.size());
     if (!whole.box.empty()) top.push_back(place_cluster(whole, instance.placement, index));
-    lights.instances.push_back({no_light_node, whole.content});
+    lights.instances.push_back({.root = whole.content});
   }
 }
 
@@ -131,12 +141,9 @@ CompiledLights compile_lights(const Scene& scene, float light_scale, const Compi
   share_out(lights.directional);
 
   lights.has_tree = !top.empty();
-  if (lights.has_tree) lights.root = build_light_tree(top, lights.nodes).content;
-  for (std::uint32_t node = 0; node < lights.nodes.size(); ++node) {
-    const LightReference content = lights.nodes[node].content;
-    if (content.kind == LightReference::emitter) lights.emitters[content.index].leaf = node;
-    if (content.kind == LightReference::instance) lights.instances[content.index].leaf = node;
-  }
+  if (!lights.has_tree) return lights;
+  lights.root = build_light_tree(top, lights.nodes).content;
+  mark_trails(lights, lights.root);
   return lights;
 }
 

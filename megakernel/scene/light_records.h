@@ -5,11 +5,14 @@
 
 namespace warpath {
 
-inline constexpr std::uint32_t no_light_node = 0xFFFFFFFFU;
+inline constexpr std::uint32_t no_light_instance = 0xFFFFFFFFU;
+
+// The way from a tree's root to a leaf, from the lowest bit up: 0 for the first of a pair, and 1 for the second.
+using LightTrail = std::uint64_t;
 
 struct LightReference {
   enum Kind : std::uint32_t {
-    pair,      // the nodes `index` and `index` + 1; `index` is even
+    pair,      // the nodes `index` and `index` + 1
     punctual,  // in Lights::punctual
     emitter,   // a triangle id
     instance,  // in Lights::instances
@@ -19,17 +22,15 @@ struct LightReference {
   std::uint32_t kind : 2;
 };
 
-// A subtree's lights lie in a sphere and face into a cone, as in Conty Estevez and Kulla, "Importance Sampling of Many
+// A subtree's lights lie in a box and face into a cone, as in Conty Estevez and Kulla, "Importance Sampling of Many
 // Lights with Adaptive Tree Splitting" (2018).
 struct alignas(16) LightNode {
   Vec3 center;
-  float radius;
-  Vec3 axis;
+  float intensity;  // the sum of the lights' greatest radiant intensities; negated if they also shine backwards
+  Vec3 half_extent;
   float cos_spread;
-  float intensity;  // the sum of the lights' greatest radiant intensities
-  std::uint32_t two_sided;
+  Vec3 axis;
   LightReference content;
-  std::uint32_t parent;  // no_light_node just below a root
 };
 static_assert(sizeof(LightNode) == 48);
 
@@ -55,16 +56,16 @@ static_assert(sizeof(DirectionalLight) == 32);
 // Emissive triangles have the lowest ids, so the id finds this record. The corners are in the mesh's space.
 struct alignas(16) Emitter {
   Triangle corners;
-  std::uint32_t leaf;  // no_light_node if it is a root
+  LightTrail trail;  // in its mesh's tree, which for mesh 0 is the scene's
 };
 static_assert(sizeof(Emitter) == 48);
 
 // An instance's leaf in the scene's light tree stands for its mesh's own tree, so instanced emitters cost no copies.
 struct InstanceLights {
-  std::uint32_t leaf;
+  LightTrail trail;
   LightReference root;
 };
-static_assert(sizeof(InstanceLights) == 8);
+static_assert(sizeof(InstanceLights) == 16);
 
 // A latitude-longitude map, or a constant. The top row is +Y; unrotated, the left edge is -Z and a quarter in is +X.
 struct Sky {

@@ -22,26 +22,25 @@ struct Receiver {
 template <typename Math>
 WARPATH_FUNCTION float importance(const LightNode& node, const Receiver& receiver) {
   const Vec3 offset = receiver.position - node.center;
-  const float distance_squared = max(dot(offset, offset), 1e-25F);
-  const float inverse_distance = Math::reciprocal_sqrt(distance_squared);
-  const float falloff = Math::divide(node.intensity, fmaf(0.25F * node.radius, node.radius, distance_squared));
-  const float sin_size = node.radius * inverse_distance;
-  if (sin_size >= 1) return falloff;
-  const float cos_size = Math::sqrt(1 - square(sin_size));
+  const Vec3 half = node.half_extent;
+  const Vec3 nearest = max(abs(offset) - half, splat(0));
+  const Vec3 farthest = abs(offset) + half;
+  const float inverse_nearest = Math::reciprocal_sqrt(max(dot(nearest, nearest), 1e-25F));
 
-  // The cosine of an angle less an allowance, or 1 if the allowance is the greater.
-  const auto narrow = [](float cosine, float cos_allowance, float sin_allowance) {
-    if (cosine >= cos_allowance) return 1.0F;
-    return fmaf(cosine, cos_allowance, safe_sqrt<Math>(1 - square(cosine)) * sin_allowance);
-  };
-  const float facing = dot(node.axis, offset) * inverse_distance;
-  const float sin_spread = safe_sqrt<Math>(1 - square(node.cos_spread));
-  const float emitted =
-      narrow(narrow(node.two_sided != 0 ? fabsf(facing) : facing, node.cos_spread, sin_spread), cos_size, sin_size);
-  if (emitted <= 0) return 0;
-  if (dot(receiver.normal, receiver.normal) == 0) return falloff * emitted;
-  // Lights behind the receiver keep a small chance, because a lobe may have a normal of its own.
-  return falloff * emitted * max(narrow(-dot(receiver.normal, offset) * inverse_distance, cos_size, sin_size), 0.01F);
+  // Each cosine is bounded by the greatest height over the box and the distance that favours it most. Unlike a
+  // sphere's, this bound tells the part of a low ceiling that is overhead from the part beside it.
+  const float along = dot(node.axis, offset);
+  const float height = (node.intensity < 0 ? fabsf(along) : along) + dot(abs(node.axis), half);
+  const float facing = height * (height >= 0 ? inverse_nearest : Math::reciprocal_sqrt(dot(farthest, farthest)));
+  const float sines = safe_sqrt<Math>(fmaf(-facing, facing, 1) * fmaf(-node.cos_spread, node.cos_spread, 1));
+  const float emitted = facing >= node.cos_spread ? 1 : max(fmaf(facing, node.cos_spread, sines), 0.0F);
+
+  // Lights behind the receiver keep a small chance, because a lobe may have a normal of its own. With no normal, all
+  // lights have that same factor.
+  const float rise = dot(abs(receiver.normal), half) - dot(receiver.normal, offset);
+  const float received = clamp(rise * inverse_nearest, 0.01F, 1.0F);
+  const float distance_squared = max(fmaf(dot(half, half), 1.0F / 16, dot(offset, offset)), 1e-25F);
+  return Math::divide(fabsf(node.intensity) * emitted * received, distance_squared);
 }
 
 // The chance of going to the first of a pair of nodes.
@@ -55,14 +54,14 @@ WARPATH_FUNCTION float chance_of_first(const LightNode& first, const LightNode& 
 
 struct LightChoice {
   LightReference light;    // punctual or emitter
-  std::uint32_t instance;  // no_light_node for a light in world space
+  std::uint32_t instance;  // no_light_instance for a light in world space
   float chance;
 };
 
 template <typename Kernel>
 WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, Receiver receiver, float u) {
   using Math = typename Kernel::Math;
-  LightChoice choice{scene.lights.root, no_light_node, 1};
+  LightChoice choice{scene.lights.root, no_light_instance, 1};
   while (true) {
     if (Kernel::has(feature::instances) && choice.light.kind == LightReference::instance) {
       choice.instance = choice.light.index;
@@ -81,30 +80,29 @@ WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, Receiver recei
   }
 }
 
-// The chance that a walk from its tree's root reaches `node`.
-template <typename Math>
-WARPATH_FUNCTION float chance_of_node(const LightNode* nodes, std::uint32_t node, const Receiver& receiver) {
-  float product = 1;
-  while (node != no_light_node) {
-    const LightNode first = bvh::load(nodes + (node & ~1U));
-    const float chance = chance_of_first<Math>(first, bvh::load(nodes + (node | 1U)), receiver);
-    product *= (node & 1U) == 0 ? chance : 1 - chance;
-    node = first.parent;
-  }
-  return product;
-}
-
 // The chance that choose_light() gives this triangle of this instance.
 template <typename Kernel>
 WARPATH_FUNCTION float chance_of_emitter(const SceneView& scene, Receiver receiver, std::uint32_t instance,
                                          std::uint32_t id) {
   using Math = typename Kernel::Math;
-  float chance = 1;
-  if (scene.has_instances<Kernel>()) {
-    chance = chance_of_node<Math>(scene.lights.nodes, scene.lights.instances[instance].leaf, receiver);
-    receiver = receiver.inside<Math>(bvh::load(scene.tree.placements + instance));
+  const Lights& lights = scene.lights;
+  const bool instanced = scene.has_instances<Kernel>() && instance != 0;
+  LightTrail trail = instanced ? lights.instances[instance].trail : lights.emitters[id].trail;
+  LightReference light = lights.root;
+  for (float product = 1;; trail >>= 1) {
+    if (Kernel::has(feature::instances) && light.kind == LightReference::instance) {
+      light = lights.instances[instance].root;
+      trail = lights.emitters[id].trail;
+      receiver = receiver.inside<Math>(bvh::load(scene.tree.placements + instance));
+    }
+    if (light.kind != LightReference::pair) return product;
+    const LightNode first = bvh::load(lights.nodes + light.index);
+    const LightNode second = bvh::load(lights.nodes + light.index + 1);
+    const float chance = chance_of_first<Math>(first, second, receiver);
+    const bool take_first = (trail & 1U) == 0;
+    product *= take_first ? chance : 1 - chance;
+    light = take_first ? first.content : second.content;
   }
-  return chance * chance_of_node<Math>(scene.lights.nodes, scene.lights.emitters[id].leaf, receiver);
 }
 
 }  // namespace warpath

@@ -37,7 +37,7 @@ WARPATH_FUNCTION LightSample sample_emitter(const SceneView& scene, const LightC
   const float root = Math::sqrt(u.x);
   const Vec2 at{root * (1 - u.y), root * u.y};
   SurfacePoint point = point_on<Math>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), at);
-  if (Kernel::has(feature::instances) && choice.instance != no_light_node) {
+  if (Kernel::has(feature::instances) && choice.instance != no_light_instance) {
     move_to_world<Math>(point, bvh::load(scene.tree.placements + choice.instance));
   }
 
@@ -81,7 +81,7 @@ WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position,
                                           const Sampler& sampler, std::uint32_t dimension) {
   using Math = typename Kernel::Math;
   const Lights& lights = scene.lights;
-  LightChoice choice{lights.root, no_light_node, 1};
+  LightChoice choice{lights.root, no_light_instance, 1};
   const bool only_one = lights.tree_share == 1 && lights.root.kind == LightReference::punctual;
   if (!only_one) {
     const float u = sampler.one(dimension);
