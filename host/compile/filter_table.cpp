@@ -11,7 +11,8 @@ namespace {
 double weight_within(PixelFilter filter, double x, double radius) {
   if (filter == PixelFilter::gaussian) return std::erf(x * std::numbers::sqrt2);
   const double angle = std::numbers::pi * x / radius;
-  return 0.35875 * angle + 0.48829 * std::sin(angle) + 0.14128 / 2 * std::sin(2 * angle) + 0.01168 / 3 * std::sin(3 * angle);
+  return 0.35875 * angle + 0.48829 * std::sin(angle) + 0.14128 / 2 * std::sin(2 * angle) +
+         0.01168 / 3 * std::sin(3 * angle);
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::Sourc
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
     const Triangle& corners = mesh[i].corners;
     const TriangleAttributes& triangle = scene.triangles[mesh[i].id];
-    const SurfacePoint point = point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
+    const SurfacePoint point =
+        point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
     lights.emitters[mesh[i].id] = {corners};
     clusters[i] = {.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
                    .axis = point.normal,
@@ -133,7 +134,8 @@ CompiledLights compile_lights(const Scene& scene, float light_scale, const Compi
     const Vec3 intensity = max(to_vec3(light.intensity) * light_scale, splat(0));
     if (max_component(intensity) <= 0) continue;
     if (light.kind == Light::Kind::directional) {
-      lights.directional.push_back({.to_light = normalize<ExactMath>(-to_vec3(light.direction)), .irradiance = intensity});
+      lights.directional.push_back(
+          {.to_light = normalize<ExactMath>(-to_vec3(light.direction)), .irradiance = intensity});
     } else {
       add_punctual(light, intensity, lights, top);
     }

@@ -17,7 +17,8 @@ void set_dielectric(Record& record, const Material& material) {
   const bool infinite_index = material.ior <= 0;
   record.ior = infinite_index ? 1.5F : material.ior;
   record.specular = saturate(material.specular);
-  record.reflectance = to_vec3(material.specular_color) * (infinite_index ? 1 : square((record.ior - 1) / (record.ior + 1)));
+  record.reflectance =
+      to_vec3(material.specular_color) * (infinite_index ? 1 : square((record.ior - 1) / (record.ior + 1)));
   record.transmission = infinite_index ? 0 : saturate(material.transmission);
   if (fabsf(record.ior - 1) < 1e-3F) {
     // Such a boundary neither reflects nor bends light, however rough it is, and its half vectors are undefined.
@@ -162,7 +163,8 @@ CompiledMaterials compile_materials(const Scene& scene) {
   CompiledMaterials materials;
   TextureGatherer textures(scene.bitmaps, materials);
   for (std::size_t i = 0; i < used.size(); ++i) {
-    materials.records.push_back(used[i] ? record_of(scene.materials[i], textures) : Record{.flags = Record::lambertian});
+    materials.records.push_back(used[i] ? record_of(scene.materials[i], textures)
+                                        : Record{.flags = Record::lambertian});
   }
   add_tables(materials);
   return materials;

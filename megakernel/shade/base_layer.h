@@ -144,7 +144,8 @@ class BaseLayer {
     return max(1 - fmaf(dielectric_.x, entry.x, dielectric_.y * entry.y), 0.0F);
   }
 
-  // The colour of light that a metal has reflected more than once, where `single` is the mean share that leaves at once.
+  // The colour of light that a metal has reflected more than once, where `single` is the mean share that leaves at
+  // once.
   static WARPATH_FUNCTION Vec3 rebounds(Vec3 color, float single) {
     const auto series = [&](float head_on) {
       const float fresnel = mix(head_on, 1, 1.0F / 21);
@@ -171,7 +172,8 @@ class BaseLayer {
 
   // Lost light returns on both sides in proportion to each side's own loss and its squared index. That is the one
   // split of this form that is reciprocal, and it sends most of it into the solid, as total reflection does.
-  WARPATH_FUNCTION void prepare_glass(const AlbedoTable* tables, const Appearance& look, float weight, bool compensate) {
+  WARPATH_FUNCTION void prepare_glass(const AlbedoTable* tables, const Appearance& look, float weight,
+                                      bool compensate) {
     from_inside_ = look.from_inside;
     glass_table_ = look.glass_table;
     // Light crosses a solid's boundary twice, and should come out with the base colour.
