@@ -42,7 +42,9 @@ void add_export(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = add_command(program, console, "export", "Write a scene for Mitsuba 3 or pbrt-v4");
   const Names<Peer> peers{{"mitsuba", Peer::mitsuba}, {"pbrt", Peer::pbrt}};
-  add_names(command, "--to", peers, [arguments](Peer peer) { arguments->peer = peer; }, "The renderer")->required();
+  add_names(
+      command, "--to", peers, [&target = arguments->peer](Peer peer) { target = peer; }, "The renderer")
+      ->required();
   const std::string first_group = command.option_defaults()->get_group();
   add_scene_options(command, arguments->scene);
   command.add_option("folder", arguments->folder, "Gets scene.xml or scene.pbrt, with meshes and textures")

@@ -1,6 +1,7 @@
 #include "host/export/look.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -109,7 +110,8 @@ Value Look::bake(const std::optional<Texture>& texture, Texels texels,
     warn("a texture that wraps in two ways gets one for both axes");
     if (wrap == Wrap::clamp) wrap = texture->wrap_v;
   }
-  return {picture.mean(), destination_.add_picture(picture), wrap, texture->nearest};
+  return {picture.mean(), destination_.add_picture(picture), wrap, texture->nearest,
+          std::has_single_bit(picture.texels.size())};
 }
 
 Value Look::color() const {

@@ -14,6 +14,7 @@ struct Value {
   std::string file;   // an image of linear values, or empty
   Wrap wrap = Wrap::repeat;
   bool nearest = false;
+  bool power_of_two = true;  // both sides of the image
 };
 
 // What a mesh adds to its material.

@@ -1,4 +1,5 @@
 #include <numbers>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -20,19 +21,22 @@ std::string looking(const Double3& from, const Double3& forward, const Double3& 
   return to_world(from_columns(cross(up, forward) * scale, up * scale, forward, from));
 }
 
+// `path` would count a cut-out as a bounce and stop its shadow rays there, and `volpath` is noisy in coloured media.
+const char* path_tracer(const Geometry& geometry) {
+  const auto looks = std::views::values(geometry.looks);
+  if (std::ranges::any_of(looks, [](const Look& look) { return look.absorption().has_value(); })) return "volpathmis";
+  return std::ranges::any_of(looks, &Look::has_opacity) ? "volpath" : "path";
+}
+
 std::string integrator(const Contents& contents, Destination& destination) {
   const Settings& settings = contents.settings;
-  // `path` would count a cut-out as a bounce, and stop its shadow rays there.
-  const bool volumetric = std::ranges::any_of(contents.geometry.looks, [](const auto& entry) {
-    return entry.second.has_opacity() || entry.second.absorption();
-  });
   std::string properties = integer("max_depth", settings.max_bounces + 1);
   if (settings.transparent) {
     destination.warn("--transparent hides emitters from Mitsuba's camera as well as the sky");
     properties += flag("hide_emitters", true);
   }
   if (settings.clamp) destination.warn("--clamp is left out");
-  std::string paths = plugin("integrator", volumetric ? "volpath" : "path", properties);
+  std::string paths = plugin("integrator", path_tracer(contents.geometry), properties);
 
   const std::map<Layer, const char*> known{{Layer::albedo, "Albedo:albedo"},
                                            {Layer::normal, "N:sh_normal"},
@@ -61,11 +65,9 @@ std::string film(const Settings& settings) {
                 properties + flag("sample_border", true) + plugin("rfilter", "gaussian", number("stddev", deviation)));
 }
 
-// Mitsuba's stratified samplers would raise a count that is not a square.
+// The stratified samplers change the count, and `multijitter` was 0.4% too dark on long paths at 16 samples.
 std::string sampler(const Contents& contents) {
-  const std::int64_t root = std::lround(std::sqrt(contents.samples));
-  return plugin("sampler", root * root == contents.samples ? "multijitter" : "independent",
-                integer("sample_count", contents.samples) + integer("seed", contents.seed));
+  return plugin("sampler", "independent", integer("sample_count", contents.samples) + integer("seed", contents.seed));
 }
 
 std::string sensor(const Contents& contents, Destination& destination) {
@@ -123,8 +125,11 @@ std::string attachments(const Look& look) {
     children += plugin("emitter", "area", color("radiance", radiance));
   }
   if (const auto absorption = look.absorption()) {
+    // Mitsuba refuses a colour above 1 here.
+    const float scale = std::ranges::max(*absorption);
+    const Float3 color{(*absorption)[0] / scale, (*absorption)[1] / scale, (*absorption)[2] / scale};
     children += element("medium", R"(type="homogeneous" name="interior")",
-                        triple("rgb", "sigma_t", *absorption) + number("albedo", 0));
+                        triple("rgb", "sigma_t", color) + number("scale", scale) + number("albedo", 0));
   }
   return children;
 }

@@ -31,6 +31,7 @@ class MaterialWriter {
     if (value.file.empty() && type == "float") return fmt::format(R"( "float {}" {})", name, value.constant[0]);
     if (value.file.empty()) return pbrt_triple(fmt::format("rgb {}", name), value.constant);
     if (value.wrap == Wrap::mirror) look_.warn("a mirrored texture repeats instead");
+    if (!value.power_of_two) look_.warn("pbrt resamples a texture whose sides are not powers of two");
     const std::string id = fmt::format("{}-texture-{}", look_.id(), textures_++);
     result_.definitions += fmt::format(
         R"(Texture "{}" "{}" "imagemap" "string filename" "{}" "string wrap" "{}" "string filter" "{}"{})", id, type,

@@ -1,0 +1,278 @@
+// Reads exports back by the peers' own conventions. test/peers/ renders them.
+#include <algorithm>
+#include <iterator>
+#include <numbers>
+#include <sstream>
+
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <fmt/ranges.h>
+
+#include <warpath/export.h>
+#include <warpath/image.h>
+
+#include "host/import/affine.h"
+#include "host/system/files.h"
+#include "test/support/scratch_folder.h"
+
+namespace warpath {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace import;
+using Catch::Approx;
+using Catch::Matchers::ContainsSubstring;
+using Numbers = std::vector<double>;
+
+// A Lambertian triangle that faces +Z, with an image upright on it.
+Scene one_triangle() {
+  const Primitive triangle{.triangles = {{0, 1, 2}},
+                           .positions = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}},
+                           .uvs = {{{{0, 1}, {1, 1}, {0, 0}}, {}}}};
+  return {.meshes = {{"triangle", {triangle}}},
+          .instances = {{}},
+          .materials = {{.name = "paint", .base_color = {0.5F, 0.25F, 1}, .metallic = 0, .specular = 0}},
+          .bitmaps = {{"two", 2, 1, std::vector<std::uint8_t>{128, 255, 255, 0, 255, 0, 255, 255}}}};
+}
+
+struct Export {
+  const Export& to(Peer peer) {
+    const Exported exported = export_scene(scene, lighting, settings, samples, peer, folder.path());
+    text = read_file(exported.file);
+    warnings = fmt::format("{}", fmt::join(exported.warnings, "\n"));
+    return *this;
+  }
+
+  // What follows `key` in the scene's file.
+  std::istringstream after(const std::string& key) const {
+    REQUIRE_THAT(text, ContainsSubstring(key));
+    return std::istringstream(text.substr(text.find(key) + key.size()));
+  }
+
+  Numbers numbers(const std::string& key) const {
+    std::istringstream rest = after(key);
+    return {std::istream_iterator<double>(rest), {}};
+  }
+
+  // The first file of `subfolder` that is named after `key`.
+  fs::path file(const std::string& subfolder, const std::string& key = {}) const {
+    const std::string rest = after(key).str();
+    const std::size_t start = rest.find(subfolder + "/");
+    REQUIRE(start != std::string::npos);
+    return folder / rest.substr(start, rest.find('"', start) - start);
+  }
+
+  std::size_t count(const std::string& key) const {
+    std::size_t found = 0;
+    for (std::size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) ++found;
+    return found;
+  }
+
+  std::vector<float> texels(const char* channel, const std::string& key = {}) const {
+    return read_image(file("textures", key)).find(channel)->values;
+  }
+
+  Primitive mesh(const std::string& key = {}) const {
+    return load_scene(file("meshes", key)).meshes.at(0).primitives.at(0);
+  }
+  Material& material() { return scene.materials[0]; }
+  Primitive& triangle() { return scene.meshes[0].primitives[0]; }
+
+  Scene scene = one_triangle();
+  Lighting lighting;
+  Settings settings{.width = 40, .height = 80};
+  std::uint64_t samples = 7;
+  test::ScratchFolder folder;
+  std::string text;
+  std::string warnings;
+};
+
+Double3 front_of(const Primitive& mesh, std::size_t triangle = 0) {
+  const auto corner = [&](int i) { return widen(mesh.positions[mesh.triangles.at(triangle)[i]]); };
+  return unit(cross(corner(1) - corner(0), corner(2) - corner(0)));
+}
+
+Transform mirrored_at(double x) { return from_columns({-1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {x, 0, 0}); }
+
+TEST_CASE_METHOD(Export, "the camera, the depth and the sample count are stated in each peer's terms") {
+  settings.camera = {.eye = {1, 2, 3}, .forward = {2, 0, 0}, .up = {1, 1, 0}, .fov = 60};
+  settings.max_bounces = 3;
+  settings.crop = {1, 2, 10, 20};
+  to(Peer::mitsuba);
+  // The columns are left, up, forward and the eye.
+  CHECK(numbers("<matrix value=\"") == Numbers{0, 0, 1, 1, 0, 1, 0, 2, -1, 0, 0, 3, 0, 0, 0, 1});
+  CHECK(numbers(R"("fov" value=")") == Numbers{60});
+  CHECK(count(R"("fov_axis" value="y")") == 1);
+  CHECK(numbers(R"("max_depth" value=")") == Numbers{4});
+  CHECK(numbers(R"("sample_count" value=")") == Numbers{7});
+  CHECK(numbers(R"("crop_offset_y" value=")") == Numbers{2});
+  CHECK(warnings.empty());
+
+  to(Peer::pbrt);
+  CHECK(numbers("Scale -1 1 1\nLookAt") == Numbers{0, 0, 0, 1, 0, 0, 0, 1, 0});
+  CHECK(numbers("Translate") == Numbers{-1, -2, -3});
+  CHECK(numbers("screenwindow\" [") == Numbers{-0.5, 0.5, -1, 1});
+  CHECK(numbers("maxdepth\"") == Numbers{3});
+  CHECK(numbers("pixelsamples\"") == Numbers{7});
+  CHECK(numbers("pixelbounds\" [") == Numbers{1, 11, 2, 22});
+}
+
+TEST_CASE_METHOD(Export, "a mirrored mesh keeps its front, and its normals are turned to it") {
+  scene.instances[0].to_world = mirrored_at(5);
+  triangle().normals = {{0.6F, 0, -0.8F}, {0, 0, -1}, {0, 0, -1}};
+  const Primitive written = to(GENERATE(Peer::mitsuba, Peer::pbrt)).mesh();
+  CHECK(front_of(written) == Double3{0, 0, 1});
+  const std::uint32_t first = written.triangles[0][0];
+  CHECK(written.positions[first] == Float3{5, 0, 0});
+  CHECK(written.normals.at(first)[0] == Approx(0.6));
+  CHECK(written.normals.at(first)[2] == Approx(0.8));
+}
+
+TEST_CASE_METHOD(Export, "a repeated mesh stays an instance unless it emits") {
+  scene.instances.push_back({0, mirrored_at(5)});
+  CHECK(to(Peer::mitsuba).count(R"(type="instance")") == 2);
+  CHECK(to(Peer::pbrt).count("ObjectInstance") == 2);
+  CHECK(count("ConcatTransform [-1 0 0 0 0 1 0 0 0 0 1 0 5 0 0 1]") == 1);
+  CHECK(mesh().triangles.size() == 1);
+
+  material().emission = {1, 2, 3};
+  CHECK(to(Peer::pbrt).count("ObjectInstance") == 0);
+  CHECK(count(R"("rgb L" [1 2 3] "bool twosided" false)") == 1);
+  CHECK(mesh().triangles.size() == 2);
+  CHECK(front_of(mesh(), 1) == Double3{0, 0, 1});
+}
+
+TEST_CASE_METHOD(Export, "a two-sided emitter gets a back in Mitsuba") {
+  material().emission = {1, 1, 1};
+  material().double_sided = true;
+  CHECK(to(Peer::mitsuba).count(R"(<emitter type="area")") == 2);
+  CHECK(front_of(mesh()) == Double3{0, 0, -1});
+  CHECK(mesh().positions[0][2] < 0);
+  CHECK(front_of(mesh("</shape>")) == Double3{0, 0, 1});
+}
+
+TEST_CASE_METHOD(Export, "materials take the peers' exact forms where there are any") {
+  const auto check = [&](const Material& given, const char* in_mitsuba, const char* in_pbrt) {
+    material() = given;
+    CHECK_THAT(to(Peer::mitsuba).text, ContainsSubstring(in_mitsuba));
+    CHECK_THAT(to(Peer::pbrt).text, ContainsSubstring(in_pbrt));
+  };
+  check(material(), R"("reflectance" value="0.5, 0.25, 1")", R"("diffuse" "rgb reflectance" [0.5 0.25 1])");
+  check({.roughness = 0}, R"(type="conductor")", R"("conductor" "rgb reflectance" [1 1 1] "float roughness" 0 )");
+  check({.roughness = 0.5F}, R"("alpha" value="0.25")", R"("float roughness" 0.25 "bool remaproughness" false)");
+  CHECK_THAT(warnings, ContainsSubstring("--single-scatter"));
+  check({.metallic = 0}, R"("specular" value="0.5)", "coateddiffuse");
+  CHECK_THAT(warnings, ContainsSubstring("lobes differ: \"material 0\""));
+
+  Material glass{.base_color = {0.25F, 1, 1}, .metallic = 0, .roughness = 0, .transmission = 1, .solid = true};
+  check(glass, R"("specular_transmittance" value="0.5, 1, 1")", R"("dielectric" "float eta" 1.5)");
+  CHECK(to(Peer::mitsuba).warnings.empty());
+  glass.attenuation_color = {0.5F, 1, 1};
+  glass.attenuation_distance = 0.25F;
+  check(glass, R"("sigma_t" value="1, 0, 0")", "MediumInterface");
+  CHECK(numbers("sigma_a\" [").at(0) == Approx(4 * std::numbers::ln2));
+  CHECK(to(Peer::mitsuba).numbers(R"("scale" value=")").at(0) == Approx(4 * std::numbers::ln2));
+}
+
+TEST_CASE_METHOD(Export, "a texture is linear, holds its factor, and leaves its transform in the mesh") {
+  material().base_color_texture = {.uv_transform = {2, 0, 0, 0, 1, 0.25F}};
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  const std::vector<float> red = to(peer).texels("R");
+  CHECK(red.at(0) == Approx(0.5 * 0.21586).epsilon(1e-4));
+  CHECK(red.at(1) == Approx(0.5));
+
+  // The file ends with the last vertex's v, then one face. pbrt's v runs up the image, and Mitsuba's down.
+  const std::string ply = read_file(file("meshes"));
+  float v = 0;
+  ply.copy(reinterpret_cast<char*>(&v), sizeof v, ply.size() - 13 - sizeof v);
+  CHECK(v == (peer == Peer::mitsuba ? 0.25F : 0.75F));
+}
+
+TEST_CASE_METHOD(Export, "a mask is cut where its filtered alpha meets the cutoff") {
+  material().base_color_texture.emplace();
+  material().alpha_mode = AlphaMode::mask;
+  material().alpha_cutoff = 0.3F;
+  const std::vector<float> ends = to(Peer::mitsuba).texels("R", R"(name="opacity")");
+  CHECK(std::lerp(ends.at(0), ends.at(1), 0.299F) <= 0);
+  CHECK(std::lerp(ends.at(0), ends.at(1), 0.301F) >= 1);
+  CHECK(count(R"(type="volpath")") == 1);
+}
+
+TEST_CASE_METHOD(Export, "a mirrored image gets a normal map with its green reversed") {
+  material().normal_texture.emplace();
+  CHECK(to(Peer::mitsuba).texels("G") == std::vector<float>{1, 0});
+  scene.instances[0].to_world = mirrored_at(0);
+  CHECK(to(Peer::mitsuba).texels("G") == std::vector<float>{0, 1});
+}
+
+TEST_CASE_METHOD(Export, "the sky map is laid out as each peer reads it") {
+  // Red is the top half. Green is the first half of a turn, which is +X.
+  std::vector<float> map;
+  for (int i = 0; i < 32; ++i) map.insert(map.end(), {i < 16 ? 1.0F : 0, i % 8 < 4 ? 1.0F : 0, 1, 1});
+  lighting = {.sky_map = Bitmap{"sky", 8, 4, map}, .sky_scale = 2, .sky_rotation = 30};
+
+  const std::vector<float> rows = to(Peer::mitsuba).texels("R");
+  REQUIRE(rows.size() == 72);
+  for (std::size_t y = 0; y < 9; ++y) CHECK(rows[8 * y] == (y < 4 ? 2 : y == 4 ? 1 : 0));
+  CHECK(numbers(R"(<rotate y="1" angle=")") == Numbers{30});
+
+  // The square's centre is +Z, and its axes are X and Y.
+  const std::vector<float> red = to(Peer::pbrt).texels("R");
+  const std::vector<float> green = texels("G");
+  const auto quarter = static_cast<std::size_t>(std::sqrt(red.size())) / 4;
+  const auto at = [&](std::size_t x, std::size_t y) { return (4 * quarter * y + x) * quarter; };
+  CHECK(red.at(at(2, 3)) == Approx(2));
+  CHECK(red.at(at(2, 1)) == 0);
+  CHECK(green.at(at(3, 2)) == Approx(2));
+  CHECK(green.at(at(1, 2)) == 0);
+  CHECK(numbers("Rotate") == Numbers{30, 0, 1, 0});
+}
+
+TEST_CASE_METHOD(Export, "lights are scaled, and what is left out is named") {
+  scene.lights = {{.name = "bulb", .intensity = {1, 2, 3}, .range = 5}, {.intensity = {0, 0, 0}}};
+  lighting.light_scale = 2;
+  settings.clamp = 10;
+  CHECK(to(Peer::mitsuba).count("<emitter") == 1);
+  CHECK(count(R"("intensity" value="2, 4, 6")") == 1);
+  CHECK(warnings == "--clamp is left out\na light's range is left out: \"bulb\"");
+  CHECK(to(Peer::pbrt).count(R"("point" "rgb I" [2 4 6])") == 1);
+}
+
+TEST_CASE_METHOD(Export, "names from a scene cannot become markup, statements or paths") {
+  material().name = scene.meshes[0].name = "../\"/><a $b\nWorldBegin\xff";
+  scene.instances.push_back({0, mirrored_at(5)});
+  std::istringstream xml(to(Peer::mitsuba).text);
+  boost::property_tree::ptree tree;
+  boost::property_tree::read_xml(xml, tree);
+  CHECK(tree.get<std::string>("scene.bsdf.<xmlattr>.id") == "material-0-_______a__b_WorldBegin_");
+  CHECK(count("$") == 0);
+  CHECK(to(Peer::pbrt).count("\nWorldBegin") == 1);
+  CHECK(file("meshes").parent_path() == folder / "meshes");
+  CHECK(fs::exists(file("meshes")));
+}
+
+TEST_CASE_METHOD(Export, "a failed export leaves the one before it whole") {
+  const std::string before = to(Peer::mitsuba).text;
+  triangle().positions[1][0] = 2;
+  material().base_color_texture.emplace();
+  folder.write("textures", "in the way");
+  CHECK_THROWS_WITH(to(Peer::mitsuba), ContainsSubstring("textures: cannot make this folder"));
+  CHECK(read_file(folder / "scene.xml") == before);
+  CHECK(std::ranges::max(mesh().positions)[0] == 1);
+}
+
+TEST_CASE_METHOD(Export, "what cannot be exported is refused before anything is written") {
+  samples = GENERATE(0U, 1U << 31U);
+  CHECK_THROWS_WITH(to(Peer::pbrt), ContainsSubstring("--spp"));
+  samples = 1;
+  triangle().triangles[0][2] = 3;
+  CHECK_THROWS_WITH(to(Peer::pbrt), ContainsSubstring("vertex that does not exist"));
+  CHECK(fs::is_empty(folder.path()));
+}
+
+}  // namespace
+}  // namespace warpath
