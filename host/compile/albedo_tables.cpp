@@ -116,12 +116,12 @@ void fill_anisotropic_tables(int strength, const std::optional<GlassKind>& glass
     });
   }
   for (int row = 0; row < AlbedoTable::roughnesses; ++row) {
-    const auto mean_at = [&](int azimuth) -> Vec2& { return tables[azimuth].entries[row][AlbedoTable::cosines]; };
+    const auto mean_at = [&](int azimuth) -> Vec2 { return tables[azimuth].entries[row][AlbedoTable::cosines]; };
     const Vec2 around = integrate(64, [&](Vec2 u) {
       const GridPlace place = GridPlace::of(sqrtf(ExactMath::on_circle(0.25F * u.x).x), table::azimuths);
       return mix(mean_at(place.index), mean_at(place.index + 1), place.fraction);
     });
-    for (int azimuth = 0; azimuth < table::azimuths; ++azimuth) mean_at(azimuth) = around;
+    for (AlbedoTable& one : tables) one.entries[row][AlbedoTable::cosines] = {around};
   }
 }
 
