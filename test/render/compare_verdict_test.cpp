@@ -13,9 +13,7 @@
 namespace warpath::test {
 namespace {
 
-Scene cornell_box() {
-  return load_scene(std::filesystem::path(__FILE__).parent_path() / "../../assets/cornell-box.gltf");
-}
+Scene cornell_box() { return load_scene(WARPATH_ASSETS "/cornell-box.gltf"); }
 
 Material& material_of(Scene& scene, const std::string& name) {
   const auto found = std::ranges::find(scene.materials, name, &Material::name);

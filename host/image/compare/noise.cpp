@@ -131,7 +131,9 @@ std::vector<float> estimate_from_difference(const ImagePair& pair, std::size_t c
 
 bool fits_half(const Image& image) {
   const auto fits = [](float value) { return (std::bit_cast<std::uint32_t>(value) & 0x1FFFU) == 0; };
-  return !image.provenance &&
+  // A converted copy may keep the header. A render of plain colours fits by chance, and has its variance.
+  const bool as_rendered = image.provenance && image.find(variance_names[0]);
+  return !as_rendered &&
          std::ranges::all_of(colour_of(image), [&](Plane plane) { return std::ranges::all_of(plane, fits); });
 }
 
