@@ -43,13 +43,21 @@ function(warpath_add_library name)
 endfunction()
 
 foreach(folder bvh megakernel host/system host/image host/import host/compile host/backend host/render host/export host/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 option(WARPATH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 if(WARPATH_TESTS)
   enable_testing()
   add_subdirectory(test)
+endif()
+
+# What `./run package` puts in its archive: the program, the tests that use a GPU, and every library but the system's.
+if(WARPATH_TESTS)
+  set_target_properties(warpath_cli render_tests PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS warpath_cli render_tests RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPONENT package EXCLUDE_FROM_ALL)
+  install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib COMPONENT package EXCLUDE_FROM_ALL
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+  install(DIRECTORY assets DESTINATION . COMPONENT package EXCLUDE_FROM_ALL)
+  install(FILES README.md DESTINATION . COMPONENT package EXCLUDE_FROM_ALL)
 endif()

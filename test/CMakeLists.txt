@@ -13,7 +13,5 @@ function(warpath_add_tests name)
 endfunction()
 
 foreach(folder bvh image import shade render export cli project)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

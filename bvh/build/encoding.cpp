@@ -19,32 +19,32 @@ float round_down(double value) {
 
 std::uint32_t byte_of(std::uint32_t word, int slot) { return (word >> (8 * slot)) & 0xFFU; }
 
-struct QuantisedAxis {
-  float origin, quantum;
-  std::uint32_t lower = 0, upper = 0;
-};
+// Takes the finest quantum that spans the boxes from a rounded origin. The later axes' quanta must be set already.
+float choose_grid(const Box& all, int axis, Node4& node) {
+  const std::uint32_t later = node.quanta;
+  const double wanted = std::max((double{all.upper[axis]} - all.lower[axis]) / last_plane, least_quantum);
+  constexpr int lowest_bit = 31 - Node4::quantum_bits;
+  for (auto field = bits_as<std::uint32_t>(static_cast<float>(wanted)) >> lowest_bit;; ++field) {
+    node.quanta = later | field << (lowest_bit - Node4::quantum_bits * axis);
+    const double quantum = node.quantum(axis);
+    const float origin = round_down(
+        std::min(all.lower[axis] - (bias + margin) * quantum, std::nextafter(double{all.lower[axis]}, -HUGE_VAL)));
+    if ((all.upper[axis] - double{origin}) / quantum - bias + margin <= last_plane) return origin;
+  }
+}
 
-// The origin is rounded first, away from the boxes, and the quantum follows from where it fell. Rounding the quantum
-// down moves the last plane by at most 1/128 of a step, for which a third margin is set aside.
-QuantisedAxis quantise(std::span<const Child> children, const Box& all, int axis) {
-  const double lowest = all.lower[axis];
-  const double wanted = std::max((all.upper[axis] - lowest) / (last_plane - 3 * margin), least_quantum);
-  QuantisedAxis result{};
-  result.origin = round_down(std::min(lowest - (bias + margin) * wanted, std::nextafter(lowest, -HUGE_VAL)));
-  result.quantum = round_down((lowest - result.origin) / (bias + margin));
-
-  const auto steps = [&](double plane) { return (plane - result.origin) / result.quantum - bias; };
+Node4::Planes quantise(std::span<const Child> children, int axis, const Node4& node) {
+  const auto steps = [&](double plane) { return (plane - node.origin[axis]) / node.quantum(axis) - bias; };
   const auto to_byte = [](double plane) {
     return static_cast<std::uint32_t>(std::clamp<double>(plane, 0, last_plane));
   };
-  for (std::size_t slot = 0; slot < Node4::width; ++slot) {
-    const bool used = slot < children.size();
-    const std::uint32_t lower = used ? to_byte(std::floor(steps(children[slot].box.lower[axis]) - margin)) : last_plane;
-    const std::uint32_t upper = used ? to_byte(std::ceil(steps(children[slot].box.upper[axis]) + margin)) : 0;
-    result.lower |= lower << (8 * slot);
-    result.upper |= upper << (8 * slot);
-  }
-  return result;
+  const auto planes = [&](std::size_t slot) {
+    if (slot >= children.size()) return last_plane;
+    const Box& box = children[slot].box;
+    return to_byte(std::floor(steps(box.lower[axis]) - margin)) | to_byte(std::ceil(steps(box.upper[axis]) + margin))
+                                                                      << 8;
+  };
+  return {planes(0) | planes(1) << 16, planes(2) | planes(3) << 16};
 }
 
 }  // namespace
@@ -65,17 +65,13 @@ void encode(std::span<const Child> children, Node2& node) {
 void encode(std::span<const Child> children, Node4& node) {
   Box all;
   for (const Child& child : children) all.grow(child.box);
-  const QuantisedAxis x = quantise(children, all, 0);
-  const QuantisedAxis y = quantise(children, all, 1);
-  const QuantisedAxis z = quantise(children, all, 2);
-  node.origin = {x.origin, y.origin, z.origin};
-  node.quantum = {x.quantum, y.quantum, z.quantum};
-  node.lower_x = x.lower;
-  node.upper_x = x.upper;
-  node.lower_y = y.lower;
-  node.upper_y = y.upper;
-  node.lower_z = z.lower;
-  node.upper_z = z.upper;
+  node.quanta = 0;
+  node.origin.z = choose_grid(all, 2, node);
+  node.origin.y = choose_grid(all, 1, node);
+  node.origin.x = choose_grid(all, 0, node);
+  node.x = quantise(children, 0, node);
+  node.y = quantise(children, 1, node);
+  node.z = quantise(children, 2, node);
 
   node.children = children[0].reference;
   node.offsets = 0;
@@ -90,17 +86,18 @@ Child decode(const Node2& node, int slot) {
 }
 
 Child decode(const Node4& node, int slot) {
-  const auto corner = [&](std::uint32_t x, std::uint32_t y, std::uint32_t z, double shift) {
-    const auto plane = [&](std::uint32_t word, int axis) {
-      return static_cast<float>(node.origin[axis] + (bias + byte_of(word, slot) + shift) * node.quantum[axis]);
+  const auto byte = [&](const Node4::Planes& planes, int side) {
+    return byte_of(slot < 2 ? planes.first_pair : planes.second_pair, slot % 2 * 2 + side);
+  };
+  const auto corner = [&](int side, double shift) {
+    const auto plane = [&](const Node4::Planes& planes, int axis) {
+      return static_cast<float>(node.origin[axis] + (bias + byte(planes, side) + shift) * node.quantum(axis));
     };
-    return Vec3{plane(x, 0), plane(y, 1), plane(z, 2)};
+    return Vec3{plane(node.x, 0), plane(node.y, 1), plane(node.z, 2)};
   };
   const Reference reference = node.children + byte_of(node.offsets, slot);
-  if (byte_of(node.lower_x, slot) > byte_of(node.upper_x, slot)) return {{}, reference};
-  return {{corner(node.lower_x, node.lower_y, node.lower_z, margin),
-           corner(node.upper_x, node.upper_y, node.upper_z, -margin)},
-          reference};
+  if (byte(node.x, 0) > byte(node.x, 1)) return {{}, reference};
+  return {{corner(0, margin), corner(1, -margin)}, reference};
 }
 
 }  // namespace warpath::bvh

@@ -67,14 +67,34 @@ WARPATH_FUNCTION int count_bits(std::uint32_t word) {
 #endif
 }
 
-// addend + weight x the byte of `word` with that index. On the GPU this is one dot product, which does not compete
-// with comparisons for the integer pipe as a shift and a mask would.
-WARPATH_FUNCTION std::uint32_t add_byte(std::uint32_t addend, std::uint32_t word, int byte, std::uint32_t weight) {
+// addend + the two halves of `weights`, times the lower or the `upper` two bytes of `bytes`. On the GPU this is one dot
+// product, which does not compete with comparisons for the integer pipe as a select, a shift and a mask would.
+WARPATH_FUNCTION std::uint32_t add_two_bytes(std::uint32_t addend, std::uint32_t weights, std::uint32_t bytes,
+                                             bool upper) {
 #ifdef __CUDA_ARCH__
-  return __dp4a(word, weight << (8 * byte), addend);
+  return upper ? __dp2a_hi(weights, bytes, addend) : __dp2a_lo(weights, bytes, addend);
 #else
-  return addend + weight * ((word >> (8 * byte)) & 0xFFU);
+  if (upper) bytes >>= 16;
+  return addend + (weights & 0xFFFFU) * (bytes & 0xFFU) + (weights >> 16) * (bytes >> 8 & 0xFFU);
 #endif
+}
+
+// addend + the lowest byte of `word`. It is volatile so that it stays out of branches, which then become predicates.
+WARPATH_FUNCTION std::uint32_t add_low_byte(std::uint32_t addend, std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  asm volatile("dp4a.u32.u32 %0, %1, 1, %0;" : "+r"(addend) : "r"(word));
+  return addend;
+#else
+  return addend + (word & 0xFFU);
+#endif
+}
+
+// `word`, which the GPU's compiler must now keep in a register instead of working it out again in every loop.
+WARPATH_FUNCTION std::uint32_t pinned(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(word));
+#endif
+  return word;
 }
 
 // `word` with its lowest byte replaced by the byte of `source` with that index.

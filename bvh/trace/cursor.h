@@ -33,14 +33,30 @@ class Cursor {
 
   // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
+    begin(tree, ray.limit, any_hit, memory);
     aim(ray.origin, ray.direction);
-    hit_ = {ray.limit, no_reference, 0};
+  }
+
+  // As start(), but resume() must come before the first step.
+  WARPATH_FUNCTION void begin(const View& tree, float limit, bool any_hit, Memory& memory) {
+    hit_ = {limit, no_reference, 0};
     any_hit_ = any_hit;
     instance_ = two_level && tree.placements != nullptr ? top_level : 0;
     stack_.reset(memory);
     next_ = tree.root;
     leaf_ = no_reference;
     postpone_leaf();
+  }
+
+  // Works out again all that follows from the ray. If every lane does so before it goes on, then between two spells of
+  // traversal those eighteen registers are free.
+  WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
+    if (two_level && tree.placements != nullptr && instance_ != top_level) {
+      const PlacementRecord placement = load(tree.placements + instance_);
+      origin = placement.point_to_object(origin);
+      direction = placement.to_object * direction;
+    }
+    aim(origin, direction);
   }
 
   WARPATH_FUNCTION void stop() { next_ = leaf_ = no_reference; }
@@ -61,8 +77,8 @@ class Cursor {
   WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter) {
     if (two_level && (instance_ == top_level || leaf_ == instance_exit)) {
       change_level(tree, origin, direction);
-    } else {
-      test_triangle(tree, filter);
+    } else if (test_triangle(tree, filter) && any_hit_) {
+      return stop();
     }
     postpone_leaf();
   }
@@ -77,7 +93,7 @@ class Cursor {
 
   // What lies below an instance's exit marker is in another space, so it stays on the stack until the ray has left.
   WARPATH_FUNCTION void postpone_leaf() {
-    if (has_leaf() || has_node() || next_ == no_reference) return;
+    if (has_leaf() || has_node()) return;
     leaf_ = next_;
     if (!two_level || leaf_ != instance_exit) next_ = stack_.pop();
   }
@@ -88,33 +104,31 @@ class Cursor {
       next_ = stack_.pop();
     } else {
       const auto record = tree.leaf<InstanceRecord>(leaf_);
-      const PlacementRecord placement = load(tree.placements + record.instance);
-      origin = placement.point_to_object(origin);
-      direction = placement.to_object * direction;
       instance_ = record.instance;
       stack_.push(next_);
       stack_.push(instance_exit);
       next_ = record.root;
     }
-    aim(origin, direction);
+    resume(tree, origin, direction);
     leaf_ = no_reference;
   }
 
+  // Returns whether it is the new hit.
   template <typename Filter>
-  WARPATH_FUNCTION void test_triangle(const View& tree, const Filter& filter) {
+  WARPATH_FUNCTION bool test_triangle(const View& tree, const Filter& filter) {
     const Reference tested = leaf_;
     const Projection triangle = project(tree, tested, sheared_);
     leaf_ = (triangle.tag & tag_last_in_leaf) != 0 ? no_reference : tested + node_at(3);
 
     const float distance = distance_to<Math>(triangle, sheared_);
-    if (!(triangle.covers_ray() && distance > 0 && distance <= hit_.distance)) return;
-    if (distance == hit_.distance && !wins_tie(tree, triangle.tag)) return;
+    if (!(distance > 0 && distance <= hit_.distance && triangle.covers_ray())) return false;
+    if (distance == hit_.distance && !wins_tie(tree, triangle.tag)) return false;
     if ((triangle.tag & tag_filtered) != 0 &&
         !filter(instance(), triangle.tag >> tag_id_shift, barycentrics<Math>(triangle))) {
-      return;
+      return false;
     }
     hit_ = {distance, tested, instance()};
-    if (any_hit_) stop();
+    return true;
   }
 
   // Ties are rare, so the holder's id is read again instead of taking up a register.

@@ -13,15 +13,25 @@ namespace warpath::bvh {
 
 inline constexpr std::int32_t box_slack = 64;  // ulps
 
+// For add_two_bytes(): these take a Node4's lower and upper plane to the bit that counts 1 in a float of its bias.
+inline constexpr std::uint32_t lower_plane = 0x00008000U;
+inline constexpr std::uint32_t upper_plane = 0x80000000U;
+
 struct SlabRay {
   Vec3 origin;
-  Vec3 inverse;  // of the direction; finite, so that no product is NaN
+  Vec3 inverse;                          // of the direction; finite, so that no product is NaN
+  std::uint32_t near_x, near_y, near_z;  // the plane by which the ray enters a box
+  std::uint32_t far_x, far_y, far_z;
 
   template <typename Math>
   static WARPATH_FUNCTION SlabRay of(Vec3 origin, Vec3 direction) {
     const float least = max_component(abs(direction)) * 0x1p-40F;
     const auto invert = [&](float d) { return Math::reciprocal(copysignf(max(fabsf(d), least), d)); };
-    return {origin, {invert(direction.x), invert(direction.y), invert(direction.z)}};
+    const Vec3 inverse{invert(direction.x), invert(direction.y), invert(direction.z)};
+    const auto near = [](float d) { return pinned(d < 0 ? upper_plane : lower_plane); };
+    const auto far = [](float d) { return pinned(d < 0 ? lower_plane : upper_plane); };
+    return {origin,          inverse,        near(inverse.x), near(inverse.y),
+            near(inverse.z), far(inverse.x), far(inverse.y),  far(inverse.z)};
   }
 };
 
@@ -53,23 +63,18 @@ WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float li
 }
 
 WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, Stack& stack) {
-  const Vec3 step = node.quantum * ray.inverse;
+  const Vec3 step = Vec3{node.quantum(0), node.quantum(1), node.quantum(2)} * ray.inverse;
   const Vec3 start = (node.origin - ray.origin) * ray.inverse;
-  const bool back_x = ray.inverse.x < 0;
-  const bool back_y = ray.inverse.y < 0;
-  const bool back_z = ray.inverse.z < 0;
 
   // A key is the entry distance with the child's offset in its lowest byte, so sorting keys sorts children.
   constexpr std::uint32_t miss = 0xFFFFFFFFU;
   const auto key = [&](int child) {
-    // At the size of the bias, one ulp is 1/128.
-    const auto plane = [&](std::uint32_t bytes) {
-      return bits_as<float>(add_byte(bits_as<std::uint32_t>(Node4::quantum_bias), bytes, child, 128));
+    const auto plane = [&](Node4::Planes planes, std::uint32_t side) {
+      const std::uint32_t pair = child < 2 ? planes.first_pair : planes.second_pair;
+      return bits_as<float>(add_two_bytes(bits_as<std::uint32_t>(Node4::quantum_bias), side, pair, child % 2 == 1));
     };
-    const Vec3 near{plane(back_x ? node.upper_x : node.lower_x), plane(back_y ? node.upper_y : node.lower_y),
-                    plane(back_z ? node.upper_z : node.lower_z)};
-    const Vec3 far{plane(back_x ? node.lower_x : node.upper_x), plane(back_y ? node.lower_y : node.upper_y),
-                   plane(back_z ? node.lower_z : node.upper_z)};
+    const Vec3 near{plane(node.x, ray.near_x), plane(node.y, ray.near_y), plane(node.z, ray.near_z)};
+    const Vec3 far{plane(node.x, ray.far_x), plane(node.y, ray.far_y), plane(node.z, ray.far_z)};
     const Span span = Span::of(madd(near, step, start), madd(far, step, start), limit);
     return span.hit() ? with_low_byte(span.entry, node.offsets, child) : miss;
   };
@@ -89,11 +94,15 @@ WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float li
   order(second, fourth);
   order(second, third);
 
-  const auto child = [&](std::uint32_t sorted) { return add_byte(node.children, sorted, 0, 1); };
-  if (fourth != miss) stack.push(child(fourth));
-  if (third != miss) stack.push(child(third));
-  if (second != miss) stack.push(child(second));
-  return first != miss ? child(first) : stack.pop();
+  const auto push = [&](std::uint32_t sorted) {
+    const Reference child = add_low_byte(node.children, sorted);
+    if (sorted != miss) stack.push(child);
+  };
+  push(fourth);
+  push(third);
+  push(second);
+  const Reference nearest = add_low_byte(node.children, first);
+  return first != miss ? nearest : stack.pop();
 }
 
 }  // namespace warpath::bvh

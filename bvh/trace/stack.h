@@ -9,27 +9,48 @@ namespace warpath::bvh {
 // GPU's registers.
 template <typename Node, bool two_level>
 struct StackMemory {
-  // A node leaves all but one child behind. Besides those: the bottom marker, and on entering an instance, the
+  // A node leaves all but one child behind. Besides those: two bottom markers, and on entering an instance, the
   // interrupted subtree and the exit marker.
-  static constexpr int capacity = (Node::width - 1) * (max_mesh_depth + (two_level ? max_top_depth : 0)) + 3;
+  static constexpr int capacity = (Node::width - 1) * (max_mesh_depth + (two_level ? max_top_depth : 0)) + 4;
 
   Reference entries[capacity];
 };
 
-// Popping the last entry gives no_reference, after which the stack must be left alone.
+// An empty stack gives no_reference twice, after which it must be left alone.
 class Stack {
  public:
   template <typename Memory>
   WARPATH_FUNCTION void reset(Memory& memory) {
+#ifdef __CUDA_ARCH__
+    top_ = static_cast<std::uint32_t>(__cvta_generic_to_local(memory.entries));
+#else
     top_ = memory.entries;
+#endif
+    push(no_reference);
     push(no_reference);
   }
 
+#ifdef __CUDA_ARCH__
+  // A pointer would be kept in 64 bits, at the cost of a move for each push and pop.
+  WARPATH_FUNCTION void push(Reference reference) {
+    asm volatile("st.local.u32 [%0], %1; add.u32 %0, %0, 4;" : "+r"(top_) : "r"(reference));
+  }
+
+  WARPATH_FUNCTION Reference pop() {
+    Reference reference = 0;
+    asm volatile("sub.u32 %0, %0, 4; ld.local.u32 %1, [%0];" : "+r"(top_), "=r"(reference));
+    return reference;
+  }
+
+ private:
+  std::uint32_t top_;
+#else
   WARPATH_FUNCTION void push(Reference reference) { *top_++ = reference; }
   WARPATH_FUNCTION Reference pop() { return *--top_; }
 
  private:
   Reference* top_;
+#endif
 };
 
 }  // namespace warpath::bvh

@@ -41,7 +41,11 @@ struct Projection {
   std::uint32_t tag;
 
   WARPATH_FUNCTION bool covers_ray() const {
-    return min(min(weights.x, weights.y), weights.z) >= 0 || max_component(weights) <= 0;
+    // As integers, for which the GPU has three-way operations. An edge function that is zero is +0.
+    const auto x = bits_as<std::int32_t>(weights.x);
+    const auto y = bits_as<std::int32_t>(weights.y);
+    const auto z = bits_as<std::int32_t>(weights.z);
+    return max(x | y | z, -max(max(max(x, y), z), 0)) >= 0;
   }
 
   WARPATH_FUNCTION float total_weight() const { return weights.x + weights.y + weights.z; }

@@ -1,12 +1,11 @@
 // The CPU backend: each thread is a warp of one lane, running the general kernel in exact arithmetic.
-#include <unistd.h>
-
 #include <thread>
 
 #include <fmt/format.h>
 #include <tbb/blocked_range.h>
 #include <tbb/info.h>
 #include <tbb/parallel_reduce.h>
+#include <unistd.h>
 
 #include <warpath/error.h>
 
@@ -40,9 +39,10 @@ class CpuDevice final : public Device {
     const auto installed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     void* address = 2 * bytes < installed ? std::calloc(bytes, 1) : nullptr;
     if (address == nullptr) {
-      throw Error(fmt::format("the image needs {} bytes of memory, and this machine has {}; lower --size, or use --crop",
-                              2 * bytes, installed),
-                  Error::Kind::system);
+      throw Error(
+          fmt::format("the image needs {} bytes of memory, and this machine has {}; lower --size, or use --crop",
+                      2 * bytes, installed),
+          Error::Kind::system);
     }
     return ledger_.hold(address, bytes, std::free);
   }
@@ -56,8 +56,12 @@ class CpuDevice final : public Device {
   std::vector<Holding> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
 
   ChosenKernel choose_kernel(Features /*features*/, TreeLayout layout, const Tuning& tuning) override {
-    const char* refused = tuning.block ? "block" : tuning.blocks_per_sm ? "blocks-per-sm" : tuning.registers ? "registers" : nullptr;
-    if (refused != nullptr) throw Error(fmt::format("--{} shapes a GPU's launch, and this is the CPU; leave it out", refused));
+    const char* refused = tuning.block           ? "block"
+                          : tuning.blocks_per_sm ? "blocks-per-sm"
+                          : tuning.registers     ? "registers"
+                                                 : nullptr;
+    if (refused != nullptr)
+      throw Error(fmt::format("--{} shapes a GPU's launch, and this is the CPU; leave it out", refused));
     const Entry entry = layout == TreeLayout::bvh2 ? run_thread<bvh::Node2> : run_thread<bvh::Node4>;
     return {reinterpret_cast<const void*>(entry), feature::general, threads_, 1, 1, 0};
   }
@@ -76,7 +80,8 @@ class CpuDevice final : public Device {
       }
       return sum;
     };
-    return tbb::parallel_reduce(tbb::blocked_range<std::uint32_t>(0, film.pixels), std::uint64_t{0}, add_range, std::plus());
+    return tbb::parallel_reduce(tbb::blocked_range<std::uint32_t>(0, film.pixels), std::uint64_t{0}, add_range,
+                                std::plus());
   }
 
  private:

@@ -82,7 +82,8 @@ class CudaDevice final : public Device {
       throw Error(fmt::format("--blocks-per-sm {}: only {} blocks of {} threads at {} registers fit an SM of this GPU",
                               *tuning.blocks_per_sm, resident, block, attributes.numRegs));
     }
-    return {variant.kernel, variant.features, gpu_.sms, block, tuning.blocks_per_sm.value_or(resident), attributes.numRegs};
+    return {variant.kernel,    variant.features, gpu_.sms, block, tuning.blocks_per_sm.value_or(resident),
+            attributes.numRegs};
   }
 
   void launch(const ChosenKernel& kernel, const Launch& launch) override {
@@ -92,7 +93,8 @@ class CudaDevice final : public Device {
   std::uint64_t sum_noise(const Film& film, std::uint32_t samples_per_half) override {
     std::uint64_t sum = 0;
     const Holding total = allocate(sizeof sum);
-    run(noise_kernel_address(), gpu_.sms, 512, NoiseLaunch{film, samples_per_half, static_cast<std::uint64_t*>(total.get())});
+    run(noise_kernel_address(), gpu_.sms, 512,
+        NoiseLaunch{film, samples_per_half, static_cast<std::uint64_t*>(total.get())});
     copy(&sum, total.get(), sizeof sum);
     return sum;
   }

@@ -10,12 +10,15 @@ namespace {
 Holding upload_image(const TextureRecord& record, const std::uint8_t* texels, Ledger& ledger) {
   const bool floats = record.format == TexelFormat::float32;
   const int bits = floats ? 32 : record.format == TexelFormat::linear16 ? 16 : 8;
-  const cudaChannelFormatDesc format{bits, bits, bits, bits, floats ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
+  const cudaChannelFormatDesc format{bits, bits, bits, bits,
+                                     floats ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
   const std::size_t row_bytes = std::size_t{record.width} * 4 * bits / 8;
   cudaArray_t array = nullptr;
   check(cudaMallocArray(&array, &format, record.width, record.height), "making room for a texture");
-  Holding image = ledger.hold(array, row_bytes * record.height, [](void* held) { cudaFreeArray(static_cast<cudaArray_t>(held)); });
-  check(cudaMemcpy2DToArray(array, 0, 0, texels + record.image, row_bytes, row_bytes, record.height, cudaMemcpyHostToDevice),
+  Holding image =
+      ledger.hold(array, row_bytes * record.height, [](void* held) { cudaFreeArray(static_cast<cudaArray_t>(held)); });
+  check(cudaMemcpy2DToArray(array, 0, 0, texels + record.image, row_bytes, row_bytes, record.height,
+                            cudaMemcpyHostToDevice),
         "receiving a texture");
   return image;
 }

@@ -65,7 +65,8 @@ class Device {
   virtual void copy(void* target, const void* source, std::uint64_t bytes) = 0;
 
   // If textures go through hardware, rewrites each record's image and returns what the records now refer to.
-  virtual std::vector<Holding> bind_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels) = 0;
+  virtual std::vector<Holding> bind_textures(std::span<TextureRecord> records,
+                                             std::span<const std::uint8_t> texels) = 0;
 
   // Throws, naming the option, if `tuning` cannot be honoured.
   virtual ChosenKernel choose_kernel(Features features, TreeLayout layout, const Tuning& tuning) = 0;

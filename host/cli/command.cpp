@@ -19,18 +19,26 @@ void add_display_options(CLI::App& command, Display& display) {
   const auto read_exposure = [&display](const std::string& text) {
     float stops = 0;
     if (text != "auto" && !(CLI::detail::lexical_cast(text, stops) && std::abs(stops) <= 100)) {
-      throw CLI::ValidationError("--exposure", fmt::format("cannot read \"{}\" as auto, or stops from -100 to 100", text));
+      throw CLI::ValidationError("--exposure",
+                                 fmt::format("cannot read \"{}\" as auto, or stops from -100 to 100", text));
     }
     display.exposure = text == "auto" ? std::nullopt : std::optional(stops);
   };
-  command.add_option_function<std::string>("--exposure", read_exposure, "Of a PNG, in stops (auto)")->type_name("EV|auto");
-  const Names<ToneMap> names{{"neutral", ToneMap::neutral}, {"pbr-neutral", ToneMap::neutral}, {"aces", ToneMap::aces},
-                             {"reinhard", ToneMap::reinhard}, {"linear", ToneMap::linear}};
-  add_names(command, "--tonemap", names, [&display](ToneMap map) { display.tone_map = map; }, "Of a PNG (neutral: Khronos PBR Neutral)");
+  command.add_option_function<std::string>("--exposure", read_exposure, "Of a PNG, in stops (auto)")
+      ->type_name("EV|auto");
+  const Names<ToneMap> names{{"neutral", ToneMap::neutral},
+                             {"pbr-neutral", ToneMap::neutral},
+                             {"aces", ToneMap::aces},
+                             {"reinhard", ToneMap::reinhard},
+                             {"linear", ToneMap::linear}};
+  add_names(
+      command, "--tonemap", names, [&display](ToneMap map) { display.tone_map = map; },
+      "Of a PNG (neutral: Khronos PBR Neutral)");
 }
 
 std::string without_leading_zeros(std::string number) {
-  while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0) number.erase(0, 1);
+  while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0)
+    number.erase(0, 1);
   return number;
 }
 

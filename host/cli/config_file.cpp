@@ -11,7 +11,8 @@ class CommandConfig : public CLI::ConfigTOML {
 
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     const std::string text(std::istreambuf_iterator<char>(input), {});
-    if (text.find('\0') != std::string::npos) throw CLI::FileError("--config: the file is not UTF-8 text; save it as UTF-8");
+    if (text.find('\0') != std::string::npos)
+      throw CLI::FileError("--config: the file is not UTF-8 text; save it as UTF-8");
     std::istringstream stream(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text);
 
     std::vector<CLI::ConfigItem> kept;

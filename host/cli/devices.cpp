@@ -24,7 +24,10 @@ nlohmann::ordered_json to_json(const GpuList& list) {
                     {"usable", gpu.problem.empty()},
                     {"problem", gpu.problem}});
   }
-  return {{"gpus", gpus}, {"driver_cuda_version", list.driver_cuda_version}, {"problem", list.problem}, {"cpu_threads", cpu_threads()}};
+  return {{"gpus", gpus},
+          {"driver_cuda_version", list.driver_cuda_version},
+          {"problem", list.problem},
+          {"cpu_threads", cpu_threads()}};
 }
 
 void print_table(const GpuList& list) {

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <warpath/scene.h>
+
 #include "host/cli/command.h"
 #include "host/system/files.h"
-
-#include <warpath/scene.h>
 
 namespace warpath::cli {
 namespace {
@@ -39,12 +39,9 @@ Json describe(const Scene& scene) {
       emissive += scene.materials[primitive.material].emission != Float3{} ? uses[mesh] * count : 0;
     }
   }
-  Json json = {{"generator", scene.generator},
-               {"triangles", stored},
-               {"instanced_triangles", placed},
-               {"emissive_triangles", emissive},
-               {"meshes", scene.meshes.size()},
-               {"instances", scene.instances.size()}};
+  Json json = {{"generator", scene.generator},  {"triangles", stored},
+               {"instanced_triangles", placed}, {"emissive_triangles", emissive},
+               {"meshes", scene.meshes.size()}, {"instances", scene.instances.size()}};
   for (const char* list : {"materials", "textures", "lights", "cameras"}) json[list] = Json::array();
   for (const Material& material : scene.materials) json["materials"].push_back(material.name);
   for (const Bitmap& bitmap : scene.bitmaps) {
@@ -52,7 +49,9 @@ Json describe(const Scene& scene) {
   }
   constexpr std::array kinds{"point", "spot", "directional"};
   for (const Light& light : scene.lights) {
-    json["lights"].push_back({{"name", light.name}, {"kind", kinds.at(static_cast<std::size_t>(light.kind))}, {"intensity", light.intensity}});
+    json["lights"].push_back({{"name", light.name},
+                              {"kind", kinds.at(static_cast<std::size_t>(light.kind))},
+                              {"intensity", light.intensity}});
   }
   for (const Camera& camera : scene.cameras) json["cameras"].push_back(describe(camera));
   json["warnings"] = scene.warnings;
@@ -66,20 +65,22 @@ Json describe(const Image& image) {
   json["pixel_hash"] = pixel_hash(image);
   if (!image.provenance) return json;
   const Provenance& made = *image.provenance;
-  json.update({{"format_version", image.format_version},
-               {"frame", {{"width", image.frame_width}, {"height", image.frame_height}, {"left", image.left}, {"top", image.top}}},
-               {"build", made.build},
-               {"device", made.device},
-               {"arithmetic", made.arithmetic},
-               {"launch", made.launch},
-               {"seed", made.seed},
-               {"scene_hash", made.scene_hash},
-               {"spp", samples_per_pixel(image)},
-               {"planned_spp", made.planned_samples},
-               {"render_seconds", made.render_seconds},
-               {"resumable", image.sums.has_value()},
-               {"settings", made.settings},
-               {"jobs", Json::array()}});
+  json.update(
+      {{"format_version", image.format_version},
+       {"frame",
+        {{"width", image.frame_width}, {"height", image.frame_height}, {"left", image.left}, {"top", image.top}}},
+       {"build", made.build},
+       {"device", made.device},
+       {"arithmetic", made.arithmetic},
+       {"launch", made.launch},
+       {"seed", made.seed},
+       {"scene_hash", made.scene_hash},
+       {"spp", samples_per_pixel(image)},
+       {"planned_spp", made.planned_samples},
+       {"render_seconds", made.render_seconds},
+       {"resumable", image.sums.has_value()},
+       {"settings", made.settings},
+       {"jobs", Json::array()}});
   for (const JobRange& range : made.jobs) json["jobs"].push_back({{"begin", range.begin}, {"end", range.end}});
   return json;
 }
@@ -114,11 +115,13 @@ void print_outline(const Json& json) {
 
 void add_info(CLI::App& program, Console& console) {
   const auto file = std::make_shared<std::string>();
-  CLI::App& command = add_command(program, console, "info", "Say what a scene holds and what was repaired, or how an EXR was made");
+  CLI::App& command =
+      add_command(program, console, "info", "Say what a scene holds and what was repaired, or how an EXR was made");
   command.add_option("file", *file, "A scene, an EXR or a PFM")->required();
   command.callback([file, &console] {
     const std::string extension = lowercase_extension(*file);
-    const Json json = extension == ".exr" || extension == ".pfm" ? describe(read_image(*file)) : describe(load_scene(*file));
+    const Json json =
+        extension == ".exr" || extension == ".pfm" ? describe(read_image(*file)) : describe(load_scene(*file));
     console.json ? print_json(json) : print_outline(json);
   });
 }

@@ -12,12 +12,15 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
     using Kind = DeviceChoice::Kind;
     device.kind = text == "auto" ? Kind::automatic : text == "cpu" ? Kind::cpu : Kind::cuda;
     if (device.kind != Kind::cuda || text == "cuda") return;
-    const bool numbered = text.starts_with("cuda:") && text.size() > 5 && text.find_first_not_of("0123456789", 5) == std::string::npos;
+    const bool numbered =
+        text.starts_with("cuda:") && text.size() > 5 && text.find_first_not_of("0123456789", 5) == std::string::npos;
     if (!numbered || !CLI::detail::lexical_cast(without_leading_zeros(text.substr(5)), device.index.emplace())) {
-      throw CLI::ValidationError("--device", fmt::format("\"{}\" is not one device; give auto, cpu, cuda or cuda:N", text));
+      throw CLI::ValidationError("--device",
+                                 fmt::format("\"{}\" is not one device; give auto, cpu, cuda or cuda:N", text));
     }
   };
-  command.add_option_function<std::string>("--device", read, "auto takes the GPU, else the CPU")->type_name("auto|cpu|cuda|cuda:N");
+  command.add_option_function<std::string>("--device", read, "auto takes the GPU, else the CPU")
+      ->type_name("auto|cpu|cuda|cuda:N");
   add_count(command, "--threads", device.threads, "Of the CPU (all)");
   command.add_flag("--exact", device.exact, "Slower arithmetic, with which every device gives the same bits");
 }
@@ -27,7 +30,8 @@ void add_tuning_options(CLI::App& command, Tuning& tuning) {
   add_choice<Scheduler>(command, "--scheduler", tuning.scheduler, "");
   add_choice<Loop>(command, "--loop", tuning.loop, "The form of the traversal loop (while-while)");
   add_choice<TreeLayout>(command, "--bvh", tuning.layout, "The tree's layout (bvh4)");
-  add_choice<TreeBuilder>(command, "--builder", tuning.builder, "auto takes sbvh if the render is long enough to repay it");
+  add_choice<TreeBuilder>(command, "--builder", tuning.builder,
+                          "auto takes sbvh if the render is long enough to repay it");
   command.add_flag("--classic", tuning.classic, "Aila and Laine's design as published");
   add_count(command, "--block", tuning.block, "Threads in a block");
   add_count(command, "--blocks-per-sm", tuning.blocks_per_sm, "Resident blocks (all that fit)");
@@ -41,16 +45,11 @@ void add_tuning_options(CLI::App& command, Tuning& tuning) {
 }
 
 nlohmann::ordered_json to_json(const LaunchReport& launch) {
-  return {{"kernel", launch.kernel},
-          {"sms", launch.sms},
-          {"block", launch.block},
-          {"blocks_per_sm", launch.blocks_per_sm},
-          {"registers", launch.registers},
-          {"batch", launch.batch},
-          {"lanes", launch.lanes},
-          {"refill", launch.refill},
-          {"shade", launch.shade},
-          {"leaf", launch.leaf},
+  return {{"kernel", launch.kernel},       {"sms", launch.sms},
+          {"block", launch.block},         {"blocks_per_sm", launch.blocks_per_sm},
+          {"registers", launch.registers}, {"batch", launch.batch},
+          {"lanes", launch.lanes},         {"refill", launch.refill},
+          {"shade", launch.shade},         {"leaf", launch.leaf},
           {"triangle", launch.triangle}};
 }
 

@@ -20,22 +20,26 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Target& targe
 
 // `target` is an optional array, and `shape` shows its parts, as in X,Y,Z.
 template <typename Array>
-CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional<Array>& target, const std::string& shape,
-                       char delimiter, const std::string& description) {
+CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional<Array>& target,
+                       const std::string& shape, char delimiter, const std::string& description) {
   const auto read = [&target, name, shape, delimiter](const std::vector<std::string>& words) {
     // A TOML array arrives as several words.
     const bool is_array = words.size() == Array().size() && words.back().find(delimiter) == std::string::npos;
-    const std::vector<std::string> parts = is_array ? words : CLI::detail::split(CLI::detail::to_lower(words.back()), delimiter);
+    const std::vector<std::string> parts =
+        is_array ? words : CLI::detail::split(CLI::detail::to_lower(words.back()), delimiter);
     Array values{};
     bool readable = parts.size() == values.size();
     for (std::size_t i = 0; readable && i < values.size(); ++i) {
       const std::string part = without_leading_zeros(CLI::detail::trim_copy(parts[i]));
       readable = !part.empty() && CLI::detail::lexical_cast(part, values[i]);
     }
-    if (!readable) throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", fmt::join(words, ","), shape));
+    if (!readable)
+      throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", fmt::join(words, ","), shape));
     target = values;
   };
-  return command.add_option_function<std::vector<std::string>>(name, read, description)->type_name(shape)->allow_extra_args(false);
+  return command.add_option_function<std::vector<std::string>>(name, read, description)
+      ->type_name(shape)
+      ->allow_extra_args(false);
 }
 
 // `store` is given each choice that the user names.
@@ -46,10 +50,14 @@ CLI::Option* add_names(CLI::App& command, const std::string& name, const Names<C
   for (const auto& entry : names) words.push_back(entry.first);
   const auto read = [=](const std::string& word) {
     const auto found = names.find(word);
-    if (found == names.end()) throw CLI::ValidationError(fmt::format("there is no \"{}\"; choose from {}", word, fmt::join(words, ", ")));
+    if (found == names.end())
+      throw CLI::ValidationError(fmt::format("there is no \"{}\"; choose from {}", word, fmt::join(words, ", ")));
     store(found->second);
   };
-  return command.add_option(name)->description(description)->type_name(fmt::format("{}", fmt::join(words, "|")))->each(read);
+  return command.add_option(name)
+      ->description(description)
+      ->type_name(fmt::format("{}", fmt::join(words, "|")))
+      ->each(read);
 }
 
 template <typename Choice, typename Target>

@@ -1,10 +1,9 @@
 #include "host/cli/progress_bar.h"
 
-#include <unistd.h>
-
 #include <cstdio>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace warpath::cli {
 namespace {
@@ -21,7 +20,8 @@ std::string figures_of(const Progress& progress) {
   const std::string speed = fmt::format("{:.1f} Mrays/s", static_cast<double>(progress.rays) / progress.seconds / 1e6);
   const double fraction = progress.fraction.value_or(0);
   if (fraction <= 0) return fmt::format("{} so far, {}", clock_time(progress.seconds), speed);
-  return fmt::format("{:3.0f}%, {} left, {}", 100 * fraction, clock_time(progress.seconds * (1 - fraction) / fraction), speed);
+  return fmt::format("{:3.0f}%, {} left, {}", 100 * fraction, clock_time(progress.seconds * (1 - fraction) / fraction),
+                     speed);
 }
 
 }  // namespace

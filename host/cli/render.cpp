@@ -3,7 +3,6 @@
 #include <warpath/convergence.h>
 #include <warpath/error.h>
 
-
 #include "host/cli/command.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
@@ -43,9 +42,11 @@ std::string check_outputs(const Arguments& arguments) {
   for (const std::string& output : arguments.outputs) {
     if (is_exr(output) && first_exr.empty()) first_exr = output;
     require_writable(output);
-    for (const fs::path& input : {fs::path(arguments.reference.value_or("")), arguments.scene.staging.sky_file.value_or("")}) {
+    for (const fs::path& input :
+         {fs::path(arguments.reference.value_or("")), arguments.scene.staging.sky_file.value_or("")}) {
       std::error_code missing;
-      if (fs::equivalent(output, input, missing)) throw Error(fmt::format("-o {}: this is also an input; choose another name", output));
+      if (fs::equivalent(output, input, missing))
+        throw Error(fmt::format("-o {}: this is also an input; choose another name", output));
     }
   }
   const std::pair<const char*, bool> needs_exr[] = {{"--resume", arguments.resume},
@@ -87,8 +88,8 @@ class ConvergenceLog {
       : arguments_(arguments), reference_(read_colour(*arguments.reference)) {
     const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
     if (reference_.width != window.width || reference_.height != window.height) {
-      throw Error(fmt::format("--reference {}: it is {}x{} and the render {}x{}; give the same --size", *arguments.reference,
-                              reference_.width, reference_.height, window.width, window.height));
+      throw Error(fmt::format("--reference {}: it is {}x{} and the render {}x{}; give the same --size",
+                              *arguments.reference, reference_.width, reference_.height, window.width, window.height));
     }
   }
 
@@ -132,7 +133,10 @@ void run(const Arguments& arguments, Console& console) {
     convergence.emplace(arguments, staged.settings);
     plan.on_doubling = [&](const Image& image) { convergence->add(image); };
   }
-  RenderSummary summary{.load_seconds = total.seconds(), .outputs = arguments.outputs, .warnings = staged.scene.warnings, .notes = staged.notes};
+  RenderSummary summary{.load_seconds = total.seconds(),
+                        .outputs = arguments.outputs,
+                        .warnings = staged.scene.warnings,
+                        .notes = staged.notes};
 
   Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
   if (!renderer.fallback_reason().empty()) {
@@ -148,7 +152,8 @@ void run(const Arguments& arguments, Console& console) {
   write_outputs(rendering.image, arguments);
   if (convergence) convergence->add(rendering.image);
   if (rendering.ending == Ending::cancelled && !checkpoint_name.empty()) {
-    print_note(summary.notes.emplace_back("interrupted; the same command with --resume goes on from " + checkpoint_name));
+    print_note(
+        summary.notes.emplace_back("interrupted; the same command with --resume goes on from " + checkpoint_name));
   }
   for (const std::string& warning : rendering.warnings) print_warning(summary.warnings.emplace_back(warning));
   summary.triangles = renderer.triangles();
@@ -172,11 +177,15 @@ void add_render(CLI::App& program, Console& console) {
 
   command.option_defaults()->group("Long renders");
   command.add_option("--time-limit", plan.time_limit, "Stop after this many seconds of rendering")->type_name("S");
-  command.add_option("--noise-target", plan.noise_target, "Stop at this estimated relative error, such as 0.02")->type_name("X");
-  command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")->type_name("S");
+  command.add_option("--noise-target", plan.noise_target, "Stop at this estimated relative error, such as 0.02")
+      ->type_name("X");
+  command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")
+      ->type_name("S");
   command.add_flag("--resume", arguments->resume, "Go on from the first .exr output, if it exists");
   add_parts(command, "--shard", arguments->shard, "I/N", '/', "Render part I of N, from 0, for `merge`");
-  command.add_option("--reference", arguments->reference, "Record the error against this image in OUT.convergence.csv and .svg")
+  command
+      .add_option("--reference", arguments->reference,
+                  "Record the error against this image in OUT.convergence.csv and .svg")
       ->type_name("FILE");
 
   add_device_options(command, arguments->device);

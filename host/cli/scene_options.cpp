@@ -18,8 +18,11 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
   add_count(command, "--max-bounces", settings.max_bounces, "Scattering events on a path (1024)");
   add_choice<PixelFilter>(command, "--filter", settings.filter, "The pixel filter (box)");
   command.add_option("--clamp", settings.clamp, "Limit each sample to this; it adds bias")->type_name("X");
-  command.add_flag("--single-scatter", settings.single_scatter, "No multiple scattering on microfacets, as in pbrt and Mitsuba");
-  add_names(command, "--aov", names_of(Layer{}), [&settings](Layer layer) { settings.layers.insert(layer); }, "Further layers of the EXR, separated by commas")
+  command.add_flag("--single-scatter", settings.single_scatter,
+                   "No multiple scattering on microfacets, as in pbrt and Mitsuba");
+  add_names(
+      command, "--aov", names_of(Layer{}), [&settings](Layer layer) { settings.layers.insert(layer); },
+      "Further layers of the EXR, separated by commas")
       ->delimiter(',')
       ->take_all();
   command.add_flag("--transparent", settings.transparent, "Hide the sky from the camera, and write alpha");
@@ -34,9 +37,13 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
   add_parts(command, "--up", staging.up, "X,Y,Z", ',', "Its up (0,1,0)");
   command.add_option("--fov", staging.fov, "Its whole vertical angle")->type_name("DEG");
   command.add_option("--orthographic", staging.orthographic_height, "Parallel rays over this height")->type_name("H");
-  command.add_option("--aperture", arguments.settings.aperture, "The radius of a thin lens, in scene units")->type_name("R");
-  command.add_option("--focus-distance", staging.focus_distance, "(the target, or the surface at the centre)")->type_name("D");
-  add_names(command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; }, "The model's up (y)");
+  command.add_option("--aperture", arguments.settings.aperture, "The radius of a thin lens, in scene units")
+      ->type_name("R");
+  command.add_option("--focus-distance", staging.focus_distance, "(the target, or the surface at the centre)")
+      ->type_name("D");
+  add_names(
+      command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; },
+      "The model's up (y)");
   add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',', "Of the automatic view, in degrees; 0,0 looks from +Z");
   command.add_option("--zoom", staging.zoom, "Bring the automatic view this many times nearer")->type_name("X");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
@@ -62,12 +69,15 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
     const bool is_array = words.size() == 3 && words.back().find(',') == std::string::npos;
     read_sky(is_array ? CLI::detail::join(words) : words.back(), arguments.staging);
   };
-  command.add_option_function<std::vector<std::string>>("--env", read, "A latitude-longitude sky, or a constant one; 0,0,0 is none")
+  command
+      .add_option_function<std::vector<std::string>>("--env", read,
+                                                     "A latitude-longitude sky, or a constant one; 0,0,0 is none")
       ->type_name("FILE|R,G,B")
       ->allow_extra_args(false);
   command.add_option("--env-scale", lighting.sky_scale, "Multiplies the sky")->type_name("X");
   command.add_option("--env-rotate", lighting.sky_rotation, "Turns the sky about +Y")->type_name("DEG");
-  command.add_option("--light-scale", lighting.light_scale, "Multiplies point, spot and directional lights")->type_name("X");
+  command.add_option("--light-scale", lighting.light_scale, "Multiplies point, spot and directional lights")
+      ->type_name("X");
 }
 
 }  // namespace
@@ -86,7 +96,8 @@ StagedScene load_staged(const SceneArguments& arguments) {
   if (const auto& crop = arguments.crop) staged.settings.crop = {(*crop)[0], (*crop)[1], (*crop)[2], (*crop)[3]};
   staged.scene = load_scene(arguments.file);
   if (arguments.strict && !staged.scene.warnings.empty()) {
-    throw Error(fmt::format("{}: {}; mend that, or leave out --strict", arguments.file, fmt::join(staged.scene.warnings, "; ")));
+    throw Error(fmt::format("{}: {}; mend that, or leave out --strict", arguments.file,
+                            fmt::join(staged.scene.warnings, "; ")));
   }
   staged.notes = stage(arguments.staging, staged.scene, staged.lighting, staged.settings);
   for (const std::string& warning : staged.scene.warnings) print_warning(warning);

@@ -1,6 +1,8 @@
 #include "host/compile/compiled_scene.h"
 
-#include <algorithm>
+#include <stdexcept>
+
+#include <warpath/error.h>
 
 #include "host/compile/stages.h"
 
@@ -46,6 +48,16 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
     compiled.warnings.emplace_back("nothing lights the scene, so the image is black; add a sky with --env");
   }
   return compiled;
+}
+
+bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {
+  try {
+    return bvh::build_tree(scene.geometry.meshes, scene.geometry.instances,
+                           layout == TreeLayout::bvh2 ? bvh::Layout::bvh2 : bvh::Layout::bvh4,
+                           builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
+  } catch (const std::length_error& error) {
+    throw Error(std::string(error.what()) + "; instance the meshes that repeat, or use --builder sah");
+  }
 }
 
 }  // namespace warpath

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <warpath/device.h>
 #include <warpath/settings.h>
 
 #include "bvh/build/tree.h"
@@ -67,6 +68,9 @@ struct CompiledScene {
 
 // Throws if an index of the scene is out of range or a position is not finite.
 CompiledScene compile_scene(const Scene& scene, const Lighting& lighting);
+
+// `builder` is not `automatic`.
+bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder);
 
 // For the 256 values of a byte.
 std::span<const float> srgb_to_linear();

@@ -25,9 +25,10 @@ Placement placement_of(const Transform& map) {
   const Transform inverse = cofactors(map);  // transposed
   const double scale = 1 / determinant(map);
   const auto row = [&](std::size_t i) { return to_vec3(Double3{map.rows[i][0], map.rows[i][1], map.rows[i][2]}); };
-  return {{to_vec3(column(inverse, 0) * scale), to_vec3(column(inverse, 1) * scale), to_vec3(column(inverse, 2) * scale)},
-          to_vec3(column(map, 3)),
-          {row(0), row(1), row(2)}};
+  return {
+      {to_vec3(column(inverse, 0) * scale), to_vec3(column(inverse, 1) * scale), to_vec3(column(inverse, 2) * scale)},
+      to_vec3(column(map, 3)),
+      {row(0), row(1), row(2)}};
 }
 
 // Also makes the compiled meshes and instances, with no triangles yet.
@@ -57,6 +58,25 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
   return pieces;
 }
 
+void require_in_range(Vec3 point) {
+  const Vec3 size = abs(point);
+  if (size.x <= bvh::max_coordinate && size.y <= bvh::max_coordinate && size.z <= bvh::max_coordinate) return;
+  throw Error(fmt::format("a vertex is not finite, or lies beyond {:g}; scale the scene down", bvh::max_coordinate));
+}
+
+void check_reach(const CompiledGeometry& geometry) {
+  if (geometry.instances.empty()) return;
+  std::vector<Vec3> reaches;
+  for (const bvh::SourceMesh& mesh : geometry.meshes) {
+    Vec3& reach = reaches.emplace_back();
+    for (const auto& [corners, id, filtered] : mesh)
+      reach = max(max(reach, abs(corners.a)), max(abs(corners.b), abs(corners.c)));
+  }
+  for (const auto& [mesh, placement] : geometry.instances) {
+    require_in_range(abs(placement.to_world) * reaches[mesh] + abs(placement.translation));
+  }
+}
+
 class PieceCompiler {
  public:
   PieceCompiler(const Piece& piece, const MaterialRecord& material, CompiledGeometry& geometry)
@@ -74,7 +94,8 @@ class PieceCompiler {
     const std::size_t count = primitive_.positions.size();
     const std::size_t first = geometry_.vertices.size();
     if (first + count > 0xFFFFFFFFU || geometry_.triangles.size() + primitive_.triangles.size() > bvh::max_triangles) {
-      throw Error(fmt::format("the scene has more than {} triangles; instance the meshes that repeat", bvh::max_triangles));
+      throw Error(
+          fmt::format("the scene has more than {} triangles; instance the meshes that repeat", bvh::max_triangles));
     }
     std::vector<Vec3> positions(count);
     if (has_vertices_) geometry_.vertices.resize(first + count);
@@ -114,12 +135,7 @@ class PieceCompiler {
   }
 
   void add_triangle(const Triangle& triangle, const std::array<std::uint32_t, 3>& corners, std::uint32_t first) {
-    for (const Vec3 corner : {triangle.a, triangle.b, triangle.c}) {
-      if (!(fabsf(corner.x) <= bvh::max_coordinate && fabsf(corner.y) <= bvh::max_coordinate &&
-            fabsf(corner.z) <= bvh::max_coordinate)) {
-        throw Error(fmt::format("a vertex is not finite, or lies beyond {:g}; scale the scene down", bvh::max_coordinate));
-      }
-    }
+    for (const Vec3 corner : {triangle.a, triangle.b, triangle.c}) require_in_range(corner);
     // Rounding to world space can flatten a triangle, which then has no normal.
     if (max_component(abs(accurate_cross(triangle.b - triangle.a, triangle.c - triangle.a))) < 1e-36F) return;
 
@@ -153,6 +169,7 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
     }
     if (emitters) geometry.emitter_count = static_cast<std::uint32_t>(geometry.triangles.size());
   }
+  check_reach(geometry);
   return geometry;
 }
 

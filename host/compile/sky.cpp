@@ -57,7 +57,8 @@ bool prepare_sampling(CompiledSky& sky) {
   if (accumulate(rows, sky.row_cumulative.data()) <= 0) return false;
   tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
     const float row = chance_at(sky.row_cumulative.data(), y) * static_cast<float>(sky.texels.size());
-    for (std::size_t x = 0; x < width; ++x) sky.texels[y * width + x].w = row * chance_at(&sky.cumulative[y * width], x);
+    for (std::size_t x = 0; x < width; ++x)
+      sky.texels[y * width + x].w = row * chance_at(&sky.cumulative[y * width], x);
   });
   return true;
 }
@@ -65,7 +66,8 @@ bool prepare_sampling(CompiledSky& sky) {
 }  // namespace
 
 CompiledSky compile_sky(const Lighting& lighting, std::vector<std::string>& warnings) {
-  if (!lighting.sky_map || lighting.sky_scale == 0) return {.scale = to_vec3(lighting.sky_radiance) * lighting.sky_scale};
+  if (!lighting.sky_map || lighting.sky_scale == 0)
+    return {.scale = to_vec3(lighting.sky_radiance) * lighting.sky_scale};
   const Bitmap& map = *lighting.sky_map;
   const double turns = lighting.sky_rotation / 360.0;
   std::uint64_t repaired = 0;
@@ -77,7 +79,8 @@ CompiledSky compile_sky(const Lighting& lighting, std::vector<std::string>& warn
   if (sky.texels.empty() || sky.texels.size() != std::size_t{map.width} * map.height) {
     throw Error("the sky map lacks four values for each texel");
   }
-  if (repaired > 0) warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
+  if (repaired > 0)
+    warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
   return prepare_sampling(sky) ? std::move(sky) : CompiledSky{};
 }
 

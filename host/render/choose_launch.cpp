@@ -49,7 +49,9 @@ ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& wor
            .loop = tuning.if_if ? Loop::if_if : Loop::while_while,
            .layout = layout,
            .builder = choose_builder(device, plan, workload),
-           .kernel = kernel.features == feature::matte ? "matte" : kernel.features == feature::standard ? "standard" : "general",
+           .kernel = kernel.features == feature::matte      ? "matte"
+                     : kernel.features == feature::standard ? "standard"
+                                                            : "general",
            .sms = kernel.sms,
            .block = kernel.block,
            .blocks_per_sm = kernel.blocks_per_sm,

@@ -10,7 +10,8 @@
 namespace warpath {
 namespace {
 
-// Short enough for a progress bar, Ctrl-C and a display's watchdog; long enough that a launch's idle tail is lost in it.
+// Short enough for a progress bar, Ctrl-C and a display's watchdog; long enough that a launch's idle tail is lost in
+// it.
 constexpr double launch_seconds = 0.1;
 
 constexpr std::uint64_t gpu_benchmark_slice = std::uint64_t{1} << 26;
@@ -76,7 +77,9 @@ class Follower {
   JobRange next_jobs() const {
     JobRange jobs = missing().front();
     const std::uint64_t samples = (jobs.begin - wanted_.begin) / exposure_.pixels();
-    const auto stop_at = [&](std::uint64_t count) { jobs.end = std::min(jobs.end, wanted_.begin + count * exposure_.pixels()); };
+    const auto stop_at = [&](std::uint64_t count) {
+      jobs.end = std::min(jobs.end, wanted_.begin + count * exposure_.pixels());
+    };
     if (plan_.noise_target) stop_at(next_noise_check(samples));
     if (plan_.on_doubling) stop_at(std::bit_ceil(samples + 1));
     if (plan_.time_limit && !has_every_pixel()) stop_at(samples + 1);
@@ -104,8 +107,11 @@ class Follower {
   void report() const {
     if (!plan_.on_progress) return;
     Progress progress{rendering_.samples, rendering_.rays, since_start_.seconds()};
-    const auto reach = [&](double fraction) { progress.fraction = std::clamp(fraction, progress.fraction.value_or(0), 1.0); };
-    if (plan_.samples) reach(jobs_at_start_ == 0 ? 1 : static_cast<double>(progress.samples) / static_cast<double>(jobs_at_start_));
+    const auto reach = [&](double fraction) {
+      progress.fraction = std::clamp(fraction, progress.fraction.value_or(0), 1.0);
+    };
+    if (plan_.samples)
+      reach(jobs_at_start_ == 0 ? 1 : static_cast<double>(progress.samples) / static_cast<double>(jobs_at_start_));
     if (plan_.time_limit) reach(progress.seconds / *plan_.time_limit);
     plan_.on_progress(progress);
   }
@@ -117,8 +123,9 @@ class Follower {
     rendering_.image = exposure_.develop(may_go_on);
     if (lost_ > 0) rendering_.warnings.push_back(fmt::format("{} samples were not finite, and count as black", lost_));
     if (capped_ > 0) {
-      rendering_.warnings.push_back(fmt::format("{} samples were brighter than {:g}, and were capped there; scale the lights down",
-                                                capped_, max_sample_value));
+      rendering_.warnings.push_back(
+          fmt::format("{} samples were brighter than {:g}, and were capped there; scale the lights down", capped_,
+                      max_sample_value));
     }
     if (plan_.noise_target && ending == Ending::complete) {
       rendering_.warnings.emplace_back("--spp ended the render before --noise-target was met");
@@ -142,6 +149,8 @@ JobRange jobs_of(const Plan& plan, std::uint64_t pixels) {
   return {plan.shard * samples / plan.shards * pixels, (plan.shard + 1) * samples / plan.shards * pixels};
 }
 
-void follow_plan(const Plan& plan, Exposure& exposure, Rendering& rendering) { Follower(plan, exposure, rendering).run(); }
+void follow_plan(const Plan& plan, Exposure& exposure, Rendering& rendering) {
+  Follower(plan, exposure, rendering).run();
+}
 
 }  // namespace warpath

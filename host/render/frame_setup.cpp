@@ -72,7 +72,8 @@ Crop window_of(const Settings& settings) { return settings.crop.value_or(Crop{0,
 
 std::vector<std::string> channels_of(const Settings& settings) {
   std::vector<std::string> channels{"R", "G", "B"};
-  for (const Layer layer : layers_of(settings)) std::ranges::copy(format_of(layer).channels, std::back_inserter(channels));
+  for (const Layer layer : layers_of(settings))
+    std::ranges::copy(format_of(layer).channels, std::back_inserter(channels));
   return channels;
 }
 

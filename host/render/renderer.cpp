@@ -36,8 +36,7 @@ std::vector<std::string> check_resumable(const Plan& plan, const Image& blank) {
 
 struct Renderer::State {
   explicit State(const DeviceChoice& choice)
-      : threads(choice.threads.value_or(cpu_threads())),
-        arena(std::min(threads, cpu_threads())) {
+      : threads(choice.threads.value_or(cpu_threads())), arena(std::min(threads, cpu_threads())) {
     try {
       if (choice.kind != DeviceChoice::Kind::cpu) device = open_gpu(choice.index, choice.exact);
     } catch (const Error& error) {
@@ -76,11 +75,7 @@ struct Renderer::State {
     const std::pair wanted(rendering.launch.layout, rendering.launch.builder);
     if (planted == wanted) return;
     Stopwatch stopwatch;
-    bvh::Tree tree = arena.execute([&] {
-      return bvh::build_tree(scene.geometry.meshes, scene.geometry.instances,
-                             wanted.first == TreeLayout::bvh2 ? bvh::Layout::bvh2 : bvh::Layout::bvh4,
-                             wanted.second == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
-    });
+    bvh::Tree tree = arena.execute([&] { return build_tree(scene, wanted.first, wanted.second); });
     rendering.build_seconds = stopwatch.lap() + std::exchange(compile_seconds, 0);
     planted.reset();
     if (!resident) resident.emplace(*device, scene);

@@ -62,7 +62,8 @@ void validate_tuning(const Tuning& tuning) {
   require(!tuning.classic || tuning.loop != Loop::if_if, "--classic fixes --loop at while-while; leave one out");
   require(!tuning.classic || tuning.layout.value_or(TreeLayout::bvh2) == TreeLayout::bvh2,
           "--classic fixes --bvh at bvh2; leave one out");
-  require(tuning.loop != Loop::if_if || !tuning.triangle, "--triangle: --loop if-if has no triangle loop; leave one out");
+  require(tuning.loop != Loop::if_if || !tuning.triangle,
+          "--triangle: --loop if-if has no triangle loop; leave one out");
 }
 
 }  // namespace
@@ -74,9 +75,7 @@ void validate(const Lighting& lighting) {
   require_within("light-scale", lighting.light_scale, 0, most_radiance);
 }
 
-void validate(const DeviceChoice& device) {
-  require_within("threads", device.threads.value_or(1), 1, 4096);
-}
+void validate(const DeviceChoice& device) { require_within("threads", device.threads.value_or(1), 1, 4096); }
 
 void validate(const Settings& settings) {
   const auto fits = [](std::uint32_t side) { return side >= 1 && side <= Settings::max_side; };
@@ -99,7 +98,8 @@ void validate(const Settings& settings) {
 
 void validate(const Plan& plan) {
   require_within("spp", plan.samples.value_or(1), 1, Plan::max_samples);
-  require(plan.shard < plan.shards, fmt::format("--shard {}/{}: give I/N with I from 0 to N - 1", plan.shard, plan.shards));
+  require(plan.shard < plan.shards,
+          fmt::format("--shard {}/{}: give I/N with I from 0 to N - 1", plan.shard, plan.shards));
   if (plan.shards > 1) {
     require(plan.samples.has_value(), "--shard: the render has no end to divide; give --spp");
     require(plan.shards <= *plan.samples, "--shard: there are more shards than samples; raise --spp");

@@ -6,9 +6,13 @@
 namespace warpath {
 
 std::span<const Variant> variants() {
-#define WARPATH_DESCRIBE(features, Math, Node, registers)                                      \
-  Variant{#features,        feature::features, std::is_same_v<Math, ExactMath>,                \
-          bvh::Node::width, registers,         kernel_address<KernelTraits<feature::features, Math, bvh::Node>, registers>()},
+#define WARPATH_DESCRIBE(features, Math, Node, registers) \
+  Variant{#features,                                      \
+          feature::features,                              \
+          std::is_same_v<Math, ExactMath>,                \
+          bvh::Node::width,                               \
+          registers,                                      \
+          kernel_address<KernelTraits<feature::features, Math, bvh::Node>, registers>()},
   static const std::array all{WARPATH_VARIANTS(WARPATH_DESCRIBE)};
   return all;
 }

@@ -37,10 +37,15 @@ struct JobSlice {
   std::uint32_t height;
   Divisor pixels, band_pixels;
 
-  static WARPATH_FUNCTION JobSlice of(std::uint64_t first, std::uint32_t count, std::uint32_t width, std::uint32_t height) {
+  static WARPATH_FUNCTION JobSlice of(std::uint64_t first, std::uint32_t count, std::uint32_t width,
+                                      std::uint32_t height) {
     const std::uint32_t pixels = width * height;
-    return {count,  static_cast<std::uint32_t>(first / pixels), static_cast<std::uint32_t>(first % pixels),
-            height, Divisor::of(pixels),                        Divisor::of(band_rows * width)};
+    return {count,
+            static_cast<std::uint32_t>(first / pixels),
+            static_cast<std::uint32_t>(first % pixels),
+            height,
+            Divisor::of(pixels),
+            Divisor::of(band_rows * width)};
   }
 
   // The inverse of rank_of_pixel().

@@ -10,7 +10,7 @@ namespace warpath {
 // What a launch reports. Zero at its start.
 struct Counters {
   std::uint32_t next_job;
-  std::uint32_t lost_samples;  // not finite, and counted as black
+  std::uint32_t lost_samples;    // not finite, and counted as black
   std::uint32_t capped_samples;  // above max_sample_value
   std::uint64_t rays;
 };

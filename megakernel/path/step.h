@@ -79,7 +79,8 @@ WARPATH_FUNCTION void aim_at_light(const SceneView& scene, Path& path, const Sur
                                    Requests& requests) {
   using Math = typename Kernel::Math;
   const Receiver receiver{madd(surface.normal, surface.clearance, surface.position), bsdf.lit_side()};
-  const LightSample light = sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Draw::light));
+  const LightSample light =
+      sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Draw::light));
   if (!(max_component(light.weight) > 0)) return;
   const Scattering scattering = bsdf.evaluate(light.direction);
   path.unshadowed = path.throughput * scattering.value * light.weight;

@@ -13,17 +13,17 @@ using Features = std::uint32_t;
 
 namespace feature {
 
-inline constexpr Features emitters = 1U << 0;      // emissive and unlit surfaces
+inline constexpr Features emitters = 1U << 0;  // emissive and unlit surfaces
 inline constexpr Features sky_map = 1U << 1;
-inline constexpr Features glossy = 1U << 2;        // any material that is not Lambertian
+inline constexpr Features glossy = 1U << 2;  // any material that is not Lambertian
 inline constexpr Features transmission = 1U << 3;
 inline constexpr Features textures = 1U << 4;
 inline constexpr Features alpha = 1U << 5;
-inline constexpr Features extras = 1U << 6;        // vertex colours and second UV sets
-inline constexpr Features coatings = 1U << 7;      // clearcoat, sheen, anisotropy, and textures of the extensions
+inline constexpr Features extras = 1U << 6;    // vertex colours and second UV sets
+inline constexpr Features coatings = 1U << 7;  // clearcoat, sheen, anisotropy, and textures of the extensions
 inline constexpr Features absorption = 1U << 8;
 inline constexpr Features instances = 1U << 9;
-inline constexpr Features layers = 1U << 10;       // albedo, normal and the other layers of the film
+inline constexpr Features layers = 1U << 10;  // albedo, normal and the other layers of the film
 
 inline constexpr Features matte = 0;
 inline constexpr Features standard = emitters | sky_map | glossy | transmission | textures | alpha;

@@ -36,11 +36,13 @@ WARPATH_FUNCTION void run_persistent(Warp& warp, const Launch& launch) {
 
   const auto node_step = [&] { cursor.node_step(render.scene.tree); };
   const auto leaf_step = [&] {
-    cursor.leaf_step(render.scene.tree, ray.origin, ray.direction, alpha_filter<Kernel>(render, path, stage != Stage::bounce));
+    cursor.leaf_step(render.scene.tree, ray.origin, ray.direction,
+                     alpha_filter<Kernel>(render, path, stage != Stage::bounce));
   };
 
   while (true) {
-    bool starts = false;  // a new ray
+    ray.limit = infinity;  // the cursor holds it from here on
+    bool starts = false;   // a new ray
     const bool holds_hit = cursor.done() && stage == Stage::bounce;
     if (cursor.done() && stage >= Stage::shadow) {
       settle_shadow(path, cursor.hit().found());
@@ -48,14 +50,13 @@ WARPATH_FUNCTION void run_persistent(Warp& warp, const Launch& launch) {
       stage = starts ? Stage::bounce : Stage::ended;
     }
 
-    Ray next{};
     const int waiting = count_bits(warp.ballot(holds_hit || stage == Stage::ended));
     const int busy = count_bits(warp.ballot(starts || !cursor.done()));
-    if (waiting >= min(tuning.shade, busy)) {
+    if (waiting >= min(tuning.shade, 8 * busy)) {
       if (holds_hit) {
         const Requests requests = step<Kernel>(render, path, cursor.hit());
         starts = requests.shadow || requests.bounce;
-        next = requests.shadow_ray;
+        ray = requests.shadow_ray;
         if (requests.shadow) stage = requests.bounce ? Stage::shadow : Stage::last_shadow;
         if (!starts) stage = Stage::ended;
       }
@@ -64,7 +65,8 @@ WARPATH_FUNCTION void run_persistent(Warp& warp, const Launch& launch) {
         stage = Stage::empty;
       }
       const bool may_deal = tuning.replace_paths || warp.ballot(stage != Stage::empty) == 0;
-      const std::uint32_t job = pool.deal(warp, launch, may_deal && stage == Stage::empty && warp.lane() < tuning.lanes);
+      const std::uint32_t job =
+          pool.deal(warp, launch, may_deal && stage == Stage::empty && warp.lane() < tuning.lanes);
       if (job != JobPool<Warp>::no_job) {
         path = begin_path<Kernel>(render, launch.jobs[job]);
         stage = Stage::bounce;
@@ -73,13 +75,14 @@ WARPATH_FUNCTION void run_persistent(Warp& warp, const Launch& launch) {
     }
 
     if (starts) {
-      ray = stage == Stage::bounce ? path.ray() : next;
-      cursor.start(render.scene.tree, ray, stage != Stage::bounce, stack);
+      if (stage == Stage::bounce) ray = path.ray();
+      cursor.begin(render.scene.tree, ray.limit, stage != Stage::bounce, stack);
       ++rays;
     }
     const int tracing = count_bits(warp.ballot(starts || !cursor.done()));
     if (tracing == 0) break;
 
+    cursor.resume(render.scene.tree, ray.origin, ray.direction);
     const int floor = max(tracing - (33 - tuning.refill), 0);
     if (tuning.if_if) {
       if_if(warp, tuning, floor, cursor, node_step, leaf_step);

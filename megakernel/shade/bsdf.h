@@ -20,7 +20,8 @@ class Bsdf {
   using Math = typename Kernel::Math;
 
   // `geometric` is the real surface's normal, on the viewer's side.
-  WARPATH_FUNCTION Bsdf(const AlbedoTable* tables, const Appearance& look, Vec3 geometric, Vec3 out, bool single_scatter)
+  WARPATH_FUNCTION Bsdf(const AlbedoTable* tables, const Appearance& look, Vec3 geometric, Vec3 out,
+                        bool single_scatter)
       : tables_(tables), lambertian_(look.lambertian), color_(look.base_color), normal_(look.normal) {
     if (lambertian()) return;
     base_.prepare(tables, look, geometric, out, single_scatter);

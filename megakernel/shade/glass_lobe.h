@@ -10,9 +10,9 @@ namespace warpath {
 template <typename Math>
 struct GlassLobe {
   float weight = 0;
-  float eta = 1;      // the far side's index over the near side's
-  Vec3 tint{};        // of what passes through
-  Vec3 head_on{};     // Fresnel's curve is stretched to run between these two, for KHR_materials_specular
+  float eta = 1;   // the far side's index over the near side's
+  Vec3 tint{};     // of what passes through
+  Vec3 head_on{};  // Fresnel's curve is stretched to run between these two, for KHR_materials_specular
   float grazing = 0;
 
   WARPATH_FUNCTION Vec3 fresnel(const Refraction& refraction) const {

@@ -85,7 +85,8 @@ WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position,
   const bool only_one = lights.tree_share == 1 && lights.root.kind == LightReference::punctual;
   if (!only_one) {
     const float u = sampler.one(dimension);
-    if (u < lights.directional_share) return sample_directional<Math>(lights, reuse<Math>(u, 0, lights.directional_share));
+    if (u < lights.directional_share)
+      return sample_directional<Math>(lights, reuse<Math>(u, 0, lights.directional_share));
     const float distant_share = lights.directional_share + lights.sky_share;
     if (Kernel::has(feature::sky_map) && u < distant_share) {
       const SkySample sky = sample_sky<Math>(scene.sky, sampler.two(dimension + 1));

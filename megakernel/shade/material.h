@@ -41,7 +41,8 @@ WARPATH_FUNCTION Frame tangent_frame(const Surface& surface) {
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION Vec3 mapped_normal(const SceneView& scene, const Surface& surface, std::uint32_t texture, float scale) {
+WARPATH_FUNCTION Vec3 mapped_normal(const SceneView& scene, const Surface& surface, std::uint32_t texture,
+                                    float scale) {
   using Math = typename Kernel::Math;
   if (!Kernel::has(feature::textures) || texture == no_texture) return surface.smooth_normal;
   const Vec3 texel = madd(read_texture<Kernel>(scene.textures, texture, surface.paint.uv).xyz(), 2, splat(-1));
@@ -69,7 +70,8 @@ WARPATH_FUNCTION void add_coatings(Appearance& look, const SceneView& scene, con
       mapped_normal<Kernel>(scene, surface, material.clearcoat_normal_texture, material.clearcoat_normal_scale);
 
   if (material.anisotropy > 0) {
-    const Vec4 map = material.anisotropy_texture == no_texture ? Vec4{1, 0.5F, 1, 1} : texel(material.anisotropy_texture);
+    const Vec4 map =
+        material.anisotropy_texture == no_texture ? Vec4{1, 0.5F, 1, 1} : texel(material.anisotropy_texture);
     const Vec2 mapped{fmaf(map.x, 2, -1), fmaf(map.y, 2, -1)};
     const Vec2 turn = material.anisotropy_direction;
     const Vec3 local{mapped.x * turn.x - mapped.y * turn.y, mapped.x * turn.y + mapped.y * turn.x, 0};

@@ -86,7 +86,8 @@ WARPATH_FUNCTION float sheen_lobe(Vec3 out, Vec3 in, float roughness) {
   const Vec3 half = normalize<Math>(out + in);
   const float exponent = Math::reciprocal(square(roughness));
   const float sine_squared = max(fmaf(half.x, half.x, square(half.y)), 1e-20F);
-  const float distribution = (2 + exponent) * (0.5F * inverse_pi) * Math::exp2(0.5F * exponent * Math::log2(sine_squared));
+  const float distribution =
+      (2 + exponent) * (0.5F * inverse_pi) * Math::exp2(0.5F * exponent * Math::log2(sine_squared));
   return Math::divide(distribution, 4 * (out.z + in.z - out.z * in.z));
 }
 

@@ -7,7 +7,9 @@
 namespace warpath {
 
 // `at` holds the weights of the corners b and c.
-WARPATH_FUNCTION float interpolate(float a, float b, float c, Vec2 at) { return fmaf(c - a, at.y, fmaf(b - a, at.x, a)); }
+WARPATH_FUNCTION float interpolate(float a, float b, float c, Vec2 at) {
+  return fmaf(c - a, at.y, fmaf(b - a, at.x, a));
+}
 WARPATH_FUNCTION Vec2 interpolate(Vec2 a, Vec2 b, Vec2 c, Vec2 at) {
   return {interpolate(a.x, b.x, c.x, at), interpolate(a.y, b.y, c.y, at)};
 }
@@ -68,7 +70,8 @@ struct AlphaFilter {
   WARPATH_FUNCTION bool operator()(std::uint32_t instance, std::uint32_t id, Vec2 at) const {
     if (!Kernel::has(feature::alpha)) return true;
     const TriangleAttributes triangle = bvh::load(scene.triangles + id);
-    const float chance = opacity<Kernel>(scene, scene.materials[triangle.material], paint_at<Kernel>(scene, triangle, at));
+    const float chance =
+        opacity<Kernel>(scene, scene.materials[triangle.material], paint_at<Kernel>(scene, triangle, at));
     if (chance <= 0 || chance >= 1) return chance > 0;
     return unit_float(hash(hash(sampler.white(dimension) + instance) ^ id)) < chance;
   }

@@ -39,8 +39,8 @@ WARPATH_FUNCTION SkyValue sky_toward(const Sky& sky, Vec3 direction) {
   const float turns = turns_of<Math>(-direction.z, direction.x) + sky.rotation;
   const float u = saturate(turns - floorf(turns));
   const float v = saturate(2 * turns_of<Math>(direction.y, sine));
-  return read_sky<Math>(sky, fmaf(u, static_cast<float>(sky.width), -0.5F), fmaf(v, static_cast<float>(sky.height), -0.5F),
-                        sine);
+  return read_sky<Math>(sky, fmaf(u, static_cast<float>(sky.width), -0.5F),
+                        fmaf(v, static_cast<float>(sky.height), -0.5F), sine);
 }
 
 struct SkySample {

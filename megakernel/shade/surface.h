@@ -25,8 +25,8 @@ WARPATH_FUNCTION SurfacePoint point_on(const Triangle& corners, Vec3 scaled_norm
   point.normal = normalize<Math>(scaled_normal * Math::reciprocal(max_component(abs(scaled_normal))));
   point.area = 0.5F * dot(point.normal, scaled_normal);
   // The position rounds at its own size, and the triangle test at the size of the triangle.
-  point.clearance = fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F,
-                         max_component(max(abs(to_b), abs(to_c))) * 0x1p-21F);
+  point.clearance =
+      fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F, max_component(max(abs(to_b), abs(to_c))) * 0x1p-21F);
   return point;
 }
 
@@ -50,9 +50,9 @@ WARPATH_FUNCTION float move_to_world(SurfacePoint& point, const Placement& place
 // Both normals are turned to the side that the ray came from.
 struct Surface : SurfacePoint {
   Vec3 smooth_normal;
-  Vec3 tangent;       // zero if the mesh has none
-  float handedness;   // the bitangent is handedness x cross(smooth_normal, tangent)
-  float bulge;        // how far the smooth surface stands above this point
+  Vec3 tangent;      // zero if the mesh has none
+  float handedness;  // the bitangent is handedness x cross(smooth_normal, tangent)
+  float bulge;       // how far the smooth surface stands above this point
   bool front;
   std::uint32_t id;
   std::uint32_t material;

@@ -14,7 +14,9 @@ struct CudaWarp {
   __device__ std::uint32_t ballot(bool vote) const { return __ballot_sync(all_lanes, vote); }
   __device__ std::uint32_t from_first_lane(std::uint32_t word) const { return __shfl_sync(all_lanes, word, 0); }
 
-  __device__ std::uint32_t clock() const { return static_cast<std::uint32_t>(static_cast<std::uint64_t>(clock64()) / cycles_per_tick); }
+  __device__ std::uint32_t clock() const {
+    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(clock64()) / cycles_per_tick);
+  }
 };
 
 }  // namespace warpath

@@ -16,7 +16,8 @@ struct SerialWarp {
 
   // A tick is a microsecond.
   std::uint32_t clock() const {
-    return static_cast<std::uint32_t>(std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1));
+    return static_cast<std::uint32_t>(std::chrono::steady_clock::now().time_since_epoch() /
+                                      std::chrono::microseconds(1));
   }
 };
 

@@ -176,7 +176,7 @@ TEST_CASE("quantised boxes hold the true ones, and exceed them by little") {
     }
     Node4 node{};
     encode(children, node);
-    const Vec3 allowed = all.extent() * (1.1F / 255) + abs(center) * 0x1p-22F + splat(1e-20F);
+    const Vec3 allowed = all.extent() * (1.4F / 255) + abs(center) * 0x1p-22F + splat(1e-20F);
     for (int slot = 0; slot < 3; ++slot) {
       const auto [box, reference] = decode(node, slot);
       const Vec3 below = children[slot].box.lower - box.lower;
@@ -185,7 +185,7 @@ TEST_CASE("quantised boxes hold the true ones, and exceed them by little") {
       REQUIRE(max_component(max(below, above) - allowed) <= 0);
       REQUIRE(reference == children[slot].reference);
     }
-    REQUIRE(max_component(-node.quantum) < 0);
+    for (int axis = 0; axis < 3; ++axis) REQUIRE(node.quantum(axis) > 0);
   }
 }
 

@@ -70,7 +70,8 @@ Bounds bounds_of(const Scene& scene) {
   Bounds bounds;
   Extent extent;
   for (const Instance& instance : scene.instances) {
-    for (const Double3& point : hulls[instance.mesh]) extent.grow(bounds.hull.emplace_back(map_point(instance.to_world, point)));
+    for (const Double3& point : hulls[instance.mesh])
+      extent.grow(bounds.hull.emplace_back(map_point(instance.to_world, point)));
   }
   if (bounds.hull.empty()) return bounds;
   bounds.lower = extent.lower;
@@ -84,7 +85,9 @@ std::optional<double> distance_to_scene(const Scene& scene, const Double3& origi
   double nearest = HUGE_VAL;
   for (const Instance& instance : scene.instances) {
     for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
-      const auto seen = [&](std::uint32_t i) { return map_point(instance.to_world, widen(primitive.positions[i])) - origin; };
+      const auto seen = [&](std::uint32_t i) {
+        return map_point(instance.to_world, widen(primitive.positions[i])) - origin;
+      };
       for (const auto& [a, b, c] : primitive.triangles) {
         const double distance = distance_to_triangle(seen(a), seen(b), seen(c), direction);
         if (distance > 0 && distance < nearest) nearest = distance;

@@ -11,7 +11,7 @@ namespace warpath {
 struct Bounds {
   Double3 lower{}, upper{};
   Double3 center{};
-  double radius = 1;            // half the diagonal; 1 for a scene with no size
+  double radius = 1;          // half the diagonal; 1 for a scene with no size
   std::vector<Double3> hull;  // points whose convex hull holds everything, more closely than the box
 };
 

@@ -1,8 +1,7 @@
-#include <warpath/stage.h>
-
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/stage.h>
 
 #include "bvh/math/policy.h"
 #include "host/import/affine.h"
@@ -30,8 +29,8 @@ void add_ground(Scene& scene, const Bounds& bounds) {
   scene.materials.push_back({.name = "ground", .base_color = {0.5F, 0.5F, 0.5F}, .metallic = 0, .specular = 0});
   const double size = 100 * bounds.radius;
   const Double3 middle{bounds.center[0], bounds.lower[1] - 1e-4 * bounds.radius, bounds.center[2]};
-  scene.instances.push_back(
-      {static_cast<std::uint32_t>(scene.meshes.size()), from_columns({size, 0, 0}, {0, size, 0}, {0, 0, size}, middle)});
+  scene.instances.push_back({static_cast<std::uint32_t>(scene.meshes.size()),
+                             from_columns({size, 0, 0}, {0, size, 0}, {0, 0, size}, middle)});
   const Primitive square{.triangles = {{0, 1, 2}, {0, 2, 3}},
                          .positions = {{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}},
                          .material = material};
@@ -49,7 +48,8 @@ bool has_emitters(const Scene& scene) {
   return std::ranges::any_of(scene.instances, [&](const Instance& instance) { return shines[instance.mesh]; });
 }
 
-// Grey, darker below, with a soft key light and a fill: under a constant sky, white and mirrors would have no shape.
+// Grey, darker below and behind, with a soft key light and a fill: under a constant sky, white and mirrors would have
+// no shape.
 Bitmap neutral_sky() {
   constexpr std::uint32_t width = 256;
   constexpr std::uint32_t height = 128;
@@ -62,7 +62,7 @@ Bitmap neutral_sky() {
       const auto lamp = [&](Vec3 toward, float cos_edge) {
         return saturate(2 * (warpath::dot(direction, normalize<ExactMath>(toward)) - cos_edge) / (1 - cos_edge));
       };
-      const float dome = mix(0.22F, 0.6F, saturate(0.6F + 0.7F * direction.y));
+      const float dome = mix(0.12F, 0.6F, saturate(0.5F + 0.45F * direction.y + 0.3F * direction.z));
       const float radiance = dome + 6 * lamp({-0.45F, 0.7F, 0.55F}, 0.93F) + 1.5F * lamp({0.85F, 0.3F, 0.4F}, 0.93F);
       texels.insert(texels.end(), {radiance, radiance, radiance, 1});
     }
@@ -96,8 +96,10 @@ std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& l
                             lighting.sky_scale != 1 ? "--env-scale" : "--env-rotate"));
   }
 
-  if (!scene.lights.empty() && lighting.light_scale == 1 && scene.generator.find("Blender") != std::string::npos) {
-    notes.emplace_back("Blender exports punctual lights 683 times brighter than its emitters; --light-scale 0.001464 undoes that");
+  if (!scene.lights.empty() && lighting.light_scale == 1 &&
+      scene.generator.find("glTF Blender I/O") != std::string::npos) {
+    notes.emplace_back(
+        "Blender exports punctual lights 683 times brighter than its emitters; --light-scale 0.001464 undoes that");
   }
   return notes;
 }

@@ -25,8 +25,10 @@ void refuse_conflicts(const Staging& staging) {
     throw Error(fmt::format("{} moves the automatic view, which {} replaces; leave one out", automatic,
                             staging.eye ? "--eye" : "--camera"));
   }
-  if (staging.fov && staging.orthographic_height) throw Error("--fov: an --orthographic view has no angle; leave one out");
-  if (!(staging.zoom.value_or(1) >= 1e-6 && staging.zoom.value_or(1) <= 1e6)) throw Error("--zoom: give a value from 1e-6 to 1e6");
+  if (staging.fov && staging.orthographic_height)
+    throw Error("--fov: an --orthographic view has no angle; leave one out");
+  if (!(staging.zoom.value_or(1) >= 1e-6 && staging.zoom.value_or(1) <= 1e6))
+    throw Error("--zoom: give a value from 1e-6 to 1e6");
   if (!(staging.orthographic_height.value_or(1) > 0)) throw Error("--orthographic: give a height above 0");
   if (staging.orbit && !is_finite(*staging.orbit)) throw Error("--orbit: give two finite angles");
 }
@@ -37,15 +39,19 @@ const Camera& find_camera(const Scene& scene, const std::string& wanted) {
   std::vector<std::string> known;
   for (std::size_t i = 0; i < scene.cameras.size(); ++i) {
     if (wanted == std::to_string(i)) return scene.cameras[i];
-    known.push_back(scene.cameras[i].name.empty() ? std::to_string(i) : fmt::format("{} ({})", i, scene.cameras[i].name));
+    known.push_back(scene.cameras[i].name.empty() ? std::to_string(i)
+                                                  : fmt::format("{} ({})", i, scene.cameras[i].name));
   }
   throw Error(known.empty() ? fmt::format("--camera {}: the scene has no cameras; leave it out", wanted)
-                            : fmt::format("--camera {}: there is no such camera; choose from {}", wanted, fmt::join(known, ", ")));
+                            : fmt::format("--camera {}: there is no such camera; choose from {}", wanted,
+                                          fmt::join(known, ", ")));
 }
 
 std::array<std::uint32_t, 2> size_for(double aspect) {
   if (!(aspect > 0)) aspect = 16.0 / 9;
-  const auto shorter = [](double ratio) { return static_cast<std::uint32_t>(std::max(std::round(long_side * ratio), 1.0)); };
+  const auto shorter = [](double ratio) {
+    return static_cast<std::uint32_t>(std::max(std::round(long_side * ratio), 1.0));
+  };
   return aspect >= 1 ? std::array{long_side, shorter(1 / aspect)} : std::array{shorter(aspect), long_side};
 }
 
@@ -80,17 +86,20 @@ Double3 frame(const Staging& staging, const Bounds& bounds, double aspect, Camer
 
   // Each side of the frustum is pushed in until it touches the model.
   const double slope = std::tan(0.5 * camera.fov * degree) * filled_share;
-  const std::array<Double3, 4> sides{right * (1 / (slope * aspect)), right * (-1 / (slope * aspect)), up * (1 / slope), up * (-1 / slope)};
+  const std::array<Double3, 4> sides{right * (1 / (slope * aspect)), right * (-1 / (slope * aspect)), up * (1 / slope),
+                                     up * (-1 / slope)};
   Double3 target = staging.target.value_or(bounds.center);
   std::array<double, 4> reach{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
   for (const Double3& point : bounds.hull) {
-    for (std::size_t side = 0; side < 4; ++side) reach[side] = std::max(reach[side], dot(point - target, back + sides[side]));
+    for (std::size_t side = 0; side < 4; ++side)
+      reach[side] = std::max(reach[side], dot(point - target, back + sides[side]));
   }
   if (bounds.hull.empty()) reach.fill(bounds.radius);
   double distance = std::ranges::max(reach);
   if (!staging.target) {
     distance = 0.5 * std::max(reach[0] + reach[1], reach[2] + reach[3]);
-    target = target + right * (0.5 * (reach[0] - reach[1]) * slope * aspect) + up * (0.5 * (reach[2] - reach[3]) * slope);
+    target =
+        target + right * (0.5 * (reach[0] - reach[1]) * slope * aspect) + up * (0.5 * (reach[2] - reach[3]) * slope);
     target = rounded(target, bounds.radius);
   }
   distance = std::max(distance, 1e-3 * bounds.radius) / staging.zoom.value_or(1);
@@ -108,7 +117,8 @@ std::string describe_framing(const Camera& camera, const Double3& target) {
 
 }  // namespace
 
-std::optional<std::string> choose_view(const Staging& staging, const Scene& scene, const Bounds& bounds, Settings& settings) {
+std::optional<std::string> choose_view(const Staging& staging, const Scene& scene, const Bounds& bounds,
+                                       Settings& settings) {
   refuse_conflicts(staging);
   const bool by_hand = staging.eye && staging.target;
   const bool from_file = staging.camera || (!scene.cameras.empty() && !by_hand && !staging.orbit && !staging.zoom);
@@ -140,7 +150,8 @@ std::optional<std::string> choose_view(const Staging& staging, const Scene& scen
   } else if (target) {
     settings.focus_distance = length(camera.forward);
   } else {
-    settings.focus_distance = distance_to_scene(scene, camera.eye, unit(camera.forward)).value_or(length(bounds.center - camera.eye));
+    settings.focus_distance =
+        distance_to_scene(scene, camera.eye, unit(camera.forward)).value_or(length(bounds.center - camera.eye));
   }
   validate(settings);
   return automatic ? std::optional(describe_framing(camera, *target)) : std::nullopt;

@@ -8,6 +8,7 @@
 namespace warpath {
 
 // Fills the size, the camera and the focus of `settings`. Returns a note if the view was framed automatically.
-std::optional<std::string> choose_view(const Staging& staging, const Scene& scene, const Bounds& bounds, Settings& settings);
+std::optional<std::string> choose_view(const Staging& staging, const Scene& scene, const Bounds& bounds,
+                                       Settings& settings);
 
 }  // namespace warpath

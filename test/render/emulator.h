@@ -1,0 +1,49 @@
+// Warps of 32 fibers that meet at each vote, so that a scheduler's real loop runs without a GPU.
+//
+// Between two votes, lanes run one at a time in a seeded order, and warps take turns at random. It shows neither
+// memory ordering nor spills.
+#pragma once
+
+#include <functional>
+#include <source_location>
+#include <stdexcept>
+
+#include "megakernel/warp/warp.h"
+
+namespace warpath::test {
+
+// Lanes met at different places, one left early, or the votes ran out.
+struct EmulationFault : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct Lane;
+
+class EmulatedWarp {
+ public:
+  static constexpr int width = 32;
+
+  EmulatedWarp(Lane& lane, int index) : state_(lane), index_(index) {}
+
+  int lane() const { return index_; }
+  std::uint32_t ballot(bool vote, std::source_location place = std::source_location::current());
+  std::uint32_t from_first_lane(std::uint32_t word, std::source_location place = std::source_location::current());
+
+  // A tick is a vote.
+  std::uint32_t clock() const;
+
+ private:
+  Lane& state_;
+  int index_;
+};
+
+struct Emulation {
+  int warps = 1;
+  std::uint64_t seed = 0;
+  std::uint64_t most_votes = 2000000;
+};
+
+// Every lane of every warp runs `kernel`.
+void emulate(const Emulation& emulation, const std::function<void(EmulatedWarp&)>& kernel);
+
+}  // namespace warpath::test

@@ -1,0 +1,142 @@
+// The promise that no tuning changes a bit, and that sums and counts are exact.
+#include <catch2/catch_approx.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <warpath/compare.h>
+
+#include "test/render/studio.h"
+
+namespace warpath::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+std::vector<Tuning> tunings(bool gpu) {
+  std::vector<Tuning> all{{.classic = true}};
+  for (int i = 0; i < 20; ++i) {
+    Tuning& tuning = all.emplace_back();
+    tuning.layout = i < 10 ? TreeLayout::bvh4 : TreeLayout::bvh2;
+    tuning.builder = i % 10 < 5 ? TreeBuilder::sah : TreeBuilder::sbvh;
+    tuning.loop = i % 3 == 0 ? Loop::if_if : Loop::while_while;
+    tuning.batch = std::array{32, 1, 7, 100}[i % 4];
+    tuning.lanes = std::array{32, 32, 16, 1, 32, 31, 32}[i % 7];
+    tuning.refill = 1 + i * 13 % 32;
+    tuning.shade = 1 + i * 7 % 32;
+    tuning.leaf = 1 + i * 5 % 32;
+    if (gpu) tuning.block = std::array{32, 64, 96, 128, 256, 512}[i % 6];
+    if (gpu && i % 2 == 0) tuning.blocks_per_sm = 1;
+  }
+  return all;
+}
+
+}  // namespace
+
+DEVICE_TEST_CASE("One set of sums holds over layouts, builders, loops, thresholds and launch shapes") {
+  const Shot shot = GENERATE(matte_shot, standard_shot, general_shot)();
+  Renderer renderer(shot.scene, shot.lighting, device);
+  const Rendering first = renderer.render(shot.settings, {.samples = 9, .keep_sums = true});
+  for (const Tuning& tuning : tunings(device.kind == DeviceChoice::Kind::cuda)) {
+    const Rendering other = renderer.render(shot.settings, {.samples = 9, .keep_sums = true, .tuning = tuning});
+    CAPTURE(other.image.provenance->launch);
+    CHECK(other.rays == first.rays);
+    CHECK((other.image.sums->words == first.image.sums->words));
+  }
+}
+
+DEVICE_TEST_CASE("Threads, benchmarking and further layers change no bit, and the seed does") {
+  Shot shot = GENERATE(matte_shot, standard_shot)();
+  const std::string hash = pixel_hash(shot.image(device, 5));
+  DeviceChoice crowded = device;
+  crowded.threads = GENERATE(1, 7);
+  CHECK(pixel_hash(shot.render(crowded, {.samples = 5, .benchmark = true}).image) == hash);
+  shot.settings.layers = {Layer::albedo};
+  CHECK(pixel_hash(shot.image(device, 5)) == hash);
+  shot.settings.seed = std::uint64_t{1} << 32;
+  CHECK(pixel_hash(shot.image(device, 5)) != hash);
+}
+
+DEVICE_TEST_CASE("Exact arithmetic gives the hashes that an H100 gave") {
+  // After a deliberate change to the arithmetic, take the new values from the GPU's run of this test.
+  const auto [make, hash] = GENERATE(table<Shot (*)(), std::string>(
+      {{matte_shot, "8edf2106078402f4"}, {standard_shot, "b620829a238974a9"}, {general_shot, "0a68698d5f4a0b5c"}}));
+  DeviceChoice exact = device;
+  exact.exact = true;
+  CHECK(pixel_hash(make().image(exact, 32)) == hash);
+}
+
+TEST_CASE("The GPU's fast arithmetic agrees with the CPU within noise", "[gpu]") {
+  Shot shot = GENERATE(matte_shot, standard_shot, general_shot)();
+  const NamedImage fast{"GPU", shot.image(gpu_or_skip(), 4096)};
+  shot.settings.seed = 1;
+  const Comparison comparison = compare(fast, std::array{NamedImage{"CPU", shot.image(cpu(), 4096)}}, {.flip = false});
+  CAPTURE(comparison.message);
+  CHECK(comparison.verdict == Verdict::noise);
+}
+
+DEVICE_TEST_CASE("Each job is done once, in images of awkward sizes") {
+  const auto [width, height] =
+      GENERATE(table<std::uint32_t, std::uint32_t>({{1, 1}, {31, 1}, {1, 31}, {33, 7}, {6, 6}}));
+  const std::uint64_t samples = GENERATE(1U, 5U);
+  Shot shot = furnace();
+  shot.settings.width = width;
+  shot.settings.height = height;
+  const Rendering rendering = shot.render(device, {.samples = samples});
+  CHECK(rendering.samples == samples * width * height);
+  CHECK(rendering.rays == rendering.samples);
+  CHECK(rendering.image.channels[0].values == std::vector(std::size_t{width} * height, 1.0F));
+}
+
+DEVICE_TEST_CASE("Jobs are counted exactly across 2^32") {
+  Shot shot = furnace();
+  shot.settings.width = shot.settings.height = 1023;
+  // Sample 4104 of this image begins below job 2^32 and ends above it.
+  const Rendering rendering = shot.render(device, {.samples = 5000, .shard = 4104, .shards = 5000});
+  const JobRange done = rendering.image.provenance->jobs.at(0);
+  CHECK((done.begin < 0xFFFFFFFFU && done.end > 0xFFFFFFFFU));
+  CHECK(rendering.rays == 1023 * 1023);
+  CHECK(std::ranges::count(rendering.image.channels[0].values, 1.0F) == 1023 * 1023);
+}
+
+TEST_CASE("A megapixel at 4,097 samples has exact counts", "[gpu]") {
+  Shot shot = furnace();
+  shot.settings.width = shot.settings.height = 1024;
+  const Rendering rendering = shot.render(gpu_or_skip(), {.samples = 4097});
+  CHECK(rendering.rays == std::uint64_t{4097} << 20);
+  CHECK(std::ranges::count(rendering.image.channels[0].values, 1.0F) == 1 << 20);
+}
+
+DEVICE_TEST_CASE("A sum does not drift over a hundred million samples") {
+  Shot shot{.lighting = {.sky_radiance = {0.1F, 0, 0}}};
+  shot.settings.width = shot.settings.height = 1;
+  DeviceChoice alone = device;
+  alone.threads = 1;  // more would only fight over the one pixel
+  CHECK(shot.image(alone, 100000000).channels[0].values[0] == Catch::Approx(0.1).epsilon(1e-6));
+}
+
+DEVICE_TEST_CASE("Very bright samples are summed exactly, and those past the film's range are reported") {
+  Shot shot{.lighting = {.sky_radiance = {3e9F, 3e9F, 3e9F}}};
+  CHECK(shot.image(device, 1000).channels[0].values[0] == 3e9F);
+  shot.lighting.sky_scale = 10;
+  CHECK_THAT(shot.render(device, {.samples = 1}).warnings.at(0), ContainsSubstring("64 samples were brighter"));
+}
+
+DEVICE_TEST_CASE("Device memory does not depend on the number of samples") {
+  Shot shot = standard_shot();
+  shot.settings.width = shot.settings.height = 4;
+  const auto peak = [&](std::uint64_t samples) {
+    return shot.render(device, {.samples = samples, .tuning = {.builder = TreeBuilder::sah}}).peak_device_bytes;
+  };
+  CHECK(peak(64) == peak(8192));
+}
+
+TEST_CASE("A launch that the GPU cannot honour is refused by name", "[gpu]") {
+  const DeviceChoice device = gpu_or_skip();
+  const Shot shot = general_shot();
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.block = 1024}}), ContainsSubstring("--block 1024"));
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.blocks_per_sm = 64}}), ContainsSubstring("--blocks-per-sm 64"));
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.registers = 33}}), ContainsSubstring("--registers 33"));
+  CHECK_THROWS_WITH(shot.render({.kind = device.kind, .index = 999}, {}), ContainsSubstring("cuda:999"));
+}
+
+}  // namespace warpath::test

@@ -1,0 +1,229 @@
+#include "test/render/studio.h"
+
+#include <numeric>
+
+#include "host/import/affine.h"
+
+namespace warpath::test {
+
+using namespace import;
+
+DeviceChoice cpu() { return {.kind = DeviceChoice::Kind::cpu}; }
+
+DeviceChoice gpu_or_skip() {
+  static const GpuList list = list_gpus();
+  if (std::ranges::none_of(list.gpus, [](const Gpu& gpu) { return gpu.problem.empty(); }))
+    SKIP("there is no usable GPU");
+  return {.kind = DeviceChoice::Kind::cuda};
+}
+
+Primitive square(float half_side) {
+  const float s = half_side;
+  return {.triangles = {{0, 1, 2}, {0, 2, 3}},
+          .positions = {{-s, -s, 0}, {s, -s, 0}, {s, s, 0}, {-s, s, 0}},
+          .uvs = {{{{0, 1}, {1, 1}, {1, 0}, {0, 0}}}}};
+}
+
+Primitive level_square(float half_side, float height, bool facing_up) {
+  Primitive shape = square(half_side);
+  for (Float3& corner : shape.positions) corner = {corner[0], height, facing_up ? -corner[1] : corner[1]};
+  return shape;
+}
+
+Primitive cube(Float3 half_sides) {
+  Primitive shape;
+  for (unsigned i = 0; i < 8; ++i) {
+    const auto end = [&](unsigned axis) { return (i >> axis & 1U) != 0 ? half_sides[axis] : -half_sides[axis]; };
+    shape.positions.push_back({end(0), end(1), end(2)});
+  }
+  for (std::uint32_t axis = 0; axis < 3; ++axis) {
+    const std::uint32_t out = 1U << axis;
+    const std::uint32_t u = 1U << (axis + 1) % 3;
+    const std::uint32_t v = 1U << (axis + 2) % 3;
+    shape.triangles.insert(shape.triangles.end(), {{0, v, u + v}, {0, u + v, u}, {out, out + u, 7}, {out, 7, out + v}});
+  }
+  return shape;
+}
+
+Primitive ball(int subdivisions, bool smooth) {
+  // An icosahedron's faces are the triples of its corners that are an edge apart.
+  const double golden = (1 + std::sqrt(5.0)) / 2;
+  std::vector<Double3> corners;
+  for (unsigned i = 0; i < 12; ++i) {
+    Double3& corner = corners.emplace_back();
+    corner[i / 4] = (i & 1U) != 0 ? 1 : -1;
+    corner[(i / 4 + 1) % 3] = (i & 2U) != 0 ? golden : -golden;
+    corner = unit(corner);
+  }
+  std::vector<std::array<Double3, 3>> faces;
+  const auto adjacent = [](const Double3& a, const Double3& b) { return a != b && dot(a, b) > 0.4; };
+  for (const Double3& a : corners) {
+    for (const Double3& b : corners) {
+      for (const Double3& c : corners) {
+        const bool is_face = adjacent(a, b) && adjacent(b, c) && adjacent(c, a);
+        if (is_face && a < b && a < c && dot(a, cross(b, c)) > 0) faces.push_back({a, b, c});
+      }
+    }
+  }
+  for (int level = 0; level < subdivisions; ++level) {
+    for (const auto& [a, b, c] : std::exchange(faces, {})) {
+      const Double3 ab = unit(a + b);
+      const Double3 bc = unit(b + c);
+      const Double3 ca = unit(c + a);
+      faces.insert(faces.end(), {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}});
+    }
+  }
+  Primitive shape;
+  for (const auto& face : faces) {
+    const auto first = static_cast<std::uint32_t>(shape.positions.size());
+    shape.triangles.push_back({first, first + 1, first + 2});
+    for (const Double3& corner : face) {
+      shape.positions.push_back(narrow(corner));
+      shape.uvs[0].push_back({shape.positions.back()[0], shape.positions.back()[1]});
+    }
+  }
+  if (smooth) shape.normals = shape.positions;
+  return shape;
+}
+
+Transform moved(const Double3& offset, const Double3& scale) {
+  return from_columns({scale[0], 0, 0}, {0, scale[1], 0}, {0, 0, scale[2]}, offset);
+}
+
+Material lambert(float albedo) { return {.base_color = {albedo, albedo, albedo}, .metallic = 0, .specular = 0}; }
+
+Material lamp(float radiance) {
+  Material material = lambert(0);
+  material.emission = {radiance, radiance, radiance};
+  return material;
+}
+
+Material metal(float roughness) { return {.roughness = roughness}; }
+
+Material glass(float roughness, float ior) {
+  return {.metallic = 0, .roughness = roughness, .ior = ior, .transmission = 1, .solid = true};
+}
+
+void Shot::add(Primitive shape, const Material& material, const std::vector<Transform>& places) {
+  shape.material = static_cast<std::uint32_t>(scene.materials.size());
+  scene.materials.push_back(material);
+  for (const Transform& place : places)
+    scene.instances.push_back({static_cast<std::uint32_t>(scene.meshes.size()), place});
+  scene.meshes.push_back({.primitives = {std::move(shape)}});
+}
+
+Texture Shot::add(Bitmap bitmap) {
+  scene.bitmaps.push_back(std::move(bitmap));
+  return {static_cast<std::uint32_t>(scene.bitmaps.size() - 1)};
+}
+
+void Shot::look(const Double3& eye, const Double3& target, double fov) {
+  const Double3 forward = unit(target - eye);
+  settings.camera = {.eye = eye,
+                     .forward = forward,
+                     .up = std::abs(forward[1]) > 0.99 ? Double3{0, 0, -1} : Double3{0, 1, 0},
+                     .fov = fov};
+}
+
+Rendering Shot::render(const DeviceChoice& device, const Plan& plan) const {
+  return Renderer(scene, lighting, device).render(settings, plan);
+}
+
+Image Shot::image(const DeviceChoice& device, std::uint64_t samples) const {
+  Rendering rendering = render(device, {.samples = samples});
+  for (const std::string& warning : rendering.warnings) CHECK(warning.find("not finite") == std::string::npos);
+  return std::move(rendering.image);
+}
+
+double Shot::mean(const DeviceChoice& device, std::uint64_t samples) const {
+  return mean_radiance(image(device, samples));
+}
+
+Shot furnace() { return {.lighting = {.sky_radiance = {1, 1, 1}}}; }
+
+Shot matte_shot() {
+  Shot shot{.lighting = {.sky_radiance = {0.2F, 0.3F, 0.4F}}, .settings = {.width = 33, .height = 19}};
+  shot.look({0.5, 2, 6}, {0, 0.5, 0}, 40);
+  Material red = lambert(0.2F);
+  red.base_color[0] = 0.9F;
+  shot.add(level_square(1.5F, 0), red);
+  shot.add(level_square(1.5F, 0), lambert(0.8F));
+  shot.add(level_square(6, 0), lambert(0.5F));
+  shot.add(ball(2, true), lambert(0.7F), {moved({-1.5, 0.6, 0}, {0.6, 0.6, 0.6})});
+  shot.add(cube({0.05F, 1, 2}), red, {moved({2.5, 1, 0})});
+  shot.scene.lights = {
+      {.intensity = {9, 8, 7}, .position = {1, 3, 1}},
+      {.kind = Light::Kind::spot, .intensity = {9, 9, 20}, .position = {-2, 3, 0}, .direction = {0, -1, 0}},
+      {.kind = Light::Kind::directional, .intensity = {0.3F, 0.3F, 0.2F}, .direction = {0.6F, -0.8F, 0}}};
+  return shot;
+}
+
+Shot standard_shot() {
+  Shot shot = matte_shot();
+  std::vector<std::uint8_t> bytes(4 * 8 * 4);
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::uint8_t>(i * i * 37 + i * 11);
+  shot.lighting.sky_map = Bitmap{"", 8, 4, bytes};
+  const Texture pattern = shot.add(*shot.lighting.sky_map);
+  shot.add(ball(1, true),
+           {.base_color_texture = pattern,
+            .metallic = 0.5F,
+            .roughness = 0.6F,
+            .metallic_roughness_texture = pattern,
+            .normal_texture = pattern,
+            .normal_scale = 0.3F},
+           {moved({0, 0.5, -1}, {0.5, 0.5, 0.5})});
+  shot.add(ball(1, true), glass(0.3F), {moved({1.2, 0.5, 0.5}, {0.5, 0.5, 0.5})});
+  shot.add(cube({0.3F, 0.3F, 0.3F}), glass(), {moved({0, 0.31, 1.5})});
+  Material cut_out = lamp(2);
+  cut_out.base_color_texture = cut_out.emission_texture = pattern;
+  cut_out.alpha_mode = AlphaMode::mask;
+  shot.add(square(), cut_out, {moved({0, 1.5, -2})});
+  return shot;
+}
+
+Shot general_shot() {
+  Shot shot = standard_shot();
+  Material veil = lambert(0.9F);
+  veil.alpha = 0.4F;
+  veil.alpha_mode = AlphaMode::blend;
+  Primitive painted = ball(1, false);
+  for (const Float3& corner : painted.positions)
+    painted.colors.push_back({std::abs(corner[0]), std::abs(corner[1]), 0.5F, 1});
+  const Transform twice = moved({-0.6, 0.5, 2}, {0.5, 0.4, 0.3});
+  shot.add(painted, veil, {twice, twice, moved({-0.3, 0.6, 2.2}, {-0.4, 0.4, 0.4})});
+  shot.add(cube(), lamp(6), {moved({-2, 2, 0}, {0.1, 0.2, 0.1}), moved({2, 2, 1}, {-0.1, 0.1, 0.1})});
+  shot.add(ball(1, true),
+           {.base_color = {0.8F, 0.3F, 0.2F},
+            .metallic = 0.4F,
+            .roughness = 0.4F,
+            .clearcoat = 1,
+            .clearcoat_roughness = 0.1F,
+            .sheen_color = {0.5F, 0.5F, 0.9F},
+            .sheen_roughness = 0.5F,
+            .anisotropy = 0.1F},
+           {moved({1, 0.4, 2.2}, {0.4, 0.4, 0.4})});
+  Material tea = glass();
+  tea.attenuation_color = {0.8F, 0.4F, 0.1F};
+  tea.attenuation_distance = 0.5F;
+  shot.add(ball(1, false), tea, {moved({-1.6, 0.4, 1.5}, {0.4, 0.4, 0.4})});
+  shot.settings.aperture = 0.05;
+  shot.settings.focus_distance = 5;
+  shot.settings.filter = PixelFilter::gaussian;
+  shot.settings.layers = {Layer::albedo, Layer::normal, Layer::depth};
+  return shot;
+}
+
+float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y) {
+  REQUIRE(image.find(channel) != nullptr);
+  return image.find(channel)->values.at(std::size_t{y} * image.width + x);
+}
+
+bool within_four_errors(const Image& image, double expected, double slack) {
+  const std::vector<float>& variances = image.find("MeanVariance.G")->values;
+  const double error =
+      std::sqrt(std::accumulate(variances.begin(), variances.end(), 0.0)) / static_cast<double>(variances.size());
+  UNSCOPED_INFO("mean " << mean_radiance(image) << ", standard error " << error << ", expected " << expected);
+  return std::abs(mean_radiance(image) - expected) <= 4 * error + slack * expected;
+}
+
+}  // namespace warpath::test
