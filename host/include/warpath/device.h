@@ -42,9 +42,16 @@ struct DeviceChoice {
   bool exact = false;          // slower arithmetic, with which every device gives the same bits
 };
 
-enum class Scheduler { persistent };
+enum class Scheduler {
+  persistent,   // one kernel, whose warps take batches of jobs and refill their lanes
+  grid,         // one thread for each job
+  wavefront,    // paths in a buffer, and a kernel for each stage
+  cooperative,  // the wavefront's stages in one launch, with a grid sync between them
+};
+
 enum class Loop { while_while, if_if };
-enum class TreeLayout { bvh2, bvh4 };
+enum class TreeLayout { bvh2, bvh4, bvh8 };
+enum class StackPlace { local, shared };          // `shared` keeps the stack's first entries in shared memory
 enum class TreeBuilder { automatic, sbvh, sah };  // `automatic` takes `sbvh` if the render is long enough to repay it
 
 // What is absent takes the value that was fastest for the scene's kernel. docs/performance.md describes each.
@@ -58,6 +65,9 @@ struct Tuning {
   bool classic = false;
 
   std::optional<int> block, blocks_per_sm, registers;  // for a GPU only
+  std::optional<StackPlace> stack;                     // likewise
+  std::optional<int> threads;                          // for the CPU only: those that render, if not DeviceChoice's
+  std::optional<int> paths;                            // in flight, under the wavefront and cooperative schedulers
   std::optional<int> batch, lanes;
   std::optional<int> refill, shade, leaf, triangle;  // thresholds, in lanes
 };
@@ -76,6 +86,16 @@ struct LaunchReport {
   int blocks_per_sm = 0;
   int registers = 0;
 
+  // Of a GPU's kernel; under the wavefront scheduler, of the one that traces.
+  StackPlace stack = StackPlace::local;
+  int spill_bytes = 0;       // a thread's local memory beyond its traversal stack
+  int shared_bytes = 0;      // of a block
+  double occupancy = 0;      // resident threads, over the most that an SM can hold
+  std::string limiter;       // of the occupancy: "registers", "shared memory", "blocks", "threads" or "blocks-per-sm"
+  int calculator_block = 0;  // the block size that CUDA's occupancy calculator suggests
+
+  // 0 where the scheduler or the loop has no use for it; such an option is refused.
+  int paths = 0;
   int batch = 0;
   int lanes = 0;
   int refill = 0;

@@ -26,9 +26,18 @@ inline Names<Layer> names_of(Layer) {
           {"alpha", Layer::alpha}};
 }
 
-inline Names<Scheduler> names_of(Scheduler) { return {{"persistent", Scheduler::persistent}}; }
+inline Names<Scheduler> names_of(Scheduler) {
+  return {{"persistent", Scheduler::persistent},
+          {"grid", Scheduler::grid},
+          {"wavefront", Scheduler::wavefront},
+          {"cooperative", Scheduler::cooperative}};
+}
+
+inline Names<StackPlace> names_of(StackPlace) { return {{"local", StackPlace::local}, {"shared", StackPlace::shared}}; }
 inline Names<Loop> names_of(Loop) { return {{"while-while", Loop::while_while}, {"if-if", Loop::if_if}}; }
-inline Names<TreeLayout> names_of(TreeLayout) { return {{"bvh2", TreeLayout::bvh2}, {"bvh4", TreeLayout::bvh4}}; }
+inline Names<TreeLayout> names_of(TreeLayout) {
+  return {{"bvh2", TreeLayout::bvh2}, {"bvh4", TreeLayout::bvh4}, {"bvh8", TreeLayout::bvh8}};
+}
 
 inline Names<TreeBuilder> names_of(TreeBuilder) {
   return {{"auto", TreeBuilder::automatic}, {"sbvh", TreeBuilder::sbvh}, {"sah", TreeBuilder::sah}};

@@ -75,6 +75,24 @@ struct Rendering {
   std::vector<std::string> warnings;
 };
 
+// One timed render of the first so many samples. Its image never leaves the device.
+struct Trial {
+  LaunchReport launch;
+  std::uint64_t samples = 0;
+  std::uint64_t rays = 0;
+  double seconds = 0;
+  double idle_tail = 0;    // the share of the resident warps' time that passed with no warp in their place
+  std::string pixel_hash;  // as of render() with the same settings and samples
+};
+
+// The share of a warp's 32 lanes that had work in a step, averaged over the steps.
+struct LaneUse {
+  double nodes = 0;
+  double triangles = 0;
+  double traversal = 0;  // over both kinds of step
+  double shading = 0;
+};
+
 class Renderer {
  public:
   // Keeps no reference to its arguments.
@@ -92,6 +110,19 @@ class Renderer {
   std::uint64_t triangles() const;
 
   Rendering render(const Settings& settings, const Plan& plan = {});
+
+  // What `tuning` would launch under Plan::benchmark. Throws, with the reason, if it cannot be launched.
+  LaunchReport resolve(const Settings& settings, const Tuning& tuning);
+
+  // The values that `tuning.registers` may take, with the rest of `tuning` as it is. Empty on the CPU.
+  std::vector<int> register_caps(const Settings& settings, const Tuning& tuning);
+
+  // Trials keep the trees that they build, and one film, so that any order of them costs only their launches. The
+  // caller warms up.
+  Trial time_trial(const Settings& settings, const Tuning& tuning, std::uint64_t samples);
+
+  // From a counting build of the kernel, which needs no profiler. Absent on the CPU, which has no lanes.
+  std::optional<LaneUse> count_lanes(const Settings& settings, const Tuning& tuning, std::uint64_t samples);
 
  private:
   struct State;
