@@ -25,11 +25,14 @@ struct AcceptAll {
   }
 };
 
-// With `two_level` the cursor traces scenes of either kind; without, only those of one level.
-template <typename Math, typename Node, bool two_level>
+// With `two_level` the cursor traces scenes of either kind; without, only those of one level. With
+// `shared_stack` a kernel must be launched with `shared_stack_bytes` of dynamic shared memory for each thread.
+template <typename Math, typename Node, bool two_level, bool shared_stack = false>
 class Cursor {
  public:
-  using Memory = StackMemory<Node, two_level>;
+  // A node leaves all but one child behind. Besides those: two bottom markers, and on entering an instance, the
+  // interrupted subtree and the exit marker.
+  using Memory = StackMemory<Reference, (Node::width - 1) * (max_mesh_depth + (two_level ? max_top_depth : 0)) + 4>;
 
   // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
@@ -42,7 +45,9 @@ class Cursor {
     hit_ = {limit, no_reference, 0};
     any_hit_ = any_hit;
     instance_ = two_level && tree.placements != nullptr ? top_level : 0;
-    stack_.reset(memory);
+    stack_.reset(memory.entries);
+    stack_.push(no_reference);
+    stack_.push(no_reference);
     next_ = tree.root;
     leaf_ = no_reference;
     postpone_leaf();
@@ -143,7 +148,7 @@ class Cursor {
   SlabRay slab_;
   ShearedRay sheared_;
   Hit hit_;
-  Stack stack_;
+  Stack<Reference, shared_stack> stack_;
   Reference next_;
   Reference leaf_;
   std::uint32_t instance_;
@@ -154,7 +159,7 @@ class Cursor {
 template <typename Math, typename Node, bool two_level = true, typename Filter = AcceptAll>
 WARPATH_FUNCTION Hit trace(const View& tree, const Ray& ray, bool any_hit, const Filter& filter = {}) {
   Cursor<Math, Node, two_level> cursor;
-  StackMemory<Node, two_level> memory;
+  typename Cursor<Math, Node, two_level>::Memory memory;
   cursor.start(tree, ray, any_hit, memory);
   while (!cursor.done()) {
     if (cursor.has_leaf()) {

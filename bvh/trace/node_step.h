@@ -48,7 +48,8 @@ struct Span {
   WARPATH_FUNCTION bool hit() const { return entry <= exit; }
 };
 
-WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, Stack& stack) {
+template <typename References>
+WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, References& stack) {
   const auto span = [&](Vec3 lower, Vec3 upper) {
     const Vec3 to_lower = (lower - ray.origin) * ray.inverse;
     const Vec3 to_upper = (upper - ray.origin) * ray.inverse;
@@ -62,7 +63,8 @@ WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float li
   return second_is_nearer ? node.second : node.first;
 }
 
-WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, Stack& stack) {
+template <typename References>
+WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, References& stack) {
   const Vec3 step = Vec3{node.quantum(0), node.quantum(1), node.quantum(2)} * ray.inverse;
   const Vec3 start = (node.origin - ray.origin) * ray.inverse;
 
