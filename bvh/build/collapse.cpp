@@ -3,7 +3,11 @@
 namespace warpath::bvh {
 
 Collapse::Collapse(const BinaryTree& tree, const CollapseRules& rules)
-    : tree_(&tree), rules_(rules), choices_(tree.nodes.size()) {
+    : tree_(&tree),
+      rules_(rules),
+      costs_(tree.nodes.size() * (rules.width - 1)),
+      left_slots_(costs_.size()),
+      leaf_sizes_(tree.nodes.size()) {
   choose(tree.root, tree.parallel_levels());
 }
 
@@ -11,10 +15,10 @@ Collapse::Collapse(const BinaryTree& tree, const CollapseRules& rules)
 bool Collapse::choose(std::uint32_t index, int parallel_levels) {
   const BinaryNode& node = tree_->nodes[index];
   const float area = node.box.half_area();
-  Choice& choice = choices_[index];
+  float* const costs = &costs_[place(index, 1)];
   if (node.is_leaf()) {
-    choice.costs.fill(area);
-    choice.leaf_size = 1;
+    std::fill_n(costs, rules_.width - 1, area);
+    leaf_sizes_[index] = 1;
     return true;
   }
   bool left_fits = false;
@@ -26,22 +30,22 @@ bool Collapse::choose(std::uint32_t index, int parallel_levels) {
   std::array<float, max_width + 1> dealt{};
   for (int slots = 2; slots <= rules_.width; ++slots) {
     for (int left = 1; left < slots; ++left) {
-      const float cost = choices_[node.left].costs[left - 1] + choices_[node.right].costs[slots - left - 1];
+      const float cost = costs_[place(node.left, left)] + costs_[place(node.right, slots - left)];
       if (left > 1 && !(cost < dealt[slots])) continue;
       dealt[slots] = cost;
-      choice.left_slots[slots - 2] = left;
+      left_slots_[place(index, slots - 1)] = left;
     }
   }
-  choice.costs[0] = dealt[rules_.width] + rules_.visit_cost * area + rules_.storage_cost;
+  costs[0] = dealt[rules_.width] + rules_.visit_cost * area + rules_.storage_cost;
 
   Primitives inside;
   const bool fits = left_fits && right_fits && gather(index, inside);
-  if (const float leaf_cost = area * static_cast<float>(inside.size()); fits && leaf_cost <= choice.costs[0]) {
-    choice.costs[0] = leaf_cost;
-    choice.leaf_size = inside.size();
+  if (const float leaf_cost = area * static_cast<float>(inside.size()); fits && leaf_cost <= costs[0]) {
+    costs[0] = leaf_cost;
+    leaf_sizes_[index] = inside.size();
   }
   for (int slots = 2; slots < rules_.width; ++slots) {
-    choice.costs[slots - 1] = min(dealt[slots], choice.costs[slots - 2]);
+    costs[slots - 1] = min(dealt[slots], costs[slots - 2]);
   }
   return fits;
 }
@@ -65,11 +69,10 @@ Collapse::Primitives Collapse::primitives(std::uint32_t leaf) const {
 // Shares two or more slots between the node's children.
 void Collapse::deal(std::uint32_t index, int slots, Children& children) const {
   const auto fill = [&](std::uint32_t child, int share) {
-    const auto& costs = choices_[child].costs;
-    while (share > 1 && !(costs[share - 1] < costs[share - 2])) --share;
+    while (share > 1 && !(costs_[place(child, share)] < costs_[place(child, share - 1)])) --share;
     share == 1 ? children.push_back(child) : deal(child, share, children);
   };
-  const int left_slots = choices_[index].left_slots[slots - 2];
+  const int left_slots = left_slots_[place(index, slots - 1)];
   fill(tree_->nodes[index].left, left_slots);
   fill(tree_->nodes[index].right, slots - left_slots);
 }
@@ -78,8 +81,8 @@ Collapse::Children Collapse::children(std::uint32_t node) const {
   Children children;
   deal(node, rules_.width, children);
 
-  // A far ray can hit an unused slot, which then repeats the last child. Repeating inner nodes level after level would
-  // take exponential time, so a node without leaves is filled up, even where that costs a little.
+  // A far ray can hit an unused slot of a Node4, which then repeats the last child. Repeating inner nodes level after
+  // level would take exponential time, so a node without leaves is filled up, even where that costs a little.
   const auto is_inner = [&](std::uint32_t child) { return leaf_size(child) == 0; };
   while (std::ssize(children) < rules_.width && std::ranges::all_of(children, is_inner)) {
     std::uint32_t& largest = *std::ranges::max_element(

@@ -14,7 +14,7 @@
 
 namespace warpath::bvh {
 
-inline constexpr int max_width = 4;
+inline constexpr int max_width = 8;
 
 struct CollapseRules {
   int width;
@@ -32,10 +32,10 @@ class Collapse {
   Collapse(const BinaryTree& tree, const CollapseRules& rules);
 
   const BinaryTree& tree() const { return *tree_; }
-  float cost() const { return choices_[tree_->root].costs[0]; }
+  float cost() const { return costs_[place(tree_->root, 1)]; }
 
   // Zero for an inner node.
-  int leaf_size(std::uint32_t node) const { return choices_[node].leaf_size; }
+  int leaf_size(std::uint32_t node) const { return leaf_sizes_[node]; }
 
   // Of a leaf, each once.
   Primitives primitives(std::uint32_t leaf) const;
@@ -44,11 +44,8 @@ class Collapse {
   Children children(std::uint32_t node) const;
 
  private:
-  struct Choice {
-    std::array<float, max_width - 1> costs;  // of the subtree, if it may fill up to 1, 2, ... slots of its parent
-    std::uint8_t leaf_size;
-    std::array<std::uint8_t, max_width - 1> left_slots;  // of 2, 3, ... slots, how many go to the left child
-  };
+  // In the tables that have width - 1 entries for each node, counted from 1.
+  std::size_t place(std::uint32_t node, int entry) const { return std::size_t{node} * (rules_.width - 1) + entry - 1; }
 
   bool choose(std::uint32_t index, int parallel_levels);
   bool gather(std::uint32_t index, Primitives& primitives) const;
@@ -56,7 +53,9 @@ class Collapse {
 
   const BinaryTree* tree_;
   CollapseRules rules_;
-  std::vector<Choice> choices_;
+  std::vector<float> costs_;              // of a subtree, if it may fill up to 1, 2, ... slots of its parent
+  std::vector<std::uint8_t> left_slots_;  // of 2, 3, ... slots, how many go to the left child
+  std::vector<std::uint8_t> leaf_sizes_;
 };
 
 }  // namespace warpath::bvh

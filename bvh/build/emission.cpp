@@ -4,6 +4,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include "bvh/build/octants.h"
+
 namespace warpath::bvh {
 namespace {
 
@@ -21,6 +23,12 @@ void for_each_slot(std::size_t count, bool in_parallel, const Visit& visit) {
 // Of the binary tree, that one node replaces.
 template <typename Node>
 constexpr int levels_per_node = std::bit_width(unsigned{Node::width - 1});
+
+template <typename Node>
+Collapse::Children slots_of(const Collapse& collapse, std::uint32_t node) {
+  const Collapse::Children children = collapse.children(node);
+  return std::is_same_v<Node, Node8> ? by_octant(collapse.tree(), children) : children;
+}
 
 }  // namespace
 
@@ -63,29 +71,34 @@ auto Emission<Node>::measure(const Collapse::Children& block, int parallel_level
 template <typename Node>
 auto Emission<Node>::write_block(const Collapse::Children& block, std::uint32_t row, const Target& target,
                                  int parallel_levels) const -> Written {
-  Written written;
-  for (const std::uint32_t child : block) {
-    written.push_back(
-        {collapse_.tree().nodes[child].box, collapse_.leaf_size(child) == 0 ? node_at(row) : leaf_at(row)});
-    row += own_rows(child);
+  Written written(block.size(), {{}, no_reference});
+  for (const bool leaves : {false, true}) {
+    for (std::size_t slot = 0; slot < block.size(); ++slot) {
+      const std::uint32_t child = block[slot];
+      if (child == no_index || (collapse_.leaf_size(child) != 0) != leaves) continue;
+      written[slot] = {collapse_.tree().nodes[child].box, leaves ? leaf_at(row) : node_at(row),
+                       collapse_.leaf_size(child)};
+      row += own_rows(child);
+    }
   }
   std::array<std::uint32_t, max_width> block_rows{};
   for (const bool has_nodes : {false, true}) {
     if (has_nodes) row = aligned<Node>(row);
     for (std::size_t slot = 0; slot < block.size(); ++slot) {
-      if (below_[block[slot]].has_nodes != has_nodes) continue;
+      if (block[slot] == no_index || below_[block[slot]].has_nodes != has_nodes) continue;
       block_rows[slot] = row;
       row += below_[block[slot]].rows;
     }
   }
 
   for_each_slot(block.size(), parallel_levels > 0, [&](std::size_t slot) {
+    if (block[slot] == no_index) return;
     Row* const destination = target.rows + written[slot].reference / 2;
     if (!is_node(written[slot].reference)) return target.write_leaf(collapse_.primitives(block[slot]), destination);
-    const Written children =
-        write_block(collapse_.children(block[slot]), block_rows[slot], target, parallel_levels - levels_per_node<Node>);
+    const Written children = write_block(slots_of<Node>(collapse_, block[slot]), block_rows[slot], target,
+                                         parallel_levels - levels_per_node<Node>);
     Node node;
-    std::memset(&node, 0, sizeof node);  // padding too, so that equal trees have equal bytes
+    std::memset(static_cast<void*>(&node), 0, sizeof node);  // padding too, so that equal trees have equal bytes
     encode({children.data(), children.size()}, node);
     std::memcpy(destination, &node, sizeof node);
   });
@@ -94,5 +107,6 @@ auto Emission<Node>::write_block(const Collapse::Children& block, std::uint32_t 
 
 template class Emission<Node2>;
 template class Emission<Node4>;
+template class Emission<Node8>;
 
 }  // namespace warpath::bvh

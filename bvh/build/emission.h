@@ -46,6 +46,7 @@ class Emission {
 
   std::uint32_t own_rows(std::uint32_t child) const;
   Extent measure(const Collapse::Children& block, int parallel_levels);
+  // Keeps the order of `block`, in which no_index stands for an unused slot.
   Written write_block(const Collapse::Children& block, std::uint32_t row, const Target& target,
                       int parallel_levels) const;
 

@@ -69,7 +69,7 @@ struct Part {
 // Charges more and more for storing a node, which gives up the least useful ones first. Returns whether that sufficed.
 template <typename Node>
 bool collapse_to_fit(Part<Node>& part, std::size_t triangles) {
-  CollapseRules rules{Node::width, max_leaf_triangles, visit_cost<Node>, 0};
+  CollapseRules rules{Node::width, Node::max_leaf_size, visit_cost<Node>, 0};
   for (int attempt = 0; attempt < 10; ++attempt) {
     part.emission.reset();
     part.emission.emplace(Collapse(part.binary, rules), rows_of<TriangleRecord>);
@@ -161,7 +161,7 @@ Tree build_tree(std::span<const SourceMesh> meshes, std::span<const SourceInstan
   for (std::size_t i = 0; i < instances.size(); ++i) {
     static_cast<Placement&>(tree.placements[i]) = instances[i].placement;
   }
-  (layout == Layout::bvh2 ? build<Node2> : build<Node4>)(meshes, instances, builder, tree);
+  with_node_of(layout, [&]<typename Node>(Node) { build<Node>(meshes, instances, builder, tree); });
   return tree;
 }
 

@@ -6,11 +6,20 @@
 
 #include <tbb/cache_aligned_allocator.h>
 
+#include "bvh/layout/nodes.h"
 #include "bvh/layout/view.h"
 
 namespace warpath::bvh {
 
-enum class Layout { bvh2, bvh4 };
+enum class Layout { bvh2, bvh4, bvh8 };
+
+// Returns `use(Node{})` for the layout's type of node.
+template <typename Use>
+auto with_node_of(Layout layout, const Use& use) {
+  if (layout == Layout::bvh2) return use(Node2{});
+  if (layout == Layout::bvh4) return use(Node4{});
+  return use(Node8{});
+}
 
 enum class Builder {
   sah,   // binned surface-area heuristic (Wald 2007), then a little reinsertion (Meister and Bittner 2018)

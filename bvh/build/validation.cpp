@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -65,6 +66,21 @@ bool covers(const Box& box, const SourceMesh& mesh, const Placement& placement) 
   });
 }
 
+// Each of a Node8's masks says some things twice, and traversal relies on both.
+bool masks_agree(const Node8& node) {
+  Node8 expected{};
+  for (int slot = 0; slot < Node8::width; ++slot) {
+    const Child child = decode(node, slot, 1);
+    if (is_node(child.reference)) {
+      expected.inner_hits |= Node8::inner_hit(slot);
+      expected.inner_slots |= Node8::inner_slot(slot);
+    }
+    expected.records |= Node8::record_bits(slot, child.records);
+  }
+  return node.inner_hits == expected.inner_hits && node.inner_slots == expected.inner_slots &&
+         node.records == expected.records;
+}
+
 template <typename Node>
 class Validator {
  public:
@@ -86,6 +102,16 @@ class Validator {
   // A leaf, with the space that all the boxes above it have in common.
   using Leaf = Child;
 
+  static constexpr bool has_masks = std::is_same_v<Node, Node8>;
+
+  static Child child_of(const Node& node, int slot, std::uint32_t rows_per_record) {
+    if constexpr (has_masks) {
+      return decode(node, slot, rows_per_record);
+    } else {
+      return decode(node, slot);
+    }
+  }
+
   void claim(Reference reference, std::uint32_t rows) {
     for (std::uint64_t row = reference / 2; row < std::uint64_t{reference / 2} + rows; ++row) {
       require(row < claimed_.size(), "row", row, "lies outside the tree");
@@ -95,7 +121,7 @@ class Validator {
   }
 
   // Returns the subtree's height.
-  int collect(const Child& subtree, int levels_left, std::vector<Leaf>& leaves) {
+  int collect(const Child& subtree, int levels_left, std::uint32_t rows_per_record, std::vector<Leaf>& leaves) {
     if (!is_node(subtree.reference)) {
       ++statistics_.leaves;
       leaves.push_back(subtree);
@@ -108,26 +134,29 @@ class Validator {
     ++statistics_.nodes;
 
     const auto node = view_.node<Node>(subtree.reference);
+    if constexpr (has_masks) require(masks_agree(node), "the node at row", row, "has masks that disagree");
     int height = 0;
     Reference last_used = no_reference;
     for (int slot = 0; slot < Node::width; ++slot) {
-      const auto [box, reference] = decode(node, slot);
+      const auto [box, reference, records] = child_of(node, slot, rows_per_record);
+      if (has_masks && reference == no_reference) continue;
       if (box.empty()) {
         require(reference == last_used && is_leaf(reference), "the node at row", row,
                 "has an unused slot that does not repeat a leaf");
         continue;
       }
       const Box common{max(box.lower, subtree.box.lower), min(box.upper, subtree.box.upper)};
-      height = std::max(height, collect({common, reference}, levels_left - 1, leaves));
+      height = std::max(height, collect({common, reference, records}, levels_left - 1, rows_per_record, leaves));
       last_used = reference;
     }
     return height + 1;
   }
 
+  template <typename Record>
   std::vector<Leaf> leaves_below(Reference root, int max_depth, int& depth) {
     std::vector<Leaf> leaves;
     if (root == no_reference) return leaves;
-    depth = std::max(depth, collect({{splat(-infinity), splat(infinity)}, root}, max_depth, leaves));
+    depth = std::max(depth, collect({{splat(-infinity), splat(infinity)}, root}, max_depth, rows_of<Record>, leaves));
     return leaves;
   }
 
@@ -136,9 +165,9 @@ class Validator {
     for (std::size_t i = 0; i < mesh.size(); ++i) index_of_id[mesh[i].id] = i;
 
     std::vector<std::vector<Box>> boxes(mesh.size());
-    for (const Leaf& leaf : leaves_below(root, max_mesh_depth, statistics_.mesh_depth)) {
+    for (const Leaf& leaf : leaves_below<TriangleRecord>(root, max_mesh_depth, statistics_.mesh_depth)) {
       for (std::uint32_t size = 0;; ++size) {
-        require(size < max_leaf_triangles, "the leaf at row", leaf.reference / 2, "is too long");
+        require(size < Node::max_leaf_size, "the leaf at row", leaf.reference / 2, "is too long");
         const TriangleRecord record = triangle_at(leaf.reference + node_at(size * rows_of<TriangleRecord>));
         const auto found = index_of_id.find(record.id());
         require(found != index_of_id.end(), "triangle", record.id(), "is not of this mesh");
@@ -147,7 +176,10 @@ class Validator {
         require(((record.x.tag & tag_filtered) != 0) == (source.filtered != 0), "triangle", record.id(),
                 "has the wrong filter flag");
         boxes[found->second].push_back(leaf.box);
-        if ((record.x.tag & tag_last_in_leaf) != 0) break;
+        if ((record.x.tag & tag_last_in_leaf) == 0) continue;
+        require(leaf.records == 0 || std::cmp_equal(leaf.records, size + 1), "the leaf at row", leaf.reference / 2,
+                "is miscounted");
+        break;
       }
     }
     for (std::size_t i = 0; i < mesh.size(); ++i) {
@@ -168,7 +200,8 @@ class Validator {
   void check_top(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances) {
     std::unordered_map<std::uint32_t, Reference> roots;
     std::vector<int> leaf_counts(instances.size());
-    for (const Leaf& leaf : leaves_below(tree_.root, max_top_depth, statistics_.top_depth)) {
+    for (const Leaf& leaf : leaves_below<InstanceRecord>(tree_.root, max_top_depth, statistics_.top_depth)) {
+      require(leaf.records <= 1, "the leaf at row", leaf.reference / 2, "is too long");
       claim(leaf.reference, rows_of<InstanceRecord>);
       const auto [index, root] = view_.leaf<InstanceRecord>(leaf.reference);
       require(index < instances.size(), "instance", index, "does not exist");
@@ -198,11 +231,8 @@ class Validator {
 Validation validate(const Tree& tree, std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances) {
   Validation result;
   try {
-    if (tree.layout == Layout::bvh2) {
-      Validator<Node2>(tree, result.statistics).check(meshes, instances);
-    } else {
-      Validator<Node4>(tree, result.statistics).check(meshes, instances);
-    }
+    with_node_of(tree.layout,
+                 [&]<typename Node>(Node) { Validator<Node>(tree, result.statistics).check(meshes, instances); });
   } catch (const Fault& fault) {
     result.fault = fault.what();
   }

@@ -14,6 +14,9 @@ struct alignas(16) Row {
   std::uint32_t x, y, z, w;
 };
 
+template <typename Record>
+inline constexpr std::uint32_t rows_of = sizeof(Record) / sizeof(Row);
+
 // Twice the index of a record's first row, plus one for a leaf.
 using Reference = std::uint32_t;
 

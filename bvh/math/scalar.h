@@ -18,7 +18,7 @@ template <typename To, typename From>
 WARPATH_FUNCTION To bits_as(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  std::memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 
@@ -64,6 +64,39 @@ WARPATH_FUNCTION int count_bits(std::uint32_t word) {
   return __popc(word);
 #else
   return __builtin_popcount(word);
+#endif
+}
+
+// Its index. `word` is not zero.
+WARPATH_FUNCTION std::uint32_t highest_bit(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  asm("bfind.u32 %0, %0;" : "+r"(word));
+  return word;
+#else
+  return 31 - __builtin_clz(word);
+#endif
+}
+
+// `word`, with `bits` set if a <= b. Left to itself, the GPU's compiler takes one more instruction to select them.
+WARPATH_FUNCTION std::uint32_t with_bits_if_at_most(std::uint32_t word, std::uint32_t bits, std::int32_t a,
+                                                    std::int32_t b) {
+#ifdef __CUDA_ARCH__
+  asm("{.reg .pred p; setp.le.s32 p, %2, %3; @p or.b32 %0, %0, %1;}" : "+r"(word) : "r"(bits), "r"(a), "r"(b));
+  return word;
+#else
+  return a <= b ? word | bits : word;
+#endif
+}
+
+// Byte i of the result is the byte of `word` that hexadecimal digit i of `order` names, from 0 to 3.
+WARPATH_FUNCTION std::uint32_t permute_bytes(std::uint32_t word, std::uint32_t order) {
+#ifdef __CUDA_ARCH__
+  asm("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(order));
+  return word;
+#else
+  std::uint32_t result = 0;
+  for (int i = 0; i < 4; ++i) result |= (word >> (8 * (order >> (4 * i) & 3U)) & 0xFFU) << (8 * i);
+  return result;
 #endif
 }
 

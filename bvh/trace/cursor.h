@@ -1,11 +1,11 @@
 // One ray's way through a tree, a step at a time, so that a scheduler decides who steps when.
 //
-// A cursor holds the subtree that it visits next and at most one postponed leaf. While it has a leaf it may still
-// visit nodes (Aila and Laine's speculative traversal). The result does not depend on the order of the steps: of hits
-// at one distance, the lowest instance wins, and then the lowest triangle id.
+// A cursor postpones the leaves that it finds, and while it has one it may still visit nodes (Aila and Laine's
+// speculative traversal). The result does not depend on the order of the steps: of hits at one distance, the lowest
+// instance wins, and then the lowest triangle id.
 #pragma once
 
-#include "bvh/trace/node_step.h"
+#include "bvh/trace/group_frontier.h"
 #include "bvh/trace/triangle.h"
 
 namespace warpath::bvh {
@@ -30,9 +30,7 @@ struct AcceptAll {
 template <typename Math, typename Node, bool two_level, bool shared_stack = false>
 class Cursor {
  public:
-  // A node leaves all but one child behind. Besides those: two bottom markers, and on entering an instance, the
-  // interrupted subtree and the exit marker.
-  using Memory = StackMemory<Reference, (Node::width - 1) * (max_mesh_depth + (two_level ? max_top_depth : 0)) + 4>;
+  using Memory = typename Frontier<Node, two_level, shared_stack>::Memory;
 
   // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
@@ -45,16 +43,11 @@ class Cursor {
     hit_ = {limit, no_reference, 0};
     any_hit_ = any_hit;
     instance_ = two_level && tree.placements != nullptr ? top_level : 0;
-    stack_.reset(memory.entries);
-    stack_.push(no_reference);
-    stack_.push(no_reference);
-    next_ = tree.root;
-    leaf_ = no_reference;
-    postpone_leaf();
+    frontier_.begin(tree, memory);
   }
 
   // Works out again all that follows from the ray. If every lane does so before it goes on, then between two spells of
-  // traversal those eighteen registers are free.
+  // traversal those eighteen or more registers are free.
   WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
     if (two_level && tree.placements != nullptr && instance_ != top_level) {
       const PlacementRecord placement = load(tree.placements + instance_);
@@ -64,28 +57,25 @@ class Cursor {
     aim(origin, direction);
   }
 
-  WARPATH_FUNCTION void stop() { next_ = leaf_ = no_reference; }
+  WARPATH_FUNCTION void stop() { frontier_.stop(); }
 
-  WARPATH_FUNCTION bool done() const { return (next_ & leaf_) == no_reference; }
-  WARPATH_FUNCTION bool has_node() const { return is_node(next_); }
-  WARPATH_FUNCTION bool has_leaf() const { return leaf_ != no_reference; }
+  WARPATH_FUNCTION bool done() const { return frontier_.done(); }
+  WARPATH_FUNCTION bool has_node() const { return frontier_.has_node(); }
+  WARPATH_FUNCTION bool has_leaf() const { return frontier_.has_leaf(); }
   WARPATH_FUNCTION const Hit& hit() const { return hit_; }
 
   // Needs has_node().
-  WARPATH_FUNCTION void node_step(const View& tree) {
-    next_ = visit(tree.node<Node>(next_), slab_, hit_.distance, stack_);
-    postpone_leaf();
-  }
+  WARPATH_FUNCTION void node_step(const View& tree) { frontier_.node_step(tree, slab_, hit_.distance); }
 
   // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
   template <typename Filter>
   WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter) {
-    if (two_level && (instance_ == top_level || leaf_ == instance_exit)) {
+    if (two_level && (instance_ == top_level || frontier_.at_exit())) {
       change_level(tree, origin, direction);
     } else if (test_triangle(tree, filter) && any_hit_) {
       return stop();
     }
-    postpone_leaf();
+    frontier_.postpone_leaf();
   }
 
  private:
@@ -94,36 +84,25 @@ class Cursor {
   WARPATH_FUNCTION void aim(Vec3 origin, Vec3 direction) {
     slab_ = SlabRay::of<Math>(origin, direction);
     sheared_ = ShearedRay::of<Math>(origin, direction);
-  }
-
-  // What lies below an instance's exit marker is in another space, so it stays on the stack until the ray has left.
-  WARPATH_FUNCTION void postpone_leaf() {
-    if (has_leaf() || has_node()) return;
-    leaf_ = next_;
-    if (!two_level || leaf_ != instance_exit) next_ = stack_.pop();
+    frontier_.aim(slab_);
   }
 
   WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction) {
-    if (leaf_ == instance_exit) {
+    if (frontier_.at_exit()) {
       instance_ = top_level;
-      next_ = stack_.pop();
+      frontier_.leave_instance();
     } else {
-      const auto record = tree.leaf<InstanceRecord>(leaf_);
-      instance_ = record.instance;
-      stack_.push(next_);
-      stack_.push(instance_exit);
-      next_ = record.root;
+      instance_ = frontier_.enter_instance(tree);
     }
     resume(tree, origin, direction);
-    leaf_ = no_reference;
   }
 
   // Returns whether it is the new hit.
   template <typename Filter>
   WARPATH_FUNCTION bool test_triangle(const View& tree, const Filter& filter) {
-    const Reference tested = leaf_;
+    const Reference tested = frontier_.triangle();
     const Projection triangle = project(tree, tested, sheared_);
-    leaf_ = (triangle.tag & tag_last_in_leaf) != 0 ? no_reference : tested + node_at(3);
+    frontier_.pass_triangle(triangle.tag);
 
     const float distance = distance_to<Math>(triangle, sheared_);
     if (!(distance > 0 && distance <= hit_.distance && triangle.covers_ray())) return false;
@@ -148,9 +127,7 @@ class Cursor {
   SlabRay slab_;
   ShearedRay sheared_;
   Hit hit_;
-  Stack<Reference, shared_stack> stack_;
-  Reference next_;
-  Reference leaf_;
+  Frontier<Node, two_level, shared_stack> frontier_;
   std::uint32_t instance_;
   bool any_hit_;
 };

@@ -13,7 +13,7 @@ namespace warpath::bvh {
 
 inline constexpr std::int32_t box_slack = 64;  // ulps
 
-// For add_two_bytes(): these take a Node4's lower and upper plane to the bit that counts 1 in a float of its bias.
+// For add_two_bytes(): these take a quantised lower and upper plane to the bit that counts 1 in a float of its bias.
 inline constexpr std::uint32_t lower_plane = 0x00008000U;
 inline constexpr std::uint32_t upper_plane = 0x80000000U;
 
@@ -48,6 +48,26 @@ struct Span {
   WARPATH_FUNCTION bool hit() const { return entry <= exit; }
 };
 
+// The distance to the plane with byte q of a grid is start + (quantum_bias + q) x step.
+struct GridRay {
+  Vec3 step, start;
+
+  WARPATH_FUNCTION GridRay(const Grid& grid, const SlabRay& ray)
+      : step(Vec3{grid.quantum(0), grid.quantum(1), grid.quantum(2)} * ray.inverse),
+        start((grid.origin - ray.origin) * ray.inverse) {}
+
+  template <typename Node>
+  WARPATH_FUNCTION Span span(const Node& node, int slot, const SlabRay& ray, float limit) const {
+    const auto plane = [&](const Planes<Node::width>& planes, std::uint32_t side) {
+      const auto bias = bits_as<std::uint32_t>(Grid::quantum_bias);
+      return bits_as<float>(add_two_bytes(bias, side, planes.pairs[slot / 2], slot % 2 == 1));
+    };
+    const Vec3 near{plane(node.x, ray.near_x), plane(node.y, ray.near_y), plane(node.z, ray.near_z)};
+    const Vec3 far{plane(node.x, ray.far_x), plane(node.y, ray.far_y), plane(node.z, ray.far_z)};
+    return Span::of(madd(near, step, start), madd(far, step, start), limit);
+  }
+};
+
 template <typename References>
 WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, References& stack) {
   const auto span = [&](Vec3 lower, Vec3 upper) {
@@ -59,25 +79,18 @@ WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float li
   const Span second = span({node.x.z, node.y.z, node.z.z}, {node.x.w, node.y.w, node.z.w});
   if (!first.hit() && !second.hit()) return stack.pop();
   const bool second_is_nearer = !first.hit() || (second.hit() && second.entry < first.entry);
-  if (first.hit() && second.hit()) stack.push(second_is_nearer ? node.first : node.second);
+  stack.push_if(first.hit() && second.hit(), second_is_nearer ? node.first : node.second);
   return second_is_nearer ? node.second : node.first;
 }
 
 template <typename References>
 WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, References& stack) {
-  const Vec3 step = Vec3{node.quantum(0), node.quantum(1), node.quantum(2)} * ray.inverse;
-  const Vec3 start = (node.origin - ray.origin) * ray.inverse;
+  const GridRay grid(node, ray);
 
   // A key is the entry distance with the child's offset in its lowest byte, so sorting keys sorts children.
   constexpr std::uint32_t miss = 0xFFFFFFFFU;
   const auto key = [&](int child) {
-    const auto plane = [&](Node4::Planes planes, std::uint32_t side) {
-      const std::uint32_t pair = child < 2 ? planes.first_pair : planes.second_pair;
-      return bits_as<float>(add_two_bytes(bits_as<std::uint32_t>(Node4::quantum_bias), side, pair, child % 2 == 1));
-    };
-    const Vec3 near{plane(node.x, ray.near_x), plane(node.y, ray.near_y), plane(node.z, ray.near_z)};
-    const Vec3 far{plane(node.x, ray.far_x), plane(node.y, ray.far_y), plane(node.z, ray.far_z)};
-    const Span span = Span::of(madd(near, step, start), madd(far, step, start), limit);
+    const Span span = grid.span(node, child, ray, limit);
     return span.hit() ? with_low_byte(span.entry, node.offsets, child) : miss;
   };
   std::uint32_t first = key(0);
@@ -96,15 +109,13 @@ WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float li
   order(second, fourth);
   order(second, third);
 
-  const auto push = [&](std::uint32_t sorted) {
-    const Reference child = add_low_byte(node.children, sorted);
-    if (sorted != miss) stack.push(child);
-  };
+  const auto push = [&](std::uint32_t sorted) { stack.push_if(sorted != miss, add_low_byte(node.children, sorted)); };
   push(fourth);
   push(third);
   push(second);
-  const Reference nearest = add_low_byte(node.children, first);
-  return first != miss ? nearest : stack.pop();
+  Reference nearest = add_low_byte(node.children, first);
+  stack.pop_if(first == miss, nearest);
+  return nearest;
 }
 
 }  // namespace warpath::bvh

@@ -21,6 +21,14 @@ struct StackMemory {
 template <typename Entry>
 class LocalStack {
  public:
+  WARPATH_FUNCTION void push_if(bool wanted, Entry entry) {
+    if (wanted) push(entry);
+  }
+
+  WARPATH_FUNCTION void pop_if(bool wanted, Entry& entry) {
+    if (wanted) entry = pop();
+  }
+
 #ifdef __CUDA_ARCH__
   // A pointer would be kept in 64 bits, at the cost of a move for each push and pop.
   WARPATH_FUNCTION void reset(Entry* entries) { top_ = static_cast<std::uint32_t>(__cvta_generic_to_local(entries)); }
@@ -37,11 +45,11 @@ class LocalStack {
   WARPATH_FUNCTION Entry pop() {
     std::uint32_t first = 0;
     if constexpr (sizeof(Entry) == 4) {
-      asm volatile("sub.u32 %0, %0, 4; ld.local.u32 %1, [%0];" : "+r"(top_), "=r"(first));
+      asm volatile("ld.local.u32 %1, [%0 + -4]; sub.u32 %0, %0, 4;" : "+r"(top_), "=r"(first));
       return first;
     } else {
       std::uint32_t second = 0;
-      asm volatile("sub.u32 %0, %0, 8; ld.local.v2.u32 {%1, %2}, [%0];" : "+r"(top_), "=r"(first), "=r"(second));
+      asm volatile("ld.local.v2.u32 {%1, %2}, [%0 + -8]; sub.u32 %0, %0, 8;" : "+r"(top_), "=r"(first), "=r"(second));
       return {first, second};
     }
   }
@@ -67,26 +75,37 @@ class SharedStack {
  public:
   WARPATH_FUNCTION void reset(Entry* entries) {
 #ifdef __CUDA_ARCH__
-    offset_ = threadIdx.x * entry_bytes;
+    extern __shared__ Row shared_stacks[];
+    top_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_stacks)) + threadIdx.x * entry_bytes;
 #else
-    offset_ = 0;
+    top_ = 0;
     shared_ = entries;
 #endif
+    end_ = pinned(top_ + threads() * shared_stack_bytes);
     rest_.reset(entries + shared_stack_bytes / entry_bytes);
   }
 
-  WARPATH_FUNCTION void push(Entry entry) {
-    if (offset_ < threads() * shared_stack_bytes) {
-      slot() = entry;
-    } else {
-      rest_.push(entry);
-    }
-    offset_ += threads() * entry_bytes;
+  // Written without nested conditions, which the GPU would branch on.
+  WARPATH_FUNCTION void push_if(bool wanted, Entry entry) {
+    const bool fits = top_ < end_;
+    if (fits) slot() = entry;
+    rest_.push_if(wanted && !fits, entry);
+    if (wanted) top_ += threads() * entry_bytes;
   }
 
+  WARPATH_FUNCTION void pop_if(bool wanted, Entry& entry) {
+    if (wanted) top_ -= threads() * entry_bytes;
+    const bool fits = top_ < end_;
+    if (wanted && fits) entry = slot();
+    rest_.pop_if(wanted && !fits, entry);
+  }
+
+  WARPATH_FUNCTION void push(Entry entry) { push_if(true, entry); }
+
   WARPATH_FUNCTION Entry pop() {
-    offset_ -= threads() * entry_bytes;
-    return offset_ < threads() * shared_stack_bytes ? slot() : rest_.pop();
+    Entry entry{};
+    pop_if(true, entry);
+    return entry;
   }
 
  private:
@@ -94,18 +113,15 @@ class SharedStack {
 
 #ifdef __CUDA_ARCH__
   static WARPATH_FUNCTION std::uint32_t threads() { return blockDim.x; }
-
-  WARPATH_FUNCTION Entry& slot() const {
-    extern __shared__ Row shared_stacks[];
-    return *reinterpret_cast<Entry*>(reinterpret_cast<char*>(shared_stacks) + offset_);
-  }
+  WARPATH_FUNCTION Entry& slot() const { return *static_cast<Entry*>(__cvta_shared_to_generic(top_)); }
 #else
   static WARPATH_FUNCTION std::uint32_t threads() { return 1; }
-  WARPATH_FUNCTION Entry& slot() const { return shared_[offset_ / entry_bytes]; }
+  WARPATH_FUNCTION Entry& slot() const { return shared_[top_ / entry_bytes]; }
 
   Entry* shared_;
 #endif
-  std::uint32_t offset_;  // of the next entry in shared memory, in bytes, even if that is beyond its end
+  std::uint32_t top_;  // the next entry's address in shared memory, even if that is not before `end_`
+  std::uint32_t end_;
   LocalStack<Entry> rest_;
 };
 

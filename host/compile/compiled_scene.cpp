@@ -53,7 +53,9 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
 bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {
   try {
     return bvh::build_tree(scene.geometry.meshes, scene.geometry.instances,
-                           layout == TreeLayout::bvh2 ? bvh::Layout::bvh2 : bvh::Layout::bvh4,
+                           layout == TreeLayout::bvh2   ? bvh::Layout::bvh2
+                           : layout == TreeLayout::bvh4 ? bvh::Layout::bvh4
+                                                        : bvh::Layout::bvh8,
                            builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
   } catch (const std::length_error& error) {
     throw Error(std::string(error.what()) + "; instance the meshes that repeat, or use --builder sah");

@@ -10,14 +10,18 @@
 namespace warpath::bvh::test {
 namespace {
 
-template <typename Node>
+template <typename Node, bool two_level>
 Hit search(const View& view, const Ray& ray, bool any, const Filter& filter) {
-  return view.placements != nullptr ? trace<ExactMath, Node, true>(view, ray, any, filter)
-                                    : trace<ExactMath, Node, false>(view, ray, any, filter);
+  if (count_bits(bits_as<std::uint32_t>(ray.origin.x + ray.direction.y)) % 2 == (any ? 1 : 0)) {
+    return trace<ExactMath, Node, two_level>(view, ray, any, filter);
+  }
+  return step_through<Cursor<ExactMath, Node, two_level, true>>(view, ray, any, filter, [] { return false; });
 }
 
 Hit search(const Tree& tree, const Ray& ray, bool any, const Filter& filter) {
-  return (tree.layout == Layout::bvh2 ? search<Node2> : search<Node4>)(tree.view(), ray, any, filter);
+  return with_node_of(tree.layout, [&]<typename Node>(Node) {
+    return (tree.placements.empty() ? search<Node, false> : search<Node, true>)(tree.view(), ray, any, filter);
+  });
 }
 
 // Instances and ids come in rising order, so the first at a distance keeps it.
@@ -70,9 +74,10 @@ void require_sound(const Tree& tree, const Geometry& geometry) {
 }
 
 void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check) {
-  for (const Layout layout : {Layout::bvh2, Layout::bvh4}) {
+  for (const Layout layout : {Layout::bvh2, Layout::bvh4, Layout::bvh8}) {
     for (const Builder builder : {Builder::sah, Builder::sbvh}) {
-      INFO((layout == Layout::bvh2 ? "bvh2" : "bvh4") << " by " << (builder == Builder::sah ? "sah" : "sbvh"));
+      INFO("bvh" << with_node_of(layout, []<typename Node>(Node) { return Node::width; }) << " by "
+                 << (builder == Builder::sah ? "sah" : "sbvh"));
       const Tree tree = geometry.build(layout, builder);
       require_sound(tree, geometry);
       check(tree);

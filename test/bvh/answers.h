@@ -24,7 +24,26 @@ std::ostream& operator<<(std::ostream& stream, const Answer& answer);
 
 using Filter = std::function<bool(std::uint32_t instance, std::uint32_t id, Vec2 barycentrics)>;
 
+// A whole search. Where the cursor has both a node and a leaf, `prefers_node` decides.
+template <typename AnyCursor>
+Hit step_through(const View& view, const Ray& ray, bool any, const Filter& filter,
+                 const std::function<bool()>& prefers_node) {
+  AnyCursor cursor{};
+  typename AnyCursor::Memory memory;
+  cursor.start(view, ray, any, memory);
+  while (!cursor.done()) {
+    if (cursor.has_node() && (!cursor.has_leaf() || prefers_node())) {
+      cursor.node_step(view);
+    } else {
+      cursor.leaf_step(view, ray.origin, ray.direction, filter);
+    }
+  }
+  return cursor.hit();
+}
+
 Answer answer_of(const Tree& tree, const Hit& hit);
+
+// For each ray one of these two uses a shared stack, and the ray's bits decide which.
 Answer closest_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{});
 bool any_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{});
 

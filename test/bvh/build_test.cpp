@@ -6,6 +6,7 @@
 
 #include "bvh/build/bounds.h"
 #include "bvh/build/emission.h"
+#include "bvh/build/octants.h"
 #include "bvh/build/reinsertion.h"
 #include "bvh/build/top_down.h"
 #include "bvh/build/validation.h"
@@ -80,8 +81,8 @@ Reference first_leaf(const Tree& tree) {
 }  // namespace
 
 TEST_CASE("the rows do not depend on the number of threads") {
-  const auto [layout, builder] =
-      GENERATE(table<Layout, Builder>({{Layout::bvh2, Builder::sah}, {Layout::bvh4, Builder::sbvh}}));
+  const auto [layout, builder] = GENERATE(table<Layout, Builder>(
+      {{Layout::bvh2, Builder::sah}, {Layout::bvh4, Builder::sbvh}, {Layout::bvh8, Builder::sah}}));
   Random random(30);
   Geometry geometry = crowd(5000, {}, random);
   Triangles large = soup(80'000, 0.01F, random);
@@ -128,9 +129,9 @@ TEST_CASE("spatial splits keep to their budget, and they and reinsertion each lo
 }
 
 TEST_CASE("collapsing finds the least cost") {
-  const CollapseRules rules{GENERATE(2, 4), GENERATE(1, 8), 1.25F, 0};
+  const CollapseRules rules{GENERATE(2, 4, 8), GENERATE(1, 2, 8), 1.25F, 0};
   Random random(32);
-  for (int count = 1; count <= 24; ++count) {
+  for (int count = 1; count <= (rules.width == 8 ? 14 : 24); ++count) {
     const BinaryTree tree = binary_tree(soup(count, 0.6F, random), max_mesh_depth, 0);
     CHECK(Collapse(tree, rules).cost() == least_cost(tree, tree.root, 1, rules));
   }
@@ -155,10 +156,11 @@ TEST_CASE("more rows than references can name are refused") {
 }
 
 TEST_CASE("a scene without triangles has no root, and its instances keep their placements") {
-  CHECK(build_tree({}, {}, Layout::bvh4, Builder::sbvh).root == no_reference);
+  const Layout layout = GENERATE(Layout::bvh2, Layout::bvh4, Layout::bvh8);
+  CHECK(build_tree({}, {}, layout, Builder::sbvh).root == no_reference);
   Geometry geometry{Triangles{}};
   geometry.instances.assign(3, {0, place(splat(1), splat(1), 1, {})});
-  const Tree tree = geometry.build(Layout::bvh4, Builder::sbvh);
+  const Tree tree = geometry.build(layout, Builder::sbvh);
   CHECK(tree.root == no_reference);
   CHECK(tree.placements.size() == 3);
 }
@@ -178,7 +180,7 @@ TEST_CASE("quantised boxes hold the true ones, and exceed them by little") {
     encode(children, node);
     const Vec3 allowed = all.extent() * (1.4F / 255) + abs(center) * 0x1p-22F + splat(1e-20F);
     for (int slot = 0; slot < 3; ++slot) {
-      const auto [box, reference] = decode(node, slot);
+      const auto [box, reference, records] = decode(node, slot);
       const Vec3 below = children[slot].box.lower - box.lower;
       const Vec3 above = box.upper - children[slot].box.upper;
       REQUIRE(max_component(-min(below, above)) <= 0);
@@ -187,6 +189,39 @@ TEST_CASE("quantised boxes hold the true ones, and exceed them by little") {
     }
     for (int axis = 0; axis < 3; ++axis) REQUIRE(node.quantum(axis) > 0);
   }
+}
+
+TEST_CASE("children in the corners of a box get the slots of those corners") {
+  const int count = GENERATE(2, 5, 8);
+  BinaryTree tree;
+  Collapse::Children children;
+  Collapse::Children expected(Node8::width, no_index);
+  const std::array slots{6, 1, 3, 0, 5, 7, 4, 2};
+  for (const int slot : std::span(slots).first(count)) {
+    const Vec3 corner{float(slot & 1), float(slot & 2), float(slot & 4)};
+    expected[slot] = tree.nodes.size();
+    children.push_back(expected[slot]);
+    tree.nodes.push_back({{corner, corner + splat(0.5F)}});
+  }
+  CHECK(by_octant(tree, children) == expected);
+}
+
+TEST_CASE("validation names the fault of a Node8's masks") {
+  const Geometry geometry(Triangles(3, {{0, 0, 0}, {1, 0, 1}, {0, 1, 1}}));
+  Tree tree = geometry.build(Layout::bvh8, Builder::sah);
+  std::string complaint = "masks that disagree";
+  corrupt<Node8>(tree, tree.root, [&](Node8& node) {
+    SECTION("a hit without a child") { node.inner_hits |= Node8::inner_hit(3); }
+    SECTION("half a record") { node.records &= node.records - 1; }
+    SECTION("other counts of records") {
+      for (int slot = 0; slot < Node8::width; ++slot) {
+        if ((node.records & Node8::record_bits(slot, 1)) == 0) continue;
+        node.records ^= Node8::record_bits(slot, 2) ^ Node8::record_bits(slot, 1);
+      }
+      complaint = "miscounted";
+    }
+  });
+  CHECK_THAT(validate(tree, geometry.meshes, {}).fault, ContainsSubstring(complaint));
 }
 
 TEST_CASE("a turned instance is bounded more tightly than by its turned root") {

@@ -1,6 +1,8 @@
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "bvh/build/encoding.h"
 #include "bvh/math/policy.h"
 #include "test/bvh/answers.h"
 
@@ -35,22 +37,6 @@ std::vector<Ray> rays_along_axes() {
     }
   }
   return rays;
-}
-
-// Takes a node step instead of a possible leaf step with the given chance.
-template <typename Node>
-Hit trace_in_any_order(const View& view, const Ray& ray, bool any, float node_chance, Random& random) {
-  Cursor<ExactMath, Node, true> cursor;
-  typename Cursor<ExactMath, Node, true>::Memory memory;
-  cursor.start(view, ray, any, memory);
-  while (!cursor.done()) {
-    if (cursor.has_node() && (!cursor.has_leaf() || random.between(0, 1) < node_chance)) {
-      cursor.node_step(view);
-    } else {
-      cursor.leaf_step(view, ray.origin, ray.direction, AcceptAll{});
-    }
-  }
-  return cursor.hit();
 }
 
 }  // namespace
@@ -191,15 +177,73 @@ TEST_CASE("the order of a cursor's steps does not change its hit") {
   for (const Geometry& geometry : {Geometry(clutter(1000, random)), crowd(40, {}, random)}) {
     const std::vector<Ray> rays = rays_at(geometry, 1500, 3, random);
     for_each_tree(geometry, [&](const Tree& tree) {
-      const auto search = tree.layout == Layout::bvh2 ? trace_in_any_order<Node2> : trace_in_any_order<Node4>;
+      const auto searches = with_node_of(tree.layout, []<typename Node>(Node) {
+        return std::array{step_through<Cursor<ExactMath, Node, true>>,
+                          step_through<Cursor<ExactMath, Node, true, true>>};
+      });
       for (const Ray& ray : rays) {
         const Answer expected = closest_hit(tree, ray);
         for (const float node_chance : {0.5F, 1.0F}) {
-          REQUIRE(answer_of(tree, search(tree.view(), ray, false, node_chance, random)) == expected);
-          REQUIRE(search(tree.view(), ray, true, node_chance, random).found() == expected.found);
+          const auto search = searches[random.below(searches.size())];
+          const auto prefers_node = [&] { return random.between(0, 1) < node_chance; };
+          REQUIRE(answer_of(tree, search(tree.view(), ray, false, AcceptAll{}, prefers_node)) == expected);
+          REQUIRE(search(tree.view(), ray, true, AcceptAll{}, prefers_node).found() == expected.found);
         }
       }
     });
+  }
+}
+
+TEMPLATE_TEST_CASE("a cursor that never began stays done when it is resumed", "", Node2, Node4, Node8) {
+  Random random(12);
+  const Tree tree = crowd(3, {}, random).build(Layout::bvh2, Builder::sah);  // only its placements are read
+  Cursor<ExactMath, TestType, true> cursor{};
+  cursor.stop();
+  cursor.resume(tree.view(), {}, {0, 0, 1});
+  CHECK(cursor.done());
+  CHECK_FALSE(cursor.has_node());
+  CHECK_FALSE(cursor.has_leaf());
+}
+
+TEST_CASE("a shared stack gives back its entries across the end of its shared part") {
+  StackMemory<Reference, 3 * shared_stack_bytes> memory{};
+  SharedStack<Reference> stack{};
+  stack.reset(memory.entries);
+  std::vector<Reference> expected;
+  Random random(13);
+  for (Reference entry = 1; entry < 5000; ++entry) {
+    const bool pushes = random.below(shared_stack_bytes / 2) >= expected.size();
+    Reference popped = 0;
+    stack.push_if(pushes, entry);
+    stack.pop_if(!pushes, popped);
+    REQUIRE(popped == (pushes ? 0 : expected.back()));
+    pushes ? expected.push_back(entry) : expected.pop_back();
+  }
+}
+
+TEST_CASE("a node group yields each set of hits in the order of the ray's octant") {
+  const int signs = GENERATE(0, 1, 2, 3, 4, 5, 6, 7);
+  const auto along = [&](int bit) { return (signs & bit) != 0 ? -1.0F : 1.0F; };
+  const Vec3 direction{along(1), along(2), along(4)};
+  const SlabRay ray = SlabRay::of<ExactMath>(direction * -2, direction);
+  const Octant octant = Octant::of(direction);
+  Random random(14);
+  for (int set = 1; set < 256; ++set) {
+    const auto is_hit = [&](int slot) { return (set >> slot & 1) != 0; };
+    std::array<Child, Node8::width> children{};
+    std::uint32_t row = 100;
+    for (int slot = 0; slot < Node8::width; ++slot) {
+      if (!is_hit(slot) && random.below(2) == 0) continue;
+      const Vec3 center{is_hit(slot) ? 0.0F : 5.0F, 0, 0};
+      children[slot] = {{center - splat(1), center + splat(1)}, node_at(row += rows_of<Node8>)};
+    }
+    Node8 node{};
+    encode(children, node);
+    NodeGroup group{node.children, visit(node, ray, octant, infinity).nodes};
+    for (int turn = 0; turn < Node8::width; ++turn) {
+      if (is_hit(turn ^ signs)) REQUIRE(group.take(octant) == children[turn ^ signs].reference);
+    }
+    REQUIRE(group.empty());
   }
 }
 
