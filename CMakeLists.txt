@@ -42,7 +42,7 @@ function(warpath_add_library name)
   target_link_libraries(${name} PUBLIC warpath_options fmt::fmt TBB::tbb ${ARGN})
 endfunction()
 
-foreach(folder bvh megakernel host/system host/image host/import host/compile host/backend host/render host/export host/cli)
+foreach(folder bvh megakernel host/system host/image host/import host/compile host/backend host/render host/tune host/bench host/export host/cli)
   add_subdirectory(${folder})
 endforeach()
 

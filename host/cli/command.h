@@ -32,6 +32,8 @@ void print_warning(std::string_view text);
 void print_note(std::string_view text);
 
 void add_render(CLI::App& program, Console& console);
+void add_sweep(CLI::App& program, Console& console);
+void add_bench(CLI::App& program, Console& console);
 void add_compare(CLI::App& program, Console& console);
 void add_merge(CLI::App& program, Console& console);
 void add_tonemap(CLI::App& program, Console& console);

@@ -36,6 +36,8 @@ void add_tuning_options(CLI::App& command, Tuning& tuning) {
   add_count(command, "--block", tuning.block, "Threads in a block");
   add_count(command, "--blocks-per-sm", tuning.blocks_per_sm, "Resident blocks (all that fit)");
   add_count(command, "--registers", tuning.registers, "The register cap, among those compiled");
+  add_choice<StackPlace>(command, "--stack", tuning.stack, "shared keeps its first entries in shared memory (local)");
+  add_count(command, "--paths", tuning.paths, "In flight, under the wavefront and cooperative schedulers");
   add_count(command, "--batch", tuning.batch, "Jobs that a warp takes at once (32)");
   add_count(command, "--lanes", tuning.lanes, "Lanes of a warp that take jobs (32)");
   add_count(command, "--refill", tuning.refill, "A warp refills below this many live lanes; 1 waits for all");
@@ -45,11 +47,23 @@ void add_tuning_options(CLI::App& command, Tuning& tuning) {
 }
 
 nlohmann::ordered_json to_json(const LaunchReport& launch) {
-  return {{"kernel", launch.kernel},       {"sms", launch.sms},
-          {"block", launch.block},         {"blocks_per_sm", launch.blocks_per_sm},
-          {"registers", launch.registers}, {"batch", launch.batch},
-          {"lanes", launch.lanes},         {"refill", launch.refill},
-          {"shade", launch.shade},         {"leaf", launch.leaf},
+  return {{"kernel", launch.kernel},
+          {"sms", launch.sms},
+          {"block", launch.block},
+          {"blocks_per_sm", launch.blocks_per_sm},
+          {"registers", launch.registers},
+          {"stack", name_of(launch.stack)},
+          {"spill_bytes", launch.spill_bytes},
+          {"shared_bytes", launch.shared_bytes},
+          {"occupancy", launch.occupancy},
+          {"limiter", launch.limiter},
+          {"calculator_block", launch.calculator_block},
+          {"paths", launch.paths},
+          {"batch", launch.batch},
+          {"lanes", launch.lanes},
+          {"refill", launch.refill},
+          {"shade", launch.shade},
+          {"leaf", launch.leaf},
           {"triangle", launch.triangle}};
 }
 

@@ -2,6 +2,8 @@
 
 #include <warpath/convergence.h>
 #include <warpath/error.h>
+#include <warpath/profile.h>
+#include <warpath/version.h>
 
 #include "host/cli/command.h"
 #include "host/cli/launch_options.h"
@@ -28,6 +30,8 @@ struct Arguments {
   std::optional<std::array<std::uint64_t, 2>> shard;
   bool resume = false;
   std::optional<std::string> reference;
+  std::optional<std::string> profile;
+  Choices flags;  // the tuning that the user gave
 };
 
 bool is_exr(const std::string& output) { return require_extension("-o", output, {".exr", ".png"}) == ".exr"; }
@@ -105,6 +109,34 @@ class ConvergenceLog {
   std::vector<ConvergencePoint> points_;
 };
 
+// Also those that name a default, since they too win over a profile.
+Choices tuning_flags(const CLI::App& command, const Tuning& tuning) {
+  Choices flags = choices_of(tuning);
+  if (command.count("--scheduler") > 0) flags[Axis::scheduler] = static_cast<int>(tuning.scheduler);
+  if (command.count("--builder") > 0) flags[Axis::builder] = static_cast<int>(tuning.builder);
+  return flags;
+}
+
+Tuning tuning_with_profile(const Arguments& arguments, Renderer& renderer, const Settings& settings,
+                           RenderSummary& summary) {
+  const std::optional<fs::path> file = arguments.profile ? fs::path(*arguments.profile) : default_profile_file();
+  std::error_code absent;
+  if (arguments.profile ? arguments.profile == "none" : !file || !fs::exists(*file, absent))
+    return arguments.plan.tuning;
+
+  Choices flags = arguments.flags;
+  const LaunchReport untuned = renderer.resolve(settings, {});
+  if (arguments.device.threads && choices_of(untuned, false).contains(Axis::threads)) {
+    flags[Axis::threads] = *arguments.device.threads;
+  }
+  const ProfileKey key{renderer.device_name(), build_name(), untuned.kernel, arguments.device.exact};
+  const ProfileUse use = apply_profile(*file, arguments.profile.has_value(), key, flags,
+                                       [&](const Tuning& tuning) { renderer.resolve(settings, tuning); });
+  if (!use.note.empty()) print_note(summary.notes.emplace_back(use.note));
+  if (use.used) summary.profile = file->string();
+  return tuning_of(use.choices);
+}
+
 Rendering render_with_progress(Renderer& renderer, const Settings& settings, Plan& plan, bool quiet) {
   ProgressBar bar(quiet);
   plan.on_progress = [&](const Progress& progress) {
@@ -142,6 +174,7 @@ void run(const Arguments& arguments, Console& console) {
   if (!renderer.fallback_reason().empty()) {
     print_note(summary.notes.emplace_back("rendering on the CPU: " + renderer.fallback_reason()));
   }
+  plan.tuning = tuning_with_profile(arguments, renderer, staged.settings, summary);
   const Rendering rendering = render_with_progress(renderer, staged.settings, plan, console.quiet);
   if (rendering.ending == Ending::cancelled) {
     console.exit_status = signal_status_base + caught_signal();
@@ -190,8 +223,13 @@ void add_render(CLI::App& program, Console& console) {
 
   add_device_options(command, arguments->device);
   add_tuning_options(command, plan.tuning);
+  command.add_option("--profile", arguments->profile, "What `sweep --save` stored (its default file, if there is one)")
+      ->type_name("FILE|none");
   command.add_flag("--benchmark", plan.benchmark, "Warm up, and launch fixed slices");
-  command.callback([arguments, &console] { run(*arguments, console); });
+  command.callback([arguments, &command, &console] {
+    arguments->flags = tuning_flags(command, arguments->plan.tuning);
+    run(*arguments, console);
+  });
 }
 
 }  // namespace warpath::cli

@@ -53,6 +53,7 @@ void print_report(const Rendering& rendering, const RenderSummary& summary, bool
                                    {"pixel_hash", pixel_hash(image)},
                                    {"warnings", summary.warnings},
                                    {"notes", summary.notes}};
+  if (summary.profile) report["profile"] = *summary.profile;
   if (rendering.noise) report["noise"] = *rendering.noise;
   print_json(report);
 }

@@ -11,6 +11,7 @@ struct RenderSummary {
   double write_seconds = 0;
   double total_seconds = 0;
   std::vector<std::string> outputs, warnings, notes;
+  std::optional<std::string> profile;  // the file, if it was used
 };
 
 void print_report(const Rendering& rendering, const RenderSummary& summary, bool json);

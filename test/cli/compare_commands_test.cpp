@@ -1,18 +1,13 @@
 // The compare, merge and tonemap commands, and the comparison page in a browser.
-#include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "host/system/files.h"
+#include "test/cli/browser.h"
 #include "test/cli/program.h"
 
 namespace warpath::test {
@@ -29,34 +24,6 @@ void render(const ScratchFolder& folder, const std::string& output, const Words&
 void write_pfm(const ScratchFolder& folder, const std::string& name, const std::vector<float>& values) {
   folder.write(name, "Pf " + std::to_string(values.size()) + " 1 -1\n" +
                          std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)));
-}
-
-// The page after its scripts have run, or nothing if Chromium is not installed. Its sandbox cannot start as root in a
-// container. No host name resolves, so the page must need none.
-std::optional<std::string> load_in_browser(const std::filesystem::path& page) {
-  const ScratchFolder folder;
-  Words words = {"chromium",
-                 "--headless",
-                 "--no-sandbox",
-                 "--disable-gpu",
-                 "--disable-background-networking",
-                 "--host-resolver-rules=MAP * ~NOTFOUND",
-                 "--user-data-dir=" + folder.path().string(),
-                 "--dump-dom",
-                 "file://" + page.string()};
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  const std::string out = folder.write("out", "");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure == ENOENT) return std::nullopt;
-  REQUIRE(failure == 0);
-  waitpid(child, nullptr, 0);
-  return read_file(out);
 }
 
 // Works the controls as a reader would, and leaves what it saw in the page.

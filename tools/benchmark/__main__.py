@@ -14,6 +14,7 @@ from tools.benchmark.clay import VIEWS, write_clay
 
 SCENES = ["sponza", "conference", "sibenik", "staircase", "modern-hall", "dragon"]
 WORKLOAD = ["--size=1920x1080", "--spp=32", "--max-bounces=8", "--filter=box", "--builder=sbvh", "--benchmark"]
+WORKLOAD += ["--profile=none"]
 
 Report = dict[str, Any]
 

@@ -1,0 +1,223 @@
+#include <cerrno>
+#include <memory>
+
+#include <unistd.h>
+
+#include <warpath/error.h>
+#include <warpath/profile.h>
+#include <warpath/sweep.h>
+#include <warpath/version.h>
+
+#include "host/cli/command.h"
+#include "host/cli/launch_options.h"
+#include "host/cli/options.h"
+#include "host/cli/output_name.h"
+#include "host/cli/scene_options.h"
+#include "host/cli/signals.h"
+#include "host/system/files.h"
+#include "host/system/stopwatch.h"
+
+namespace warpath::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr std::array<std::uint32_t, 2> gpu_size{1280, 720};
+constexpr std::array<std::uint32_t, 2> cpu_size{320, 180};
+
+struct Arguments {
+  SceneArguments scene;
+  std::vector<CLI::Option*> picture_options;
+  Words outputs;
+  DeviceChoice device;
+  SweepPlan plan;
+  bool classic = false;
+  std::optional<std::string> save;  // empty for the default file
+};
+
+// An option as the user gave it, on the command line or in a --config file.
+void repeat(const CLI::Option& option, Words& words) {
+  const std::string name = option.get_name();
+  if (option.count() == 0 || option.get_positional() || name == "--size" || name == "--spp") return;
+  if (option.get_expected_max() == 0) {
+    if (option.as<bool>()) words.push_back(name);
+    return;
+  }
+  // A TOML array arrives as several words, and so does a repeated option, of which the last counts.
+  const Words parts = option.reduced_results();
+  const bool is_array = parts.back().find(',') == std::string::npos && (name != "--env" || parts.size() == 3);
+  const std::string value = is_array ? CLI::detail::join(parts) : parts.back();
+  words.insert(words.end(), {name, value});
+}
+
+Words replay_words(const Arguments& arguments, const Settings& settings, std::optional<int> gpu) {
+  const std::string& scene = arguments.scene.file;
+  Words words{program_invocation_name, "render", scene.starts_with('-') ? "./" + scene : scene, "-o", "replay.exr"};
+  for (const CLI::Option* option : arguments.picture_options) repeat(*option, words);
+  words.insert(words.end(), {"--device", gpu ? fmt::format("cuda:{}", *gpu) : "cpu"});
+  if (arguments.device.exact) words.emplace_back("--exact");
+  words.insert(words.end(), {"--size", fmt::format("{}x{}", settings.width, settings.height)});
+  return words;
+}
+
+// Returns the profile to save to, if any.
+std::optional<fs::path> check_outputs(const Arguments& arguments) {
+  std::optional<fs::path> profile(arguments.save);
+  if (profile && profile->empty()) profile = default_profile_file();
+  if (arguments.save && !profile) throw Error("--save: neither XDG_CONFIG_HOME nor HOME is set; name a file");
+  if (profile) require_savable(*profile);
+  for (const std::string& output : arguments.outputs) {
+    require_extension("-o", output, {".csv", ".json", ".html", ".svg"});
+    require_writable(output);
+    if (profile && fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(*profile)))
+      throw Error(fmt::format("-o {}: this is also the profile of --save; choose another name", output));
+  }
+  return profile;
+}
+
+void write_outputs(const Sweep& sweep, const Words& outputs) {
+  const std::map<std::string, std::string (*)(const Sweep&)> writers{
+      {".csv", sweep_csv}, {".json", sweep_json}, {".html", sweep_html}, {".svg", sweep_svg}};
+  for (const std::string& output : outputs) replace_file(output, writers.at(lowercase_extension(output))(sweep));
+}
+
+// Shows progress and rewrites the outputs: about once a second, but never for more than a tenth of the time.
+class Reporter {
+ public:
+  Reporter(const Words& outputs, bool quiet) : outputs_(outputs), quiet_(quiet) {}
+  Reporter(const Reporter&) = delete;
+  Reporter& operator=(const Reporter&) = delete;
+  ~Reporter() {
+    if (on_terminal_ && !quiet_) std::fputs("\r\033[K", stderr);
+  }
+
+  void update(const Sweep& sweep) {
+    defer_signals();
+    if (sweep.seconds < next_update_) return;
+    const Stopwatch writing;
+    write_outputs(sweep, outputs_);
+    next_update_ = sweep.seconds + std::max(1.0, 10 * writing.seconds());
+
+    const SweepPoint* best = fastest(sweep);
+    if (quiet_ || best == nullptr || (!on_terminal_ && sweep.seconds < next_line_)) return;
+    next_line_ = sweep.seconds + seconds_between_lines;
+    const std::string line =
+        fmt::format("{:.0f} s, {} points, the best at {:.4g} Msamples/s", sweep.seconds,
+                    std::ranges::count_if(sweep.points, &SweepPoint::measured), best->msamples_per_s);
+    std::fputs((on_terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
+  }
+
+ private:
+  static constexpr double seconds_between_lines = 10;
+
+  const Words& outputs_;
+  bool quiet_;
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  double next_update_ = 0;
+  double next_line_ = seconds_between_lines;
+};
+
+Sweep sweep_with_progress(Testbed& testbed, SweepPlan plan, const Words& outputs, bool quiet) {
+  Reporter reporter(outputs, quiet);
+  plan.on_progress = [&](const Sweep& sweep) { reporter.update(sweep); };
+  plan.cancelled = [] { return caught_signal() != 0; };
+  return run_sweep(testbed, plan);
+}
+
+void print_sweep(const Sweep& sweep, bool json) {
+  if (json) return fmt::print("{}", sweep_json(sweep));
+  for (const std::string& line : sweep_table(sweep)) fmt::print("{}\n", printable(line));
+  fmt::print("\n");
+  for (const std::string& line : findings_of(sweep)) fmt::print("{}\n", printable(line));
+  if (const SweepPoint* best = fastest(sweep)) fmt::print("Replay the best: {}\n", printable(command_of(sweep, *best)));
+}
+
+void run(Arguments& arguments, Console& console) {
+  catch_signals();
+  SweepPlan& plan = arguments.plan;
+  plan.samples = arguments.scene.samples;
+  plan.scene = arguments.scene.file;
+  if (arguments.classic) plan.axes[Axis::classic] = {1};
+  // One count of threads is the device's option, as in `render`.
+  if (const auto threads = plan.axes.find(Axis::threads); threads != plan.axes.end() && threads->second.size() == 1) {
+    arguments.device.threads = plan.axes.extract(threads).mapped().front();
+  }
+  validate(plan);
+  const std::optional<fs::path> profile = check_outputs(arguments);
+
+  const std::optional<int> gpu = gpu_for(arguments.device);
+  auto& size = arguments.scene.staging.size;
+  if (!size && !arguments.scene.crop) size = gpu ? gpu_size : cpu_size;
+  StagedScene staged = load_staged(arguments.scene);
+  plan.command = replay_words(arguments, staged.settings, gpu);
+  Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
+  if (!renderer.fallback_reason().empty()) print_note("sweeping the CPU: " + renderer.fallback_reason());
+
+  const Sweep sweep =
+      sweep_with_progress(*open_testbed(renderer, staged.settings, gpu), plan, arguments.outputs, console.quiet);
+  print_sweep(sweep, console.json);
+  write_outputs(sweep, arguments.outputs);
+  if (const std::string fault = fault_of(sweep); !fault.empty()) throw Error(fault, Error::Kind::system);
+  if (sweep.ending == Sweep::Ending::cancelled) {
+    console.exit_status = signal_status_base + caught_signal();
+    if (profile) print_note("interrupted, so no profile was saved");
+  } else if (profile) {
+    const ProfileKey key{sweep.machine.device, build_name(), sweep.points[0].launch.kernel, arguments.device.exact};
+    save_profile(*profile, {key, fastest(sweep)->choices});
+    print_note("saved the best point to " + profile->string());
+  }
+}
+
+void add_axes(CLI::App& command, Arguments& arguments) {
+  command.remove_option(command.get_option("--threads"));
+  command.option_defaults()->group(
+      "Axes (each A,B,C or FROM:TO:STEP; see `render --help`; with none, a guided search)");
+  for (const Axis axis : all_axes()) {
+    if (axis == Axis::classic) continue;
+    const auto read = [&arguments, axis](const Words& words) {
+      arguments.plan.axes[axis] = read_values(axis, CLI::detail::join(words));
+    };
+    Words names;
+    for (const auto& entry : value_names(axis)) names.push_back(entry.first);
+    command.add_option_function<Words>("--" + name_of(axis), read)
+        ->type_name(names.empty() ? "N" : CLI::detail::join(names, "|"))
+        ->allow_extra_args(false);
+  }
+  command.add_flag("--classic", arguments.classic, "Aila and Laine's design, in every point but the default");
+}
+
+}  // namespace
+
+void add_sweep(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = add_command(program, console, "sweep", "Find the fastest launch for a scene, and show why");
+  command.add_option("-o,--output", arguments->outputs, "A .csv, .json, .html or .svg; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  const auto read_save = [arguments](const CLI::results_t& words) {
+    arguments->save = words.empty() ? "" : words.back();
+    return true;
+  };
+  command.add_option("--save", read_save, "Store the best point for `render` (~/.config/warpath/profile.json)")
+      ->type_name("FILE")
+      ->expected(0, 1);
+  command.add_option("--time-limit", arguments->plan.time_limit, "Seconds of measuring (guided: 30; on the CPU, 10)")
+      ->type_name("S");
+  // A sweep always works this way, but takes them so that a line of `render` can be pasted.
+  command.add_flag("--benchmark")->group("");
+  command.add_option("--profile")->check(CLI::IsMember({"none"}))->group("");
+
+  const std::size_t own_options = command.get_options().size();
+  add_scene_options(command, arguments->scene);
+  const std::vector<CLI::Option*> options = command.get_options();
+  arguments->picture_options.assign(options.begin() + static_cast<std::ptrdiff_t>(own_options), options.end());
+  command.get_option("--size")->description("In pixels (1280x720; on the CPU, 320x180)");
+  command.get_option("--spp")->description("Samples a pixel in each trial (for about 25 ms; on the CPU, 100 ms)");
+
+  add_device_options(command, arguments->device);
+  add_axes(command, *arguments);
+  command.callback([arguments, &console] { run(*arguments, console); });
+}
+
+}  // namespace warpath::cli

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include <warpath/error.h>
+#include <warpath/sweep.h>
+
+#include "host/tune/search.h"
+
+namespace warpath {
+namespace tune {
+namespace {
+
+constexpr double gpu_search_seconds = 30;
+constexpr double cpu_search_seconds = 10;
+constexpr double share_before_final = 0.85;
+
+std::string shell_word(const std::string& word) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
+void measure_product(Track& track, const SweepPlan& plan) {
+  std::vector<Choices> product(1);
+  std::vector<Axis> longest_first;
+  for (const auto& [axis, values] : plan.axes) {
+    for (const Choices& start : std::exchange(product, {})) {
+      for (const int value : values) product.emplace_back(start)[axis] = value;
+    }
+    const auto shorter = [&](Axis other) { return plan.axes.at(other).size() < values.size(); };
+    longest_first.insert(std::ranges::find_if(longest_first, shorter), axis);
+  }
+  HeatMap& map = track.sweep().heat_map;
+  map.across = longest_first[0];
+  if (longest_first.size() > 1) map.down = longest_first[1];
+  Field field{0};
+  for (const Choices& choices : product) {
+    field.push_back(track.enter(choices));
+    map.cells.push_back({choices.at(map.across), map.down ? choices.at(*map.down) : 0, field.back()});
+  }
+  track.race(field, {.least = 3, .most = 8, .precision = track.sweep().machine.is_gpu ? 0.002 : 0.02});
+}
+
+void enter_calculator(Track& track) {
+  const SweepPoint* best = fastest(track.sweep());
+  if (best == nullptr || best->launch.calculator_block == 0) return;
+  Choices choices = best->choices;
+  choices.erase(Axis::blocks_per_sm);
+  choices[Axis::block] = best->launch.calculator_block;
+  track.sweep().calculator = track.enter(choices);
+}
+
+// The leaders, and every point that the findings will compare with the best.
+std::set<std::size_t> finalists(Track& track, std::size_t leaders) {
+  enter_calculator(track);
+  const Sweep& sweep = track.sweep();
+  Field ranked(sweep.points.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::erase_if(ranked, [&](std::size_t index) { return !track[index].measured(); });
+  std::ranges::sort(ranked, std::greater(), [&](std::size_t index) { return track[index].msamples_per_s; });
+  ranked.resize(std::min(ranked.size(), leaders));
+
+  std::set<std::size_t> field(ranked.begin(), ranked.end());
+  field.insert({0, sweep.calculator.value_or(0)});
+  std::vector<Choices> designs{persistent_while_while()};
+  for (const auto& [name, scheduler] : value_names(Axis::scheduler)) designs.push_back({{Axis::scheduler, scheduler}});
+  for (const Choices& design : designs) {
+    if (const SweepPoint* best = fastest(sweep, design)) field.insert(best - sweep.points.data());
+  }
+  return field;
+}
+
+// Fresh trials may drop the finalists below a point that was left out, which must then prove itself in the same way.
+void run_final(Track& track) {
+  const bool is_gpu = track.sweep().machine.is_gpu;
+  const StoppingRule rule = is_gpu ? StoppingRule{4, 12, 0.001, true} : StoppingRule{3, 5, 0.01, true};
+  std::set<std::size_t> proven;
+  for (int heat = 0; heat < (is_gpu ? 4 : 2); ++heat) {
+    Field field;
+    for (const std::size_t index : finalists(track, heat > 0 ? 1 : is_gpu ? 6 : 2)) {
+      if (proven.insert(index).second) field.push_back(index);
+    }
+    if (field.empty()) return;
+    track.race(field, rule);
+  }
+}
+
+void follow(Track& track, const SweepPlan& plan) {
+  track.open();
+  const bool is_gpu = track.sweep().machine.is_gpu;
+  const double guided_limit = is_gpu ? gpu_search_seconds : cpu_search_seconds;
+  const double limit = plan.time_limit.value_or(plan.axes.empty() ? guided_limit : HUGE_VAL);
+  track.set_deadline(share_before_final * limit);
+  if (plan.axes.empty()) {
+    (is_gpu ? search_gpu : search_cpu)(track, share_before_final * limit);
+  } else {
+    measure_product(track, plan);
+  }
+  const bool cut_short = track.cut_short();
+  track.set_deadline(limit);
+  run_final(track);
+  track.sweep().ending = cut_short ? Sweep::Ending::time_limit : Sweep::Ending::complete;
+}
+
+}  // namespace
+}  // namespace tune
+
+void validate(const SweepPlan& plan) {
+  validate(Plan{.samples = plan.samples.value_or(1), .time_limit = plan.time_limit});
+  double points = 1;
+  for (const auto& [axis, values] : plan.axes) {
+    if (values.empty()) throw Error(fmt::format("--{}: it has no values; give at least one", name_of(axis)));
+    points *= static_cast<double>(values.size());
+  }
+  if (points > max_sweep_points) {
+    throw Error(fmt::format("the axes make {:.0f} points, and a sweep has at most {}; give fewer values, or no axis",
+                            points, max_sweep_points));
+  }
+}
+
+Sweep run_sweep(Testbed& testbed, const SweepPlan& plan) {
+  validate(plan);
+  Sweep sweep{.machine = testbed.machine(), .scene = plan.scene};
+  for (const std::string& word : plan.command)
+    sweep.command += (sweep.command.empty() ? "" : " ") + tune::shell_word(word);
+  const double start = testbed.now();
+  tune::Track track(testbed, plan, sweep);
+  try {
+    tune::follow(track, plan);
+  } catch (const tune::Cancelled&) {
+    sweep.ending = Sweep::Ending::cancelled;
+  } catch (const Error& error) {
+    if (sweep.points.empty() || sweep.points[0].seconds.empty()) throw;
+    sweep.ending = Sweep::Ending::failed;
+    sweep.failure = error.what();
+  }
+  sweep.seconds = testbed.now() - start;
+  return sweep;
+}
+
+const SweepPoint* fastest(const Sweep& sweep, const Choices& having) {
+  const SweepPoint* best = nullptr;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.measured() || !std::ranges::includes(point.settings, having)) continue;
+    if (best == nullptr || point.msamples_per_s > best->msamples_per_s) best = &point;
+  }
+  return best;
+}
+
+std::string fault_of(const Sweep& sweep) {
+  if (!sweep.failure.empty()) return sweep.failure;
+  for (const SweepPoint& point : sweep.points) {
+    if (point.status != SweepPoint::Status::other_pixels) continue;
+    return fmt::format("{} gave other pixels: {}; no tuning may change a bit, so report this as a fault",
+                       point.choices.empty() ? "the default launch" : options_of(point.choices), point.reason);
+  }
+  return {};
+}
+
+std::string command_of(const Sweep& sweep, const SweepPoint& point) {
+  Choices choices = point.choices;
+  // A sweep's own --threads is not in its command.
+  if (point.settings.contains(Axis::threads)) choices[Axis::threads] = point.settings.at(Axis::threads);
+  return fmt::format("{} --spp {} --benchmark --profile none{}{}", sweep.command, sweep.samples,
+                     choices.empty() ? "" : " ", options_of(choices));
+}
+
+}  // namespace warpath
