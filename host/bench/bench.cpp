@@ -1,0 +1,118 @@
+#include <list>
+
+#include <fmt/format.h>
+#include <tbb/task_arena.h>
+
+#include <warpath/bench.h>
+#include <warpath/error.h>
+
+#include "host/bench/contest.h"
+#include "host/bench/rays.h"
+#include "host/render/frame_setup.h"
+#include "host/render/validate.h"
+
+namespace warpath {
+namespace {
+
+// A launch of this many takes a millisecond or more on an H100, and tens of milliseconds on a core.
+constexpr std::uint32_t gpu_rays = 8000000;
+constexpr std::uint32_t cpu_rays = 1U << 15;
+
+constexpr int least_repeats = 3;
+constexpr int most_repeats = 1000;
+
+void check_plan(const BenchPlan& plan, std::uint32_t pixels) {
+  if (plan.repeats < least_repeats || plan.repeats > most_repeats) {
+    throw Error(fmt::format("--repeats {}: give a value from {} to {}", plan.repeats, least_repeats, most_repeats));
+  }
+  if (plan.samples && (*plan.samples == 0 || *plan.samples > BenchPlan::max_rays / pixels)) {
+    throw Error(fmt::format("--spp {} at {} pixels: bench takes from 1 to {} rays of a kind; change --spp or --size",
+                            *plan.samples, pixels, BenchPlan::max_rays));
+  }
+}
+
+std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads, std::vector<std::string>& notes) {
+  if (choice.kind == DeviceChoice::Kind::cpu) return open_cpu(threads);
+  try {
+    return open_gpu(choice.index, choice.exact);
+  } catch (const Error& error) {
+    if (choice.kind == DeviceChoice::Kind::cuda) {
+      throw Error(fmt::format("--device: {}; see `warpath devices`, or use --device cpu", error.what()), error.kind());
+    }
+    notes.push_back(fmt::format("tracing on the CPU: {}", error.what()));
+    return open_cpu(threads);
+  }
+}
+
+void measure(const CompiledScene& scene, const Settings& settings, const BenchPlan& plan, CameraJobs jobs,
+             Device& device, bool exact, BenchReport& report) {
+  std::list<bvh::Tree> trees;
+  Contest contest(device, exact);
+  for (const auto& [name, layout] : names_of(TreeLayout{})) {
+    if (!plan.layouts.empty() && !plan.layouts.contains(layout)) continue;
+    contest.enter(layout, trees.emplace_back(build_tree(scene, layout, report.builder)));
+  }
+  const RayMaker maker(scene, trees.front(), settings, jobs);
+  for (const RayKind kind : {RayKind::camera, RayKind::ambient_occlusion, RayKind::diffuse, RayKind::shadow}) {
+    const std::vector<RayRecord> rays = maker.make(kind);
+    if (rays.empty()) {
+      report.notes.emplace_back(maker.hits_anything() ? "no first hit faces a light, so there are no shadow rays"
+                                                      : "the camera sees no surface, so there are only camera rays");
+      return;
+    }
+    if (plan.on_progress) plan.on_progress(kind);
+    report.kinds.push_back(contest.run(kind, rays, plan.repeats));
+  }
+}
+
+}  // namespace
+
+BenchReport bench(const Scene& scene, const Lighting& lighting, const Settings& settings, const DeviceChoice& choice,
+                  const BenchPlan& plan) {
+  validate(lighting);
+  validate(choice);
+  validate(settings);
+  const std::uint32_t pixels = window_of(settings).width * window_of(settings).height;
+  check_plan(plan, pixels);
+  const int threads = choice.threads.value_or(cpu_threads());
+  if (threads > cpu_threads()) {
+    throw Error(fmt::format("--threads {}: only {} can run at once here; give no more", threads, cpu_threads()));
+  }
+
+  BenchReport report{.builder = plan.builder == TreeBuilder::automatic ? TreeBuilder::sbvh : plan.builder};
+  const std::unique_ptr<Device> device = open_device(choice, threads, report.notes);
+  report.device = device->name();
+  if (!device->is_gpu()) report.notes.emplace_back("packets need the 32 lanes of a GPU's warp, and are left out");
+  const CameraJobs jobs = plan.samples ? CameraJobs{static_cast<std::uint32_t>(*plan.samples) * pixels}
+                                       : CameraJobs::about(device->is_gpu() ? gpu_rays : cpu_rays, pixels);
+
+  // The calling thread joins the arena, which keeps a slot for it, so its GPU stays current.
+  tbb::task_arena(threads).execute([&] {
+    const CompiledScene compiled = compile_scene(scene, lighting);
+    report.triangles = compiled.geometry.triangles.size();
+    if ((compiled.features & feature::alpha) != 0)
+      report.notes.emplace_back("alpha is ignored: all surfaces are opaque");
+    if ((compiled.features & feature::instances) != 0) {
+      report.notes.emplace_back("entering or leaving an instance counts as one triangle");
+    }
+    measure(compiled, settings, plan, jobs, *device, choice.exact, report);
+  });
+  return report;
+}
+
+void require_same_hits(const BenchReport& report) {
+  const auto spell = [](const BenchResult& result) {
+    return fmt::format("{} {} ({})", name_of(result.layout), name_of(result.form), result.checksum);
+  };
+  for (const BenchRays& rays : report.kinds) {
+    for (const BenchResult& result : rays.results) {
+      if (result.checksum == rays.results.front().checksum) continue;
+      throw Error(fmt::format("{} and {} found different hits for the {} rays; that is a fault of warpath or of the "
+                              "device, so please report it with the scene",
+                              spell(rays.results.front()), spell(result), name_of(rays.kind)),
+                  Error::Kind::system);
+    }
+  }
+}
+
+}  // namespace warpath

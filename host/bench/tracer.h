@@ -1,0 +1,22 @@
+// One kernel of `warpath bench`, ready to be launched and timed on one kind of device.
+#pragma once
+
+#include <functional>
+
+#include "megakernel/bench/trace_kernels.h"
+#include "megakernel/bench/trace_launch.h"
+
+namespace warpath {
+
+struct Tracer {
+  std::function<double(const TraceLaunch&)> run;  // returns its seconds, once it is done
+  int registers = 0;
+};
+
+// On the threads of the current arena, each a warp of one lane, in exact arithmetic. It has no packets.
+Tracer cpu_tracer(const TraceKernel& kernel);
+
+// On the current GPU.
+Tracer gpu_tracer(const TraceKernel& kernel);
+
+}  // namespace warpath
