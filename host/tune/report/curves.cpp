@@ -53,7 +53,7 @@ void label(std::vector<Curve>& curves) {
   for (const Axis axis : all_axes()) {
     const auto text = [axis](const Curve& curve) -> std::string {
       if (!curve.settings.contains(axis)) return "";
-      const std::string value = spell(axis, curve.settings.at(axis));
+      std::string value = spell(axis, curve.settings.at(axis));
       if (axis == Axis::scheduler) return value;
       if (axis == Axis::classic) return ", classic";
       return value_names(axis).empty() || axis == Axis::stack ? fmt::format(", {} {}", name_of(axis), value)
