@@ -1,19 +1,24 @@
 find_package(CUDAToolkit 13 REQUIRED)
 
 # Each line of the list of variants becomes a source file of its own, so that they compile side by side.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS launch/variants.h)
-file(READ launch/variants.h list)
-string(REGEX MATCHALL "VARIANT\\([a-z]+, [A-Za-z]+, Node[0-9], [0-9]+\\)" variants "${list}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS launch/variant_list.h)
+file(STRINGS launch/variant_list.h lines REGEX "^  VARIANT")
+string(REGEX MATCHALL "\\([^)]+\\)" variants "${lines}")
 foreach(variant IN LISTS variants)
-  string(REGEX MATCH "\\((.+), (.+), (.+), (.+)\\)" _ "${variant}")
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${CMAKE_MATCH_1}_${CMAKE_MATCH_2}_${CMAKE_MATCH_3}_${CMAKE_MATCH_4}.cu)
-  set(arguments "KernelTraits<feature::${CMAKE_MATCH_1}, ${CMAKE_MATCH_2}, bvh::${CMAKE_MATCH_3}>, ${CMAKE_MATCH_4}")
-  file(CONFIGURE OUTPUT ${source} CONTENT [[
-#include "megakernel/launch/persistent_kernel.cuh"
-namespace warpath { template const void* kernel_address<${arguments}>(); }
+  string(REGEX REPLACE "\\((.+), (.+), (.+), (.+), (.+), (.+)\\)" "\\1_\\2_\\3_\\4_\\5_\\6.cu" name "${variant}")
+  string(REGEX REPLACE "\\((.+), (.+), (.+), (.+), (.+), (.+)\\)"
+    "Form::\\1, feature::\\2, \\3, bvh::\\4, \\5, Extra::\\6" arguments "${variant}")
+  set(grid_sync "")
+  if(name MATCHES ^cooperative)
+    set(grid_sync [[#include "megakernel/warp/cuda_grid_sync.cuh"]])
+  endif()
+  file(CONFIGURE OUTPUT ${name} CONTENT [[
+${grid_sync}
+#include "megakernel/launch/kernels.cuh"
+namespace warpath { template CompiledKernels compiled_kernels<${arguments}>(); }
 ]])
-  list(APPEND sources ${source})
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endforeach()
 
-add_library(warpath_kernels STATIC launch/noise_kernel.cu launch/variants.cpp ${sources})
+add_library(warpath_kernels STATIC launch/film_kernel.cu launch/variants.cpp ${sources})
 target_link_libraries(warpath_kernels PUBLIC warpath_options CUDA::cudart_static)

@@ -9,20 +9,20 @@
 
 #include <warpath/error.h>
 
+#include "host/backend/cpu_kernels.h"
 #include "host/backend/device.h"
-#include "megakernel/path/noise.h"
-#include "megakernel/schedule/persistent.h"
-#include "megakernel/warp/serial_warp.h"
 
 namespace warpath {
 namespace {
 
-using Entry = void (*)(const Launch&);
-
-template <typename Node>
-void run_thread(const Launch& launch) {
-  SerialWarp warp;
-  run_persistent<KernelTraits<feature::general, ExactMath, Node>>(warp, launch);
+void refuse_launch_shape(const Tuning& tuning) {
+  const std::pair<const char*, bool> options[] = {{"block", tuning.block.has_value()},
+                                                  {"blocks-per-sm", tuning.blocks_per_sm.has_value()},
+                                                  {"registers", tuning.registers.has_value()},
+                                                  {"stack", tuning.stack == StackPlace::shared}};
+  for (const auto& [option, given] : options) {
+    if (given) throw Error(fmt::format("--{} shapes a GPU's launch, and this is the CPU; leave it out", option));
+  }
 }
 
 class CpuDevice final : public Device {
@@ -32,7 +32,6 @@ class CpuDevice final : public Device {
   std::string name() const override { return "cpu"; }
   std::string arithmetic() const override { return "exact"; }
   bool is_gpu() const override { return false; }
-  double ticks_per_second() const override { return 1e6; }
 
   Holding allocate(std::uint64_t bytes) override {
     // Linux would grant more than there is, and kill the process later. A film is also copied out once.
@@ -55,32 +54,51 @@ class CpuDevice final : public Device {
   void copy(void* target, const void* source, std::uint64_t bytes) override { std::memcpy(target, source, bytes); }
   std::vector<Holding> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
 
-  ChosenKernel choose_kernel(Features /*features*/, TreeLayout layout, const Tuning& tuning) override {
-    const char* refused = tuning.block           ? "block"
-                          : tuning.blocks_per_sm ? "blocks-per-sm"
-                          : tuning.registers     ? "registers"
-                                                 : nullptr;
-    if (refused != nullptr)
-      throw Error(fmt::format("--{} shapes a GPU's launch, and this is the CPU; leave it out", refused));
-    const Entry entry = layout == TreeLayout::bvh2 ? run_thread<bvh::Node2> : run_thread<bvh::Node4>;
-    return {reinterpret_cast<const void*>(entry), feature::general, threads_, 1, 1, 0};
+  ChosenKernel choose_kernel(const KernelRequest& request) override {
+    refuse_launch_shape(request.tuning);
+    const int threads = request.tuning.threads.value_or(threads_);
+    const Entries entries = cpu_entries(request.form, request.layout);
+    const auto call = [&](const void* address) {
+      return KernelCall{.address = address, .blocks = threads, .resident_warps = threads};
+    };
+    return {.form = request.form,
+            .features = feature::general,
+            .main = call(entries.main),
+            .advance = {entries.advance},
+            .begin = call(entries.begin),
+            .sort = call(entries.sort),
+            .shade = call(entries.shade),
+            .report = {.sms = threads,
+                       .block = 1,
+                       .blocks_per_sm = 1,
+                       .occupancy = std::min(1.0, 1.0 * threads / cpu_threads()),
+                       .limiter = "threads"}};
   }
 
-  void launch(const ChosenKernel& kernel, const Launch& launch) override {
-    const auto entry = reinterpret_cast<Entry>(const_cast<void*>(kernel.address));
+  std::vector<int> register_caps(const KernelRequest& /*request*/) override { return {}; }
+
+  // Threads take blocks as a GPU's SMs do. In a cooperative launch none can end before all have one.
+  void enqueue(const KernelCall& call, const Launch& launch) override {
+    const auto entry = reinterpret_cast<CpuEntry>(const_cast<void*>(call.address));
+    const auto blocks = static_cast<std::uint32_t>(call.blocks);
+    std::barrier<> grid(call.resident_warps);
+    std::atomic<std::uint32_t> next = 0;
+    const auto work = [&] {
+      for (std::uint32_t block = 0; (block = next++) < blocks;) entry({{block, blocks}, &grid}, launch);
+    };
     std::vector<std::jthread> others;
-    for (int thread = 1; thread < threads_; ++thread) others.emplace_back(entry, std::cref(launch));
-    entry(launch);
+    for (int thread = 1; thread < call.resident_warps; ++thread) others.emplace_back(work);
+    work();
   }
 
-  std::uint64_t sum_noise(const Film& film, std::uint32_t samples_per_half) override {
+  std::uint64_t sum(const FilmSummary& summary) override {
     const auto add_range = [&](const tbb::blocked_range<std::uint32_t>& pixels, std::uint64_t sum) {
       for (std::uint32_t pixel = pixels.begin(); pixel != pixels.end(); ++pixel) {
-        sum += pixel_noise(film, pixel, samples_per_half);
+        sum += summary.of_pixel(pixel);
       }
       return sum;
     };
-    return tbb::parallel_reduce(tbb::blocked_range<std::uint32_t>(0, film.pixels), std::uint64_t{0}, add_range,
+    return tbb::parallel_reduce(tbb::blocked_range<std::uint32_t>(0, summary.film.pixels), std::uint64_t{0}, add_range,
                                 std::plus());
   }
 

@@ -4,7 +4,7 @@
 
 #include <warpath/error.h>
 
-#include "megakernel/launch/noise_kernel.h"
+#include "megakernel/launch/film_kernel.h"
 
 namespace warpath {
 namespace {
@@ -18,7 +18,7 @@ std::string why_unusable(const Gpu& gpu) {
   }
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaSetDevice(gpu.index);
-  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, noise_kernel_address());
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, film_kernel_address());
   cudaGetLastError();
   if (status == cudaErrorNoKernelImageForDevice) {
     return fmt::format("this build has no code for sm_{}; build with -DWARPATH_PORTABLE=ON", gpu.compute_capability);

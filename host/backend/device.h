@@ -1,4 +1,5 @@
-// A processor that runs the kernel, and its memory. Every call returns when its work is done.
+// A processor that runs the kernel, and its memory. Calls take effect in order, and all but enqueue() have finished
+// when they return.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,9 @@
 #include <warpath/device.h>
 
 #include "host/compile/compiled_scene.h"
-#include "megakernel/schedule/job_pool.h"
+#include "megakernel/launch/form.h"
+#include "megakernel/path/film_summary.h"
+#include "megakernel/schedule/launch.h"
 
 namespace warpath {
 
@@ -35,13 +38,29 @@ class Ledger {
   std::uint64_t peak_ = 0;
 };
 
-struct ChosenKernel {
+struct KernelCall {
   const void* address = nullptr;  // meaningful to the device that chose it
+  int blocks = 1;
+  int block = 1;
+  int shared_bytes = 0;
+  int resident_warps = 1;
+  bool cooperative = false;
+};
+
+// Only the wavefront has more calls than `main`, as in Entries. The grid's blocks are set for each launch.
+struct ChosenKernel {
+  Form form = Form::persistent;
   Features features = 0;
-  int sms = 0;
-  int block = 0;
-  int blocks_per_sm = 0;
-  int registers = 0;
+  KernelCall main, advance, begin, sort, shade;
+  LaunchReport report;  // what the device decides of it
+};
+
+struct KernelRequest {
+  Form form;
+  Features features;
+  TreeLayout layout;
+  const Tuning& tuning;
+  bool counting = false;  // only a GPU has such kernels
 };
 
 class Device {
@@ -54,7 +73,6 @@ class Device {
   virtual std::string name() const = 0;
   virtual std::string arithmetic() const = 0;  // as in Provenance
   virtual bool is_gpu() const = 0;
-  virtual double ticks_per_second() const = 0;  // of its warps' clocks
 
   // Zeroed.
   virtual Holding allocate(std::uint64_t bytes) = 0;
@@ -68,12 +86,12 @@ class Device {
   virtual std::vector<Holding> bind_textures(std::span<TextureRecord> records,
                                              std::span<const std::uint8_t> texels) = 0;
 
-  // Throws, naming the option, if `tuning` cannot be honoured.
-  virtual ChosenKernel choose_kernel(Features features, TreeLayout layout, const Tuning& tuning) = 0;
-  virtual void launch(const ChosenKernel& kernel, const Launch& launch) = 0;
+  // Throws, naming the option, if the request cannot be honoured.
+  virtual ChosenKernel choose_kernel(const KernelRequest& request) = 0;
+  virtual std::vector<int> register_caps(const KernelRequest& request) = 0;
+  virtual void enqueue(const KernelCall& call, const Launch& launch) = 0;
 
-  // The sum of pixel_noise().
-  virtual std::uint64_t sum_noise(const Film& film, std::uint32_t samples_per_half) = 0;
+  virtual std::uint64_t sum(const FilmSummary& summary) = 0;
 
   std::uint64_t peak_bytes() const { return ledger_.peak(); }
 

@@ -22,15 +22,21 @@ ResidentScene::ResidentScene(Device& device, const CompiledScene& scene)
                      std::span(geometry.extras).size_bytes();
 }
 
-void ResidentScene::plant(bvh::Tree tree) {
-  tree_holdings_.clear();
-  view_.tree = {};
+std::shared_ptr<const ResidentTree> ResidentScene::plant(bvh::Tree tree) {
+  plant(std::make_shared<ResidentTree>());  // frees the earlier one first
+  const auto resident = std::make_shared<ResidentTree>(ResidentTree{.source = std::move(tree)});
+  const std::span<const bvh::Row> rows = resident->source.rows;
+  const std::span<const bvh::PlacementRecord> placements = resident->source.placements;
+  resident->view = {upload(rows, resident->holdings), upload(placements, resident->holdings), resident->source.root};
+  resident->bytes = rows.size_bytes() + placements.size_bytes();
+  if (device_.is_gpu()) resident->source = {};
+  plant(resident);
+  return resident;
+}
+
+void ResidentScene::plant(std::shared_ptr<const ResidentTree> tree) {
   tree_ = std::move(tree);
-  const std::span<const bvh::Row> rows = tree_.rows;
-  const std::span<const bvh::PlacementRecord> placements = tree_.placements;
-  view_.tree = {upload(rows, tree_holdings_), upload(placements, tree_holdings_), tree_.root};
-  tree_bytes_ = rows.size_bytes() + placements.size_bytes();
-  if (device_.is_gpu()) tree_ = {};
+  view_.tree = tree_->view;
 }
 
 }  // namespace warpath

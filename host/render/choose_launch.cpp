@@ -1,8 +1,12 @@
 #include "host/render/choose_launch.h"
 
+#include <bit>
+
 #include <fmt/format.h>
 
 #include <warpath/names.h>
+
+#include "host/render/default_tuning.h"
 
 namespace warpath {
 namespace {
@@ -25,8 +29,21 @@ TreeBuilder choose_builder(const Device& device, const Plan& plan, const Workloa
   return seconds * sbvh_saving > cost ? TreeBuilder::sbvh : TreeBuilder::sah;
 }
 
-WarpTuning choose_tuning(const Tuning& wanted, Features kernel) {
-  WarpTuning tuning = wanted.classic ? classic_tuning : kernel == feature::matte ? matte_tuning : rich_tuning;
+bool uses_wave(Form form) { return form == Form::wavefront || form == Form::cooperative; }
+
+// Enough that a round's tail is short beside the round.
+int default_paths(const Device& device, const ChosenKernel& kernel) {
+  return device.is_gpu() ? static_cast<int>(std::bit_floor(32768U * kernel.report.sms)) : 32768;
+}
+
+WarpTuning default_tuning(const ChosenKernel& kernel) {
+  if (kernel.form == Form::grid) return grid_tuning;
+  if (uses_wave(kernel.form)) return wave_tuning;
+  return kernel.features == feature::matte ? matte_tuning : rich_tuning;
+}
+
+WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel) {
+  WarpTuning tuning = wanted.classic ? classic_tuning : default_tuning(kernel);
   tuning.batch = wanted.batch.value_or(tuning.batch);
   tuning.lanes = wanted.lanes.value_or(tuning.lanes);
   tuning.refill = wanted.refill.value_or(tuning.refill);
@@ -39,29 +56,36 @@ WarpTuning choose_tuning(const Tuning& wanted, Features kernel) {
 
 }  // namespace
 
+KernelRequest request_for(const Tuning& tuning, const Workload& workload) {
+  static const std::map<Scheduler, Form> forms{{Scheduler::persistent, Form::persistent},
+                                               {Scheduler::grid, Form::grid},
+                                               {Scheduler::wavefront, Form::wavefront},
+                                               {Scheduler::cooperative, Form::cooperative}};
+  return {forms.at(tuning.scheduler), workload.features,
+          tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4), tuning};
+}
+
 ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload) {
-  const TreeLayout layout = plan.tuning.layout.value_or(plan.tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4);
-  const ChosenKernel kernel = device.choose_kernel(workload.features, layout, plan.tuning);
-  const WarpTuning tuning = choose_tuning(plan.tuning, kernel.features);
-  return {kernel,
-          tuning,
-          {.scheduler = plan.tuning.scheduler,
-           .loop = tuning.if_if ? Loop::if_if : Loop::while_while,
-           .layout = layout,
-           .builder = choose_builder(device, plan, workload),
-           .kernel = kernel.features == feature::matte      ? "matte"
-                     : kernel.features == feature::standard ? "standard"
-                                                            : "general",
-           .sms = kernel.sms,
-           .block = kernel.block,
-           .blocks_per_sm = kernel.blocks_per_sm,
-           .registers = kernel.registers,
-           .batch = static_cast<int>(tuning.batch),
-           .lanes = tuning.lanes,
-           .refill = tuning.refill,
-           .shade = tuning.shade,
-           .leaf = tuning.leaf,
-           .triangle = tuning.triangle}};
+  const KernelRequest request = request_for(plan.tuning, workload);
+  const ChosenKernel kernel = device.choose_kernel(request);
+  const WarpTuning tuning = choose_tuning(plan.tuning, kernel);
+  const bool has_queue = kernel.form != Form::grid;
+  LaunchReport report = kernel.report;
+  report.scheduler = plan.tuning.scheduler;
+  report.loop = tuning.if_if ? Loop::if_if : Loop::while_while;
+  report.layout = request.layout;
+  report.builder = choose_builder(device, plan, workload);
+  report.kernel = kernel.features == feature::matte      ? "matte"
+                  : kernel.features == feature::standard ? "standard"
+                                                         : "general";
+  report.paths = uses_wave(kernel.form) ? plan.tuning.paths.value_or(default_paths(device, kernel)) : 0;
+  report.batch = has_queue ? static_cast<int>(tuning.batch) : 0;
+  report.lanes = has_queue ? tuning.lanes : 0;
+  report.refill = tuning.refill;
+  report.shade = uses_wave(kernel.form) ? 0 : tuning.shade;
+  report.leaf = tuning.leaf;
+  report.triangle = tuning.if_if ? 0 : tuning.triangle;
+  return {kernel, tuning, report};
 }
 
 std::string describe(const LaunchReport& launch) {

@@ -20,6 +20,9 @@ struct ChosenLaunch {
   LaunchReport report;
 };
 
+// Refers to `tuning`.
+KernelRequest request_for(const Tuning& tuning, const Workload& workload);
+
 ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload);
 
 // One line for a file's header.

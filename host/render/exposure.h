@@ -7,15 +7,15 @@
 
 namespace warpath {
 
-// What launches are made of, fixed for a whole render.
+// What launches are made of.
 struct Rig {
-  Device& device;
   SceneView scene;
   ChosenKernel kernel;
   WarpTuning tuning;
+  std::uint32_t paths = 0;  // of the wave
 };
 
-// What one launch has done.
+// What one slice of jobs has come to.
 struct Slice {
   std::uint64_t jobs;
   Counters counters;
@@ -25,7 +25,10 @@ struct Slice {
 class Exposure {
  public:
   // `blank` is an image with its size and provenance, but no channels.
-  Exposure(Rig rig, const Settings& settings, Image blank);
+  Exposure(Device& device, const Rig& rig, const Settings& settings, Image blank);
+
+  // Empties the film.
+  void start_again(const Rig& rig);
 
   // Goes on from `image`, which holds sums of this same render.
   void load(const Image& image);
@@ -39,21 +42,28 @@ class Exposure {
   // The root of the estimated relMSE. Every pixel must hold exactly that even number of samples.
   double noise(std::uint64_t samples) const;
 
+  // Of the sums of R, G and B.
+  std::uint64_t checksum() const;
+
   Image develop(bool keep_sums) const;
 
   const std::vector<JobRange>& done() const { return blank_.provenance->jobs; }
   std::uint64_t pixels() const { return view_.film.pixels; }
-  bool on_gpu() const { return rig_.device.is_gpu(); }
+  bool on_gpu() const { return device_.is_gpu(); }
 
  private:
   std::uint64_t film_words() const { return 4 * view_.film.plane_size(); }
 
+  void set_rig(const Rig& rig);
+
+  Device& device_;
   Rig rig_;
   Image blank_;
   std::vector<std::string> channels_;
   std::vector<float> filter_;
   RenderView view_;
-  Holding film_, counters_, device_filter_;
+  Holding film_, counters_, device_filter_, wave_;
+  std::uint32_t room_for_paths_ = 0;
 };
 
 }  // namespace warpath

@@ -14,9 +14,6 @@ namespace {
 // it.
 constexpr double launch_seconds = 0.1;
 
-constexpr std::uint64_t gpu_benchmark_slice = std::uint64_t{1} << 26;
-constexpr std::uint64_t cpu_benchmark_slice = std::uint64_t{1} << 20;
-
 // The next count above `samples` at which the noise is looked at.
 std::uint64_t next_noise_check(std::uint64_t samples) {
   if (samples < 16) return 16;
@@ -30,7 +27,7 @@ class Follower {
       : plan_(plan), exposure_(exposure), rendering_(rendering), wanted_(jobs_of(plan, exposure.pixels())) {}
 
   void run() {
-    if (plan_.benchmark) exposure_.warm_up(std::min(fixed_slice() / 4, wanted_.end - wanted_.begin));
+    if (plan_.benchmark) exposure_.warm_up(std::min(benchmark_slice(exposure_) / 4, wanted_.end - wanted_.begin));
     if (plan_.resume != nullptr) exposure_.load(*plan_.resume);
     jobs_at_start_ = count_jobs(missing());
     since_start_ = since_checkpoint_ = {};
@@ -51,7 +48,6 @@ class Follower {
 
  private:
   std::vector<JobRange> missing() const { return subtract(std::array{wanted_}, exposure_.done()); }
-  std::uint64_t fixed_slice() const { return exposure_.on_gpu() ? gpu_benchmark_slice : cpu_benchmark_slice; }
 
   // The number of samples, if all pixels have the plan's first so many and no others; else 0.
   std::uint64_t whole_samples() const {
@@ -83,7 +79,7 @@ class Follower {
     if (plan_.noise_target) stop_at(next_noise_check(samples));
     if (plan_.on_doubling) stop_at(std::bit_ceil(samples + 1));
     if (plan_.time_limit && !has_every_pixel()) stop_at(samples + 1);
-    if (plan_.benchmark) jobs.end = std::min(jobs.end, jobs.begin + fixed_slice());
+    if (plan_.benchmark) jobs.end = std::min(jobs.end, jobs.begin + benchmark_slice(exposure_));
     return jobs;
   }
 
@@ -100,8 +96,8 @@ class Follower {
     rendering_.render_seconds += slice.seconds;
     rendering_.longest_launch_seconds = std::max(rendering_.longest_launch_seconds, slice.seconds);
     ++rendering_.launches;
-    lost_ += slice.counters.lost_samples;
-    capped_ += slice.counters.capped_samples;
+    lost_ += slice.counters.faults.lost;
+    capped_ += slice.counters.faults.capped;
   }
 
   void report() const {
@@ -143,6 +139,8 @@ class Follower {
 };
 
 }  // namespace
+
+std::uint64_t benchmark_slice(const Exposure& exposure) { return std::uint64_t{1} << (exposure.on_gpu() ? 26 : 20); }
 
 JobRange jobs_of(const Plan& plan, std::uint64_t pixels) {
   const std::uint64_t samples = plan.samples.value_or(Plan::max_samples);

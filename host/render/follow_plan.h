@@ -5,6 +5,9 @@
 
 namespace warpath {
 
+// How many jobs make a slice under Plan::benchmark.
+std::uint64_t benchmark_slice(const Exposure& exposure);
+
 // The jobs that the plan asks for, whether or not they are done.
 JobRange jobs_of(const Plan& plan, std::uint64_t pixels);
 

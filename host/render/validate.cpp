@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/names.h>
 #include <warpath/render.h>
 
 #include "host/import/affine.h"
+#include "megakernel/schedule/wave.h"
 
 namespace warpath {
 namespace {
@@ -14,6 +16,7 @@ using namespace import;
 
 constexpr double most_radiance = 1e30;
 constexpr double farthest = 1e15;
+constexpr int most_threads = 4096;
 
 void require(bool holds, const std::string& message) {
   if (!holds) throw Error(message);
@@ -44,6 +47,19 @@ void validate_camera(const Camera& camera) {
   }
 }
 
+void refuse_unused(const Tuning& tuning) {
+  const bool grid = tuning.scheduler == Scheduler::grid;
+  const bool wave = tuning.scheduler == Scheduler::wavefront || tuning.scheduler == Scheduler::cooperative;
+  const std::pair<const char*, bool> options[] = {{"batch", grid && tuning.batch},
+                                                  {"lanes", grid && tuning.lanes},
+                                                  {"shade", wave && tuning.shade},
+                                                  {"paths", !wave && tuning.paths}};
+  for (const auto& [option, unused] : options) {
+    require(!unused,
+            fmt::format("--{}: --scheduler {} has no use for it; leave one out", option, name_of(tuning.scheduler)));
+  }
+}
+
 void validate_tuning(const Tuning& tuning) {
   const auto within = [](std::string_view option, std::optional<int> value, int least, int most) {
     if (value) require_within(option, *value, least, most);
@@ -53,6 +69,11 @@ void validate_tuning(const Tuning& tuning) {
   within("blocks-per-sm", tuning.blocks_per_sm, 1, 64);
   within("batch", tuning.batch, 1, 16384);
   within("lanes", tuning.lanes, 1, 32);
+  within("threads", tuning.threads, 1, most_threads);
+  within("paths", tuning.paths, 32, Wave::max_capacity);
+  refuse_unused(tuning);
+  require(!tuning.classic || tuning.scheduler == Scheduler::persistent,
+          "--classic fixes --scheduler at persistent; leave one out");
   const std::pair<const char*, std::optional<int>> thresholds[] = {
       {"refill", tuning.refill}, {"shade", tuning.shade}, {"leaf", tuning.leaf}, {"triangle", tuning.triangle}};
   for (const auto& [option, value] : thresholds) {
@@ -75,7 +96,7 @@ void validate(const Lighting& lighting) {
   require_within("light-scale", lighting.light_scale, 0, most_radiance);
 }
 
-void validate(const DeviceChoice& device) { require_within("threads", device.threads.value_or(1), 1, 4096); }
+void validate(const DeviceChoice& device) { require_within("threads", device.threads.value_or(1), 1, most_threads); }
 
 void validate(const Settings& settings) {
   const auto fits = [](std::uint32_t side) { return side >= 1 && side <= Settings::max_side; };

@@ -3,16 +3,27 @@
 #include <array>
 #include <type_traits>
 
+#include "megakernel/launch/variant_list.h"
+
 namespace warpath {
+namespace {
+
+template <Form form, Features features, typename Math, typename Node, int registers, Extra extra>
+Variant describe() {
+  return {form,
+          features,
+          std::is_same_v<Math, ExactMath>,
+          Node::width,
+          registers,
+          extra,
+          compiled_kernels<form, features, Math, Node, registers, extra>()};
+}
+
+}  // namespace
 
 std::span<const Variant> variants() {
-#define WARPATH_DESCRIBE(features, Math, Node, registers) \
-  Variant{#features,                                      \
-          feature::features,                              \
-          std::is_same_v<Math, ExactMath>,                \
-          bvh::Node::width,                               \
-          registers,                                      \
-          kernel_address<KernelTraits<feature::features, Math, bvh::Node>, registers>()},
+#define WARPATH_DESCRIBE(form, features, Math, Node, registers, extra) \
+  describe<Form::form, feature::features, Math, bvh::Node, registers, Extra::extra>(),
   static const std::array all{WARPATH_VARIANTS(WARPATH_DESCRIBE)};
   return all;
 }

@@ -57,17 +57,17 @@ WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION void end_path(const RenderView& render, const Path& path) {
+WARPATH_FUNCTION void end_path(const RenderView& render, const Path& path, SampleFaults& faults) {
   Vec3 radiance = path.radiance;
   const float sum = radiance.x + radiance.y + radiance.z;
   if (!(sum < min(render.clamp, max_sample_value))) {
     if (!(sum < infinity)) {
-      atomic_add(&render.counters->lost_samples, 1U);
+      atomic_add(&faults.lost, 1U);
       return;
     }
     const float peak = max_component(radiance);
     if (peak > render.clamp) radiance *= Kernel::Math::divide(render.clamp, peak);
-    if (max_component(radiance) > max_sample_value) atomic_add(&render.counters->capped_samples, 1U);
+    if (max_component(radiance) > max_sample_value) atomic_add(&faults.capped, 1U);
   }
   render.film.add(path.slot, 0, radiance);
 }

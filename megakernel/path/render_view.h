@@ -7,19 +7,15 @@
 
 namespace warpath {
 
-// What a launch reports. Zero at its start.
-struct Counters {
-  std::uint32_t next_job;
-  std::uint32_t lost_samples;    // not finite, and counted as black
-  std::uint32_t capped_samples;  // above max_sample_value
-  std::uint64_t rays;
+struct SampleFaults {
+  std::uint32_t lost;    // not finite, and counted as black
+  std::uint32_t capped;  // above max_sample_value
 };
 
 struct RenderView {
   SceneView scene;
   CameraRecord camera;
   Film film;
-  Counters* counters;
 
   SeedKey seed;
   std::uint32_t left, top, width;  // of the crop window

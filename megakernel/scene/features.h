@@ -32,10 +32,11 @@ inline constexpr Features general = standard | extras | coatings | absorption | 
 }  // namespace feature
 
 // All that a kernel is compiled for. Code that a path runs takes one of these as its parameter `Kernel`.
-template <Features features, typename MathPolicy, typename NodeType>
+template <Features features, typename MathPolicy, typename NodeType, bool stack_in_shared_memory = false>
 struct KernelTraits {
   using Math = MathPolicy;
   using Node = NodeType;
+  static constexpr bool shared_stack = stack_in_shared_memory;
 
   static WARPATH_FUNCTION constexpr bool has(Features wanted) { return (features & wanted) != 0; }
 };

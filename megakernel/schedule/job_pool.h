@@ -1,38 +1,35 @@
-// A warp's share of the queue: it takes a batch with one atomic add, and deals the jobs to lanes as they come free.
+// A warp's share of a queue: it takes a batch with one atomic add, and deals the items to lanes as they come free.
 #pragma once
 
-#include "megakernel/path/job.h"
-#include "megakernel/path/render_view.h"
-#include "megakernel/schedule/tuning.h"
-#include "megakernel/warp/warp.h"
+#include "megakernel/schedule/launch.h"
 
 namespace warpath {
 
-// The argument of a kernel.
-struct Launch {
-  static constexpr std::uint32_t no_deadline = 0xFFFFFFFFU;
+inline constexpr std::uint32_t no_job = 0xFFFFFFFFU;
 
-  RenderView render;
-  JobSlice jobs;
-  WarpTuning tuning;
-
-  // After this many ticks of its clock a warp takes no more batches, which bounds the launch whatever the scene. Jobs
-  // are taken in order and always finished, so the counter tells the host exactly which are done.
-  std::uint32_t deadline;
+// Of the numbers below `count`.
+struct Queue {
+  std::uint32_t* next;
+  std::uint32_t count;
+  std::uint32_t batch;
+  std::uint32_t deadline = Launch::no_deadline;
 };
 
-// Every lane of a warp holds the same pool.
-template <WarpLike Warp>
+// Every lane of a warp holds the same pool. The queue is passed each time, so that it takes no registers.
 class JobPool {
  public:
-  static constexpr std::uint32_t no_job = 0xFFFFFFFFU;
+  template <WarpLike Warp>
+  WARPATH_FUNCTION JobPool(Warp& warp, const Queue& queue) : started_(warp.clock()) {
+    fetch(warp, queue, false);
+  }
 
-  WARPATH_FUNCTION JobPool(Warp& warp, const Launch& launch) : started_(warp.clock()) { fetch(warp, launch, false); }
+  WARPATH_FUNCTION std::uint32_t started() const { return started_; }
 
   // All lanes call this together. A lane that `wants` a job gets one unless the queue has drained.
-  WARPATH_FUNCTION std::uint32_t deal(Warp& warp, const Launch& launch, bool wants) {
+  template <WarpLike Warp>
+  WARPATH_FUNCTION std::uint32_t deal(Warp& warp, const Queue& queue, bool wants) {
     const std::uint32_t wanting = warp.ballot(wants);
-    std::uint32_t place = count_bits(wanting & ((1U << warp.lane()) - 1));
+    std::uint32_t place = rank_among(warp, wanting);
     std::uint32_t job = no_job;
     for (std::uint32_t needed = count_bits(wanting); needed > 0 && next_ != no_job;) {
       const std::uint32_t dealt = min(needed, end_ - next_);
@@ -40,20 +37,22 @@ class JobPool {
       place -= dealt;  // wraps for a lane that has been served
       needed -= dealt;
       next_ += dealt;
-      if (needed > 0) fetch(warp, launch, true);
+      if (needed > 0) fetch(warp, queue, true);
     }
     return job;
   }
 
  private:
-  WARPATH_FUNCTION void fetch(Warp& warp, const Launch& launch, bool may_expire) {
+  template <WarpLike Warp>
+  WARPATH_FUNCTION void fetch(Warp& warp, const Queue& queue, bool may_expire) {
     std::uint32_t first = no_job;
-    if (warp.lane() == 0 && !(may_expire && warp.clock() - started_ > launch.deadline)) {
-      first = atomic_add(&launch.render.counters->next_job, launch.tuning.batch);
+    may_expire = may_expire && queue.deadline != Launch::no_deadline;
+    if (warp.lane() == 0 && !(may_expire && warp.clock() - started_ > queue.deadline)) {
+      first = atomic_add(queue.next, queue.batch);
     }
     first = warp.from_first_lane(first);
-    next_ = first < launch.jobs.count ? first : no_job;
-    end_ = min(first + launch.tuning.batch, launch.jobs.count);
+    next_ = first < queue.count ? first : no_job;
+    end_ = min(first + queue.batch, queue.count);
   }
 
   std::uint32_t started_;

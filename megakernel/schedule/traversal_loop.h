@@ -4,7 +4,7 @@
 #pragma once
 
 #include "megakernel/schedule/tuning.h"
-#include "megakernel/warp/warp.h"
+#include "megakernel/warp/counting_warp.h"
 
 namespace warpath {
 
@@ -13,9 +13,11 @@ WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floo
                                   const NodeStep& node_step, const LeafStep& leaf_step) {
   do {
     do {
+      tally(warp, Work::node, cursor.has_node());
       if (cursor.has_node()) node_step();
     } while (count_bits(warp.ballot(cursor.has_node() && !cursor.has_leaf())) >= tuning.leaf);
     do {
+      tally(warp, Work::triangle, cursor.has_leaf());
       if (cursor.has_leaf()) leaf_step();
     } while (count_bits(warp.ballot(cursor.has_leaf())) >= tuning.triangle);
   } while (count_bits(warp.ballot(!cursor.done())) > floor);
@@ -26,9 +28,12 @@ WARPATH_FUNCTION void if_if(Warp& warp, const WarpTuning& tuning, int floor, con
                             const NodeStep& node_step, const LeafStep& leaf_step) {
   int tracing = Warp::width;
   do {
+    tally(warp, Work::node, cursor.has_node());
     if (cursor.has_node()) node_step();
     const int holding = count_bits(warp.ballot(cursor.has_leaf()));
-    if ((holding >= tuning.leaf || 2 * holding >= tracing) && cursor.has_leaf()) leaf_step();
+    const bool tests = (holding >= tuning.leaf || 2 * holding >= tracing) && cursor.has_leaf();
+    tally(warp, Work::triangle, tests);
+    if (tests) leaf_step();
     tracing = count_bits(warp.ballot(!cursor.done()));
   } while (tracing > floor);
 }

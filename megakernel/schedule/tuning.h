@@ -23,11 +23,4 @@ struct WarpTuning {
   bool replace_paths = true;  // if not, a warp takes jobs only when all its paths have ended
 };
 
-// The fastest on an H100 for the matte kernel, and for the others; docs/performance.md has the measurements.
-inline constexpr WarpTuning matte_tuning{.refill = 22, .shade = 13, .leaf = 8, .triangle = 6};
-inline constexpr WarpTuning rich_tuning{.refill = 12, .shade = 18, .leaf = 6, .triangle = 6};
-
-// Aila and Laine's rules: every loop runs until no lane needs it, and no ray is replaced.
-inline constexpr WarpTuning classic_tuning{.refill = 1, .shade = 1, .leaf = 1, .triangle = 1, .replace_paths = false};
-
 }  // namespace warpath

@@ -1,6 +1,7 @@
 // A warp of one lane: a thread of the CPU backend.
 #pragma once
 
+#include <barrier>
 #include <chrono>
 
 #include "megakernel/warp/warp.h"
@@ -10,11 +11,16 @@ namespace warpath {
 struct SerialWarp {
   static constexpr int width = 1;
 
-  int lane() const { return 0; }
-  std::uint32_t ballot(bool vote) const { return vote ? 1 : 0; }
-  std::uint32_t from_first_lane(std::uint32_t word) const { return word; }
+  WarpPlace own_place{};
+  std::barrier<>* grid = nullptr;  // only a cooperative launch needs one
 
-  // A tick is a microsecond.
+  int lane() const { return 0; }
+  WarpPlace place() const { return own_place; }
+  std::uint32_t ballot(bool vote) const { return vote ? 1 : 0; }
+  std::uint32_t from_lane(std::uint32_t word, int /*lane*/) const { return word; }
+  std::uint32_t from_first_lane(std::uint32_t word) const { return word; }
+  void meet_grid() const { grid->arrive_and_wait(); }
+
   std::uint32_t clock() const {
     return static_cast<std::uint32_t>(std::chrono::steady_clock::now().time_since_epoch() /
                                       std::chrono::microseconds(1));

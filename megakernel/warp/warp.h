@@ -1,7 +1,7 @@
 // What a scheduler may ask of the lanes that run in step with it.
 //
-// Every lane of the warp must make each call to ballot() and from_first_lane(), at the same place. That is what lets
-// one scheduler run on the GPU, on a CPU thread, and under the tests' emulator.
+// Every lane of the warp must make each call to ballot(), from_lane(), from_first_lane() and meet_grid(), at the same
+// place. That is what lets one scheduler run on the GPU, on a CPU thread, and under the tests' emulator.
 #pragma once
 
 #include <concepts>
@@ -10,13 +10,28 @@
 
 namespace warpath {
 
+// A warp among those of its launch.
+struct WarpPlace {
+  std::uint32_t index = 0;
+  std::uint32_t count = 1;
+};
+
 template <typename Type>
-concept WarpLike = requires(Type warp, bool vote, std::uint32_t word) {
+concept WarpLike = requires(Type warp, bool vote, std::uint32_t word, int lane) {
   { Type::width } -> std::convertible_to<int>;
   { warp.lane() } -> std::same_as<int>;
+  { warp.place() } -> std::same_as<WarpPlace>;
   { warp.ballot(vote) } -> std::same_as<std::uint32_t>;  // bit i is lane i's vote
+  { warp.from_lane(word, lane) } -> std::same_as<std::uint32_t>;
   { warp.from_first_lane(word) } -> std::same_as<std::uint32_t>;
-  { warp.clock() } -> std::same_as<std::uint32_t>;  // in the device's own ticks; it wraps
+  { warp.clock() } -> std::same_as<std::uint32_t>;  // in microseconds; it wraps
+  warp.meet_grid();                                 // waits for every warp of a cooperative launch
 };
+
+// How many of the lanes in the mask `lanes` come before this one.
+template <WarpLike Warp>
+WARPATH_FUNCTION std::uint32_t rank_among(const Warp& warp, std::uint32_t lanes) {
+  return count_bits(lanes & ((1U << warp.lane()) - 1));
+}
 
 }  // namespace warpath

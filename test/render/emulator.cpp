@@ -1,7 +1,6 @@
 #include "test/render/emulator.h"
 
 #include <algorithm>
-#include <list>
 #include <numeric>
 #include <random>
 
@@ -12,28 +11,38 @@ namespace warpath::test {
 
 using boost::context::fiber;
 
+enum class Meeting { ballot, shuffle, grid };
+
 struct Lane {
   std::source_location place;
-  bool is_ballot = false;
-  std::uint32_t word = 0;  // the lane's own, and then the warp's answer
+  Meeting meeting = Meeting::ballot;
+  std::uint32_t word = 0;
+  int source = 0;  // of a shuffle
+  std::uint32_t answer = 0;
   std::uint32_t votes = 0;
   fiber scheduler;
   fiber own;  // empty once the lane has returned
 
-  std::uint32_t meet(bool ballot, std::uint32_t given, std::source_location where) {
-    std::tie(is_ballot, word, place) = std::tuple(ballot, given, where);
+  std::uint32_t meet(Meeting kind, std::uint32_t given, int from, std::source_location where) {
+    std::tie(meeting, word, source, place) = std::tuple(kind, given, from, where);
     scheduler = std::move(scheduler).resume();
     ++votes;
-    return word;
+    return answer;
   }
 };
 
-std::uint32_t EmulatedWarp::ballot(bool vote, std::source_location place) {
-  return state_.meet(true, vote ? 1 : 0, place);
+std::uint32_t EmulatedWarp::ballot(bool vote, std::source_location where) {
+  return state_.meet(Meeting::ballot, vote ? 1 : 0, 0, where);
 }
-std::uint32_t EmulatedWarp::from_first_lane(std::uint32_t word, std::source_location place) {
-  return state_.meet(false, word, place);
+
+std::uint32_t EmulatedWarp::from_lane(std::uint32_t word, int lane, std::source_location where) {
+  return state_.meet(Meeting::shuffle, word, lane, where);
 }
+
+std::uint32_t EmulatedWarp::from_first_lane(std::uint32_t word, std::source_location where) {
+  return from_lane(word, 0, where);
+}
+void EmulatedWarp::meet_grid(std::source_location where) { state_.meet(Meeting::grid, 0, 0, where); }
 std::uint32_t EmulatedWarp::clock() const { return state_.votes; }
 
 namespace {
@@ -65,8 +74,7 @@ bool advance(Lanes& lanes, std::mt19937_64& random) {
     }
     ballot |= lanes[index].word << index;
   }
-  const std::uint32_t answer = lanes[0].is_ballot ? ballot : lanes[0].word;
-  for (Lane& lane : lanes) lane.word = answer;
+  for (Lane& lane : lanes) lane.answer = lane.meeting == Meeting::ballot ? ballot : lanes.at(lane.source).word;
   return static_cast<bool>(lanes[0].own);
 }
 
@@ -76,22 +84,32 @@ void emulate(const Emulation& emulation, const std::function<void(EmulatedWarp&)
   std::vector<Lanes> warps(emulation.warps);
   std::vector<Lanes*> running;
   for (Lanes& lanes : warps) {
+    const auto count = static_cast<std::uint32_t>(emulation.warps);
+    const WarpPlace place{emulation.block.index * count + static_cast<std::uint32_t>(running.size()),
+                          emulation.block.count * count};
     running.push_back(&lanes);
     for (int index = 0; index < EmulatedWarp::width; ++index) {
-      lanes[index].own = fiber([&kernel, &lane = lanes[index], index](fiber&& scheduler) {
+      lanes[index].own = fiber([&kernel, &lane = lanes[index], index, place](fiber&& scheduler) {
         lane.scheduler = std::move(scheduler);
-        EmulatedWarp warp(lane, index);
+        EmulatedWarp warp(lane, index, place);
         kernel(warp);
         return std::move(lane.scheduler);
       });
     }
   }
+  std::vector<Lanes*> waiting;
   std::mt19937_64 random(emulation.seed);
   for (std::uint64_t votes = 0; !running.empty(); ++votes) {
     if (votes == emulation.most_votes) throw EmulationFault(fmt::format("no end after {} votes", votes));
     const auto chosen = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
-    if (!advance(**chosen, random)) running.erase(chosen);
+    const bool goes_on = advance(**chosen, random);
+    const bool waits = goes_on && (*chosen)->front().meeting == Meeting::grid;
+    if (waits) waiting.push_back(*chosen);
+    if (waits || !goes_on) running.erase(chosen);
+    if (waiting.size() == warps.size()) running.swap(waiting);
   }
+  if (!waiting.empty())
+    throw EmulationFault(fmt::format("a warp has ended while others wait at {}", place_of(waiting[0]->front())));
 }
 
 }  // namespace warpath::test

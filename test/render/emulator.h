@@ -12,7 +12,7 @@
 
 namespace warpath::test {
 
-// Lanes met at different places, one left early, or the votes ran out.
+// Lanes met at different places, one left early, a warp left others waiting for it, or the votes ran out.
 struct EmulationFault : std::runtime_error {
   using runtime_error::runtime_error;
 };
@@ -23,24 +23,29 @@ class EmulatedWarp {
  public:
   static constexpr int width = 32;
 
-  EmulatedWarp(Lane& lane, int index) : state_(lane), index_(index) {}
+  EmulatedWarp(Lane& lane, int index, WarpPlace place) : state_(lane), index_(index), place_(place) {}
 
   int lane() const { return index_; }
-  std::uint32_t ballot(bool vote, std::source_location place = std::source_location::current());
-  std::uint32_t from_first_lane(std::uint32_t word, std::source_location place = std::source_location::current());
+  WarpPlace place() const { return place_; }
+  std::uint32_t ballot(bool vote, std::source_location where = std::source_location::current());
+  std::uint32_t from_lane(std::uint32_t word, int lane, std::source_location where = std::source_location::current());
+  std::uint32_t from_first_lane(std::uint32_t word, std::source_location where = std::source_location::current());
+  void meet_grid(std::source_location where = std::source_location::current());
 
-  // A tick is a vote.
+  // Each vote takes a microsecond.
   std::uint32_t clock() const;
 
  private:
   Lane& state_;
   int index_;
+  WarpPlace place_;
 };
 
 struct Emulation {
   int warps = 1;
   std::uint64_t seed = 0;
   std::uint64_t most_votes = 2000000;
+  WarpPlace block{};  // these warps are one of so many such blocks
 };
 
 // Every lane of every warp runs `kernel`.

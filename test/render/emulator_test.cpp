@@ -1,14 +1,16 @@
-// The persistent scheduler's 32-lane loop, in each of the GPU's kernels, against the CPU backend's single lane.
+// Every scheduler's 32-lane loops, in each of the GPU's kinds of kernel, against the CPU backend's single lane.
 #include "test/render/emulator.h"
 
+#include <numeric>
+
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "host/compile/compiled_scene.h"
-#include "host/compile/filter_table.h"
-#include "host/render/frame_setup.h"
-#include "megakernel/schedule/persistent.h"
+#include "host/backend/cpu_kernels.h"
+#include "host/backend/resident_scene.h"
+#include "host/render/default_tuning.h"
+#include "host/render/exposure.h"
+#include "megakernel/launch/entries.h"
 #include "test/render/studio.h"
 
 namespace warpath::test {
@@ -16,105 +18,188 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-template <Features features, typename Node>
-class EmulatedRender {
- public:
-  explicit EmulatedRender(const Shot& shot)
-      : height_(shot.settings.height),
-        scene_(compile_scene(shot.scene, shot.lighting)),
-        tree_(build_tree(scene_, Node::width == 2 ? TreeLayout::bvh2 : TreeLayout::bvh4, TreeBuilder::sbvh)),
-        filter_(filter_table(shot.settings.filter)),
-        view_(render_view_of(shot.settings)),
-        words_(4 * view_.film.plane_size()) {
-    REQUIRE((scene_.features & ~features) == 0);
-    view_.scene = scene_.host_view();
-    view_.scene.tree = tree_.view();
-    view_.camera.filter = filter_.empty() ? nullptr : filter_.data();
-    view_.film.words = words_.data();
-    view_.counters = &counters_;
-  }
+Emulation current;
 
-  // Returns how many jobs were done.
-  std::uint32_t launch(std::uint32_t first, std::uint32_t count, const WarpTuning& tuning, const Emulation& emulation,
-                       std::uint32_t deadline = Launch::no_deadline) {
-    counters_.next_job = 0;
-    const Launch launch{view_, JobSlice::of(first, count, view_.width, height_), tuning, deadline};
-    emulate(emulation,
-            [&](EmulatedWarp& warp) { run_persistent<KernelTraits<features, ExactMath, Node>>(warp, launch); });
-    return min(counters_.next_job, count);
+// Each block of a launch on the CPU becomes a block of emulated warps.
+struct EmulatedEntries {
+  template <typename Program, Role role>
+  static const void* entry() {
+    const CpuEntry run = [](SerialWarp block, const Launch& launch) {
+      current.block = block.place();
+      ++current.seed;
+      emulate(current, [&](EmulatedWarp& warp) {
+        CountingWarp<EmulatedWarp> counting{warp};
+        Program::run(counting, launch);
+        counting.add_to(launch.counters->tallies);
+      });
+    };
+    return reinterpret_cast<const void*>(run);
   }
-
-  bool matches(const Rendering& rendering) const {
-    return words_ == rendering.image.sums->words && counters_.rays == rendering.rays;
-  }
-
- private:
-  std::uint32_t height_;
-  CompiledScene scene_;
-  bvh::Tree tree_;
-  std::vector<float> filter_;
-  RenderView view_;
-  std::vector<std::uint64_t> words_;
-  Counters counters_{};
 };
 
-template <Features features, typename Node>
-void check_kernel(const Shot& shot) {
-  const Rendering serial = shot.render(cpu(), {.samples = 2, .keep_sums = true});
-  const std::vector<WarpTuning> tunings{
+template <Features features, typename Node, bool shared_stack = false>
+class EmulatedRender {
+ public:
+  explicit EmulatedRender(const Shot& shot, std::uint64_t samples)
+      : serial_(shot.render(cpu(), {.samples = samples, .keep_sums = true})),
+        scene_(compile_scene(shot.scene, shot.lighting)),
+        resident_(*device_, scene_),
+        exposure_(*device_, {}, shot.settings,
+                  {.width = shot.settings.width, .height = shot.settings.height, .provenance = Provenance{}}) {
+    REQUIRE((scene_.features & ~features) == 0);
+    resident_.plant(build_tree(scene_, Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4, TreeBuilder::sbvh));
+  }
+
+  // Renders it all, checks the sums and the rays against the single lane's, and returns the slices.
+  std::vector<Slice> check(Form form, const WarpTuning& tuning, const Emulation& emulation,
+                           std::optional<double> seconds = {}) {
+    current = emulation;
+    const Entries entries = entries_of<KernelTraits<features, ExactMath, Node, shared_stack>, EmulatedEntries>(form);
+    const auto call = [&](const void* address) {
+      return KernelCall{.address = address, .block = 32 * emulation.warps};
+    };
+    const ChosenKernel kernel{form,
+                              features,
+                              call(entries.main),
+                              call(entries.advance),
+                              call(entries.begin),
+                              call(entries.sort),
+                              call(entries.shade)};
+    exposure_.start_again({resident_.view(), kernel, tuning, paths});
+    std::vector<Slice> slices;
+    std::uint64_t rays = 0;
+    for (std::uint64_t done = 0; done < serial_.samples; done += slices.back().jobs) {
+      rays += slices.emplace_back(exposure_.trace({done, serial_.samples}, seconds)).counters.rays;
+    }
+    CHECK(rays == serial_.rays);
+    CHECK((exposure_.develop(true).sums->words == serial_.image.sums->words));
+    return slices;
+  }
+
+  std::uint32_t paths = 300;
+
+ private:
+  Rendering serial_;
+  std::unique_ptr<Device> device_ = open_cpu(1);
+  CompiledScene scene_;
+  ResidentScene resident_;
+  Exposure exposure_;
+};
+
+using MatteRender = EmulatedRender<feature::matte, bvh::Node4>;
+
+constexpr std::array forms{Form::persistent, Form::grid, Form::wavefront, Form::cooperative};
+
+template <typename Render>
+void check_schedulers(Render& render) {
+  const std::array<WarpTuning, 6> tunings{
       matte_tuning,
       rich_tuning,
       classic_tuning,
-      {.batch = 5, .lanes = 16, .refill = 32, .shade = 32, .leaf = 32, .triangle = 32},
-      {.batch = 100, .refill = 20, .shade = 3, .leaf = 10, .if_if = true},
-      {.lanes = 3, .refill = 1, .leaf = 32, .if_if = true}};
-  for (std::uint64_t i = 0; i < tunings.size(); ++i) {
-    CAPTURE(i);
-    EmulatedRender<features, Node> render(shot);
-    render.launch(0, static_cast<std::uint32_t>(serial.samples), tunings[i], {.warps = 3, .seed = i});
-    CHECK(render.matches(serial));
+      WarpTuning{.batch = 5, .lanes = 16, .refill = 32, .shade = 32, .leaf = 32, .triangle = 32},
+      WarpTuning{.batch = 100, .refill = 20, .shade = 3, .leaf = 10, .if_if = true},
+      WarpTuning{.lanes = 3, .refill = 1, .leaf = 32, .if_if = true}};
+  for (const Form form : forms) {
+    for (std::uint64_t i = 0; i < tunings.size(); ++i) {
+      CAPTURE(form, i);
+      render.paths = i == 0 ? 2000 : 300;
+      render.check(form, tunings[i], {.warps = 3, .seed = 1000 * i});
+    }
   }
 }
 
 }  // namespace
 
-TEST_CASE("Emulated warps give the serial bits in the matte kernel") {
-  check_kernel<feature::matte, bvh::Node4>(matte_shot());
+TEST_CASE("Emulated warps give the serial bits in the matte kernel, under every scheduler") {
+  MatteRender render(matte_shot(), 2);
+  check_schedulers(render);
 }
-TEST_CASE("Emulated warps give the serial bits in the standard kernel") {
-  check_kernel<feature::standard, bvh::Node4>(standard_shot());
+
+TEST_CASE("Emulated warps give the serial bits in the standard kernel with a shared stack, under every scheduler") {
+  EmulatedRender<feature::standard, bvh::Node4, true> render(standard_shot(), 2);
+  check_schedulers(render);
 }
-TEST_CASE("Emulated warps give the serial bits in the general kernel") {
-  check_kernel<feature::general, bvh::Node2>(general_shot());
+
+TEST_CASE("Emulated warps give the serial bits in the general kernel on eight-wide nodes, under every scheduler") {
+  EmulatedRender<feature::general, bvh::Node8> render(general_shot(), 2);
+  check_schedulers(render);
 }
 
 TEST_CASE("Emulated warps end, with each job done once, when they outnumber the batches") {
   Shot shot = matte_shot();
   std::tie(shot.settings.width, shot.settings.height) =
       GENERATE(std::pair(1U, 1U), std::pair(31U, 1U), std::pair(33U, 7U));
-  const Rendering serial = shot.render(cpu(), {.samples = 1, .keep_sums = true});
-  EmulatedRender<feature::matte, bvh::Node4> render(shot);
-  render.launch(0, static_cast<std::uint32_t>(serial.samples), matte_tuning,
-                {.warps = GENERATE(1, 12), .seed = GENERATE(range(0U, 4U))});
-  CHECK(render.matches(serial));
+  MatteRender render(shot, 1);
+  const Emulation emulation{.warps = GENERATE(1, 12), .seed = GENERATE(100U, 200U)};
+  for (const Form form : forms) CHECK(render.check(form, matte_tuning, emulation).size() == 1);
 }
 
-TEST_CASE("Past its deadline a warp takes no further batch, so long paths cannot stretch a launch") {
+TEST_CASE("Past its deadline a launch takes no more jobs, so long paths cannot stretch it") {
   Shot shot;
   shot.add(cube(), lambert(1));
   shot.scene.lights = {{.position = {0, 0.5F, 0}}};
   shot.look({0, 0, 0}, {0, 0, -1}, 90);
   shot.settings.max_bounces = 10000;
-  EmulatedRender<feature::matte, bvh::Node4> render(shot);
-  for (std::uint32_t done = 0; done < 256; done += 64)
-    REQUIRE(render.launch(done, 256 - done, matte_tuning, {.warps = 2}, 0) == 64);
-  CHECK(render.matches(shot.render(cpu(), {.samples = 4, .keep_sums = true})));
+  MatteRender render(shot, 5);
+  render.paths = 64;
+  for (const Form form : forms) {
+    CAPTURE(form);
+    CHECK(render.check(form, matte_tuning, {.warps = 2}, 0).front().jobs == (form == Form::grid ? 256 : 64));
+  }
+}
+
+TEST_CASE("The counting build sees the same work under every scheduler, on fuller warps with refilling") {
+  MatteRender render(matte_shot(), 4);
+  const auto tally = [&](Form form, const WarpTuning& tuning, Work work) {
+    return render.check(form, tuning, {.warps = 2}).front().counters.tallies[static_cast<int>(work)];
+  };
+  const auto lanes_a_step = [&](const WarpTuning& tuning) {
+    const Tally nodes = tally(Form::persistent, tuning, Work::node);
+    return static_cast<double>(nodes.lanes) / static_cast<double>(nodes.steps);
+  };
+  CHECK(lanes_a_step({.lanes = 1}) == 1);
+  CHECK(lanes_a_step({.lanes = 16}) < 16);
+  CHECK(lanes_a_step(matte_tuning) > 1.3 * lanes_a_step(classic_tuning));
+  const std::uint64_t shaded = tally(Form::persistent, matte_tuning, Work::shade).lanes;
+  CHECK(shaded > 4 * 33 * 19);
+  for (const Form form : forms) CHECK(tally(form, rich_tuning, Work::shade).lanes == shaded);
+}
+
+TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every material together") {
+  const Shot shot = standard_shot();
+  const CompiledScene scene = compile_scene(shot.scene, shot.lighting);
+  const bvh::Tree tree = build_tree(scene, TreeLayout::bvh4, TreeBuilder::sah);
+  constexpr std::uint32_t live = 1500;
+  std::vector<WaveRow> rows(live * Wave::bytes_per_path / sizeof(WaveRow) + 1);
+  Counters counters{.wave = {.live = live}};
+  Launch launch{.render = {.scene = scene.host_view()}, .wave = {rows.data(), live}, .counters = &counters};
+  launch.render.scene.tree = tree.view();
+  std::vector<int> materials;
+  for (std::uint32_t i = 0; i < live; ++i) {
+    const Ray down{{8 * unit_float(hash(i)) - 4, 5, 14 * unit_float(hash(~i)) - 7}, {0, -1, 0}, infinity};
+    const bvh::Hit hit = bvh::trace<ExactMath, bvh::Node4>(tree.view(), down, false);
+    launch.wave.results()[i] = bits_as<WaveRow>(TraceResult{hit});
+    materials.push_back(
+        hit.found() ? static_cast<int>(
+                          scene.geometry.triangles[tree.view().leaf<bvh::TriangleRecord>(hit.triangle).id()].material)
+                    : -1);
+  }
+  using Sort = SortWave<KernelTraits<feature::standard, ExactMath, bvh::Node4>>;
+  emulate({.warps = 3}, [&](EmulatedWarp& warp) { Sort::run(warp, launch); });
+
+  std::vector<std::uint32_t> expected(live);
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(expected, {},
+                           [&](std::uint32_t i) { return std::pair(i / Sort::run_length, materials[i]); });
+  CHECK(std::set(materials.begin(), materials.end()).size() > 4);
+  CHECK(std::ranges::equal(expected, std::span(launch.wave.order(), live)));
 }
 
 TEST_CASE("The emulator answers votes, and catches the kernels that would hang a GPU") {
   emulate({.warps = 2}, [](EmulatedWarp& warp) {
     CHECK(warp.ballot(warp.lane() % 4 == 1) == 0x22222222U);
     CHECK(warp.from_first_lane(warp.lane() + 7) == 7);
+    CHECK(warp.from_lane(warp.lane(), 31 - warp.lane()) + warp.lane() == 31);
   });
   const auto diverges = [](EmulatedWarp& warp) { warp.lane() < 5 ? warp.ballot(true) : warp.ballot(false); };
   CHECK_THROWS_WITH(emulate({}, diverges), ContainsSubstring("lane 5 at"));
@@ -122,6 +207,10 @@ TEST_CASE("The emulator answers votes, and catches the kernels that would hang a
     if (warp.lane() != 9) warp.ballot(true);
   };
   CHECK_THROWS_WITH(emulate({}, leaves_early), ContainsSubstring("lane 9 at the end"));
+  const auto deserts = [](EmulatedWarp& warp) {
+    if (warp.place().index > 0) warp.meet_grid();
+  };
+  CHECK_THROWS_WITH(emulate({.warps = 3}, deserts), ContainsSubstring("others wait"));
   const auto spins = [](EmulatedWarp& warp) {
     while (warp.ballot(true) != 0) {
     }

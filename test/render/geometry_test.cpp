@@ -56,7 +56,7 @@ DEVICE_TEST_CASE("No ray jumps the gap between glass and a black sheet just behi
 
 DEVICE_TEST_CASE("No sky leaks into a closed mesh, at the origin or far from it, in any layout") {
   const double away = GENERATE(0.0, 2e5);
-  const TreeLayout layout = GENERATE(TreeLayout::bvh2, TreeLayout::bvh4);
+  const TreeLayout layout = GENERATE(TreeLayout::bvh2, TreeLayout::bvh4, TreeLayout::bvh8);
   Shot shot = furnace();
   shot.add(ball(2, false), lambert(0.9F), {moved({away, away, away}, {40, 40, 40})});
   shot.look({away, away, away}, {away, away, away - 1}, 150);
@@ -131,7 +131,7 @@ DEVICE_TEST_CASE("Geometry takes at most 160 bytes a triangle") {
   // The second shares no vertex, so it has the most attributes.
   const Primitive shape = GENERATE_COPY(terrain, ball(4, true));
   shot.add(shape, lambert(0.5F));
-  const TreeLayout layout = GENERATE(TreeLayout::bvh2, TreeLayout::bvh4);
+  const TreeLayout layout = GENERATE(TreeLayout::bvh2, TreeLayout::bvh4, TreeLayout::bvh8);
   const Rendering rendering =
       shot.render(device, {.samples = 1, .tuning = {.layout = layout, .builder = TreeBuilder::sbvh}});
   CHECK(rendering.geometry_bytes <= 160 * shape.triangles.size());

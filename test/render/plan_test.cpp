@@ -27,9 +27,13 @@ DEVICE_TEST_CASE("A render stopped at 37 samples and resumed to 100 has the unbr
 DEVICE_TEST_CASE("Launches cut short by their deadline, and a cancellation among them, lose and repeat nothing") {
   Shot shot = matte_shot();
   const std::uint64_t samples = device.kind == DeviceChoice::Kind::cuda ? 8192 : 16;
+  Tuning tuning{.scheduler =
+                    GENERATE(Scheduler::persistent, Scheduler::grid, Scheduler::wavefront, Scheduler::cooperative)};
+  if (tuning.scheduler == Scheduler::wavefront || tuning.scheduler == Scheduler::cooperative) tuning.paths = 1000;
   std::vector<Image> checkpoints;
   const Rendering cut =
       shot.render(device, {.samples = samples,
+                           .tuning = tuning,
                            .cancelled = [&] { return checkpoints.size() == 3; },
                            .checkpoint_every = 1e-9,
                            .on_checkpoint = [&](const Image& image) { checkpoints.push_back(image); }});

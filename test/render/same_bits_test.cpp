@@ -16,8 +16,8 @@ std::vector<Tuning> tunings(bool gpu) {
   std::vector<Tuning> all{{.classic = true}};
   for (int i = 0; i < 20; ++i) {
     Tuning& tuning = all.emplace_back();
-    tuning.layout = i < 10 ? TreeLayout::bvh4 : TreeLayout::bvh2;
-    tuning.builder = i % 10 < 5 ? TreeBuilder::sah : TreeBuilder::sbvh;
+    tuning.layout = i < 8 ? TreeLayout::bvh4 : i < 14 ? TreeLayout::bvh2 : TreeLayout::bvh8;
+    tuning.builder = i % 8 < 3 ? TreeBuilder::sah : TreeBuilder::sbvh;
     tuning.loop = i % 3 == 0 ? Loop::if_if : Loop::while_while;
     tuning.batch = std::array{32, 1, 7, 100}[i % 4];
     tuning.lanes = std::array{32, 32, 16, 1, 32, 31, 32}[i % 7];
@@ -27,12 +27,18 @@ std::vector<Tuning> tunings(bool gpu) {
     if (gpu) tuning.block = std::array{32, 64, 96, 128, 256, 512}[i % 6];
     if (gpu && i % 2 == 0) tuning.blocks_per_sm = 1;
   }
+  for (const Scheduler scheduler : {Scheduler::grid, Scheduler::wavefront, Scheduler::cooperative}) {
+    all.push_back({.scheduler = scheduler});
+    all.push_back({.scheduler = scheduler, .loop = Loop::if_if, .refill = 5});
+    if (scheduler != Scheduler::grid) all.back().paths = 1000;
+    if (gpu) all.back().block = 96;
+  }
   return all;
 }
 
 }  // namespace
 
-DEVICE_TEST_CASE("One set of sums holds over layouts, builders, loops, thresholds and launch shapes") {
+DEVICE_TEST_CASE("One set of sums holds over schedulers, layouts, builders, loops, thresholds and launch shapes") {
   const Shot shot = GENERATE(matte_shot, standard_shot, general_shot)();
   Renderer renderer(shot.scene, shot.lighting, device);
   const Rendering first = renderer.render(shot.settings, {.samples = 9, .keep_sums = true});
@@ -41,6 +47,35 @@ DEVICE_TEST_CASE("One set of sums holds over layouts, builders, loops, threshold
     CAPTURE(other.image.provenance->launch);
     CHECK(other.rays == first.rays);
     CHECK((other.image.sums->words == first.image.sums->words));
+  }
+}
+
+TEST_CASE("Every register cap and place for the stack gives the same bits", "[gpu]") {
+  const Shot shot = GENERATE(matte_shot, standard_shot)();
+  Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
+  const std::string hash = renderer.time_trial(shot.settings, {}, 9).pixel_hash;
+  for (const int cap : renderer.register_caps(shot.settings, {})) {
+    const Trial trial = renderer.time_trial(shot.settings, {.registers = cap}, 9);
+    CHECK(trial.launch.registers <= cap);
+    CHECK(trial.pixel_hash == hash);
+  }
+  const Trial shared = renderer.time_trial(shot.settings, {.stack = StackPlace::shared}, 9);
+  CHECK(shared.launch.shared_bytes > 0);
+  CHECK(shared.pixel_hash == hash);
+  CHECK(renderer.count_lanes(shot.settings, {.lanes = 1}, 1).value().nodes == 1.0 / 32);
+}
+
+DEVICE_TEST_CASE("A trial has the counts and the hash of a render, whatever trials came before") {
+  Shot shot = general_shot();
+  Renderer renderer(shot.scene, shot.lighting, device);
+  for (const std::uint64_t samples : {3, 2, 3}) {
+    for (const Tuning& tuning : {Tuning{.classic = true}, Tuning{.scheduler = Scheduler::wavefront, .paths = 500}}) {
+      shot.settings.seed = samples;
+      const Trial trial = renderer.time_trial(shot.settings, tuning, samples);
+      const Rendering rendering = renderer.render(shot.settings, {.samples = samples});
+      CHECK(std::tuple(trial.samples, trial.rays, trial.pixel_hash) ==
+            std::tuple(rendering.samples, rendering.rays, pixel_hash(rendering.image)));
+    }
   }
 }
 
@@ -62,7 +97,9 @@ DEVICE_TEST_CASE("Exact arithmetic gives the hashes that an H100 gave") {
       {{matte_shot, "8edf2106078402f4"}, {standard_shot, "b620829a238974a9"}, {general_shot, "0a68698d5f4a0b5c"}}));
   DeviceChoice exact = device;
   exact.exact = true;
-  CHECK(pixel_hash(make().image(exact, 32)) == hash);
+  for (const TreeLayout layout : {TreeLayout::bvh2, TreeLayout::bvh4, TreeLayout::bvh8}) {
+    CHECK(pixel_hash(make().render(exact, {.samples = 32, .tuning = {.layout = layout}}).image) == hash);
+  }
 }
 
 TEST_CASE("The GPU's fast arithmetic agrees with the CPU within noise", "[gpu]") {

@@ -81,7 +81,7 @@ struct Trial {
   std::uint64_t samples = 0;
   std::uint64_t rays = 0;
   double seconds = 0;
-  double idle_tail = 0;    // the share of the resident warps' time that passed with no warp in their place
+  double idle_tail = 0;    // the share of the time for which a resident warp's place was empty or waiting for others
   std::string pixel_hash;  // as of render() with the same settings and samples
 };
 

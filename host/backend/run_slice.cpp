@@ -1,0 +1,90 @@
+#include "host/backend/run_slice.h"
+
+#include <nvtx3/nvtx3.hpp>
+
+#include "host/system/stopwatch.h"
+
+namespace warpath {
+namespace {
+
+// The host looks at a wavefront's counts only this often.
+constexpr int rounds_between_looks = 8;
+
+class SliceRun {
+ public:
+  SliceRun(Device& device, const ChosenKernel& kernel, const Launch& launch, const SliceRequest& request)
+      : device_(device), kernel_(kernel), launch_(launch), request_(request) {
+    launch_.jobs = jobs(0, request.count);
+    device_.copy(launch_.counters, &counters_, sizeof counters_);
+  }
+
+  Counters one_launch() {
+    if (request_.seconds) launch_.deadline = static_cast<std::uint32_t>(*request_.seconds * 1e6);
+    enqueue(kernel_.main);
+    look();
+    counters_.next_job = min(counters_.next_job, request_.count);
+    return counters_;
+  }
+
+  // A plain launch cannot stop early, so under a deadline each is sized to the time left, by the speed so far.
+  Counters grids() {
+    std::uint32_t done = 0;
+    double wanted = request_.seconds ? 4.0 * kernel_.main.resident_warps * kernel_.main.block : request_.count;
+    do {
+      const auto count = static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, request_.count - done));
+      KernelCall call = kernel_.main;
+      call.blocks = static_cast<int>((count + call.block - 1) / call.block);
+      launch_.jobs = jobs(done, count);
+      enqueue(call);
+      look();
+      done += count;
+      wanted = done * std::clamp(request_.seconds.value_or(0) / stopwatch_.seconds() - 1, 0.25, 8.0);
+    } while (done < request_.count && !late());
+    counters_.next_job = done;
+    return counters_;
+  }
+
+  Counters rounds() {
+    do {
+      if (late()) launch_.deadline = 0;
+      for (int round = 0; round < rounds_between_looks; ++round) {
+        for (const KernelCall* stage :
+             {&kernel_.advance, &kernel_.begin, &kernel_.main, &kernel_.sort, &kernel_.shade}) {
+          if (stage->address != nullptr) enqueue(*stage);
+        }
+      }
+      look();
+    } while (counters_.wave.survivors > 0 || (counters_.next_job < request_.count && !late()));
+    return counters_;
+  }
+
+ private:
+  JobSlice jobs(std::uint32_t skipped, std::uint32_t count) const {
+    return JobSlice::of(request_.first + skipped, count, request_.width, request_.height);
+  }
+
+  bool late() const { return request_.seconds && stopwatch_.seconds() >= *request_.seconds; }
+  void look() { device_.copy(&counters_, launch_.counters, sizeof counters_); }
+
+  void enqueue(const KernelCall& call) {
+    launch_.busy_units_per_warp = Counters::busy_units / static_cast<float>(call.resident_warps);
+    device_.enqueue(call, launch_);
+  }
+
+  Device& device_;
+  const ChosenKernel& kernel_;
+  Launch launch_;
+  const SliceRequest& request_;
+  Counters counters_{};
+  Stopwatch stopwatch_;
+};
+
+}  // namespace
+
+Counters run_slice(Device& device, const ChosenKernel& kernel, const Launch& launch, const SliceRequest& request) {
+  const nvtx3::scoped_range range("slice");
+  SliceRun run(device, kernel, launch, request);
+  return kernel.form == Form::grid ? run.grids() : kernel.form == Form::wavefront ? run.rounds() : run.one_launch();
+}
+
+}  // namespace warpath

@@ -1,0 +1,19 @@
+// The host's part in each scheduler: the launches that trace one slice of jobs.
+#pragma once
+
+#include "host/backend/device.h"
+
+namespace warpath {
+
+// Jobs from `first`, of an image of that size.
+struct SliceRequest {
+  std::uint64_t first;
+  std::uint32_t count;
+  std::uint32_t width, height;
+  std::optional<double> seconds;  // after about this long no more jobs are begun, but at least one always is
+};
+
+// `launch` needs no jobs and no deadline. In the result, the first `next_job` of the jobs are done and no others.
+Counters run_slice(Device& device, const ChosenKernel& kernel, const Launch& launch, const SliceRequest& request);
+
+}  // namespace warpath

@@ -1,0 +1,32 @@
+// The cooperative scheduler: the wavefront's rounds in one launch, whose warps all meet between stages. Every warp
+// must be resident, and the hungriest stage sets the registers for all.
+#pragma once
+
+#include "megakernel/schedule/wavefront.h"
+
+namespace warpath {
+
+template <typename Kernel>
+struct Cooperative {
+  template <WarpLike Warp>
+  static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
+    const std::uint32_t started = warp.clock();
+    while (true) {
+      if (warp.place().index == 0 && warp.lane() == 0) advance_wave(launch, warp.clock() - started > launch.deadline);
+      warp.meet_grid();
+      if (launch.counters->wave.live == 0) return;
+      BeginWave<Kernel>::run(warp, launch);
+      warp.meet_grid();
+      TraceWave<Kernel>::run(warp, launch);
+      warp.meet_grid();
+      if constexpr (sorts_wave<Kernel>) {
+        SortWave<Kernel>::run(warp, launch);
+        warp.meet_grid();
+      }
+      ShadeWave<Kernel>::run(warp, launch);
+      warp.meet_grid();
+    }
+  }
+};
+
+}  // namespace warpath

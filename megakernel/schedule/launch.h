@@ -1,0 +1,49 @@
+// The argument of every scheduler's kernels, and what they report.
+#pragma once
+
+#include "megakernel/path/job.h"
+#include "megakernel/path/render_view.h"
+#include "megakernel/schedule/tuning.h"
+#include "megakernel/schedule/wave.h"
+#include "megakernel/warp/counting_warp.h"
+
+namespace warpath {
+
+// Zero when a slice of jobs begins.
+struct Counters {
+  static constexpr float busy_units = 0x1p20F;  // in a microsecond
+
+  std::uint32_t next_job;
+  SampleFaults faults;
+  std::uint64_t rays;
+  std::uint64_t busy;  // how long the warps ran, each divided by the number that can run at once
+  Tally tallies[kinds_of_work];
+  WaveCounts wave;
+};
+
+struct Launch {
+  static constexpr std::uint32_t no_deadline = 0xFFFFFFFFU;
+
+  RenderView render;
+  JobSlice jobs;
+  WarpTuning tuning;
+  Wave wave;
+  Counters* counters;
+
+  // After this many microseconds a warp takes no more jobs, which bounds the launch whatever the scene. Jobs are taken
+  // in order and always finished, so the counter tells the host exactly which are done.
+  std::uint32_t deadline = no_deadline;
+
+  float busy_units_per_warp = 0;  // Counters::busy_units over the number of warps that can run at once
+};
+
+// Called once by every lane, when its warp has no work left. `started` is by the warp's clock.
+template <WarpLike Warp>
+WARPATH_FUNCTION void report_work(const Warp& warp, const Launch& launch, std::uint32_t started, std::uint32_t rays) {
+  if (warp.lane() != 0) return;
+  const float busy = static_cast<float>(warp.clock() - started) * launch.busy_units_per_warp;
+  atomic_add(&launch.counters->busy, static_cast<std::uint64_t>(busy));
+  if (rays > 0) atomic_add(&launch.counters->rays, std::uint64_t{rays});
+}
+
+}  // namespace warpath

@@ -1,0 +1,68 @@
+// One spell of traversal for the paths that a warp's lanes hold, which every scheduler shares.
+#pragma once
+
+#include "megakernel/path/step.h"
+#include "megakernel/schedule/launch.h"
+#include "megakernel/schedule/traversal_loop.h"
+
+namespace warpath {
+
+// What a lane's path is tracing or, once its cursor is done, has just traced.
+enum class Stage : std::uint32_t {
+  empty,        // the lane has no path
+  ended,        // nothing: the path is yet to reach the film
+  bounce,       // its camera or bounce ray
+  shadow,       // a shadow ray, with a bounce ray to follow
+  last_shadow,  // a shadow ray, with which it ends
+};
+
+WARPATH_FUNCTION Stage stage_for(const Requests& requests) {
+  if (requests.shadow) return requests.bounce ? Stage::shadow : Stage::last_shadow;
+  return requests.bounce ? Stage::bounce : Stage::ended;
+}
+
+// A lane's ray and its way through the tree. The stack's memory must be a variable of its own.
+template <typename Kernel>
+struct Tracer {
+  using Cursor =
+      bvh::Cursor<typename Kernel::Math, typename Kernel::Node, Kernel::has(feature::instances), Kernel::shared_stack>;
+  using Memory = typename Cursor::Memory;
+
+  Cursor cursor{};
+  Ray ray{};
+  std::uint32_t rays = 0;  // of the whole warp
+
+  WARPATH_FUNCTION Tracer() { cursor.stop(); }
+
+  // All lanes call this together. One that `starts` begins its path's ray or, at a shadow stage, `ray`. Returns once
+  // enough lanes have finished, or false at once if none has a ray.
+  template <WarpLike Warp>
+  WARPATH_FUNCTION bool trace(Warp& warp, const Launch& launch, const Path& path, Stage stage, bool starts,
+                              Memory& stack) {
+    const bvh::View& tree = launch.render.scene.tree;
+    if (starts) {
+      if (stage == Stage::bounce) ray = path.ray();
+      cursor.begin(tree, ray.limit, stage != Stage::bounce, stack);
+    }
+    ray.limit = infinity;  // frees its register: the cursor holds it now
+    rays += count_bits(warp.ballot(starts));
+    const int tracing = count_bits(warp.ballot(starts || !cursor.done()));
+    if (tracing == 0) return false;
+
+    cursor.resume(tree, ray.origin, ray.direction);
+    const auto node_step = [&] { cursor.node_step(tree); };
+    const auto leaf_step = [&] {
+      cursor.leaf_step(tree, ray.origin, ray.direction,
+                       alpha_filter<Kernel>(launch.render, path, stage != Stage::bounce));
+    };
+    const int floor = max(tracing - (33 - launch.tuning.refill), 0);
+    if (launch.tuning.if_if) {
+      if_if(warp, launch.tuning, floor, cursor, node_step, leaf_step);
+    } else {
+      while_while(warp, launch.tuning, floor, cursor, node_step, leaf_step);
+    }
+    return true;
+  }
+};
+
+}  // namespace warpath

@@ -1,0 +1,89 @@
+// Ordering a wave's paths by the material that they have hit, so that a shading warp sees mostly one.
+//
+// Each warp sorts runs of neighbours by counting, with one bucket to a lane. Sorting the whole wave would scatter
+// the reads of shading over all its memory, for warps hardly more uniform.
+#pragma once
+
+#include "megakernel/schedule/wave_path.h"
+
+namespace warpath {
+
+// With only Lambertian surfaces there is nothing to gain.
+template <typename Kernel>
+inline constexpr bool sorts_wave = Kernel::has(feature::glossy);
+
+struct BucketMasks {
+  std::uint32_t peers;  // the lanes whose path has this lane's path's bucket
+  std::uint32_t owned;  // the lanes whose path has the bucket that this lane counts
+
+  template <WarpLike Warp>
+  static WARPATH_FUNCTION BucketMasks of(Warp& warp, bool has_path, std::uint32_t bucket) {
+    const std::uint32_t all = warp.ballot(has_path);
+    BucketMasks masks{all, all};
+    for (std::uint32_t bit = 1; bit < Warp::width; bit *= 2) {
+      const std::uint32_t set = warp.ballot((bucket & bit) != 0);
+      masks.peers &= (bucket & bit) != 0 ? set : ~set;
+      masks.owned &= (warp.lane() & bit) != 0 ? set : ~set;
+    }
+    return masks;
+  }
+};
+
+// The sum of `count` over the lanes before this one.
+template <WarpLike Warp>
+WARPATH_FUNCTION std::uint32_t sum_before(Warp& warp, std::uint32_t count) {
+  std::uint32_t sum = count;
+  for (int reach = 1; reach < Warp::width; reach *= 2) {
+    const std::uint32_t further = warp.from_lane(sum, max(warp.lane() - reach, 0));
+    if (warp.lane() >= reach) sum += further;
+  }
+  return sum - count;
+}
+
+template <typename Kernel>
+struct SortWave {
+  static constexpr std::uint32_t run_length = 1024;
+
+  template <WarpLike Warp>
+  static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
+    const std::uint32_t started = warp.clock();
+    const std::uint32_t live = launch.counters->wave.live;
+    for (std::uint32_t first = warp.place().index * run_length; first < live;
+         first += warp.place().count * run_length) {
+      sort_run(warp, launch, first, min(first + run_length, live));
+    }
+    report_work(warp, launch, started, 0);
+  }
+
+ private:
+  // Bucket 0 is for paths that have hit nothing.
+  static WARPATH_FUNCTION std::uint32_t bucket_of(const Launch& launch, std::uint32_t path, std::uint32_t buckets) {
+    const SceneView& scene = launch.render.scene;
+    const bvh::Hit hit = WaveSlot<Kernel>{launch.wave, 0, path}.result().hit;
+    if (!hit.found() || buckets == 1) return 0;
+    const std::uint32_t id = scene.tree.leaf<bvh::TriangleRow>(hit.triangle).tag >> bvh::tag_id_shift;
+    return 1 + bvh::load(scene.triangles + id).material % max(buckets - 1, 1U);
+  }
+
+  template <WarpLike Warp>
+  static WARPATH_FUNCTION void sort_run(Warp& warp, const Launch& launch, std::uint32_t first, std::uint32_t end) {
+    std::uint32_t* const buckets = launch.wave.buckets();
+    std::uint32_t count = 0;
+    for (std::uint32_t base = first; base < end; base += Warp::width) {
+      const std::uint32_t path = base + warp.lane();
+      const std::uint32_t bucket = path < end ? buckets[path] = bucket_of(launch, path, Warp::width) : 0;
+      count += count_bits(BucketMasks::of(warp, path < end, bucket).owned);
+    }
+    std::uint32_t start = first + sum_before(warp, count);
+    for (std::uint32_t base = first; base < end; base += Warp::width) {
+      const std::uint32_t path = base + warp.lane();
+      const std::uint32_t bucket = path < end ? buckets[path] : 0;
+      const BucketMasks masks = BucketMasks::of(warp, path < end, bucket);
+      const std::uint32_t place = warp.from_lane(start, static_cast<int>(bucket)) + rank_among(warp, masks.peers);
+      if (path < end) launch.wave.order()[place] = path;
+      start += count_bits(masks.owned);
+    }
+  }
+};
+
+}  // namespace warpath
