@@ -61,7 +61,8 @@ void print_json(const nlohmann::ordered_json& object) {
   fmt::print("{}\n", object.dump(2, ' ', true, nlohmann::json::error_handler_t::replace));
 }
 
-void print_warning(std::string_view text) { fmt::print(stderr, "warning: {}\n", printable(text)); }
-void print_note(std::string_view text) { fmt::print(stderr, "note: {}\n", printable(text)); }
+void print_error(std::string_view text) { std::fputs(("error: " + printable(text) + "\n").c_str(), stderr); }
+void print_warning(std::string_view text) { std::fputs(("warning: " + printable(text) + "\n").c_str(), stderr); }
+void print_note(std::string_view text) { std::fputs(("note: " + printable(text) + "\n").c_str(), stderr); }
 
 }  // namespace warpath::cli

@@ -28,6 +28,9 @@ void add_display_options(CLI::App& command, Display& display);
 std::string printable(std::string_view text);
 
 void print_json(const nlohmann::ordered_json& object);
+
+// On standard error. These never throw: a reader that has gone away must not end a render.
+void print_error(std::string_view text);
 void print_warning(std::string_view text);
 void print_note(std::string_view text);
 

@@ -52,6 +52,11 @@ void add_export(CLI::App& program, Console& console) {
       ->group(first_group);
   add_device_options(command, arguments->device);
   add_tuning_options(command, arguments->tuning);
+  for (const char* name : {"-o,--output", "--exposure", "--tonemap", "--time-limit", "--noise-target",
+                           "--checkpoint-every", "--shard", "--reference", "--profile"}) {
+    command.add_option(name)->group("");
+  }
+  for (const char* name : {"--resume", "--benchmark"}) command.add_flag(name)->group("");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -1,5 +1,5 @@
 // The program: the only place where an exception becomes an exit status.
-#include <iostream>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -16,11 +16,22 @@ constexpr int bad_input = 2;
 constexpr int system_failure = 3;
 
 int fail(std::string_view message, int status) {
-  fmt::print(stderr, "error: {}\n", printable(message));
+  print_error(message);
   return status;
 }
 
+// CLI11 would read an empty value, such as an unset shell variable, as 0.
+void refuse_empty_values(std::span<char*> words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (word.empty()) throw Error(fmt::format("an empty argument follows {}; give a value", words[i - 1]));
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw Error(fmt::format("{} has no value; give one", word));
+  }
+}
+
 int run(int argc, char** argv) {
+  refuse_empty_values({argv, static_cast<std::size_t>(argc)});
   CLI::App program("A GPU path tracer whose results repeat to the bit", "warpath");
   program.set_version_flag("--version", fmt::format("warpath {}", build_name()));
   program.require_subcommand(0, 1);
@@ -35,15 +46,16 @@ int run(int argc, char** argv) {
     program.parse(argc, argv);
   } catch (const CLI::Success& done) {
     return program.exit(done);
-  } catch (const CLI::ConfigError& error) {
-    return fail(fmt::format("--config: {}; its keys are the long options of the command", error.what()), bad_input);
+  } catch (const CLI::ConversionError& error) {
+    return fail(fmt::format("{}; give a plain number, whole for a count, with no unit", error.what()), bad_input);
   } catch (const CLI::ParseError& error) {
     const auto commands = program.get_subcommands();
     const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
     return fail(fmt::format("{}; see `warpath {}--help`", error.what(), command), bad_input);
   }
   if (program.get_subcommands().empty()) return fail("no command was given; see `warpath --help`", bad_input);
-  if (std::fflush(stdout) != 0) return fail("standard output could not be written; check the disk", system_failure);
+  if (std::fflush(stdout) != 0 && console.exit_status == 0)
+    return fail("standard output could not be written; check the disk", system_failure);
   return console.exit_status;
 }
 

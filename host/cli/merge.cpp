@@ -7,6 +7,7 @@
 
 #include "host/cli/command.h"
 #include "host/cli/output_name.h"
+#include "host/system/files.h"
 
 namespace warpath::cli {
 namespace {
@@ -32,6 +33,7 @@ nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image&
 
 void run(const Arguments& arguments, const Console& console) {
   std::ranges::for_each(arguments.outputs, is_exr);
+  std::ranges::for_each(arguments.outputs, require_writable);
   Merger merger;
   for (const std::string& file : arguments.parts) merger.add(read_image(file), file);
   const Merged merged = std::move(merger).finish();

@@ -22,24 +22,21 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Target& targe
 template <typename Array>
 CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional<Array>& target,
                        const std::string& shape, char delimiter, const std::string& description) {
-  const auto read = [&target, name, shape, delimiter](const std::vector<std::string>& words) {
-    // A TOML array arrives as several words.
-    const bool is_array = words.size() == Array().size() && words.back().find(delimiter) == std::string::npos;
-    const std::vector<std::string> parts =
-        is_array ? words : CLI::detail::split(CLI::detail::to_lower(words.back()), delimiter);
+  const auto read = [&target, name, shape, delimiter](const std::string& text) {
+    // A config file's array arrives with commas.
+    std::string list = CLI::detail::to_lower(text);
+    std::ranges::replace(list, delimiter, ',');
+    const std::vector<std::string> parts = CLI::detail::split(list, ',');
     Array values{};
     bool readable = parts.size() == values.size();
     for (std::size_t i = 0; readable && i < values.size(); ++i) {
       const std::string part = without_leading_zeros(CLI::detail::trim_copy(parts[i]));
       readable = !part.empty() && CLI::detail::lexical_cast(part, values[i]);
     }
-    if (!readable)
-      throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", fmt::join(words, ","), shape));
+    if (!readable) throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", text, shape));
     target = values;
   };
-  return command.add_option_function<std::vector<std::string>>(name, read, description)
-      ->type_name(shape)
-      ->allow_extra_args(false);
+  return command.add_option_function<std::string>(name, read, description)->type_name(shape);
 }
 
 // `store` is given each choice that the user names.

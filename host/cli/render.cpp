@@ -1,11 +1,11 @@
 #include <memory>
 
-#include <warpath/convergence.h>
 #include <warpath/error.h>
 #include <warpath/profile.h>
 #include <warpath/version.h>
 
 #include "host/cli/command.h"
+#include "host/cli/convergence_log.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
@@ -36,8 +36,14 @@ struct Arguments {
 
 bool is_exr(const std::string& output) { return require_extension("-o", output, {".exr", ".png"}) == ".exr"; }
 
-fs::path convergence_file(const Arguments& arguments, const char* extension) {
-  return fs::path(arguments.outputs.front()).replace_extension(fmt::format("convergence.{}", extension));
+void refuse_overwriting(const Arguments& arguments, const std::vector<fs::path>& inputs) {
+  for (const std::string& output : arguments.outputs) {
+    for (const fs::path& input : inputs) {
+      std::error_code missing;
+      if (!fs::equivalent(output, input, missing)) continue;
+      throw Error(fmt::format("-o {}: this is also an input of the render; choose another name", output));
+    }
+  }
 }
 
 // Returns the first EXR, which is the checkpoint; empty if there is none.
@@ -46,22 +52,14 @@ std::string check_outputs(const Arguments& arguments) {
   for (const std::string& output : arguments.outputs) {
     if (is_exr(output) && first_exr.empty()) first_exr = output;
     require_writable(output);
-    for (const fs::path& input :
-         {fs::path(arguments.reference.value_or("")), arguments.scene.staging.sky_file.value_or("")}) {
-      std::error_code missing;
-      if (fs::equivalent(output, input, missing))
-        throw Error(fmt::format("-o {}: this is also an input; choose another name", output));
-    }
   }
+  refuse_overwriting(arguments, {arguments.reference.value_or(""), arguments.scene.staging.sky_file.value_or("")});
   const std::pair<const char*, bool> needs_exr[] = {{"--resume", arguments.resume},
                                                     {"--checkpoint-every", arguments.plan.checkpoint_every.has_value()},
                                                     {"--shard", arguments.shard.has_value()},
                                                     {"--aov", !arguments.scene.settings.layers.empty()}};
   for (const auto& [option, given] : needs_exr) {
     if (given && first_exr.empty()) throw Error(fmt::format("{} needs an EXR to write to; add -o NAME.exr", option));
-  }
-  if (arguments.reference) {
-    for (const char* extension : {"csv", "svg"}) require_writable(convergence_file(arguments, extension));
   }
   return first_exr;
 }
@@ -84,30 +82,6 @@ void write_outputs(const Image& image, const Arguments& arguments) {
     if (!is_exr(output)) write_png(image, output, arguments.display);
   }
 }
-
-// The error against --reference, at each doubling of the samples and at the end.
-class ConvergenceLog {
- public:
-  ConvergenceLog(const Arguments& arguments, const Settings& settings)
-      : arguments_(arguments), reference_(read_colour(*arguments.reference)) {
-    const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
-    if (reference_.width != window.width || reference_.height != window.height) {
-      throw Error(fmt::format("--reference {}: it is {}x{} and the render {}x{}; give the same --size",
-                              *arguments.reference, reference_.width, reference_.height, window.width, window.height));
-    }
-  }
-
-  void add(const Image& image) {
-    points_.push_back(measure_convergence(image, reference_));
-    write_convergence_csv(points_, convergence_file(arguments_, "csv"));
-    write_convergence_plot(points_, convergence_file(arguments_, "svg"));
-  }
-
- private:
-  const Arguments& arguments_;
-  Image reference_;
-  std::vector<ConvergencePoint> points_;
-};
 
 // Also those that name a default, since they too win over a profile.
 Choices tuning_flags(const CLI::App& command, const Tuning& tuning) {
@@ -160,15 +134,17 @@ void run(const Arguments& arguments, Console& console) {
   }
 
   StagedScene staged = load_staged(arguments.scene);
-  std::optional<ConvergenceLog> convergence;
-  if (arguments.reference) {
-    convergence.emplace(arguments, staged.settings);
-    plan.on_doubling = [&](const Image& image) { convergence->add(image); };
-  }
+  refuse_overwriting(arguments, staged.scene.texture_files);
   RenderSummary summary{.load_seconds = total.seconds(),
                         .outputs = arguments.outputs,
                         .warnings = staged.scene.warnings,
                         .notes = staged.notes};
+  std::optional<ConvergenceLog> convergence;
+  if (arguments.reference) {
+    convergence.emplace(*arguments.reference, arguments.outputs.front(), staged.settings, plan);
+    if (const auto warning = convergence->warning()) print_warning(summary.warnings.emplace_back(*warning));
+    plan.on_doubling = [&](const Image& image) { convergence->add(image); };
+  }
 
   Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
   if (!renderer.fallback_reason().empty()) {
@@ -178,7 +154,11 @@ void run(const Arguments& arguments, Console& console) {
   const Rendering rendering = render_with_progress(renderer, staged.settings, plan, console.quiet);
   if (rendering.ending == Ending::cancelled) {
     console.exit_status = signal_status_base + caught_signal();
-    if (rendering.samples == 0) return;
+    const bool replaces =
+        !checkpoint && std::ranges::any_of(arguments.outputs, [](const auto& file) { return fs::exists(file); });
+    if (rendering.samples == 0 || (replaces && !plan.checkpoint_every && samples_per_pixel(rendering.image) < 1)) {
+      return print_note("interrupted before there was a new picture, so no file was changed");
+    }
   }
 
   const Stopwatch writing;
@@ -193,6 +173,13 @@ void run(const Arguments& arguments, Console& console) {
   summary.write_seconds = writing.seconds();
   summary.total_seconds = total.seconds();
   print_report(rendering, summary, console.json);
+}
+
+void refuse_option(CLI::App& command, const std::string& name, const std::string& advice) {
+  const auto refuse = [=](const std::string&) {
+    throw Error(fmt::format("{} is not in this version; {}", name, advice));
+  };
+  command.add_flag(name)->group("")->each(refuse);
 }
 
 }  // namespace
@@ -226,6 +213,9 @@ void add_render(CLI::App& program, Console& console) {
   command.add_option("--profile", arguments->profile, "What `sweep --save` stored (its default file, if there is one)")
       ->type_name("FILE|none");
   command.add_flag("--benchmark", plan.benchmark, "Warm up, and launch fixed slices");
+  refuse_option(command, "--mpi", "split the render with --shard, and join the parts with `warpath merge`");
+  refuse_option(command, "--denoise", "write --aov albedo,normal for a separate denoiser");
+  refuse_option(command, "--shading-warps", "every warp of these schedulers both traces and shades");
   command.callback([arguments, &command, &console] {
     arguments->flags = tuning_flags(command, arguments->plan.tuning);
     run(*arguments, console);

@@ -45,7 +45,7 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
       command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; },
       "The model's up (y)");
   add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',', "Of the automatic view, in degrees; 0,0 looks from +Z");
-  command.add_option("--zoom", staging.zoom, "Bring the automatic view this many times nearer")->type_name("X");
+  command.add_option("--zoom", staging.zoom, "Magnify the automatic view this many times")->type_name("X");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
 }
 
@@ -64,16 +64,9 @@ void read_sky(const std::string& text, Staging& staging) {
 void add_light_options(CLI::App& command, SceneArguments& arguments) {
   Lighting& lighting = arguments.lighting;
   command.option_defaults()->group("Light");
-  const auto read = [&arguments](const std::vector<std::string>& words) {
-    // A TOML array arrives as three words.
-    const bool is_array = words.size() == 3 && words.back().find(',') == std::string::npos;
-    read_sky(is_array ? CLI::detail::join(words) : words.back(), arguments.staging);
-  };
-  command
-      .add_option_function<std::vector<std::string>>("--env", read,
-                                                     "A latitude-longitude sky, or a constant one; 0,0,0 is none")
-      ->type_name("FILE|R,G,B")
-      ->allow_extra_args(false);
+  const auto read = [&arguments](const std::string& text) { read_sky(text, arguments.staging); };
+  command.add_option_function<std::string>("--env", read, "A latitude-longitude sky, or a constant one; 0,0,0 is none")
+      ->type_name("FILE|R,G,B");
   command.add_option("--env-scale", lighting.sky_scale, "Multiplies the sky")->type_name("X");
   command.add_option("--env-rotate", lighting.sky_rotation, "Turns the sky about +Y")->type_name("DEG");
   command.add_option("--light-scale", lighting.light_scale, "Multiplies point, spot and directional lights")

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <initializer_list>
 
 namespace warpath::cli {
 namespace {
@@ -20,6 +21,11 @@ extern "C" void on_signal(int number) {
 void catch_signals() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+  // A lost terminal and a batch system's limit, unless something like nohup has said otherwise.
+  for (const int number : {SIGHUP, SIGXCPU}) {
+    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  std::signal(SIGPIPE, SIG_IGN);
   // A file that passes its size limit then fails like one on a full disk, and its draft is removed.
   std::signal(SIGXFSZ, SIG_IGN);
 }

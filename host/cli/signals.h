@@ -1,4 +1,5 @@
-// Ctrl-C and SIGTERM. They end the program at once until there is something to save, and are then only noted.
+// Ctrl-C, SIGTERM and their like. They end the program at once until there is something to save, and are then only
+// noted.
 #pragma once
 
 namespace warpath::cli {

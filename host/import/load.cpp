@@ -52,6 +52,7 @@ Scene read_and_repair(const std::filesystem::path& file) {
       gltf ? import::gltf::read(file, warnings) : import::assimp::read(file, collada ? ".dae" : extension, warnings);
   import::repair(scene, warnings);
   for (const std::string& line : warnings.lines()) scene.warnings.push_back(one_line(line));
+  scene.texture_files = warnings.texture_files();
   scene.generator = one_line(scene.generator);
   clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
   return scene;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <mutex>
 #include <set>
 #include <string>
@@ -21,11 +22,19 @@ class Warnings {
     if (count > 0) add(what + ": " + std::to_string(count));
   }
 
+  // It also gathers the textures that were read, since every reader is given one of these.
+  void add_texture_file(const std::filesystem::path& file) {
+    const std::scoped_lock lock(mutex_);
+    texture_files_.push_back(file);
+  }
+
+  const std::vector<std::filesystem::path>& texture_files() const { return texture_files_; }
   std::vector<std::string> lines() const { return {lines_.begin(), lines_.end()}; }
 
  private:
   std::mutex mutex_;
   std::set<std::string> lines_;
+  std::vector<std::filesystem::path> texture_files_;
 };
 
 }  // namespace warpath::import

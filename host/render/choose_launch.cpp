@@ -1,5 +1,6 @@
 #include "host/render/choose_launch.h"
 
+#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
@@ -36,14 +37,34 @@ int default_paths(const Device& device, const ChosenKernel& kernel) {
   return device.is_gpu() ? static_cast<int>(std::bit_floor(32768U * kernel.report.sms)) : 32768;
 }
 
-WarpTuning default_tuning(const ChosenKernel& kernel) {
-  if (kernel.form == Form::grid) return grid_tuning;
-  if (uses_wave(kernel.form)) return wave_tuning;
-  return kernel.features == feature::matte ? matte_tuning : rich_tuning;
+// Where finding a light is a long search, shading outweighs traversal, and fewer spills beat more warps.
+constexpr int roomy_registers = 96;
+
+bool has_many_lights(const Workload& workload) { return workload.light_nodes >= 64; }
+
+// Alpha tests tip the balance back towards traversal.
+bool searches_sky(const Workload& workload) {
+  return (workload.features & (feature::sky_map | feature::alpha)) == feature::sky_map;
 }
 
-WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel) {
-  WarpTuning tuning = wanted.classic ? classic_tuning : default_tuning(kernel);
+ChosenKernel choose_kernel(Device& device, const KernelRequest& request, const Workload& workload) {
+  Tuning tuning = request.tuning;
+  const bool has_room = std::ranges::count(device.register_caps(request), roomy_registers) > 0;
+  if (!tuning.registers && has_room && (has_many_lights(workload) || searches_sky(workload)))
+    tuning.registers = roomy_registers;
+  return device.choose_kernel({request.form, request.features, request.layout, tuning});
+}
+
+WarpTuning default_tuning(const ChosenKernel& kernel, const Workload& workload) {
+  if (kernel.form == Form::grid) return grid_tuning;
+  if (uses_wave(kernel.form)) return wave_tuning;
+  if (has_many_lights(workload)) return many_lights_tuning;
+  if (kernel.features == feature::matte) return matte_tuning;
+  return searches_sky(workload) ? sky_map_tuning : rich_tuning;
+}
+
+WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel, const Workload& workload) {
+  WarpTuning tuning = wanted.classic ? classic_tuning : default_tuning(kernel, workload);
   tuning.batch = wanted.batch.value_or(tuning.batch);
   tuning.lanes = wanted.lanes.value_or(tuning.lanes);
   tuning.refill = wanted.refill.value_or(tuning.refill);
@@ -67,8 +88,8 @@ KernelRequest request_for(const Tuning& tuning, const Workload& workload) {
 
 ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload) {
   const KernelRequest request = request_for(plan.tuning, workload);
-  const ChosenKernel kernel = device.choose_kernel(request);
-  const WarpTuning tuning = choose_tuning(plan.tuning, kernel);
+  const ChosenKernel kernel = choose_kernel(device, request, workload);
+  const WarpTuning tuning = choose_tuning(plan.tuning, kernel, workload);
   const bool has_queue = kernel.form != Form::grid;
   LaunchReport report = kernel.report;
   report.scheduler = plan.tuning.scheduler;

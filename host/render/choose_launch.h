@@ -10,6 +10,7 @@ namespace warpath {
 struct Workload {
   Features features;
   std::uint64_t triangles;
+  std::uint64_t light_nodes;
   std::uint64_t pixels;
   int threads;  // that build the tree
 };

@@ -123,9 +123,15 @@ class Follower {
           fmt::format("{} samples were brighter than {:g}, and were capped there; scale the lights down", capped_,
                       max_sample_value));
     }
-    if (plan_.noise_target && ending == Ending::complete) {
-      rendering_.warnings.emplace_back("--spp ended the render before --noise-target was met");
-    }
+    if (plan_.noise_target && (ending == Ending::complete || ending == Ending::time_limit)) warn_of_noise();
+  }
+
+  void warn_of_noise() {
+    if (const std::uint64_t samples = whole_samples(); samples > 0 && samples % 2 == 0)
+      rendering_.noise = exposure_.noise(samples);
+    if (rendering_.noise.value_or(infinity) <= *plan_.noise_target) return;
+    rendering_.warnings.push_back(fmt::format("{} ended the render before --noise-target was seen to be met",
+                                              rendering_.ending == Ending::complete ? "--spp" : "--time-limit"));
   }
 
   const Plan& plan_;

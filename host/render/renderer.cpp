@@ -52,7 +52,7 @@ Workload Renderer::State::workload(const Settings& settings) const {
   const Crop window = window_of(settings);
   const bool has_layers = settings.transparent || !settings.layers.empty();
   return {scene.features | (has_layers ? feature::layers : 0), scene.geometry.triangles.size(),
-          std::uint64_t{window.width} * window.height, threads};
+          scene.lights.nodes.size(), std::uint64_t{window.width} * window.height, threads};
 }
 
 Image Renderer::State::blank_image(const Settings& settings, const Plan& plan, const LaunchReport& launch) const {

@@ -8,6 +8,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
 
+#include <warpath/convergence.h>
+
 #include "host/image/job_ranges.h"
 #include "host/system/files.h"
 #include "test/cli/program.h"
@@ -54,12 +56,13 @@ TEST_CASE("After SIGKILL at random moments the checkpoint is whole, and resuming
 
 TEST_CASE("Ctrl-C and SIGTERM write what there is, and exit with 128 plus the signal") {
   const ScratchFolder folder;
-  const int signal = GENERATE(SIGINT, SIGTERM);
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGXCPU);
   // The convergence log shows that rendering has begun, without the render being asked for checkpoints.
   REQUIRE(run(folder, render_box() + Words{"--spp", "1", "--seed", "1", "-o", "ref.exr"}).status == 0);
   Program program(folder,
                   render_box() + Words{"--spp", "100000000", "-o", "a.exr", "--reference", "ref.exr", "--json"});
   program.wait_for(folder / "a.convergence.csv");
+  program.signal(SIGPIPE);
   program.signal(signal);
   const Outcome outcome = program.wait();
   CHECK(outcome.status == 128 + signal);
@@ -103,6 +106,18 @@ TEST_CASE("Shards merge in any order to the unbroken bits; a gap is reported and
   CHECK_THAT(run(folder, {"merge", "2.exr", "0.exr", "-o", "gap.exr"}).err, ContainsSubstring("6-12"));
   CHECK(run(folder, {"merge", "1.exr", "all.exr", "-o", "twice.exr"}).refused_for("6-12"));
   CHECK(run(folder, {"merge", "1.exr", "whole.exr", "-o", "twice.exr"}).refused_for("whole.exr"));
+}
+
+TEST_CASE("A resumed render keeps its record of errors, and a reference of the same seed is warned of") {
+  const ScratchFolder folder;
+  REQUIRE(run(folder, render_box() + Words{"--spp", "4", "-o", "ref.exr"}).status == 0);
+  const Words render = render_box() + Words{"--crop", "2,3,8,8", "--resume", "--reference", "ref.exr", "-o", "a.exr"};
+  CHECK_THAT(run(folder, render + Words{"--spp", "4"}).err, ContainsSubstring("another --seed"));
+  for (int again = 0; again < 2; ++again) REQUIRE(run(folder, render + Words{"--spp", "12"}).status == 0);
+  const std::vector<ConvergencePoint> points = read_convergence_csv(folder / "a.convergence.csv");
+  REQUIRE(points.size() == 5);
+  CHECK(std::tuple(points[2].samples_per_pixel, points[2].rmse, points[4].samples_per_pixel) ==
+        std::tuple(4.0, 0.0, 12.0));
 }
 
 TEST_CASE("A reference gives a falling error as CSV and a plot, and a noise target ends the render") {

@@ -89,7 +89,7 @@ TEST_CASE("A config file gives the same picture as the options, however it was s
       GENERATE("spp = 10\neye = [-0.5, 1, 4]\nenv = [1, 0.5, 0]\nmax-bounces = 2\ntransparent = true\nsize = \"9x9\"\n",
                "\xEF\xBB\xBF# saved on Windows\r\nspp=10\r\neye = \"-.5, 1, 4\"\r\nenv\t= '1,.5,0'\r\nmax_bounces = 2 "
                "# few\r\ntransparent = true",
-               "[compare]\nno-flip = true\n[render]\nspp = 10\neye = [\n -0.5,\n 1,\n 4,\n]\nenv = "
+               "spp = 2\n[compare]\nno-flip = true\n[render]\nspp = 10\neye = [\n -0.5,\n 1,\n 4,\n]\nenv = "
                "\"1,0.5,0\"\nmax-bounces = 2\ntransparent = true\n"));
   CHECK(hash_of(folder, render_box() + Words{"--config", "a.toml"}) == expected);
   CHECK(hash_of(folder, render_box() + Words{"--config", "a.toml", "--spp", "1", "--spp", "010"}) == expected);
@@ -104,6 +104,9 @@ TEST_CASE("Bad usage gets status 2 and one line that names the cause, and harms 
   const auto [options, cause] = GENERATE(table<Words, std::string>({
       {{"--spp", "0"}, "--spp"},
       {{"--spp", "-3"}, "--spp"},
+      {{"--max-bounces", ""}, "--max-bounces"},
+      {{"--seed="}, "--seed"},
+      {{"--mpi"}, "--shard"},
       {{"--spp", "many"}, "--spp"},
       {{"--spp", "3000000000"}, "--spp"},
       {{"--size", "0x4"}, "--size"},
@@ -143,6 +146,36 @@ TEST_CASE("Bad usage gets status 2 and one line that names the cause, and harms 
   CHECK(run(folder, render_box() + Words{"-o", "old.exr"} + options).refused_for(cause));
   CHECK(read_file(folder / "old.exr") == "precious");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 3);
+}
+
+TEST_CASE("A config file that is ambiguous is refused") {
+  const ScratchFolder folder;
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({{"spp = 2\nseed = 1\nspp = 3\n", "spp"},
+                                                                       {"fov = [30, 40]\n", "fov"},
+                                                                       {"fov = \"\"\n", "fov"},
+                                                                       {"[rendr]\nspp = 2\n", "rendr"}}));
+  folder.write("a.toml", text);
+  CHECK(run(folder, render_box() + Words{"--config", "a.toml", "-o", "a.exr"}).refused_for(cause));
+  CHECK(run(folder, render_box() + Words{"--config", "lost.toml"}).refused_for("lost.toml"));
+}
+
+TEST_CASE("An output never replaces one of the scene's textures") {
+  const ScratchFolder folder;
+  REQUIRE(run(folder, render_box() + Words{"--spp", "1", "-o", "a.png"}).status == 0);
+  const std::string texture = read_file(folder / "a.png");
+  folder.write("a.mtl", "newmtl m\nmap_Kd a.png\n");
+  folder.write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  CHECK(run(folder, {"render", "a.obj", "-o", "./a.png"}).refused_for("also an input"));
+  CHECK((read_file(folder / "a.png") == texture));
+}
+
+TEST_CASE("A render's command line can be exported as it is") {
+  const ScratchFolder folder;
+  Words words =
+      render_box() + Words{"--to", "mitsuba", "out", "-o", "a.exr", "--exposure", "1", "--resume", "--classic"};
+  words[0] = "export";
+  CHECK(run(folder, words).status == 0);
+  CHECK(exists(folder / "out/scene.xml"));
 }
 
 TEST_CASE("A bad scene is refused by name, and its name cannot drive the terminal") {

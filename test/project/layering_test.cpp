@@ -54,7 +54,7 @@ TEST_CASE("Public headers include only each other and the standard library") {
 
 TEST_CASE("Commands use the library through its public headers") {
   CHECK(includes("host/cli", {"bvh/", "megakernel/", "host/import/", "host/compile/", "host/backend/", "host/render/",
-                              "host/image/"}) == Names{});
+                              "host/tune/", "host/bench/", "host/export/", "host/image/"}) == Names{});
 }
 
 TEST_CASE("Warp intrinsics stay in megakernel/warp") {

@@ -150,7 +150,12 @@ TEST_CASE("The framing options move the model and the view as they say") {
   CHECK(staged({.z_up = true}).settings.camera.eye[1] == 10);
 
   const double far = staged({.orbit = {{90, 0}}}).settings.camera.eye[0];
-  CHECK(staged({.orbit = {{90, 0}}, .zoom = 2}).settings.camera.eye[0] == Approx(far / 2).epsilon(1e-3));
+  CHECK(staged({.orbit = {{90, 0}}, .zoom = 0.5}).settings.camera.eye[0] == Approx(2 * far).epsilon(1e-3));
+  const Camera magnified = staged({.orbit = {{90, 0}}, .zoom = 8}).settings.camera;
+  CHECK((magnified.eye[0] == far && magnified.fov == Approx(3.837).epsilon(1e-3)));
+  const Camera parallel = staged({.orthographic_height = 40, .orbit = {{0, 20}}, .zoom = 2}).settings.camera;
+  CHECK(parallel.orthographic_height == 20);
+  CHECK(parallel.eye[1] - 10 * std::cos(std::numbers::pi / 9) > -2);
   CHECK(staged({.orbit = {{0, 90}}}).settings.camera.eye[1] > 2);
 
   Shot grounded =

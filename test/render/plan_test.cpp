@@ -115,6 +115,7 @@ DEVICE_TEST_CASE("A noise target stops at a fixed count, resumed or not, near th
   CHECK(std::sqrt(relmse) == Catch::Approx(*rendering.noise).epsilon(0.3));
 
   const Image begun = renderer.render(shot.settings, {.samples = 19, .keep_sums = true}).image;
+  CHECK(renderer.render(shot.settings, {.samples = 8, .noise_target = 10}).warnings.empty());
   plan.resume = &begun;
   CHECK(pixel_hash(renderer.render(shot.settings, plan).image) == pixel_hash(rendering.image));
   CHECK_THAT(renderer.render(shot.settings, {.samples = 16, .noise_target = 1e-6}).warnings.at(0),

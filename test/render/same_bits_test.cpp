@@ -104,6 +104,8 @@ DEVICE_TEST_CASE("Exact arithmetic gives the hashes that an H100 gave") {
 
 TEST_CASE("The GPU's fast arithmetic agrees with the CPU within noise", "[gpu]") {
   Shot shot = GENERATE(matte_shot, standard_shot, general_shot)();
+  // Which of two different triangles in one plane is nearer depends on the arithmetic, so the wide floor is lowered.
+  shot.scene.instances[2].to_world = moved({0, -0.01, 0});
   const NamedImage fast{"GPU", shot.image(gpu_or_skip(), 4096)};
   shot.settings.seed = 1;
   const Comparison comparison = compare(fast, std::array{NamedImage{"CPU", shot.image(cpu(), 4096)}}, {.flip = false});

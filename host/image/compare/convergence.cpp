@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -103,6 +104,16 @@ void write_convergence_csv(std::span<const ConvergencePoint> points, const std::
     text += fmt::format("{},{},{},{}\n", point.seconds, point.samples_per_pixel, point.rmse, point.relmse);
   }
   replace_file(file, text);
+}
+
+std::vector<ConvergencePoint> read_convergence_csv(const std::filesystem::path& file) {
+  std::string text = read_file(file);
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream rows(text.substr(std::min(text.find('\n'), text.size())));
+  std::vector<ConvergencePoint> points;
+  for (ConvergencePoint row{}; rows >> row.seconds >> row.samples_per_pixel >> row.rmse >> row.relmse;)
+    points.push_back(row);
+  return points;
 }
 
 void write_convergence_plot(std::span<const ConvergencePoint> points, const std::filesystem::path& file) {

@@ -15,7 +15,10 @@ std::optional<std::uint32_t> BitmapQueue::add_file(const std::vector<std::filesy
     const std::optional<std::filesystem::path> file = find_file(folder, name);
     if (!file) continue;
     const auto [entry, added] = files_.try_emplace(file->lexically_normal());
-    if (added) entry->second = add_bytes(file->string(), read_file(*file));
+    if (added) {
+      entry->second = add_bytes(file->string(), read_file(*file));
+      warnings_.add_texture_file(*file);
+    }
     return entry->second;
   }
   warnings_.add(fmt::format("texture \"{}\" was not found, and is left out; put it beside the model", name));

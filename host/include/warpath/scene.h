@@ -145,8 +145,9 @@ struct Scene {
   std::vector<Light> lights;
   std::vector<Camera> cameras;
 
-  std::string generator;              // the program that wrote the file, if it says
-  std::vector<std::string> warnings;  // what was repaired, approximated or ignored, a line each
+  std::vector<std::filesystem::path> texture_files;  // all that were read beside the model
+  std::string generator;                             // the program that wrote the file, if it says
+  std::vector<std::string> warnings;                 // what was repaired, approximated or ignored, a line each
 };
 
 // Reads a model and repairs it, so that every number in the result is finite and every index is in range.

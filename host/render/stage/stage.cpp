@@ -84,6 +84,11 @@ std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& l
     notes.push_back(fmt::format("the focus was chosen: --focus-distance {}", settings.focus_distance));
   }
 
+  if (staging.focus_distance && settings.aperture == 0)
+    notes.emplace_back("--focus-distance does nothing without --aperture");
+  if (scene.lights.empty() && lighting.light_scale != 1)
+    notes.emplace_back("--light-scale does nothing: the scene has no punctual lights");
+
   if (staging.sky_file) {
     lighting.sky_map = load_bitmap(*staging.sky_file);
   } else if (staging.sky_radiance) {

@@ -102,7 +102,19 @@ Double3 frame(const Staging& staging, const Bounds& bounds, double aspect, Camer
         target + right * (0.5 * (reach[0] - reach[1]) * slope * aspect) + up * (0.5 * (reach[2] - reach[3]) * slope);
     target = rounded(target, bounds.radius);
   }
-  distance = std::max(distance, 1e-3 * bounds.radius) / staging.zoom.value_or(1);
+  distance = std::max(distance, 1e-3 * bounds.radius);
+
+  // Magnifying narrows the view, since an eye that came nearer would end up inside the model.
+  const double zoom = staging.zoom.value_or(1);
+  if (camera.orthographic_height > 0) {
+    camera.orthographic_height /= zoom;
+    // The film's lower edge must clear the model and its floor.
+    distance = 2 * bounds.radius + 0.5 * camera.orthographic_height / std::max(std::abs(back[1]), 0.05);
+  } else if (zoom > 1) {
+    camera.fov = 2 * std::atan(slope / filled_share / zoom) / degree;
+  } else {
+    distance /= zoom;
+  }
   camera.eye = rounded(target + back * distance, distance);
   return target;
 }

@@ -1,0 +1,27 @@
+// `render --reference`: the error at each doubling of the samples and at the end, as CSV and a plot.
+#pragma once
+
+#include <warpath/convergence.h>
+#include <warpath/render.h>
+
+namespace warpath::cli {
+
+class ConvergenceLog {
+ public:
+  // The files go beside `output`. A resumed render keeps the rows that its checkpoint had come to.
+  ConvergenceLog(const std::string& reference, const std::filesystem::path& output, const Settings& settings,
+                 const Plan& plan);
+
+  // Absent unless the reference is known to share samples with the render.
+  std::optional<std::string> warning() const { return warning_; }
+
+  void add(const Image& image);
+
+ private:
+  Image reference_;
+  std::filesystem::path csv_, plot_;
+  std::vector<ConvergencePoint> points_;
+  std::optional<std::string> warning_;
+};
+
+}  // namespace warpath::cli
