@@ -56,6 +56,7 @@ endif()
 if(WARPATH_TESTS)
   set_target_properties(warpath_cli render_tests PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
   install(TARGETS warpath_cli render_tests RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPONENT package EXCLUDE_FROM_ALL)
+  install(CODE "cmake_policy(VERSION 3.28...4.4)" COMPONENT package EXCLUDE_FROM_ALL)
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib COMPONENT package EXCLUDE_FROM_ALL
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
   install(DIRECTORY assets DESTINATION . COMPONENT package EXCLUDE_FROM_ALL)

@@ -9,6 +9,4 @@ target_link_libraries(warpath_image PUBLIC warpath_system PRIVATE Boost::headers
 target_compile_definitions(warpath_image PRIVATE XXH_INLINE_ALL)
 set_source_files_properties(compare/flip.cpp PROPERTIES COMPILE_OPTIONS -O3)  # to vectorise its filters
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/codecs/CMakeLists.txt)
-  add_subdirectory(codecs)
-endif()
+add_subdirectory(codecs)

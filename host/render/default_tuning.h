@@ -9,7 +9,7 @@ namespace warpath {
 // warp.
 inline constexpr WarpTuning matte_tuning{.refill = 12, .shade = 7, .leaf = 8, .triangle = 8};
 inline constexpr WarpTuning rich_tuning{.refill = 10, .shade = 24, .leaf = 3, .triangle = 6};
-inline constexpr WarpTuning sky_map_tuning{.refill = 16, .shade = 21, .leaf = 5, .triangle = 6};
+inline constexpr WarpTuning sky_map_tuning{.refill = 22, .shade = 21, .leaf = 5, .triangle = 4};
 inline constexpr WarpTuning many_lights_tuning{.refill = 4, .shade = 28, .leaf = 2, .triangle = 6};
 
 inline constexpr WarpTuning grid_tuning{.refill = 4, .shade = 32, .leaf = 4, .triangle = 6};

@@ -224,8 +224,8 @@ TEST_CASE("Tuning options are reported as given, and change no bit") {
 
 TEST_CASE("The still life loads with no warning and is not black") {
   const ScratchFolder folder;
-  const nlohmann::json report = run(folder, {"render", WARPATH_ASSETS "/still-life.gltf", "--size", "32x18", "--spp",
-                                             "4", "-o", "a.png", "--json"})
+  const nlohmann::json report = run(folder, {"render", std::string(WARPATH_ASSETS) + "/still-life.gltf", "--size",
+                                             "32x18", "--spp", "4", "-o", "a.png", "--json"})
                                     .json();
   CHECK(report["warnings"].empty());
   CHECK(report["mean_radiance"] > 0.01);

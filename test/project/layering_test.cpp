@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 
 #include "host/system/files.h"
 
@@ -11,6 +12,7 @@ namespace warpath::test {
 namespace {
 
 namespace fs = std::filesystem;
+using Catch::Matchers::IsEmpty;
 using Names = std::vector<std::string>;
 
 // "file: line" for each line of the sources under `folder` that is `wrong`.
@@ -38,10 +40,10 @@ Names includes(const char* folder, const Names& prefixes) {
 }  // namespace
 
 TEST_CASE("Includes run one way: test, host, megakernel, bvh") {
-  CHECK(includes("bvh", {"megakernel/", "host/", "warpath/", "test/", ".."}) == Names{});
-  CHECK(includes("megakernel", {"bvh/build/", "host/", "warpath/", "test/", ".."}) == Names{});
-  CHECK(includes("host", {"test/", ".."}) == Names{});
-  CHECK(includes("megakernel", {"bvh/"}) != Names{});
+  CHECK_THAT(includes("bvh", {"megakernel/", "host/", "warpath/", "test/", ".."}), IsEmpty());
+  CHECK_THAT(includes("megakernel", {"bvh/build/", "host/", "warpath/", "test/", ".."}), IsEmpty());
+  CHECK_THAT(includes("host", {"test/", ".."}), IsEmpty());
+  CHECK_THAT(includes("megakernel", {"bvh/"}), !IsEmpty());
 }
 
 TEST_CASE("Public headers include only each other and the standard library") {
@@ -49,19 +51,20 @@ TEST_CASE("Public headers include only each other and the standard library") {
     return line.starts_with("#include") && !line.starts_with("#include <warpath/") &&
            line.find_first_of("./") != std::string::npos;
   };
-  CHECK(find_lines("host/include", foreign) == Names{});
+  CHECK_THAT(find_lines("host/include", foreign), IsEmpty());
 }
 
 TEST_CASE("Commands use the library through its public headers") {
-  CHECK(includes("host/cli", {"bvh/", "megakernel/", "host/import/", "host/compile/", "host/backend/", "host/render/",
-                              "host/tune/", "host/bench/", "host/export/", "host/image/"}) == Names{});
+  CHECK_THAT(includes("host/cli", {"bvh/", "megakernel/", "host/import/", "host/compile/", "host/backend/",
+                                   "host/render/", "host/tune/", "host/bench/", "host/export/", "host/image/"}),
+             IsEmpty());
 }
 
 TEST_CASE("Warp intrinsics stay in megakernel/warp") {
   const auto votes = [](const std::string& line) {
     return line.find("_sync(") != std::string::npos || line.find("__activemask") != std::string::npos;
   };
-  CHECK(find_lines("bvh", votes) == Names{});
+  CHECK_THAT(find_lines("bvh", votes), IsEmpty());
   CHECK(find_lines("megakernel", votes) == find_lines("megakernel/warp", votes));
 }
 

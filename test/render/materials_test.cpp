@@ -154,8 +154,8 @@ DEVICE_TEST_CASE("Textures of every width lie the right way up, and wrap and fil
     textured.add(square(), {.base_color_texture = texture, .unlit = true});
     const Image image = textured.image(device, 256);
     CHECK(value_at(image, "R", 0, 3) == 0);
-    std::vector<long> eighths;
-    for (std::uint32_t x = 0; x < 4; ++x) eighths.push_back(std::lround(value_at(image, "R", x, 0) * 16));
+    std::vector<long> eighths(4);
+    for (std::uint32_t x = 0; x < 4; ++x) eighths[x] = std::lround(value_at(image, "R", x, 0) * 16);
     return eighths;
   };
   CHECK(top_row(Wrap::repeat, true) == std::vector<long>{8, 0, 8, 0});

@@ -39,6 +39,7 @@ void add_ground(Scene& scene, const Bounds& bounds) {
 
 bool has_emitters(const Scene& scene) {
   std::vector<bool> shines;
+  shines.reserve(scene.meshes.size());
   for (const Mesh& mesh : scene.meshes) {
     shines.push_back(std::ranges::any_of(mesh.primitives, [&](const Primitive& primitive) {
       const Material& material = scene.materials.at(primitive.material);
