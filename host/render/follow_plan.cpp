@@ -37,7 +37,7 @@ class Follower {
       if (plan_.on_doubling && rendering_.launches > 0 && std::has_single_bit(whole_samples())) {
         plan_.on_doubling(exposure_.develop(false));
       }
-      if (plan_.on_checkpoint && plan_.checkpoint_every && since_checkpoint_.seconds() >= *plan_.checkpoint_every) {
+      if (checkpoint_is_due()) {
         plan_.on_checkpoint(exposure_.develop(true));
         since_checkpoint_ = {};
         if (plan_.cancelled && plan_.cancelled()) return finish(Ending::cancelled);
@@ -66,6 +66,11 @@ class Follower {
     if (plan_.cancelled && plan_.cancelled()) return Ending::cancelled;
     if (plan_.time_limit && has_every_pixel() && since_start_.seconds() >= *plan_.time_limit) return Ending::time_limit;
     return std::nullopt;
+  }
+
+  bool checkpoint_is_due() const {
+    return plan_.on_checkpoint && plan_.checkpoint_every && rendering_.launches > 0 &&
+           since_checkpoint_.seconds() >= *plan_.checkpoint_every;
   }
 
   bool has_every_pixel() const { return count_jobs(exposure_.done()) >= exposure_.pixels(); }
