@@ -46,6 +46,20 @@ foreach(folder bvh megakernel host/system host/image host/import host/compile ho
   add_subdirectory(${folder})
 endforeach()
 
+# Most of a clean build is spent reading the same headers, so the larger targets precompile them.
+function(warpath_precompile name)
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <variant> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+
+foreach(library bvh image import compile render)
+  warpath_precompile(warpath_${library} <tbb/parallel_for.h>)
+endforeach()
+foreach(library codecs backend export tune)
+  warpath_precompile(warpath_${library})
+endforeach()
+warpath_precompile(warpath_cli <CLI/CLI.hpp> <nlohmann/json.hpp>)
+
 option(WARPATH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 if(WARPATH_TESTS)
   enable_testing()
