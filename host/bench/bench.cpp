@@ -6,6 +6,7 @@
 #include <warpath/bench.h>
 #include <warpath/error.h>
 
+#include "host/backend/open_device.h"
 #include "host/bench/contest.h"
 #include "host/bench/rays.h"
 #include "host/render/frame_setup.h"
@@ -28,19 +29,6 @@ void check_plan(const BenchPlan& plan, std::uint32_t pixels) {
   if (plan.samples && (*plan.samples == 0 || *plan.samples > BenchPlan::max_rays / pixels)) {
     throw Error(fmt::format("--spp {} at {} pixels: bench takes from 1 to {} rays of a kind; change --spp or --size",
                             *plan.samples, pixels, BenchPlan::max_rays));
-  }
-}
-
-std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads, std::vector<std::string>& notes) {
-  if (choice.kind == DeviceChoice::Kind::cpu) return open_cpu(threads);
-  try {
-    return open_gpu(choice.index, choice.exact);
-  } catch (const Error& error) {
-    if (choice.kind == DeviceChoice::Kind::cuda) {
-      throw Error(fmt::format("--device: {}; see `warpath devices`, or use --device cpu", error.what()), error.kind());
-    }
-    notes.push_back(fmt::format("tracing on the CPU: {}", error.what()));
-    return open_cpu(threads);
   }
 }
 
@@ -80,7 +68,9 @@ BenchReport bench(const Scene& scene, const Lighting& lighting, const Settings& 
   }
 
   BenchReport report{.builder = plan.builder == TreeBuilder::automatic ? TreeBuilder::sbvh : plan.builder};
-  const std::unique_ptr<Device> device = open_device(choice, threads, report.notes);
+  std::string fallback_reason;
+  const std::unique_ptr<Device> device = open_device(choice, threads, fallback_reason);
+  if (!fallback_reason.empty()) report.notes.push_back("tracing on the CPU: " + fallback_reason);
   report.device = device->name();
   if (!device->is_gpu()) report.notes.emplace_back("packets need the 32 lanes of a GPU's warp, and are left out");
   const CameraJobs jobs = plan.samples ? CameraJobs{static_cast<std::uint32_t>(*plan.samples) * pixels}

@@ -6,6 +6,7 @@
 #include <warpath/render.h>
 #include <warpath/version.h>
 
+#include "host/backend/open_device.h"
 #include "host/compile/scene_hash.h"
 #include "host/image/job_ranges.h"
 #include "host/render/follow_plan.h"
@@ -35,17 +36,7 @@ std::vector<std::string> check_resumable(const Plan& plan, const Image& blank) {
 
 Renderer::State::State(const DeviceChoice& choice)
     : threads(choice.threads.value_or(cpu_threads())), arena(std::min(threads, cpu_threads())) {
-  try {
-    if (choice.kind != DeviceChoice::Kind::cpu) device = open_gpu(choice.index, choice.exact);
-  } catch (const Error& error) {
-    if (choice.kind == DeviceChoice::Kind::cuda) {
-      throw Error(fmt::format("--device cuda{}: {}; see `warpath devices`, or use --device cpu",
-                              choice.index ? fmt::format(":{}", *choice.index) : "", error.what()),
-                  error.kind());
-    }
-    fallback_reason = error.what();
-  }
-  if (!device) device = open_cpu(threads);
+  device = open_device(choice, threads, fallback_reason);
 }
 
 Workload Renderer::State::workload(const Settings& settings) const {
