@@ -30,6 +30,10 @@ dependencies:
   - xxhash=0.8.3
   - zlib=1.3.2
   - libboost-devel=1.91.0
+  - libdeflate=1.25
+  - libzip=1.12.1
+  - pugixml=1.15
+  - tomlplusplus=3.3.0
   # Loaded only when an option asks for them
   - openimagedenoise=2.5.1
   - openmpi=5.0.10

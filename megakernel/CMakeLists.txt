@@ -18,7 +18,7 @@ file(CONFIGURE OUTPUT compiled_variants.h CONTENT "#define WARPATH_COMPILED_VARI
 foreach(variant IN LISTS variants)
   string(REGEX REPLACE "\\((.+), (.+), (.+), (.+), (.+), (.+)\\)" "\\1_\\2_\\3_\\4_\\5_\\6.cu" name "${variant}")
   string(REGEX REPLACE "\\((.+), (.+), (.+), (.+), (.+), (.+)\\)"
-    "Form::\\1, feature::\\2, \\3, bvh::\\4, \\5, Extra::\\6" arguments "${variant}")
+    "Scheduler::\\1, feature::\\2, \\3, bvh::\\4, \\5, Extra::\\6" arguments "${variant}")
   set(grid_sync "")
   if(name MATCHES ^cooperative)
     set(grid_sync [[#include "megakernel/warp/cuda_grid_sync.cuh"]])

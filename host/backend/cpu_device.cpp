@@ -16,13 +16,13 @@ namespace warpath {
 namespace {
 
 void refuse_launch_shape(const Tuning& tuning) {
-  const std::pair<const char*, bool> options[] = {{"block", tuning.block.has_value()},
-                                                  {"blocks-per-sm", tuning.blocks_per_sm.has_value()},
-                                                  {"registers", tuning.registers.has_value()},
-                                                  {"stack", tuning.stack == StackPlace::shared},
-                                                  {"shading-warps", tuning.shading_warps.has_value()}};
+  const std::pair<const char*, bool> options[] = {{"`Tuning::block`", tuning.block.has_value()},
+                                                  {"`Tuning::blocks_per_sm`", tuning.blocks_per_sm.has_value()},
+                                                  {"`Tuning::registers`", tuning.registers.has_value()},
+                                                  {"`Tuning::stack`", tuning.stack == StackPlace::shared},
+                                                  {"`Tuning::shading_warps`", tuning.shading_warps.has_value()}};
   for (const auto& [option, given] : options) {
-    if (given) throw Error(fmt::format("--{} shapes a GPU's launch, and this is the CPU; leave it out", option));
+    if (given) throw Error(fmt::format("{} shapes a GPU's launch, and this is the CPU; leave it out", option));
   }
 }
 
@@ -35,32 +35,35 @@ class CpuDevice final : public Device {
   std::string arithmetic() const override { return "exact"; }
   bool is_gpu() const override { return false; }
 
-  Holding allocate(std::uint64_t bytes) override {
+  Allocation allocate(std::uint64_t bytes) override {
     void* address = std::calloc(bytes, 1);
     if (address == nullptr) {
-      throw Error(fmt::format("{} more bytes of memory are needed than this process may have; lower --size", bytes),
-                  Error::Kind::system);
+      throw Error(
+          fmt::format("{} more bytes of memory are needed than this process may have; lower `Settings::width/height`",
+                      bytes),
+          Error::Kind::system);
     }
-    return ledger_.hold(address, bytes, std::free);
+    return memory_.hold(address, bytes, std::free);
   }
 
-  Holding upload(std::span<const std::byte> bytes) override {
-    return ledger_.hold(const_cast<std::byte*>(bytes.data()), bytes.size(), [](void*) {});
+  Allocation upload(std::span<const std::byte> bytes) override {
+    return memory_.hold(const_cast<std::byte*>(bytes.data()), bytes.size(), [](void*) {});
   }
 
   void clear(void* target, std::uint64_t bytes) override { std::memset(target, 0, bytes); }
   void copy(void* target, const void* source, std::uint64_t bytes) override { std::memcpy(target, source, bytes); }
-  std::vector<Holding> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
+  std::vector<Allocation> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
 
   ChosenKernel choose_kernel(const KernelRequest& request) override {
     refuse_launch_shape(request.tuning);
     const int threads = request.tuning.threads.value_or(threads_);
-    const Entries entries = cpu_entries(request.form, request.layout);
-    const auto shared_bytes = static_cast<int>(request.form == Form::exchange ? board_bytes(max_paths_per_lane, 1) : 0);
+    const Entries entries = cpu_entries(request.scheduler, request.layout);
+    const auto shared_bytes =
+        static_cast<int>(request.scheduler == Scheduler::exchange ? board_bytes(max_paths_per_lane, 1) : 0);
     const auto call = [&](const void* address) {
       return KernelCall{.address = address, .blocks = threads, .shared_bytes = shared_bytes, .resident_warps = threads};
     };
-    return {.form = request.form,
+    return {.scheduler = request.scheduler,
             .features = feature::general,
             .main = call(entries.main),
             .advance = {entries.advance},

@@ -14,15 +14,15 @@ struct CpuEntries {
 };
 
 template <typename Node>
-Entries entries_on(Form form) {
-  return entries_of<KernelTraits<feature::general, ExactMath, Node>, CpuEntries>(form);
+Entries entries_on(Scheduler scheduler) {
+  return entries_of<KernelTraits<feature::general, ExactMath, Node>, CpuEntries>(scheduler);
 }
 
 }  // namespace
 
-Entries cpu_entries(Form form, TreeLayout layout) {
-  if (layout == TreeLayout::bvh2) return entries_on<bvh::Node2>(form);
-  return layout == TreeLayout::bvh4 ? entries_on<bvh::Node4>(form) : entries_on<bvh::Node8>(form);
+Entries cpu_entries(Scheduler scheduler, TreeLayout layout) {
+  if (layout == TreeLayout::bvh2) return entries_on<bvh::Node2>(scheduler);
+  return layout == TreeLayout::bvh4 ? entries_on<bvh::Node4>(scheduler) : entries_on<bvh::Node8>(scheduler);
 }
 
 }  // namespace warpath

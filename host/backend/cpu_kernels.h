@@ -3,7 +3,7 @@
 
 #include <warpath/device.h>
 
-#include "megakernel/launch/form.h"
+#include "megakernel/launch/entry_points.h"
 #include "megakernel/schedule/launch.h"
 #include "megakernel/warp/serial_warp.h"
 
@@ -12,6 +12,6 @@ namespace warpath {
 using CpuEntry = void (*)(SerialWarp warp, const Launch& launch);
 
 // Each is a CpuEntry.
-Entries cpu_entries(Form form, TreeLayout layout);
+Entries cpu_entries(Scheduler scheduler, TreeLayout layout);
 
 }  // namespace warpath

@@ -21,14 +21,14 @@ class CudaDevice final : public Device {
   std::string arithmetic() const override { return exact_ ? "exact" : fmt::format("sm_{}", gpu_.compute_capability); }
   bool is_gpu() const override { return true; }
 
-  Holding allocate(std::uint64_t bytes) override {
-    Holding memory = reserve(bytes);
+  Allocation allocate(std::uint64_t bytes) override {
+    Allocation memory = reserve(bytes);
     clear(memory.get(), bytes);
     return memory;
   }
 
-  Holding upload(std::span<const std::byte> bytes) override {
-    Holding memory = reserve(bytes.size());
+  Allocation upload(std::span<const std::byte> bytes) override {
+    Allocation memory = reserve(bytes.size());
     copy(memory.get(), bytes.data(), bytes.size());
     return memory;
   }
@@ -45,9 +45,10 @@ class CudaDevice final : public Device {
     check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault), "copying memory");
   }
 
-  std::vector<Holding> bind_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels) override {
+  std::vector<Allocation> bind_textures(std::span<TextureRecord> records,
+                                        std::span<const std::uint8_t> texels) override {
     select();
-    return exact_ ? std::vector<Holding>() : bind_cuda_textures(records, texels, ledger_);
+    return exact_ ? std::vector<Allocation>() : bind_cuda_textures(records, texels, memory_);
   }
 
   ChosenKernel choose_kernel(const KernelRequest& request) override {
@@ -60,7 +61,7 @@ class CudaDevice final : public Device {
 
   std::uint64_t sum(const FilmSummary& summary) override {
     std::uint64_t sum = 0;
-    const Holding total = allocate(sizeof sum);
+    const Allocation total = allocate(sizeof sum);
     run({film_kernel_address(), 2 * gpu_.sms, 512}, FilmLaunch{summary, static_cast<std::uint64_t*>(total.get())});
     copy(&sum, total.get(), sizeof sum);
     return sum;
@@ -71,24 +72,25 @@ class CudaDevice final : public Device {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "counting its memory");
-    return std::min<std::uint64_t>(free, ledger_.room());
+    return std::min<std::uint64_t>(free, memory_.room());
   }
 
  private:
   void select() const { check(cudaSetDevice(gpu_.index), "starting"); }
 
-  Holding reserve(std::uint64_t bytes) {
+  Allocation reserve(std::uint64_t bytes) {
     select();
     void* address = nullptr;
     const cudaError_t status = cudaMalloc(&address, bytes);
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
-      throw Error(fmt::format("{} more bytes are needed on the {}, and {} are free; lower --size, or use --device cpu",
+      throw Error(fmt::format("{} more bytes are needed on the {}, and {} are free; lower `Settings::width/height`, or "
+                              "use `DeviceChoice::kind` cpu",
                               bytes, gpu_.name, free_bytes()),
                   Error::Kind::system);
     }
     check(status, "allocating memory");
-    return ledger_.hold(address, bytes, cudaFree);
+    return memory_.hold(address, bytes, cudaFree);
   }
 
   template <typename Argument>

@@ -31,7 +31,7 @@ std::vector<const Variant*> serving(bool exact, const KernelRequest& request) {
   const int width = width_of(request.layout);
   std::vector<const Variant*> found;
   for (const Variant& variant : variants()) {
-    const bool serves = variant.form == request.form && (request.features & ~variant.features) == 0 &&
+    const bool serves = variant.scheduler == request.scheduler && (request.features & ~variant.features) == 0 &&
                         variant.exact == (exact && !request.counting) && variant.node_width == width &&
                         (variant.extra == Extra::counting) == request.counting &&
                         request.tuning.stack.value_or(stack_of(variant)) == stack_of(variant);
@@ -44,17 +44,17 @@ const Variant& find_variant(bool exact, const KernelRequest& request) {
   const Tuning& tuning = request.tuning;
   const std::vector<const Variant*> found = serving(exact, request);
   if (found.empty()) {
-    throw Error(
-        fmt::format("--scheduler {} --bvh {}{}{}: no kernel was compiled for that and this scene; leave one out",
-                    name_of(tuning.scheduler), name_of(request.layout),
-                    tuning.stack == StackPlace::shared ? " --stack shared" : "", exact ? " --exact" : ""));
+    throw Error(fmt::format(
+        "`Tuning::scheduler` {} `Tuning::layout` {}{}{}: no kernel was compiled for that and this scene; leave one out",
+        name_of(tuning.scheduler), name_of(request.layout),
+        tuning.stack == StackPlace::shared ? " `Tuning::stack` shared" : "", exact ? " `DeviceChoice::exact`" : ""));
   }
   for (const Variant* variant : found) {
     if (tuning.registers.value_or(variant->registers) == variant->registers) return *variant;
   }
-  throw Error(
-      fmt::format("--registers {}: no kernel for this scene and tuning was compiled with that cap; choose from {}",
-                  *tuning.registers, fmt::join(cuda_register_caps(exact, request), ", ")));
+  throw Error(fmt::format(
+      "`Tuning::registers` {}: no kernel for this scene and tuning was compiled with that cap; choose from {}",
+      *tuning.registers, fmt::join(cuda_register_caps(exact, request), ", ")));
 }
 
 int resident_blocks(const void* kernel, int block, int shared_bytes) {
@@ -117,12 +117,12 @@ std::vector<int> cuda_register_caps(bool exact, const KernelRequest& request) {
 
 ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest& request) {
   const Tuning& tuning = request.tuning;
-  if (tuning.threads) throw Error("--threads changes no launch on a GPU; leave it out");
-  if (request.form == Form::grid && tuning.blocks_per_sm) {
-    throw Error("--blocks-per-sm: under --scheduler grid the GPU places the blocks; leave one out");
+  if (tuning.threads) throw Error("`DeviceChoice::threads` changes no launch on a GPU; leave it out");
+  if (request.scheduler == Scheduler::grid && tuning.blocks_per_sm) {
+    throw Error("`Tuning::blocks_per_sm`: under `Tuning::scheduler` grid the GPU places the blocks; leave one out");
   }
-  if (request.form == Form::exchange && gpu.compute_capability < 70) {
-    throw Error("--scheduler exchange needs a GPU from sm_70 up; leave it out");
+  if (request.scheduler == Scheduler::exchange && gpu.compute_capability < 70) {
+    throw Error("`Tuning::scheduler` exchange needs a GPU from sm_70 up; leave it out");
   }
   const Variant& variant = find_variant(exact, request);
   const Entries& entries = variant.kernels.entries;
@@ -130,36 +130,40 @@ ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest&
   check(cudaFuncGetAttributes(&attributes, entries.main), "loading the kernel");
   const int most_shared_bytes = allow_shared_memory(gpu, entries.main);
   const int suggested = calculator_block(variant.kernels);
-  const int block = tuning.block.value_or(request.form == Form::grid ? grid_block : suggested);
+  const int block = tuning.block.value_or(request.scheduler == Scheduler::grid ? grid_block : suggested);
   if (block > attributes.maxThreadsPerBlock) {
-    throw Error(fmt::format("--block {}: at {} registers a block has at most {} threads", block, attributes.numRegs,
-                            attributes.maxThreadsPerBlock));
+    throw Error(fmt::format("`Tuning::block` {}: at {} registers a block has at most {} threads", block,
+                            attributes.numRegs, attributes.maxThreadsPerBlock));
   }
   if (tuning.shading_warps.value_or(0) >= block / warp_size) {
-    throw Error(fmt::format("--shading-warps {}: a block of {} threads has {} warps, and one of them must trace",
-                            *tuning.shading_warps, block, block / warp_size));
+    throw Error(
+        fmt::format("`Tuning::shading_warps` {}: a block of {} threads has {} warps, and one of them must trace",
+                    *tuning.shading_warps, block, block / warp_size));
   }
   const std::uint32_t paths_per_lane = exchanged_paths_per_lane(block, most_shared_bytes);
-  const int shared_bytes = request.form == Form::exchange ? static_cast<int>(board_bytes(paths_per_lane, warp_size))
-                                                          : block * variant.kernels.shared_bytes;
+  const int shared_bytes = request.scheduler == Scheduler::exchange
+                               ? static_cast<int>(board_bytes(paths_per_lane, warp_size))
+                               : block * variant.kernels.shared_bytes;
   if (shared_bytes > most_shared_bytes) {
     if (tuning.stack) {
       throw Error(fmt::format(
-          "--block {}: with --stack shared, this GPU has too little shared memory for that; lower it", block));
+          "`Tuning::block` {}: with `Tuning::stack` shared, this GPU has too little shared memory for that; lower it",
+          block));
     }
     Tuning local = tuning;
     local.stack = StackPlace::local;
-    return choose_cuda_kernel(gpu, exact, {request.form, request.features, request.layout, local});
+    return choose_cuda_kernel(gpu, exact, {request.scheduler, request.features, request.layout, local});
   }
   const int resident = resident_blocks(entries.main, block, shared_bytes);
   const int blocks_per_sm = tuning.blocks_per_sm.value_or(resident);
   if (blocks_per_sm > resident) {
-    throw Error(fmt::format("--blocks-per-sm {}: only {} blocks of {} threads at {} registers fit an SM of this GPU",
-                            blocks_per_sm, resident, block, attributes.numRegs));
+    throw Error(
+        fmt::format("`Tuning::blocks_per_sm` {}: only {} blocks of {} threads at {} registers fit an SM of this GPU",
+                    blocks_per_sm, resident, block, attributes.numRegs));
   }
 
   ChosenKernel chosen{
-      .form = request.form,
+      .scheduler = request.scheduler,
       .features = variant.features,
       .main = filling(gpu, entries.main, block, blocks_per_sm, shared_bytes),
       .advance = {.address = entries.advance, .block = warp_size},
@@ -177,7 +181,7 @@ ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest&
                  .limiter = limiter_of(gpu, entries.main, block, blocks_per_sm, resident),
                  .calculator_block = suggested},
       .paths_per_lane = paths_per_lane};
-  chosen.main.cooperative = request.form == Form::cooperative;
+  chosen.main.cooperative = request.scheduler == Scheduler::cooperative;
   return chosen;
 }
 

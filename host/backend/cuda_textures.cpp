@@ -26,7 +26,8 @@ Shape shape_of(const TextureRecord& record) {
 }
 
 // `images` are offsets in `texels`.
-Holding upload_layers(Shape shape, std::span<const std::uint64_t> images, const std::uint8_t* texels, Ledger& ledger) {
+Allocation upload_layers(Shape shape, std::span<const std::uint64_t> images, const std::uint8_t* texels,
+                         MemoryTracker& tracker) {
   const auto [width, height, bits] = shape;
   const cudaChannelFormatDesc format{bits, bits, bits, bits,
                                      bits == 32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
@@ -34,8 +35,8 @@ Holding upload_layers(Shape shape, std::span<const std::uint64_t> images, const 
   cudaArray_t array = nullptr;
   check(cudaMalloc3DArray(&array, &format, {width, height, images.size()}, cudaArrayLayered),
         "making room for a texture");
-  Holding layers = ledger.hold(array, row_bytes * height * images.size(),
-                               [](void* held) { cudaFreeArray(static_cast<cudaArray_t>(held)); });
+  Allocation layers = tracker.hold(array, row_bytes * height * images.size(),
+                                   [](void* held) { cudaFreeArray(static_cast<cudaArray_t>(held)); });
   for (std::size_t layer = 0; layer < images.size(); ++layer) {
     const cudaMemcpy3DParms copy{
         .srcPtr = {const_cast<std::uint8_t*>(texels) + images[layer], row_bytes, width, height},
@@ -49,13 +50,13 @@ Holding upload_layers(Shape shape, std::span<const std::uint64_t> images, const 
 }
 
 struct Place {
-  Holding array;
+  Allocation array;
   std::uint16_t layer = 0;
 };
 
 // By each image's offset in `texels`.
 std::map<std::uint64_t, Place> upload_images(std::span<const TextureRecord> records, const std::uint8_t* texels,
-                                             Ledger& ledger) {
+                                             MemoryTracker& tracker) {
   std::map<std::uint64_t, Place> places;
   std::map<Shape, std::vector<std::uint64_t>> alike;
   for (const TextureRecord& record : records) {
@@ -64,7 +65,7 @@ std::map<std::uint64_t, Place> upload_images(std::span<const TextureRecord> reco
   for (const auto& [shape, all] : alike) {
     for (std::size_t first = 0; first < all.size(); first += most_layers) {
       const auto images = std::span(all).subspan(first, std::min(most_layers, all.size() - first));
-      const Holding array = upload_layers(shape, images, texels, ledger);
+      const Allocation array = upload_layers(shape, images, texels, tracker);
       for (std::size_t layer = 0; layer < images.size(); ++layer) {
         places[images[layer]] = {array, static_cast<std::uint16_t>(layer)};
       }
@@ -96,11 +97,11 @@ cudaTextureObject_t make_object(const TextureRecord& record, cudaArray_t array) 
 
 }  // namespace
 
-std::vector<Holding> bind_cuda_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels,
-                                        Ledger& ledger) {
-  const std::map<std::uint64_t, Place> places = upload_images(records, texels.data(), ledger);
+std::vector<Allocation> bind_cuda_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels,
+                                           MemoryTracker& tracker) {
+  const std::map<std::uint64_t, Place> places = upload_images(records, texels.data(), tracker);
   std::map<std::tuple<void*, TexelFormat, TexelWrap, TexelWrap, bool>, cudaTextureObject_t> known;
-  std::vector<Holding> objects;
+  std::vector<Allocation> objects;
   int gpu = 0;
   check(cudaGetDevice(&gpu), "binding a texture");
   for (TextureRecord& record : records) {

@@ -6,7 +6,7 @@
 namespace warpath {
 
 // As Device::bind_textures(), on the current GPU.
-std::vector<Holding> bind_cuda_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels,
-                                        Ledger& ledger);
+std::vector<Allocation> bind_cuda_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels,
+                                           MemoryTracker& tracker);
 
 }  // namespace warpath

@@ -10,22 +10,20 @@
 
 #include <warpath/device.h>
 
+#include "host/backend/kernel_choice.h"
 #include "host/compile/compiled_scene.h"
-#include "megakernel/launch/form.h"
 #include "megakernel/path/film_summary.h"
-#include "megakernel/schedule/footprint.h"
-#include "megakernel/schedule/launch.h"
 
 namespace warpath {
 
 // Holds something of the device's until its last copy is gone. It must not outlive the device.
-using Holding = std::shared_ptr<void>;
+using Allocation = std::shared_ptr<void>;
 
 // Adds what is held to a running total, and remembers the highest total. Any thread may use it.
-class Ledger {
+class MemoryTracker {
  public:
   // Throws, having released the memory, if the total would pass the limit.
-  Holding hold(void* address, std::uint64_t bytes, const std::function<void(void*)>& release);
+  Allocation hold(void* address, std::uint64_t bytes, const std::function<void(void*)>& release);
 
   void lower_limit(std::uint64_t bytes) { limit_ = std::min(limit_, bytes); }
   std::uint64_t room() const { return limit_ - std::min(limit_, held_.load()); }
@@ -36,43 +34,6 @@ class Ledger {
   std::uint64_t limit_ = UINT64_MAX;
   std::atomic<std::uint64_t> held_ = 0;
   std::atomic<std::uint64_t> peak_ = 0;
-};
-
-struct KernelCall {
-  const void* address = nullptr;  // meaningful to the device that chose it
-  int blocks = 1;
-  int block = 1;
-  int shared_bytes = 0;
-  int resident_warps = 1;
-  bool cooperative = false;
-};
-
-// Only the wavefront has more calls than `main`, as in Entries. The grid's blocks are set for each launch.
-struct ChosenKernel {
-  Form form = Form::persistent;
-  Features features = 0;
-  KernelCall main, advance, begin, sort, shade;
-  LaunchReport report;               // what the device decides of it
-  std::uint32_t paths_per_lane = 1;  // as in WarpTuning
-
-  // What a launch needs in Launch::wave, with so many paths in a wavefront.
-  std::uint64_t scratch_bytes(std::uint64_t wave_paths) const {
-    const std::uint64_t lanes = std::min(main.block, 32);
-    const std::uint64_t for_a_block = form == Form::exchange     ? paths_per_lane * lanes
-                                      : form == Form::persistent ? std::uint64_t{reserve_per_lane} * main.block
-                                                                 : 0;
-    return wave_paths * Wave::bytes_per_path + main.blocks * for_a_block * stash_bytes_per_path;
-  }
-};
-
-inline int width_of(TreeLayout layout) { return layout == TreeLayout::bvh2 ? 2 : layout == TreeLayout::bvh4 ? 4 : 8; }
-
-struct KernelRequest {
-  Form form;
-  Features features;
-  TreeLayout layout;
-  const Tuning& tuning;
-  bool counting = false;  // only a GPU has such kernels
 };
 
 class Device {
@@ -87,16 +48,16 @@ class Device {
   virtual bool is_gpu() const = 0;
 
   // Zeroed.
-  virtual Holding allocate(std::uint64_t bytes) = 0;
+  virtual Allocation allocate(std::uint64_t bytes) = 0;
   // The CPU makes no copy, so `bytes` must outlive the result.
-  virtual Holding upload(std::span<const std::byte> bytes) = 0;
+  virtual Allocation upload(std::span<const std::byte> bytes) = 0;
   virtual void clear(void* target, std::uint64_t bytes) = 0;
   // In either direction.
   virtual void copy(void* target, const void* source, std::uint64_t bytes) = 0;
 
   // If textures go through hardware, rewrites each record's image and returns what the records now refer to.
-  virtual std::vector<Holding> bind_textures(std::span<TextureRecord> records,
-                                             std::span<const std::uint8_t> texels) = 0;
+  virtual std::vector<Allocation> bind_textures(std::span<TextureRecord> records,
+                                                std::span<const std::uint8_t> texels) = 0;
 
   // Throws, naming the option, if the request cannot be honoured.
   virtual ChosenKernel choose_kernel(const KernelRequest& request) = 0;
@@ -106,13 +67,13 @@ class Device {
   virtual std::uint64_t sum(const FilmSummary& summary) = 0;
 
   // Allocations and uploads throw past this.
-  virtual std::uint64_t free_bytes() const { return ledger_.room(); }
-  void limit_memory(std::uint64_t bytes) { ledger_.lower_limit(bytes); }
-  std::uint64_t held_bytes() const { return ledger_.held(); }
-  std::uint64_t peak_bytes() const { return ledger_.peak(); }
+  virtual std::uint64_t free_bytes() const { return memory_.room(); }
+  void limit_memory(std::uint64_t bytes) { memory_.lower_limit(bytes); }
+  std::uint64_t held_bytes() const { return memory_.held(); }
+  std::uint64_t peak_bytes() const { return memory_.peak(); }
 
  protected:
-  Ledger ledger_;
+  MemoryTracker memory_;
 };
 
 // The host's, in bytes.

@@ -9,7 +9,8 @@ namespace warpath {
 
 void require_layout(TreeBuilder builder, TreeLayout layout) {
   if (builder != TreeBuilder::gpu || layout == TreeLayout::bvh4) return;
-  throw Error(fmt::format("--builder gpu makes only bvh4, not {}; use --builder sah or sbvh", name_of(layout)));
+  throw Error(
+      fmt::format("`Tuning::builder` gpu makes only bvh4, not {}; use `Tuning::builder` sah or sbvh", name_of(layout)));
 }
 
 bvh::gpu::DeviceTree build_tree_on(Device& device, const CompiledGeometry& geometry) {
@@ -19,9 +20,9 @@ bvh::gpu::DeviceTree build_tree_on(Device& device, const CompiledGeometry& geome
   } catch (const std::length_error& error) {
     throw Error(fmt::format("{}; instance the meshes that repeat", error.what()));
   } catch (const bvh::gpu::DeviceFault& fault) {
-    throw Error(
-        fmt::format("the {} failed while building the tree: {}; use --builder sah", device.name(), fault.what()),
-        Error::Kind::system);
+    throw Error(fmt::format("the {} failed while building the tree: {}; use `Tuning::builder` sah", device.name(),
+                            fault.what()),
+                Error::Kind::system);
   }
 }
 

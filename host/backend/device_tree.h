@@ -9,7 +9,7 @@ namespace warpath {
 // Throws unless `builder` can make that layout.
 void require_layout(TreeBuilder builder, TreeLayout layout);
 
-// All its memory counts in the device's ledger. The CPU works in the current arena.
+// All its memory counts in the device's tracker. The CPU works in the current arena.
 bvh::gpu::DeviceTree build_tree_on(Device& device, const CompiledGeometry& geometry);
 
 // A copy in the host's memory.

@@ -16,7 +16,7 @@ std::unique_ptr<Device> open_one(const DeviceChoice& choice, std::string& fallba
       return open_gpu(choice.index, choice.exact, choice.team ? choice.team->rank_on_node() : 0);
   } catch (const Error& error) {
     if (choice.kind == DeviceChoice::Kind::cuda) {
-      throw Error(fmt::format("--device cuda{}: {}; see `warpath devices`, or use --device cpu",
+      throw Error(fmt::format("`DeviceChoice::kind` cuda{}: {}; see `warpath devices`, or use `DeviceChoice::kind` cpu",
                               choice.index ? fmt::format(":{}", *choice.index) : "", error.what()),
                   error.kind());
     }
@@ -54,7 +54,7 @@ OpenDevices open_devices(const DeviceChoice& choice) {
 }
 
 std::unique_ptr<Device> open_device(const DeviceChoice& choice, int threads, std::string& fallback_reason) {
-  if (choice.all || !choice.several.empty()) throw Error("--device: this runs on one device; name one");
+  if (choice.all || !choice.several.empty()) throw Error("`DeviceChoice::kind`: this runs on one device; name one");
   return open_one({choice.kind, choice.index, threads, choice.exact}, fallback_reason);
 }
 

@@ -3,9 +3,9 @@
 namespace warpath {
 
 template <typename Value>
-const Value* ResidentScene::upload(std::span<const Value> values, std::vector<Holding>& holdings) {
+const Value* ResidentScene::upload(std::span<const Value> values, std::vector<Allocation>& allocations) {
   if (values.empty()) return nullptr;
-  return static_cast<const Value*>(holdings.emplace_back(device_.upload(std::as_bytes(values))).get());
+  return static_cast<const Value*>(allocations.emplace_back(device_.upload(std::as_bytes(values))).get());
 }
 
 ResidentScene::ResidentScene(Device& device, const CompiledScene& scene)
@@ -33,7 +33,7 @@ void ResidentScene::plant(std::shared_ptr<const bvh::Tree> tree, TreeLayout layo
   const auto resident = std::make_shared<ResidentTree>(ResidentTree{.layout = layout, .builder = builder});
   const std::span<const bvh::Row> rows = tree->rows;
   const std::span<const bvh::PlacementRecord> placements = tree->placements;
-  resident->view = {upload(rows, resident->holdings), upload(placements, resident->holdings), tree->root};
+  resident->view = {upload(rows, resident->allocations), upload(placements, resident->allocations), tree->root};
   resident->bytes = rows.size_bytes() + placements.size_bytes();
   if (!device_.is_gpu()) resident->source = std::move(tree);
   plant(resident);

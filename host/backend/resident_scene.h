@@ -13,7 +13,7 @@ struct ResidentTree {
   TreeLayout layout = TreeLayout::bvh4;
   TreeBuilder builder = TreeBuilder::automatic;
   std::shared_ptr<const bvh::Tree> source;  // kept only for the CPU
-  std::vector<Holding> holdings;
+  std::vector<Allocation> allocations;
 };
 
 // The device and the scene must outlive it.
@@ -37,11 +37,11 @@ class ResidentScene {
 
  private:
   template <typename Value>
-  const Value* upload(std::span<const Value> values, std::vector<Holding>& holdings);
+  const Value* upload(std::span<const Value> values, std::vector<Allocation>& allocations);
 
   Device& device_;
   std::vector<TextureRecord> textures_;
-  std::vector<Holding> scene_holdings_;
+  std::vector<Allocation> scene_holdings_;
   std::shared_ptr<const ResidentTree> tree_;
   std::map<std::pair<TreeLayout, TreeBuilder>, std::weak_ptr<const ResidentTree>> known_trees_;
   SceneView view_{};

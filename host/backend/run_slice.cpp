@@ -25,7 +25,7 @@ class SliceRun {
     enqueue(kernel_.main);
     look();
     if (counters_.unfinished != 0) {
-      throw Error("the exchange scheduler left paths unfinished, which is a fault; use --scheduler persistent",
+      throw Error("the exchange scheduler left paths unfinished, which is a fault; use `Tuning::scheduler` persistent",
                   Error::Kind::system);
     }
     counters_.next_job = min(counters_.next_job, request_.count);
@@ -90,7 +90,9 @@ class SliceRun {
 Counters run_slice(Device& device, const ChosenKernel& kernel, const Launch& launch, const SliceRequest& request) {
   const nvtx3::scoped_range range("slice");
   SliceRun run(device, kernel, launch, request);
-  return kernel.form == Form::grid ? run.grids() : kernel.form == Form::wavefront ? run.rounds() : run.one_launch();
+  return kernel.scheduler == Scheduler::grid        ? run.grids()
+         : kernel.scheduler == Scheduler::wavefront ? run.rounds()
+                                                    : run.one_launch();
 }
 
 }  // namespace warpath

@@ -1,9 +1,12 @@
 #include "host/cli/command.h"
 
+#include <set>
+
 #include <boost/nowide/utf/utf.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "host/cli/option_names.h"
 #include "host/cli/options.h"
 
 namespace warpath::cli {
@@ -14,7 +17,15 @@ namespace utf = boost::nowide::utf;
 bool silent = false;
 
 void print_message(const char* kind, std::string_view text) {
-  if (!silent) std::fputs((kind + printable(text) + "\n").c_str(), stderr);
+  if (!silent) std::fputs((kind + printable(with_option_names(text)) + "\n").c_str(), stderr);
+}
+
+// Only these keys hold the library's messages. Others hold the user's own text, which must not change.
+void name_options(nlohmann::ordered_json& value, bool is_message) {
+  static const std::set<std::string> message_keys{"message", "notes", "reason", "warnings"};
+  if (value.is_string() && is_message) value = with_option_names(value.get<std::string>());
+  if (!value.is_structured()) return;
+  for (const auto& [key, child] : value.items()) name_options(child, is_message || message_keys.contains(key));
 }
 
 }  // namespace
@@ -74,7 +85,8 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-void print_json(const nlohmann::ordered_json& object) {
+void print_json(nlohmann::ordered_json object) {
+  name_options(object, false);
   fmt::print("{}\n", object.dump(2, ' ', true, nlohmann::json::error_handler_t::replace));
 }
 

@@ -29,7 +29,7 @@ void add_display_options(CLI::App& command, Display& display);
 // terminal.
 std::string printable(std::string_view text);
 
-void print_json(const nlohmann::ordered_json& object);
+void print_json(nlohmann::ordered_json object);
 
 // On standard error. These never throw: a reader that has gone away must not end a render.
 void print_warning(std::string_view text);

@@ -1,2 +1,1 @@
-warpath_add_library(warpath_compile warpath_bvh)
-target_compile_definitions(warpath_compile PRIVATE XXH_INLINE_ALL)
+warpath_add_library(warpath_compile warpath_bvh warpath_scene)

@@ -9,6 +9,7 @@
 #include <warpath/error.h>
 
 #include "host/compile/stages.h"
+#include "host/scene/check_scene.h"
 
 namespace warpath {
 namespace {
@@ -55,7 +56,8 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
   compiled.features = features_of(compiled);
   compiled.rays_find_light = (compiled.features & feature::emitters) != 0 || max_component(compiled.sky.scale) > 0;
   if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
-    compiled.warnings.emplace_back("nothing lights the scene, so the image is black; add a sky with --env");
+    compiled.warnings.emplace_back(
+        "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
   }
   return compiled;
 }
@@ -68,7 +70,7 @@ bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder 
                                                         : bvh::Layout::bvh8,
                            builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
   } catch (const std::length_error& error) {
-    throw Error(std::string(error.what()) + "; instance the meshes that repeat, or use --builder sah");
+    throw Error(std::string(error.what()) + "; instance the meshes that repeat, or use `Tuning::builder` sah");
   }
 }
 

@@ -9,12 +9,10 @@
 
 #include "bvh/build/large_array.h"
 #include "host/compile/stages.h"
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath {
 namespace {
-
-using namespace import;
 
 // A primitive, the compiled mesh that it joins, and its places in the compiled arrays.
 struct Piece {

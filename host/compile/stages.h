@@ -5,7 +5,6 @@
 
 namespace warpath {
 
-void check_scene(const Scene& scene);
 CompiledMaterials compile_materials(const Scene& scene);
 CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials);
 

@@ -6,8 +6,8 @@
 #include "host/compile/stages.h"
 #include "host/export/peers.h"
 #include "host/export/sky.h"
-#include "host/import/affine.h"
-#include "host/render/validate.h"
+#include "host/scene/transform.h"
+#include "host/scene/validate.h"
 #include "host/system/files.h"
 
 namespace warpath {
@@ -38,7 +38,8 @@ void warn_of_look(const Look& look, bool single_scatter) {
     look.warn("normal maps follow each triangle's texture coordinates, not the mesh's tangents");
   if (look.kind() == Look::Kind::lambert) return;
   if (!look.smooth() && !single_scatter) {
-    look.warn("rough surfaces lose the light that scatters more than once; render with --single-scatter to match");
+    look.warn(
+        "rough surfaces lose the light that scatters more than once; render with `Settings::single_scatter` to match");
   }
   if (look.kind() == Look::Kind::sheet && look.ior() != 1) look.warn("thin sheets reflect at two faces, not one");
   if (look.kind() != Look::Kind::metal && !look.has_plain_fresnel()) {
@@ -54,15 +55,16 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
   validate(lighting);
   check_scene(scene);
   if (samples < 1 || samples > largest_integer) {
-    throw Error(fmt::format("--spp {}: an export takes from 1 to {} samples a pixel", samples, largest_integer));
+    throw Error(
+        fmt::format("`Plan::samples` {}: an export takes from 1 to {} samples a pixel", samples, largest_integer));
   }
   Destination destination(peer, folder);
   const std::filesystem::path file = folder / (peer == Peer::mitsuba ? "scene.xml" : "scene.pbrt");
   require_writable(file);
 
   Settings squared = settings;
-  squared.camera.forward = import::unit(settings.camera.forward);
-  squared.camera.up = import::unit_across(settings.camera.up, squared.camera.forward);
+  squared.camera.forward = unit(settings.camera.forward);
+  squared.camera.up = unit_across(settings.camera.up, squared.camera.forward);
   const Contents contents{.settings = squared,
                           .samples = static_cast<std::int32_t>(samples),
                           .seed = static_cast<std::int32_t>(settings.seed & largest_integer),
@@ -70,9 +72,9 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
                           .lights = lights_of(scene, lighting.light_scale, destination),
                           .sky = write_sky(lighting, destination),
                           .sky_rotation = lighting.sky_rotation};
-  if (settings.seed > largest_integer) destination.warn("--seed keeps only its lowest 31 bits");
+  if (settings.seed > largest_integer) destination.warn("`Settings::seed` keeps only its lowest 31 bits");
   if (settings.filter == PixelFilter::blackman_harris) {
-    destination.warn("--filter blackman-harris becomes a Gaussian of the same deviation");
+    destination.warn("`Settings::filter` blackman-harris becomes a Gaussian of the same deviation");
   }
   for (const auto& entry : contents.geometry.looks) warn_of_look(entry.second, settings.single_scatter);
 

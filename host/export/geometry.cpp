@@ -5,12 +5,11 @@
 #include <fmt/format.h>
 
 #include "host/export/ply.h"
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
 
-using namespace import;
 using Corners = std::array<std::uint32_t, 3>;
 
 // Zero if the triangle has no area.

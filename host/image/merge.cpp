@@ -108,8 +108,8 @@ void require_sums(const Image& image, const std::string& name) {
   require_provenance(image, name);
   if (!image.sums) {
     throw Error(
-        fmt::format("{}: it holds no exact sums, so it cannot be resumed or merged; render it with --shard, "
-                    "--resume, --checkpoint-every or --time-limit",
+        fmt::format("{}: it holds no exact sums, so it cannot be resumed or merged; render it with `Plan::shard`, "
+                    "`Plan::resume`, `Plan::checkpoint_every` or `Plan::time_limit`",
                     name));
   }
   check_sums_shape(image);
@@ -142,8 +142,9 @@ Merged Merger::finish() && {
   develop(merged_.image);
   merged_.missing = find_missing(merged_.image);
   if (!merged_.missing.empty()) {
-    merged_.warnings.push_back(fmt::format("samples {} are missing; merge them in later, or render them with --resume",
-                                           describe_samples(merged_.missing, count_pixels(merged_.image))));
+    merged_.warnings.push_back(
+        fmt::format("samples {} are missing; merge them in later, or render them with `Plan::resume`",
+                    describe_samples(merged_.missing, count_pixels(merged_.image))));
   }
   return std::move(merged_);
 }

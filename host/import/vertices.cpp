@@ -3,8 +3,8 @@
 #include <atomic>
 #include <mutex>
 
-#include "host/import/affine.h"
 #include "host/import/blocks.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

@@ -14,7 +14,7 @@
 namespace warpath {
 namespace {
 
-bool uses_wave(Form form) { return form == Form::wavefront || form == Form::cooperative; }
+bool uses_wave(Scheduler scheduler) { return scheduler == Scheduler::wavefront || scheduler == Scheduler::cooperative; }
 
 // Enough that a round's tail is short beside the round.
 int default_paths(const Device& device, const ChosenKernel& kernel) {
@@ -30,7 +30,7 @@ ChosenKernel choose_kernel(Device& device, const KernelRequest& request, const W
   Tuning tuning = request.tuning;
   const bool has_room = std::ranges::count(device.register_caps(request), roomy_registers) > 0;
   if (!tuning.registers && has_room && has_many_lights(workload)) tuning.registers = roomy_registers;
-  return device.choose_kernel({request.form, request.features, request.layout, tuning});
+  return device.choose_kernel({request.scheduler, request.features, request.layout, tuning});
 }
 
 WarpTuning default_exchange(const ChosenKernel& kernel, const Workload& workload) {
@@ -46,9 +46,9 @@ WarpTuning default_exchange(const ChosenKernel& kernel, const Workload& workload
 }
 
 WarpTuning default_tuning(const ChosenKernel& kernel, const Workload& workload) {
-  if (kernel.form == Form::grid) return grid_tuning;
-  if (kernel.form == Form::exchange) return default_exchange(kernel, workload);
-  if (uses_wave(kernel.form)) return wave_tuning;
+  if (kernel.scheduler == Scheduler::grid) return grid_tuning;
+  if (kernel.scheduler == Scheduler::exchange) return default_exchange(kernel, workload);
+  if (uses_wave(kernel.scheduler)) return wave_tuning;
   if (has_many_lights(workload)) return many_lights_tuning;
   if (kernel.features == feature::matte) return matte_tuning;
   return kernel.features == feature::opaque ? opaque_tuning : rich_tuning;
@@ -72,12 +72,7 @@ WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel, const
 }  // namespace
 
 KernelRequest request_for(const Tuning& tuning, const Workload& workload) {
-  static const std::map<Scheduler, Form> forms{{Scheduler::persistent, Form::persistent},
-                                               {Scheduler::grid, Form::grid},
-                                               {Scheduler::wavefront, Form::wavefront},
-                                               {Scheduler::cooperative, Form::cooperative},
-                                               {Scheduler::exchange, Form::exchange}};
-  return {forms.at(tuning.scheduler), workload.features,
+  return {tuning.scheduler, workload.features,
           tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4), tuning};
 }
 
@@ -85,7 +80,7 @@ ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& wor
   const KernelRequest request = request_for(plan.tuning, workload);
   const ChosenKernel kernel = choose_kernel(device, request, workload);
   const WarpTuning tuning = choose_tuning(plan.tuning, kernel, workload);
-  const bool has_queue = kernel.form != Form::grid && kernel.form != Form::exchange;
+  const bool has_queue = kernel.scheduler != Scheduler::grid && kernel.scheduler != Scheduler::exchange;
   LaunchReport report = kernel.report;
   report.scheduler = plan.tuning.scheduler;
   report.loop = tuning.if_if ? Loop::if_if : Loop::while_while;
@@ -95,11 +90,11 @@ ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& wor
                   : kernel.features == feature::opaque   ? "opaque"
                   : kernel.features == feature::standard ? "standard"
                                                          : "general";
-  report.paths = uses_wave(kernel.form) ? plan.tuning.paths.value_or(default_paths(device, kernel)) : 0;
+  report.paths = uses_wave(kernel.scheduler) ? plan.tuning.paths.value_or(default_paths(device, kernel)) : 0;
   report.batch = has_queue ? static_cast<int>(tuning.batch) : 0;
   report.lanes = has_queue ? tuning.lanes : 0;
   report.refill = tuning.refill;
-  report.shade = uses_wave(kernel.form) ? 0 : tuning.shade;
+  report.shade = uses_wave(kernel.scheduler) ? 0 : tuning.shade;
   report.leaf = tuning.leaf;
   report.triangle = tuning.if_if ? 0 : tuning.triangle;
   report.shading_warps = static_cast<int>(tuning.shading_warps);

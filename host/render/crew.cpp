@@ -1,8 +1,8 @@
 #include "host/render/crew.h"
 
+#include "host/distribute/messages.h"
 #include "host/image/job_ranges.h"
 #include "host/render/frame_setup.h"
-#include "host/render/messages.h"
 #include "host/system/at_once.h"
 
 namespace warpath {

@@ -8,7 +8,7 @@
 
 #include <warpath/team.h>
 
-#include "host/render/dealing.h"
+#include "host/distribute/load_balancer.h"
 #include "host/render/exposure.h"
 #include "host/render/trees.h"
 

@@ -49,7 +49,8 @@ void Exposure::start_again(const Rig& rig) {
 
 void Exposure::load(const Image& image) {
   if (image.sums->channels != channels_ || image.sums->words.size() != film_words()) {
-    throw Error("the checkpoint's sums are not those of its settings, so it is damaged; start again without --resume");
+    throw Error(
+        "the checkpoint's sums are not those of its settings, so it is damaged; start again without `Plan::resume`");
   }
   device_.copy(film_.get(), image.sums->words.data(), film_words() * sizeof(std::uint64_t));
 }

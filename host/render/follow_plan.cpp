@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "host/distribute/messages.h"
 #include "host/image/job_ranges.h"
-#include "host/render/messages.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath {
@@ -185,8 +185,9 @@ class Follower {
     if (const std::uint64_t samples = whole_samples(); samples > 0 && samples % 2 == 0)
       rendering_.noise = crew_.noise(samples);
     if (rendering_.noise.value_or(infinity) <= *plan_.noise_target) return;
-    rendering_.warnings.push_back(fmt::format("{} ended the render before --noise-target was seen to be met",
-                                              rendering_.ending == Ending::complete ? "--spp" : "--time-limit"));
+    rendering_.warnings.push_back(
+        fmt::format("{} ended the render before `Plan::noise_target` was seen to be met",
+                    rendering_.ending == Ending::complete ? "`Plan::samples`" : "`Plan::time_limit`"));
   }
 
   const Plan& plan_;

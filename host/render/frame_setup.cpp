@@ -7,14 +7,12 @@
 
 #include <warpath/names.h>
 
-#include "host/compile/scene_hash.h"
 #include "host/compile/stages.h"
-#include "host/import/affine.h"
+#include "host/scene/scene_hash.h"
+#include "host/scene/transform.h"
 
 namespace warpath {
 namespace {
-
-using namespace import;
 
 struct Axes {
   Double3 right, up, forward;

@@ -7,14 +7,14 @@
 #include <warpath/render.h>
 #include <warpath/version.h>
 
-#include "host/compile/scene_hash.h"
+#include "host/distribute/rank_consistency.h"
 #include "host/image/job_ranges.h"
 #include "host/render/follow_plan.h"
 #include "host/render/frame_setup.h"
 #include "host/render/renderer_state.h"
-#include "host/render/roll_call.h"
 #include "host/render/room.h"
-#include "host/render/validate.h"
+#include "host/scene/scene_hash.h"
+#include "host/scene/validate.h"
 #include "host/system/at_once.h"
 #include "host/system/stopwatch.h"
 
@@ -28,9 +28,9 @@ std::vector<std::string> check_resumable(const Plan& plan, const Image& blank) {
   const std::vector wanted{jobs_of(plan, pixels)};
   if (checkpoint.sums || checkpoint.provenance->jobs != wanted) require_sums(checkpoint, plan.resume_name);
   if (!subtract(checkpoint.provenance->jobs, wanted).empty()) {
-    throw Error(fmt::format("{} holds the samples {}, and this render is of {}; raise --spp, or give the same --shard",
-                            plan.resume_name, describe_samples(checkpoint.provenance->jobs, pixels),
-                            describe_samples(wanted, pixels)));
+    throw Error(fmt::format(
+        "{} holds the samples {}, and this render is of {}; raise `Plan::samples`, or give the same `Plan::shard`",
+        plan.resume_name, describe_samples(checkpoint.provenance->jobs, pixels), describe_samples(wanted, pixels)));
   }
   return warnings;
 }
@@ -139,9 +139,10 @@ Rendering Renderer::State::render(const Settings& settings, const Plan& plan) {
   Image blank = blank_image(settings, plan, rendering.launch);
   require_same_work(team.get(), blank, plan);
   if (arithmetics != device->arithmetic()) {
-    rendering.warnings.push_back(fmt::format(
-        "the devices ({}) are of different kinds, so the image will not repeat to the bit; --exact makes it",
-        device_names));
+    rendering.warnings.push_back(
+        fmt::format("the devices ({}) are of different kinds, so the image will not repeat to the bit; "
+                    "`DeviceChoice::exact` makes it",
+                    device_names));
   }
   if (plan.resume != nullptr) std::ranges::move(check_resumable(plan, blank), std::back_inserter(rendering.warnings));
   if (plan.on_warning) std::ranges::for_each(rendering.warnings, std::cref(plan.on_warning));

@@ -33,18 +33,19 @@ void require_device_room(const Device& device, Upload upload, const Settings& se
   if (needed <= free) return;
 
   const std::pair<std::uint64_t, const char*> savings[] = {
-      {launch.report.paths > 0 ? for_paths : 0, "lower --paths, or "},
-      {for_film, "lower --size, or use --crop, or "},
+      {launch.report.paths > 0 ? for_paths : 0, "lower `Tuning::paths`, or "},
+      {for_film, "lower `Settings::width/height`, or use `Settings::crop`, or "},
       {for_scene, "instance repeated meshes or shrink textures, or "}};
   std::string advice;
   for (const auto& [bytes, remedy] : savings) {
     if (bytes > needed - free) advice += remedy;
   }
-  throw Error(fmt::format("{}{} bytes are needed on the {}, and {} are free (the scene takes {}, the film {} and paths "
-                          "in flight {}); {}give it more memory with --device or --max-memory",
-                          upload.is_exact ? "" : "at least ", needed, device.name(), free, for_scene, for_film,
-                          for_paths, advice),
-              Error::Kind::system);
+  throw Error(
+      fmt::format("{}{} bytes are needed on the {}, and {} are free (the scene takes {}, the film {} and paths "
+                  "in flight {}); {}give it more memory with `DeviceChoice::kind` or `DeviceChoice::max_memory`",
+                  upload.is_exact ? "" : "at least ", needed, device.name(), free, for_scene, for_film, for_paths,
+                  advice),
+      Error::Kind::system);
 }
 
 void require_host_room(const Settings& settings, std::uint64_t films) {
@@ -54,7 +55,7 @@ void require_host_room(const Settings& settings, std::uint64_t films) {
       sizeof(float) * channels * window.width * window.height + films * Exposure::bytes(settings);
   if (needed <= installed_memory()) return;
   throw Error(fmt::format("{} bytes of the host's memory are needed for the image, and at most {} are free; lower "
-                          "--size, or use --crop",
+                          "`Settings::width/height`, or use `Settings::crop`",
                           needed, installed_memory()),
               Error::Kind::system);
 }

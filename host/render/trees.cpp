@@ -53,7 +53,7 @@ Trees::Times grow(ResidentScene& scene, const CompiledGeometry& geometry) {
   scene.uproot();
   const bvh::gpu::DeviceTree tree = build_tree_on(scene.device(), geometry);
   scene.plant(std::make_shared<ResidentTree>(
-      ResidentTree{.view = tree.view, .bytes = tree.bytes, .builder = TreeBuilder::gpu, .holdings = {tree.memory}}));
+      ResidentTree{.view = tree.view, .bytes = tree.bytes, .builder = TreeBuilder::gpu, .allocations = {tree.memory}}));
   return {tree.build_seconds, tree.upload_seconds};
 }
 

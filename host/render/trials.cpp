@@ -78,11 +78,12 @@ std::optional<LaneUse> Renderer::count_lanes(const Settings& settings, const Tun
   ChosenLaunch launch = choose_launch(device, trial_plan(settings, tuning, samples), workload);
   if (!device.is_gpu()) return std::nullopt;
   // What a warp's lanes do depends on its thresholds and, but for the exchange scheduler, not on the launch's shape.
-  const Form form = launch.kernel.form == Form::cooperative ? Form::wavefront : launch.kernel.form;
+  const Scheduler scheduler =
+      launch.kernel.scheduler == Scheduler::cooperative ? Scheduler::wavefront : launch.kernel.scheduler;
   const auto counting = [&](const Tuning& shape) {
-    return device.choose_kernel({form, launch.kernel.features, launch.report.layout, shape, true});
+    return device.choose_kernel({scheduler, launch.kernel.features, launch.report.layout, shape, true});
   };
-  const bool smaller = form == Form::exchange && launch.report.block < counting({}).report.block;
+  const bool smaller = scheduler == Scheduler::exchange && launch.report.block < counting({}).report.block;
   launch.kernel = counting(smaller ? Tuning{.block = launch.report.block} : Tuning{});
   launch.tuning.paths_per_lane = launch.kernel.paths_per_lane;
 

@@ -1,7 +1,7 @@
 // The entry points that make up a scheduler, on any kind of device.
 #pragma once
 
-#include "megakernel/launch/form.h"
+#include "megakernel/launch/entry_points.h"
 #include "megakernel/schedule/cooperative.h"
 #include "megakernel/schedule/exchange.h"
 #include "megakernel/schedule/grid.h"
@@ -10,15 +10,15 @@
 namespace warpath {
 
 // `Device::entry<Program, role>()` gives the address of an entry point that runs `Program::run`.
-template <Form form, typename Kernel, typename Device>
+template <Scheduler scheduler, typename Kernel, typename Device>
 Entries entries_of() {
-  if constexpr (form == Form::persistent) {
+  if constexpr (scheduler == Scheduler::persistent) {
     return {Device::template entry<Persistent<Kernel>, Role::main>()};
-  } else if constexpr (form == Form::exchange) {
+  } else if constexpr (scheduler == Scheduler::exchange) {
     return {Device::template entry<Exchange<Kernel>, Role::main>()};
-  } else if constexpr (form == Form::grid) {
+  } else if constexpr (scheduler == Scheduler::grid) {
     return {Device::template entry<Grid<Kernel>, Role::main>()};
-  } else if constexpr (form == Form::cooperative) {
+  } else if constexpr (scheduler == Scheduler::cooperative) {
     return {Device::template entry<Cooperative<Kernel>, Role::main>()};
   } else {
     return {.main = Device::template entry<TraceWave<Kernel>, Role::main>(),
@@ -31,14 +31,14 @@ Entries entries_of() {
 
 // This compiles every scheduler. The exchange scheduler cannot have a shared stack.
 template <typename Kernel, typename Device>
-Entries entries_of(Form form) {
-  if (form == Form::persistent) return entries_of<Form::persistent, Kernel, Device>();
+Entries entries_of(Scheduler scheduler) {
+  if (scheduler == Scheduler::persistent) return entries_of<Scheduler::persistent, Kernel, Device>();
   if constexpr (!Kernel::shared_stack) {
-    if (form == Form::exchange) return entries_of<Form::exchange, Kernel, Device>();
+    if (scheduler == Scheduler::exchange) return entries_of<Scheduler::exchange, Kernel, Device>();
   }
-  if (form == Form::grid) return entries_of<Form::grid, Kernel, Device>();
-  if (form == Form::wavefront) return entries_of<Form::wavefront, Kernel, Device>();
-  return entries_of<Form::cooperative, Kernel, Device>();
+  if (scheduler == Scheduler::grid) return entries_of<Scheduler::grid, Kernel, Device>();
+  if (scheduler == Scheduler::wavefront) return entries_of<Scheduler::wavefront, Kernel, Device>();
+  return entries_of<Scheduler::cooperative, Kernel, Device>();
 }
 
 }  // namespace warpath

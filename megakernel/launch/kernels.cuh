@@ -25,19 +25,19 @@ struct CudaEntries {
   }
 };
 
-template <Form form, typename Kernel>
+template <Scheduler scheduler, typename Kernel>
 constexpr int planned_bytes() {
-  if constexpr (form == Form::persistent) return Persistent<Kernel>::planned_bytes;
-  if constexpr (form == Form::exchange) return Exchange<Kernel>::planned_bytes;
+  if constexpr (scheduler == Scheduler::persistent) return Persistent<Kernel>::planned_bytes;
+  if constexpr (scheduler == Scheduler::exchange) return Exchange<Kernel>::planned_bytes;
   return sizeof(typename Tracer<Kernel>::Memory);
 }
 
-template <Form form, Features features, typename Math, typename Node, int registers, Extra extra>
+template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, Extra extra>
 CompiledKernels compiled_kernels() {
   using Kernel = KernelTraits<features, Math, Node, extra == Extra::shared_stack>;
   constexpr int shade_registers = features == feature::matte ? 64 : 96;
-  return {entries_of<form, Kernel, CudaEntries<registers, shade_registers, extra == Extra::counting>>(),
-          planned_bytes<form, Kernel>(), Kernel::shared_stack ? bvh::shared_stack_bytes : 0};
+  return {entries_of<scheduler, Kernel, CudaEntries<registers, shade_registers, extra == Extra::counting>>(),
+          planned_bytes<scheduler, Kernel>(), Kernel::shared_stack ? bvh::shared_stack_bytes : 0};
 }
 
 }  // namespace warpath

@@ -5,7 +5,7 @@
 
 #include "bvh/layout/nodes.h"
 #include "bvh/math/policy.h"
-#include "megakernel/launch/form.h"
+#include "megakernel/launch/entry_points.h"
 #include "megakernel/scene/features.h"
 
 namespace warpath {
@@ -20,7 +20,7 @@ struct CompiledKernels {
 };
 
 struct Variant {
-  Form form;
+  Scheduler scheduler;
   Features features;
   bool exact;
   int node_width;
@@ -32,7 +32,7 @@ struct Variant {
 std::span<const Variant> variants();
 
 // Defined in that variant's object file.
-template <Form form, Features features, typename Math, typename Node, int registers, Extra extra>
+template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, Extra extra>
 CompiledKernels compiled_kernels();
 
 }  // namespace warpath

@@ -15,7 +15,7 @@
 #include <warpath/export.h>
 #include <warpath/image.h>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 #include "host/system/files.h"
 #include "test/support/scratch_folder.h"
 
@@ -23,7 +23,6 @@ namespace warpath {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace import;
 using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 using Numbers = std::vector<double>;
@@ -164,7 +163,7 @@ TEST_CASE_METHOD(Export, "materials take the peers' exact forms where there are 
   check(material(), R"("reflectance" value="0.5, 0.25, 1")", R"("diffuse" "rgb reflectance" [0.5 0.25 1])");
   check({.roughness = 0}, R"(type="conductor")", R"("conductor" "rgb reflectance" [1 1 1] "float roughness" 0 )");
   check({.roughness = 0.5F}, R"("alpha" value="0.25")", R"("float roughness" 0.25 "bool remaproughness" false)");
-  CHECK_THAT(warnings, ContainsSubstring("--single-scatter"));
+  CHECK_THAT(warnings, ContainsSubstring("`Settings::single_scatter`"));
   check({.metallic = 0}, R"("specular" value="0.5)", "coateddiffuse");
   CHECK_THAT(warnings, ContainsSubstring("lobes differ: \"material 0\""));
 
@@ -238,7 +237,7 @@ TEST_CASE_METHOD(Export, "lights are scaled, and what is left out is named") {
   settings.clamp = 10;
   CHECK(to(Peer::mitsuba).count("<emitter") == 1);
   CHECK(count(R"("intensity" value="2, 4, 6")") == 1);
-  CHECK(warnings == "--clamp is left out\na light's range is left out: \"bulb\"");
+  CHECK(warnings == "`Settings::clamp` is left out\na light's range is left out: \"bulb\"");
   CHECK(to(Peer::pbrt).count(R"("point" "rgb I" [2 4 6])") == 1);
 }
 
@@ -267,7 +266,7 @@ TEST_CASE_METHOD(Export, "a failed export leaves the one before it whole") {
 
 TEST_CASE_METHOD(Export, "what cannot be exported is refused before anything is written") {
   samples = GENERATE(0U, 1U << 31U);
-  CHECK_THROWS_WITH(to(Peer::pbrt), ContainsSubstring("--spp"));
+  CHECK_THROWS_WITH(to(Peer::pbrt), ContainsSubstring("`Plan::samples`"));
   samples = 1;
   triangle().triangles[0][2] = 3;
   CHECK_THROWS_WITH(to(Peer::pbrt), ContainsSubstring("vertex that does not exist"));

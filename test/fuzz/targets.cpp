@@ -9,15 +9,15 @@
 #include <warpath/profile.h>
 #include <warpath/scene.h>
 
-#include "host/import/affine.h"
-#include "host/import/material_slots.h"
+#include "host/scene/material_fields.h"
+#include "host/scene/transform.h"
 #include "test/fuzz/allocation_cap.h"
 
 namespace warpath::test {
 namespace {
 
 namespace fs = std::filesystem;
-using import::is_finite;
+using is_finite;
 
 void promise(bool kept, const std::string& what) {
   if (!kept) throw std::logic_error("a broken promise: " + what);
@@ -51,7 +51,7 @@ void check(const Material& material, const Scene& scene) {
   promise(is_finite(material.base_color) && is_finite(material.emission) &&
               is_finite(Float4{material.alpha, material.metallic, material.roughness, material.ior}),
           "finite materials");
-  for (const std::optional<Texture>* slot : import::texture_slots(material)) {
+  for (const std::optional<Texture>* slot : texture_slots(material)) {
     if (!*slot) continue;
     promise((*slot)->bitmap < scene.bitmaps.size() && (*slot)->uv_set < 2, "textures in range");
     promise(is_finite((*slot)->uv_transform), "finite texture transforms");

@@ -125,7 +125,8 @@ TEST_CASE("Tolerances replace the tests, each in its own direction") {
   CHECK(!passes({{"psnr", 20.1}, {"flip", 0.5}}));
   CHECK_THROWS_WITH(passes({{"ssim", 1}}), says("no metric ssim"));
   CHECK_THROWS_WITH(passes({{"rmse", -1}}), says("no limit"));
-  CHECK_THROWS_WITH(judge(flat(1), {flat(1)}, {.flip = false, .tolerances = {{"flip", 1}}}), says("--no-flip"));
+  CHECK_THROWS_WITH(judge(flat(1), {flat(1)}, {.flip = false, .tolerances = {{"flip", 1}}}),
+                    says("`CompareOptions::flip = false`"));
 }
 
 TEST_CASE("Each route to the noise passes equal means and catches a gain") {

@@ -1,5 +1,5 @@
 // Materials, textures, cameras and lights.
-#include "host/import/material_slots.h"
+#include "host/scene/material_fields.h"
 #include "test/import/inputs.h"
 
 namespace warpath::test {
@@ -78,7 +78,7 @@ TEST_CASE("Each glTF texture reaches its own slot") {
     gltf.set("/materials/0/" + place + "Texture/index", gltf.texture(png(texel(i))));
   }
   const Scene scene = load(gltf.glb());
-  const auto slots = import::texture_slots(scene.materials.at(0));
+  const auto slots = texture_slots(scene.materials.at(0));
   for (std::size_t i = 0; i < slots.size(); ++i) CHECK(texels_of(scene, *slots[i]) == texel(i));
   CHECK(scene.bitmaps.size() == places.size());
 }

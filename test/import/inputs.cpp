@@ -8,12 +8,10 @@
 
 #include <warpath/error.h>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 #include "test/support/scratch_folder.h"
 
 namespace warpath::test {
-
-using namespace import;
 
 Scene load(const Files& files) {
   const ScratchFolder folder;

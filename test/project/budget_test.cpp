@@ -34,8 +34,8 @@ constexpr Budget budgets[] = {
 // clang-format on
 
 // Of the object files, in the order of variants().
-#define WARPATH_NAME(form, features, Math, Node, registers, extra) \
-  std::string_view(#form "_" #features "_" #Math "_" #Node "_" #registers "_" #extra),
+#define WARPATH_NAME(scheduler, features, Math, Node, registers, extra) \
+  std::string_view(#scheduler "_" #features "_" #Math "_" #Node "_" #registers "_" #extra),
 constexpr std::array names{WARPATH_COMPILED_VARIANTS(WARPATH_NAME)};
 
 // The part of `text` from `start` up to the next `end`; empty if there is none.

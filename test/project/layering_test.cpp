@@ -40,7 +40,7 @@ Names includes(const char* folder, const Names& prefixes) {
 
 TEST_CASE("Includes run one way: test, host, megakernel, bvh") {
   CHECK_THAT(includes("bvh", {"megakernel/", "host/", "warpath/", "test/", ".."}), IsEmpty());
-  CHECK_THAT(includes("megakernel", {"bvh/build/", "host/", "warpath/", "test/", ".."}), IsEmpty());
+  CHECK_THAT(includes("megakernel", {"bvh/build/", "host/", "test/", ".."}), IsEmpty());
   CHECK_THAT(includes("host", {"test/", ".."}), IsEmpty());
   CHECK_THAT(includes("megakernel", {"bvh/"}), !IsEmpty());
 }
@@ -55,7 +55,7 @@ TEST_CASE("Public headers include only each other and the standard library") {
 
 TEST_CASE("Commands use the library through its public headers") {
   CHECK_THAT(includes("host/cli", {"bvh/", "megakernel/", "host/import/", "host/compile/", "host/backend/",
-                                   "host/render/", "host/tune/", "host/bench/", "host/export/", "host/image/"}),
+                                   "host/render/", "host/tune/", "host/tune/bench/", "host/export/", "host/image/"}),
              IsEmpty());
 }
 

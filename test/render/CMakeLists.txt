@@ -1,4 +1,4 @@
 find_package(Boost 1.91 CONFIG REQUIRED COMPONENTS context)
 
-warpath_add_tests(render warpath_bench warpath_render Boost::context)
+warpath_add_tests(render warpath_tune Boost::context)
 target_compile_definitions(render_tests PRIVATE WARPATH_ASSETS="${PROJECT_SOURCE_DIR}/assets")

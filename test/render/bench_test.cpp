@@ -6,9 +6,9 @@
 #include <warpath/error.h>
 
 #include "bvh/math/policy.h"
-#include "host/bench/contest.h"
-#include "host/bench/rays.h"
 #include "host/render/default_tuning.h"
+#include "host/tune/bench/contest.h"
+#include "host/tune/bench/rays.h"
 #include "megakernel/bench/packet.h"
 #include "megakernel/bench/per_ray.h"
 #include "test/render/emulator.h"

@@ -146,7 +146,7 @@ TEST_CASE("The framing options move the model and the view as they say") {
   CHECK(staged({.camera = "1"}).settings.camera.eye[2] == 10);
   CHECK(staged({.camera = "0"}).settings.camera.eye[2] == 10);
   CHECK_THROWS_WITH(staged({.camera = "top"}), ContainsSubstring("1 (side)"));
-  CHECK_THROWS_WITH(staged({.eye = {{1, 1, 1}}, .zoom = 2}), ContainsSubstring("--zoom"));
+  CHECK_THROWS_WITH(staged({.eye = {{1, 1, 1}}, .zoom = 2}), ContainsSubstring("`Staging::zoom`"));
   CHECK(staged({.z_up = true}).settings.camera.eye[1] == 10);
 
   const double far = staged({.orbit = {{90, 0}}}).settings.camera.eye[0];

@@ -30,11 +30,11 @@ class RiggedDevice final : public Device {
   std::string name() const override { return "rigged"; }
   std::string arithmetic() const override { return kind_; }
   bool is_gpu() const override { return false; }
-  Holding allocate(std::uint64_t bytes) override { return cpu_->allocate(bytes); }
-  Holding upload(std::span<const std::byte> bytes) override { return cpu_->upload(bytes); }
+  Allocation allocate(std::uint64_t bytes) override { return cpu_->allocate(bytes); }
+  Allocation upload(std::span<const std::byte> bytes) override { return cpu_->upload(bytes); }
   void clear(void* target, std::uint64_t bytes) override { cpu_->clear(target, bytes); }
   void copy(void* target, const void* source, std::uint64_t bytes) override { cpu_->copy(target, source, bytes); }
-  std::vector<Holding> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
+  std::vector<Allocation> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
   ChosenKernel choose_kernel(const KernelRequest& request) override { return cpu_->choose_kernel(request); }
   std::vector<int> register_caps(const KernelRequest& /*request*/) override { return {}; }
   std::uint64_t sum(const FilmSummary& summary) override { return cpu_->sum(summary); }
@@ -240,15 +240,16 @@ TEST_CASE("A device that is held up gets only its first jobs, and one of another
   const Rendering shared = renderer.render(shot.settings, {.samples = 64});
   CHECK(pixel_hash(shared.image) == pixel_hash(shot.image(cpu(), 64)));
   CHECK(shared.samples_by_device[0] < shared.samples_by_device[1]);
-  CHECK_THAT(shared.warnings.at(0), ContainsSubstring("--exact"));
+  CHECK_THAT(shared.warnings.at(0), ContainsSubstring("`DeviceChoice::exact`"));
   CHECK(shared.image.provenance->arithmetic == "exact + sm_90");
 }
 
-TEST_CASE("A GPU and the CPU share a render to the bit under --exact, and with a warning without it", "[gpu]") {
+TEST_CASE("A GPU and the CPU share a render to the bit under `DeviceChoice::exact`, and with a warning without it",
+          "[gpu]") {
   const Shot shot = general_shot();
   DeviceChoice both = gpu_or_skip();
   both.several = {0, DeviceChoice::the_cpu};
-  CHECK_THAT(shot.render(both, {.samples = 16}).warnings.at(0), ContainsSubstring("--exact"));
+  CHECK_THAT(shot.render(both, {.samples = 16}).warnings.at(0), ContainsSubstring("`DeviceChoice::exact`"));
   both.exact = true;
   const Rendering shared = shot.render(both, {.samples = 64});
   CHECK(shared.warnings.empty());

@@ -52,16 +52,17 @@ class EmulatedRender {
   }
 
   // Renders it all, checks the sums and the rays against the single lane's, and returns the slices.
-  std::vector<Slice> check(Form form, WarpTuning tuning, const Emulation& emulation,
+  std::vector<Slice> check(Scheduler scheduler, WarpTuning tuning, const Emulation& emulation,
                            std::optional<double> seconds = {}) {
     current = emulation;
     if (tuning.paths_per_lane == 1) tuning.paths_per_lane = 2 * emulation.warps + 1;
     const auto shared_bytes = static_cast<int>(board_bytes(tuning.paths_per_lane, 32));
-    const Entries entries = entries_of<KernelTraits<features, ExactMath, Node, shared_stack>, EmulatedEntries>(form);
+    const Entries entries =
+        entries_of<KernelTraits<features, ExactMath, Node, shared_stack>, EmulatedEntries>(scheduler);
     const auto call = [&](const void* address) {
       return KernelCall{.address = address, .block = 32 * emulation.warps, .shared_bytes = shared_bytes};
     };
-    const ChosenKernel kernel{form,
+    const ChosenKernel kernel{scheduler,
                               features,
                               call(entries.main),
                               call(entries.advance),
@@ -94,7 +95,8 @@ class EmulatedRender {
 
 using MatteRender = EmulatedRender<feature::matte, bvh::Node4>;
 
-constexpr std::array forms{Form::persistent, Form::grid, Form::wavefront, Form::cooperative, Form::exchange};
+constexpr std::array schedulers{Scheduler::persistent, Scheduler::grid, Scheduler::wavefront, Scheduler::cooperative,
+                                Scheduler::exchange};
 
 template <typename Render>
 void check_schedulers(Render& render) {
@@ -105,12 +107,12 @@ void check_schedulers(Render& render) {
       WarpTuning{.batch = 5, .lanes = 16, .refill = 32, .shade = 32, .leaf = 32, .triangle = 32},
       WarpTuning{.batch = 100, .refill = 20, .shade = 3, .leaf = 10, .if_if = true},
       WarpTuning{.lanes = 3, .refill = 1, .leaf = 32, .if_if = true}};
-  for (const Form form : forms) {
+  for (const Scheduler scheduler : schedulers) {
     for (std::uint64_t i = 0; i < tunings.size(); ++i) {
-      if (form == Form::exchange && Render::has_shared_stack) continue;
-      CAPTURE(form, i);
+      if (scheduler == Scheduler::exchange && Render::has_shared_stack) continue;
+      CAPTURE(scheduler, i);
       render.paths = i == 0 ? 2000 : 300;
-      render.check(form, tunings[i], {.warps = 3, .seed = 1000 * i});
+      render.check(scheduler, tunings[i], {.warps = 3, .seed = 1000 * i});
     }
   }
 }
@@ -155,7 +157,8 @@ TEST_CASE("The exchange scheduler ends with the serial bits under thousands of s
                             .convoy = 1U << pick(6, 2),
                             .short_of_rays = threshold(7),
                             .patience = 1 << pick(8, 6)};
-    render.check(Form::exchange, tuning, {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
+    render.check(Scheduler::exchange, tuning,
+                 {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
   }
 }
 
@@ -165,7 +168,7 @@ TEST_CASE("Emulated warps end, with each job done once, when they outnumber the 
       GENERATE(std::pair(1U, 1U), std::pair(31U, 1U), std::pair(33U, 7U));
   MatteRender render(shot, 1);
   const Emulation emulation{.warps = GENERATE(1, 12), .seed = GENERATE(100U, 200U)};
-  for (const Form form : forms) CHECK(render.check(form, matte_tuning, emulation).size() == 1);
+  for (const Scheduler scheduler : schedulers) CHECK(render.check(scheduler, matte_tuning, emulation).size() == 1);
 }
 
 TEST_CASE("Past its deadline a launch takes no more jobs, so long paths cannot stretch it") {
@@ -176,30 +179,30 @@ TEST_CASE("Past its deadline a launch takes no more jobs, so long paths cannot s
   shot.settings.max_bounces = 10000;
   MatteRender render(shot, 5);
   render.paths = 64;
-  for (const Form form : forms) {
-    CAPTURE(form);
+  for (const Scheduler scheduler : schedulers) {
+    CAPTURE(scheduler);
     // Each warp takes its first batch in any case, unless another has closed the exchange.
-    const std::uint64_t jobs = render.check(form, matte_tuning, {.warps = 2}, 0).front().jobs;
-    CHECK(jobs <= (form == Form::grid ? 256 : 64));
-    CHECK(jobs >= (form == Form::grid ? 256 : form == Form::exchange ? 1 : 64));
+    const std::uint64_t jobs = render.check(scheduler, matte_tuning, {.warps = 2}, 0).front().jobs;
+    CHECK(jobs <= (scheduler == Scheduler::grid ? 256 : 64));
+    CHECK(jobs >= (scheduler == Scheduler::grid ? 256 : scheduler == Scheduler::exchange ? 1 : 64));
   }
 }
 
 TEST_CASE("The counting build sees the same work under every scheduler, on fuller warps with refilling") {
   MatteRender render(matte_shot(), 4);
-  const auto tally = [&](Form form, const WarpTuning& tuning, Work work) {
-    return render.check(form, tuning, {.warps = 2}).front().counters.tallies[static_cast<int>(work)];
+  const auto tally = [&](Scheduler scheduler, const WarpTuning& tuning, Work work) {
+    return render.check(scheduler, tuning, {.warps = 2}).front().counters.tallies[static_cast<int>(work)];
   };
   const auto lanes_a_step = [&](const WarpTuning& tuning) {
-    const Tally nodes = tally(Form::persistent, tuning, Work::node);
+    const Tally nodes = tally(Scheduler::persistent, tuning, Work::node);
     return static_cast<double>(nodes.lanes) / static_cast<double>(nodes.steps);
   };
   CHECK(lanes_a_step({.lanes = 1}) == 1);
   CHECK(lanes_a_step({.lanes = 16}) < 16);
   CHECK(lanes_a_step(matte_tuning) > 1.3 * lanes_a_step(classic_tuning));
-  const std::uint64_t shaded = tally(Form::persistent, matte_tuning, Work::shade).lanes;
+  const std::uint64_t shaded = tally(Scheduler::persistent, matte_tuning, Work::shade).lanes;
   CHECK(shaded > 4 * 33 * 19);
-  for (const Form form : forms) CHECK(tally(form, rich_tuning, Work::shade).lanes == shaded);
+  for (const Scheduler scheduler : schedulers) CHECK(tally(scheduler, rich_tuning, Work::shade).lanes == shaded);
 }
 
 TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every material together") {

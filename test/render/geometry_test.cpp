@@ -4,14 +4,13 @@
 
 #include <warpath/error.h>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 #include "test/render/studio.h"
 #include "test/support/scratch_folder.h"
 
 namespace warpath::test {
 namespace {
 
-using namespace import;
 using Catch::Approx;
 
 // Radiance below the centre of a 2x2 lamp of radiance 1, one unit above a floor of albedo 0.5.
@@ -65,7 +64,7 @@ DEVICE_TEST_CASE("No sky leaks into a closed mesh, at the origin or far from it,
   CHECK(mean_radiance(shot.render(device, {.samples = 256, .tuning = {.layout = layout}}).image) == 0);
 }
 
-DEVICE_TEST_CASE("An area light matches its closed form, also when mirrored or instanced") {
+DEVICE_TEST_CASE("An area light matches its closed scheduler, also when mirrored or instanced") {
   const double mirror = GENERATE(1.0, -1.0);
   const bool instanced = GENERATE(false, true);
   std::vector<Transform> places{moved({}, {mirror, 1, 1})};

@@ -82,7 +82,7 @@ TEST_CASE("A checkpoint of another render is refused, with the difference named"
   SECTION("layers") { shot.settings.layers = {Layer::depth}, refused_for("aov"); }
   SECTION("material") { shot.scene.materials[1].base_color[2] = 0, refused_for("scene"); }
   SECTION("light") { shot.scene.lights[0].position[1] = 2, refused_for("scene"); }
-  SECTION("fewer samples") { plan.samples = 3, refused_for("--spp"); }
+  SECTION("fewer samples") { plan.samples = 3, refused_for("`Plan::samples`"); }
   SECTION("no sums") { checkpoint.sums.reset(), refused_for("sums"); }
   SECTION("another kind of device only warns") {
     checkpoint.provenance->arithmetic = "sm_90";
@@ -119,7 +119,7 @@ DEVICE_TEST_CASE("A noise target stops at a fixed count, resumed or not, near th
   plan.resume = &begun;
   CHECK(pixel_hash(renderer.render(shot.settings, plan).image) == pixel_hash(rendering.image));
   CHECK_THAT(renderer.render(shot.settings, {.samples = 16, .noise_target = 1e-6}).warnings.at(0),
-             ContainsSubstring("--noise-target"));
+             ContainsSubstring("`Plan::noise_target`"));
 }
 
 DEVICE_TEST_CASE("A time limit ends an endless render, but not before every pixel has a sample") {

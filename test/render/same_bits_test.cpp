@@ -5,7 +5,7 @@
 
 #include <warpath/compare.h>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 #include "test/render/studio.h"
 
 namespace warpath::test {
@@ -75,7 +75,7 @@ TEST_CASE("A stack that outgrows shared memory gives the bits of a local one", "
   for (int i = 0; i < 20000; ++i) {
     const double turn = i * 0.001;
     const Double3 along{2 * std::cos(turn), 2 * std::sin(turn), 2 * std::cos(7 * turn)};
-    const Transform sliver = import::from_columns(along, {0, 0, 1e-4}, {-along[1], along[0], 0}, {0, 0.5, 0});
+    const Transform sliver = from_columns(along, {0, 0, 1e-4}, {-along[1], along[0], 0}, {0, 0.5, 0});
     shot.add(square(), lambert(0.6F), {sliver});
   }
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
@@ -210,9 +210,10 @@ DEVICE_TEST_CASE("Device memory does not depend on the number of samples") {
 TEST_CASE("A launch that the GPU cannot honour is refused by name", "[gpu]") {
   const DeviceChoice device = gpu_or_skip();
   const Shot shot = general_shot();
-  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.block = 1024}}), ContainsSubstring("--block 1024"));
-  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.blocks_per_sm = 64}}), ContainsSubstring("--blocks-per-sm 64"));
-  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.registers = 33}}), ContainsSubstring("--registers 33"));
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.block = 1024}}), ContainsSubstring("`Tuning::block` 1024"));
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.blocks_per_sm = 64}}),
+                    ContainsSubstring("`Tuning::blocks_per_sm` 64"));
+  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.registers = 33}}), ContainsSubstring("`Tuning::registers` 33"));
   CHECK_THROWS_WITH(shot.render({.kind = device.kind, .index = 999}, {}), ContainsSubstring("cuda:999"));
 }
 

@@ -2,11 +2,9 @@
 
 #include <numeric>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::test {
-
-using namespace import;
 
 DeviceChoice cpu() { return {.kind = DeviceChoice::Kind::cpu}; }
 

@@ -76,7 +76,7 @@ DEVICE_TEST_CASE("The GPU's builder gives the image of the others, and only bvh4
   CHECK(pixel_hash(quick.image) ==
         pixel_hash(shot.render(device, {.samples = 4, .tuning = {.builder = TreeBuilder::sbvh}}).image));
   CHECK_THROWS_WITH(shot.render(device, {.tuning = {.layout = TreeLayout::bvh8, .builder = TreeBuilder::gpu}}),
-                    Catch::Matchers::ContainsSubstring("--builder gpu makes only bvh4"));
+                    Catch::Matchers::ContainsSubstring("`Tuning::builder` gpu makes only bvh4"));
 }
 
 DEVICE_TEST_CASE("A better tree takes the quick one's place within a render, frees it, and changes no bit") {

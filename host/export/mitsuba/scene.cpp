@@ -6,12 +6,11 @@
 #include "host/export/mitsuba/bsdf.h"
 #include "host/export/mitsuba/xml.h"
 #include "host/export/peers.h"
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
 
-using namespace import;
 using namespace xml;
 
 constexpr double degrees = 180 / std::numbers::pi;
@@ -32,10 +31,10 @@ std::string integrator(const Contents& contents, Destination& destination) {
   const Settings& settings = contents.settings;
   std::string properties = integer("max_depth", settings.max_bounces + 1);
   if (settings.transparent) {
-    destination.warn("--transparent hides emitters from Mitsuba's camera as well as the sky");
+    destination.warn("`Settings::transparent` hides emitters from Mitsuba's camera as well as the sky");
     properties += flag("hide_emitters", true);
   }
-  if (settings.clamp) destination.warn("--clamp is left out");
+  if (settings.clamp) destination.warn("`Settings::clamp` is left out");
   std::string paths = plugin("integrator", path_tracer(contents.geometry), properties);
 
   const std::map<Layer, const char*> known{{Layer::albedo, "Albedo:albedo"},
@@ -47,7 +46,7 @@ std::string integrator(const Contents& contents, Destination& destination) {
     if (settings.layers.contains(layer)) layers.push_back(name);
   }
   if (layers.empty()) return paths;
-  destination.warn("--aov gives Mitsuba's own layers, whose albedo and normals are defined differently");
+  destination.warn("`Settings::layers` gives Mitsuba's own layers, whose albedo and normals are defined differently");
   return plugin("integrator", "aov", text("aovs", fmt::format("{}", fmt::join(layers, ","))) + paths);
 }
 
@@ -76,7 +75,7 @@ std::string sensor(const Contents& contents, Destination& destination) {
   // warpath clips nothing.
   std::string properties = number("near_clip", 1e-7) + number("far_clip", 1e20) + film(settings) + sampler(contents);
   if (camera.orthographic_height > 0) {
-    if (settings.aperture > 0) destination.warn("--aperture is left out of an orthographic camera");
+    if (settings.aperture > 0) destination.warn("`Settings::aperture` is left out of an orthographic camera");
     const double half_width = camera.orthographic_height * settings.width / settings.height / 2;
     return plugin("sensor", "orthographic", looking(camera.eye, camera.forward, camera.up, half_width) + properties);
   }

@@ -4,12 +4,10 @@
 
 #include "host/export/pbrt/material.h"
 #include "host/export/peers.h"
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
-
-using namespace import;
 
 std::string spell(const Double3& value) { return fmt::format("{}", fmt::join(narrow(value), " ")); }
 
@@ -33,10 +31,10 @@ std::string camera(const Settings& settings) {
 
 std::string film(const Settings& settings, Destination& destination) {
   if (settings.transparent || settings.layers.contains(Layer::alpha)) {
-    destination.warn("--transparent and the alpha layer are left out");
+    destination.warn("`Settings::transparent` and the alpha layer are left out");
   }
   const bool layered = settings.layers.size() > settings.layers.count(Layer::alpha);
-  if (layered) destination.warn("--aov gives pbrt's own layers, which have no depth and another albedo");
+  if (layered) destination.warn("`Settings::layers` gives pbrt's own layers, which have no depth and another albedo");
   std::string lines = fmt::format(
       R"(Film {} "string filename" "scene.exr" "bool savefp16" false "integer xresolution" {} "integer yresolution" {})",
       layered ? R"("gbuffer" "string coordinatesystem" "world")" : R"("rgb")", settings.width, settings.height);
@@ -45,7 +43,7 @@ std::string film(const Settings& settings, Destination& destination) {
                          crop->top + crop->height);
   }
   if (settings.clamp) {
-    destination.warn("--clamp limits pbrt's samples in XYZ, not in RGB");
+    destination.warn("`Settings::clamp` limits pbrt's samples in XYZ, not in RGB");
     lines += fmt::format(R"( "float maxcomponentvalue" {})", *settings.clamp);
   }
   if (settings.filter == PixelFilter::box) return lines + "\nPixelFilter \"box\"\n";

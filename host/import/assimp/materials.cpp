@@ -5,7 +5,7 @@
 
 #include <fmt/ranges.h>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::assimp {
 namespace {

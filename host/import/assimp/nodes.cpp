@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "host/import/affine.h"
 #include "host/import/classic/fixtures.h"
 #include "host/import/limits.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::assimp {
 namespace {

@@ -5,8 +5,8 @@
 #include <meshoptimizer.h>
 
 #include "host/image/srgb.h"
-#include "host/import/affine.h"
 #include "host/import/vertices.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::assimp {
 namespace {

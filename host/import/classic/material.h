@@ -6,8 +6,8 @@
 
 #include <warpath/scene.h>
 
-#include "host/import/material_slots.h"
 #include "host/import/warnings.h"
+#include "host/scene/material_fields.h"
 
 namespace warpath::import {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <numbers>
 
-#include "host/import/affine.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::gltf {
 namespace {

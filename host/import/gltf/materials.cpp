@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "host/import/affine.h"
-#include "host/import/material_slots.h"
 #include "host/import/textures/bake.h"
+#include "host/scene/material_fields.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::gltf {
 namespace {

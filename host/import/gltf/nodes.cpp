@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "host/import/affine.h"
 #include "host/import/gltf/accessor.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::gltf {
 namespace {

@@ -5,11 +5,11 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
-#include "host/import/affine.h"
 #include "host/import/diagnose.h"
 #include "host/import/gltf/cameras_and_lights.h"
 #include "host/import/gltf/materials.h"
 #include "host/import/limits.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import::gltf {
 namespace {

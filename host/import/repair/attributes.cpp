@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <tbb/parallel_for_each.h>
 
-#include "host/import/affine.h"
-#include "host/import/material_slots.h"
 #include "host/import/repair/repair.h"
 #include "host/import/repair/tangents.h"
+#include "host/scene/material_fields.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

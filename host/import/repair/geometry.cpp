@@ -3,12 +3,12 @@
 
 #include <tbb/parallel_for_each.h>
 
-#include "host/import/affine.h"
 #include "host/import/blocks.h"
 #include "host/import/limits.h"
 #include "host/import/repair/repair.h"
 #include "host/import/repair/zero_area.h"
 #include "host/import/vertices.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

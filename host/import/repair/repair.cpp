@@ -3,7 +3,7 @@
 #include <warpath/error.h>
 
 #include "host/import/diagnose.h"
-#include "host/import/material_slots.h"
+#include "host/scene/material_fields.h"
 
 namespace warpath::import {
 namespace {

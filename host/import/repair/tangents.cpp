@@ -2,9 +2,9 @@
 
 #include <meshoptimizer.h>
 
-#include "host/import/affine.h"
 #include "host/import/blocks.h"
 #include "host/import/vertices.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

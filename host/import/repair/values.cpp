@@ -4,10 +4,10 @@
 
 #include <fmt/ranges.h>
 
-#include "host/import/affine.h"
 #include "host/import/limits.h"
-#include "host/import/material_slots.h"
 #include "host/import/repair/repair.h"
+#include "host/scene/material_fields.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

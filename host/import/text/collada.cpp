@@ -6,12 +6,12 @@
 
 #include <boost/property_tree/xml_parser.hpp>
 
-#include "host/import/affine.h"
 #include "host/import/classic/fixtures.h"
 #include "host/import/diagnose.h"
 #include "host/import/expansion.h"
 #include "host/import/text/lines.h"
 #include "host/import/text/xml_tags.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {

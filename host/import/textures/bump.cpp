@@ -1,7 +1,7 @@
 #include "host/import/textures/bump.h"
 
-#include "host/import/affine.h"
 #include "host/import/textures/bake.h"
+#include "host/scene/transform.h"
 
 namespace warpath::import {
 

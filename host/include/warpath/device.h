@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <warpath/scheduler.h>
+
 namespace warpath {
 
 struct Gpu {
@@ -54,14 +56,6 @@ struct DeviceChoice {
 
   // Renders are shared with these ranks, and the GPU that is tried first is the node's next. See team.h.
   std::shared_ptr<Team> team;
-};
-
-enum class Scheduler {
-  persistent,   // one kernel, whose warps take batches of jobs and refill their lanes
-  grid,         // one thread for each job
-  wavefront,    // paths in a buffer, and a kernel for each stage
-  cooperative,  // the wavefront's stages in one launch, with a grid sync between them
-  exchange,     // one persistent kernel, in which warps that only trace pass paths to warps that only shade
 };
 
 enum class Loop { while_while, if_if };

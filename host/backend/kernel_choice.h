@@ -1,0 +1,52 @@
+// What a render asks of a device's kernels, and the kernel and launch shape that the device chooses.
+#pragma once
+
+#include <algorithm>
+
+#include <warpath/device.h>
+
+#include "megakernel/launch/entry_points.h"
+#include "megakernel/schedule/footprint.h"
+#include "megakernel/schedule/launch.h"
+
+namespace warpath {
+
+struct KernelCall {
+  const void* address = nullptr;  // meaningful to the device that chose it
+  int blocks = 1;
+  int block = 1;
+  int shared_bytes = 0;
+  int resident_warps = 1;
+  bool cooperative = false;
+};
+
+// Only the wavefront has more calls than `main`, as in Entries. The grid's blocks are set for each launch.
+struct ChosenKernel {
+  Scheduler scheduler = Scheduler::persistent;
+  Features features = 0;
+  KernelCall main, advance, begin, sort, shade;
+  LaunchReport report;               // what the device decides of it
+  std::uint32_t paths_per_lane = 1;  // as in WarpTuning
+
+  // What a launch needs in Launch::wave, with so many paths in a wavefront.
+  std::uint64_t scratch_bytes(std::uint64_t wave_paths) const {
+    const std::uint64_t lanes = std::min(main.block, 32);
+    const std::uint64_t for_a_block = scheduler == Scheduler::exchange ? paths_per_lane * lanes
+                                      : scheduler == Scheduler::persistent
+                                          ? std::uint64_t{reserve_per_lane} * main.block
+                                          : 0;
+    return wave_paths * Wave::bytes_per_path + main.blocks * for_a_block * stash_bytes_per_path;
+  }
+};
+
+inline int width_of(TreeLayout layout) { return layout == TreeLayout::bvh2 ? 2 : layout == TreeLayout::bvh4 ? 4 : 8; }
+
+struct KernelRequest {
+  Scheduler scheduler;
+  Features features;
+  TreeLayout layout;
+  const Tuning& tuning;
+  bool counting = false;  // only a GPU has such kernels
+};
+
+}  // namespace warpath

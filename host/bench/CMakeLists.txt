@@ -1,3 +1,0 @@
-warpath_add_library(warpath_bench warpath_render)
-target_sources(warpath_bench PRIVATE ${PROJECT_SOURCE_DIR}/megakernel/bench/trace_kernels.cu)
-target_compile_definitions(warpath_bench PRIVATE XXH_INLINE_ALL)

@@ -1,0 +1,72 @@
+#include "host/cli/option_names.h"
+
+#include <warpath/error.h>
+
+namespace warpath::cli {
+
+std::string with_option_names(std::string_view message) {
+  static const SettingNames options{
+      {"BenchPlan::repeats", "--repeats"},
+      {"BenchPlan::samples", "--spp"},
+      {"CompareOptions::flip = false", "--no-flip"},
+      {"CompareOptions::reference_converged", "--ref-converged"},
+      {"CompareOptions::tolerances", "--tolerance"},
+      {"DeviceChoice::exact", "--exact"},
+      {"DeviceChoice::kind", "--device"},
+      {"DeviceChoice::max_memory", "--max-memory"},
+      {"DeviceChoice::team", "--mpi"},
+      {"DeviceChoice::threads", "--threads"},
+      {"Lighting::light_scale", "--light-scale"},
+      {"Lighting::sky_map/sky_radiance", "--env"},
+      {"Lighting::sky_rotation", "--env-rotate"},
+      {"Lighting::sky_scale", "--env-scale"},
+      {"Plan::checkpoint_every", "--checkpoint-every"},
+      {"Plan::noise_target", "--noise-target"},
+      {"Plan::resume", "--resume"},
+      {"Plan::samples", "--spp"},
+      {"Plan::shard", "--shard"},
+      {"Plan::time_limit", "--time-limit"},
+      {"RenderJob::denoise", "--denoise"},
+      {"Settings::aperture", "--aperture"},
+      {"Settings::clamp", "--clamp"},
+      {"Settings::crop", "--crop"},
+      {"Settings::filter", "--filter"},
+      {"Settings::focus_distance", "--focus-distance"},
+      {"Settings::layers", "--aov"},
+      {"Settings::max_bounces", "--max-bounces"},
+      {"Settings::seed", "--seed"},
+      {"Settings::single_scatter", "--single-scatter"},
+      {"Settings::transparent", "--transparent"},
+      {"Settings::width/height", "--size"},
+      {"Staging::camera", "--camera"},
+      {"Staging::eye", "--eye"},
+      {"Staging::fov", "--fov"},
+      {"Staging::orbit", "--orbit"},
+      {"Staging::orthographic_height", "--orthographic"},
+      {"Staging::target", "--target"},
+      {"Staging::up", "--up"},
+      {"Staging::zoom", "--zoom"},
+      {"Tour::cameras", "--cameras"},
+      {"Tour::turntable", "--turntable"},
+      {"Tuning::batch", "--batch"},
+      {"Tuning::block", "--block"},
+      {"Tuning::blocks_per_sm", "--blocks-per-sm"},
+      {"Tuning::builder", "--builder"},
+      {"Tuning::classic", "--classic"},
+      {"Tuning::lanes", "--lanes"},
+      {"Tuning::layout", "--bvh"},
+      {"Tuning::leaf", "--leaf"},
+      {"Tuning::loop", "--loop"},
+      {"Tuning::paths", "--paths"},
+      {"Tuning::refill", "--refill"},
+      {"Tuning::registers", "--registers"},
+      {"Tuning::scheduler", "--scheduler"},
+      {"Tuning::shade", "--shade"},
+      {"Tuning::shading_warps", "--shading-warps"},
+      {"Tuning::stack", "--stack"},
+      {"Tuning::triangle", "--triangle"},
+  };
+  return rename_settings(message, options);
+}
+
+}  // namespace warpath::cli

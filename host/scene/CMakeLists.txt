@@ -1,0 +1,2 @@
+warpath_add_library(warpath_scene warpath_codecs)
+target_compile_definitions(warpath_scene PRIVATE XXH_INLINE_ALL)

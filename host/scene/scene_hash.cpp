@@ -1,0 +1,78 @@
+#include "host/scene/scene_hash.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "host/scene/material_fields.h"
+
+namespace warpath {
+namespace {
+
+class Hasher {
+ public:
+  template <typename... Values>
+  void add(const Values&... values) {
+    (add_one(values), ...);
+  }
+
+  std::string digest() const { return fmt::format("{:016x}", state_); }
+
+ private:
+  void add_bytes(const void* bytes, std::size_t size) { state_ = XXH3_64bits_withSeed(bytes, size, state_); }
+
+  // For values with no padding.
+  template <typename Value>
+  void add_one(const Value& value) {
+    add_bytes(&value, sizeof value);
+  }
+
+  template <typename Value>
+  void add_one(const std::vector<Value>& values) {
+    add_bytes(values.data(), values.size() * sizeof(Value));
+  }
+
+  std::uint64_t state_ = 0;
+};
+
+void add_material(Hasher& hasher, const Material& m) {
+  hasher.add(m.base_color, m.alpha, m.alpha_mode, m.alpha_cutoff, m.metallic, m.roughness, m.normal_scale, m.emission,
+             m.double_sided, m.unlit, m.ior, m.specular, m.specular_color, m.transmission, m.solid, m.attenuation_color,
+             m.attenuation_distance, m.clearcoat, m.clearcoat_roughness, m.clearcoat_normal_scale, m.sheen_color,
+             m.sheen_roughness, m.anisotropy, m.anisotropy_rotation);
+  for (const auto* slot : texture_slots(m)) {
+    const Texture t = slot->value_or(Texture{});
+    hasher.add(slot->has_value(), t.bitmap, t.wrap_u, t.wrap_v, t.nearest, t.uv_set, t.uv_transform);
+  }
+}
+
+void add_bitmap(Hasher& hasher, const Bitmap& bitmap) {
+  hasher.add(bitmap.width, bitmap.height);
+  std::visit([&](const auto& texels) { hasher.add(texels); }, bitmap.texels);
+}
+
+}  // namespace
+
+std::string hash_of(const Scene& scene) {
+  Hasher hasher;
+  for (const Mesh& mesh : scene.meshes) {
+    hasher.add(std::uint64_t{mesh.primitives.size()});
+    for (const Primitive& p : mesh.primitives) {
+      hasher.add(p.triangles, p.positions, p.normals, p.tangents, p.uvs[0], p.uvs[1], p.colors, p.material);
+    }
+  }
+  for (const Instance& instance : scene.instances) hasher.add(instance.mesh, instance.to_world.rows);
+  for (const Material& material : scene.materials) add_material(hasher, material);
+  for (const Bitmap& bitmap : scene.bitmaps) add_bitmap(hasher, bitmap);
+  for (const Light& l : scene.lights) {
+    hasher.add(l.kind, l.intensity, l.position, l.direction, l.inner_cone, l.outer_cone, l.range);
+  }
+  return hasher.digest();
+}
+
+std::string hash_of(const Bitmap& bitmap) {
+  Hasher hasher;
+  add_bitmap(hasher, bitmap);
+  return hasher.digest();
+}
+
+}  // namespace warpath

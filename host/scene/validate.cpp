@@ -1,0 +1,57 @@
+#include "host/scene/validate.h"
+
+#include "host/scene/transform.h"
+#include "host/system/require.h"
+
+namespace warpath {
+namespace {
+
+constexpr double most_radiance = 1e30;
+constexpr double farthest = 1e15;
+
+void validate_camera(const Camera& camera) {
+  for (const double coordinate : camera.eye) require_within("`Staging::eye`", coordinate, -farthest, farthest);
+  require(length(unit(camera.forward)) > 0,
+          "`Staging::target`: the camera looks in no direction; give a point away from `Staging::eye`");
+  require(length(cross(unit(camera.forward), unit(camera.up))) > 1e-6,
+          "`Staging::up`: it is zero or lies along the view; give another direction");
+  require_within("`Staging::orthographic_height`", camera.orthographic_height, 0, farthest);
+  if (camera.orthographic_height == 0 && !(camera.fov > 0 && camera.fov < 180)) {
+    throw Error(fmt::format("`Staging::fov` {}: give an angle between 0 and 180 degrees", camera.fov));
+  }
+}
+
+}  // namespace
+
+void validate(const Lighting& lighting) {
+  for (const float channel : lighting.sky_radiance)
+    require_within("`Lighting::sky_map/sky_radiance`", channel, 0, most_radiance);
+  require_within("`Lighting::sky_scale`", lighting.sky_scale, 0, most_radiance);
+  require_within("`Lighting::sky_rotation`", lighting.sky_rotation, -1e6, 1e6);
+  require_within("`Lighting::light_scale`", lighting.light_scale, 0, most_radiance);
+}
+
+void validate(const DeviceChoice& device) {
+  require_within("`DeviceChoice::threads`", device.threads.value_or(1), 1, most_threads);
+}
+
+void validate(const Settings& settings) {
+  const auto fits = [](std::uint32_t side) { return side >= 1 && side <= Settings::max_side; };
+  require(fits(settings.width) && fits(settings.height) &&
+              std::uint64_t{settings.width} * settings.height <= Settings::max_pixels,
+          fmt::format("`Settings::width/height` {}x{}: give sides from 1 to {}, and at most {} pixels", settings.width,
+                      settings.height, Settings::max_side, Settings::max_pixels));
+  if (const auto& crop = settings.crop) {
+    require(crop->width > 0 && crop->height > 0 && std::uint64_t{crop->left} + crop->width <= settings.width &&
+                std::uint64_t{crop->top} + crop->height <= settings.height,
+            fmt::format("`Settings::crop` {},{},{},{}: give a window of at least one pixel within the {}x{} frame",
+                        crop->left, crop->top, crop->width, crop->height, settings.width, settings.height));
+  }
+  validate_camera(settings.camera);
+  require_within("`Settings::aperture`", settings.aperture, 0, farthest);
+  require_within("`Settings::focus_distance`", settings.focus_distance, 1 / farthest, farthest);
+  require_within("`Settings::max_bounces`", settings.max_bounces, 0, Settings::most_bounces);
+  require_positive("`Settings::clamp`", settings.clamp);
+}
+
+}  // namespace warpath
