@@ -16,7 +16,7 @@ class SliceRun {
  public:
   SliceRun(Device& device, const ChosenKernel& kernel, const Launch& launch, const SliceRequest& request)
       : device_(device), kernel_(kernel), launch_(launch), request_(request) {
-    launch_.jobs = jobs(0, request.count);
+    launch_.jobs = request.jobs;
     device_.copy(launch_.counters, &counters_, sizeof counters_);
   }
 
@@ -28,24 +28,24 @@ class SliceRun {
       throw Error("the exchange scheduler left paths unfinished, which is a fault; use `Tuning::scheduler` persistent",
                   Error::Kind::system);
     }
-    counters_.next_job = min(counters_.next_job, request_.count);
+    counters_.next_job = min(counters_.next_job, request_.jobs.count);
     return counters_;
   }
 
   // A plain launch cannot stop early, so under a deadline each is sized to the time left, by the speed so far.
   Counters grids() {
     std::uint32_t done = 0;
-    double wanted = request_.seconds ? 4.0 * kernel_.main.resident_warps * kernel_.main.block : request_.count;
+    double wanted = request_.seconds ? 4.0 * kernel_.main.resident_warps * kernel_.main.block : request_.jobs.count;
     do {
-      const auto count = static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, request_.count - done));
+      const auto count = static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, request_.jobs.count - done));
       KernelCall call = kernel_.main;
       call.blocks = static_cast<int>((count + call.block - 1) / call.block);
-      launch_.jobs = jobs(done, count);
+      launch_.jobs = request_.jobs.part(done, count);
       enqueue(call);
       look();
       done += count;
       wanted = done * std::clamp(request_.seconds.value_or(0) / stopwatch_.seconds() - 1, 0.25, 8.0);
-    } while (done < request_.count && !late());
+    } while (done < request_.jobs.count && !late());
     counters_.next_job = done;
     return counters_;
   }
@@ -60,15 +60,11 @@ class SliceRun {
         }
       }
       look();
-    } while (counters_.wave.survivors > 0 || (counters_.next_job < request_.count && !late()));
+    } while (counters_.wave.survivors > 0 || (counters_.next_job < request_.jobs.count && !late()));
     return counters_;
   }
 
  private:
-  JobSlice jobs(std::uint32_t skipped, std::uint32_t count) const {
-    return JobSlice::of(request_.first + skipped, count, request_.width, request_.height);
-  }
-
   bool late() const { return request_.seconds && stopwatch_.seconds() >= *request_.seconds; }
   void look() { device_.copy(&counters_, launch_.counters, sizeof counters_); }
 

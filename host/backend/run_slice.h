@@ -5,11 +5,8 @@
 
 namespace warpath {
 
-// Jobs from `first`, of an image of that size.
 struct SliceRequest {
-  std::uint64_t first;
-  std::uint32_t count;
-  std::uint32_t width, height;
+  JobSlice jobs;
   std::optional<double> seconds;  // after about this long no more jobs are begun, but at least one always is
 };
 

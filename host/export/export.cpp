@@ -6,6 +6,7 @@
 #include "host/compile/stages.h"
 #include "host/export/peers.h"
 #include "host/export/sky.h"
+#include "host/scene/check_scene.h"
 #include "host/scene/transform.h"
 #include "host/scene/validate.h"
 #include "host/system/files.h"

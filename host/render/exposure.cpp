@@ -21,12 +21,15 @@ Exposure::Exposure(Device& device, const Rig& rig, const Settings& settings, Ima
   if (!filter_.empty()) device_filter_ = device.upload(std::as_bytes(std::span(filter_)));
   set_rig(rig);
   view_.film.words = static_cast<std::uint64_t*>(film_.get());
-  view_.camera.filter = static_cast<const float*>(device_filter_.get());
+  const ViewRecord record = view_record_of(settings, static_cast<const float*>(device_filter_.get()));
+  record_ = device.allocate(sizeof record);
+  device.copy(record_.get(), &record, sizeof record);
+  view_.views = static_cast<const ViewRecord*>(record_.get());
 }
 
 std::uint64_t Exposure::bytes(const Settings& settings) {
   return film_planes * render_view_of(settings).film.plane_size() * sizeof(std::uint64_t) + sizeof(Counters) +
-         filter_table(settings.filter).size() * sizeof(float);
+         sizeof(ViewRecord) + filter_table(settings.filter).size() * sizeof(float);
 }
 
 void Exposure::set_rig(const Rig& rig) {
@@ -63,7 +66,8 @@ Slice Exposure::launch(JobRange jobs, std::optional<double> seconds) {
                       .counters = static_cast<Counters*>(counters_.get())};
   const Stopwatch stopwatch;
   const Counters counters =
-      run_slice(device_, rig_.kernel, launch, {jobs.begin, count, blank_.width, blank_.height, seconds});
+      run_slice(device_, rig_.kernel, launch,
+                {JobSlice::of({.pixels = view_.film.pixels}, jobs.begin, count, blank_.width, blank_.height), seconds});
   return {counters.next_job, counters, stopwatch.seconds()};
 }
 

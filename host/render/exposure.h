@@ -72,7 +72,7 @@ class Exposure {
   std::vector<std::string> channels_;
   std::vector<float> filter_;
   RenderView view_;
-  Allocation film_, counters_, device_filter_, wave_;
+  Allocation film_, counters_, device_filter_, record_, wave_;
   std::uint64_t wave_bytes_ = 0;
 };
 

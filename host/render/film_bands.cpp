@@ -99,7 +99,7 @@ double noise_of_bands(const Image& blank, std::size_t channels, std::uint64_t sa
   const std::unique_ptr<Device> cpu = open_cpu(1);
   std::uint64_t total = 0;
   for_each_band(blank, channels, read, [&](Band& band) {
-    const Film film{band.words.data(), band.rows * blank.width, static_cast<std::uint32_t>(channels)};
+    const FilmView film{band.words.data(), band.rows * blank.width, static_cast<std::uint32_t>(channels)};
     total += cpu->sum({film, FilmSummary::Kind::noise, static_cast<std::uint32_t>(samples / 2)});
   });
   return noise_of(total, count_pixels(blank));

@@ -47,16 +47,16 @@ std::set<Layer> layers_of(const Settings& settings) {
 }
 
 struct LayerFormat {
-  std::uint32_t Film::* first_channel;
+  std::uint32_t FilmView::* first_channel;
   std::vector<std::string> channels;
 };
 
 LayerFormat format_of(Layer layer) {
-  const std::map<Layer, LayerFormat> formats{{Layer::albedo, {&Film::albedo, {"Albedo.R", "Albedo.G", "Albedo.B"}}},
-                                             {Layer::normal, {&Film::normal, {"N.X", "N.Y", "N.Z"}}},
-                                             {Layer::depth, {&Film::depth, {"Z"}}},
-                                             {Layer::position, {&Film::position, {"P.X", "P.Y", "P.Z"}}},
-                                             {Layer::alpha, {&Film::alpha, {"A"}}}};
+  const std::map<Layer, LayerFormat> formats{{Layer::albedo, {&FilmView::albedo, {"Albedo.R", "Albedo.G", "Albedo.B"}}},
+                                             {Layer::normal, {&FilmView::normal, {"N.X", "N.Y", "N.Z"}}},
+                                             {Layer::depth, {&FilmView::depth, {"Z"}}},
+                                             {Layer::position, {&FilmView::position, {"P.X", "P.Y", "P.Z"}}},
+                                             {Layer::alpha, {&FilmView::alpha, {"A"}}}};
   return formats.at(layer);
 }
 
@@ -77,23 +77,28 @@ std::vector<std::string> channels_of(const Settings& settings) {
 
 RenderView render_view_of(const Settings& settings) {
   const Crop window = window_of(settings);
-  Film film{.pixels = window.width * window.height, .channels = 3};
+  FilmView film{.pixels = window.width * window.height, .channels = 3};
   for (const Layer layer : layers_of(settings)) {
     const LayerFormat format = format_of(layer);
     film.*format.first_channel = film.channels;
     film.channels += static_cast<std::uint32_t>(format.channels.size());
   }
-  return {.camera = camera_of(settings),
-          .film = film,
-          .seed = SeedKey::of(settings.seed),
+  return {.film = film,
           .left = window.left,
           .top = window.top,
           .width = window.width,
+          .height = window.height,
           .frame_width = settings.width,
           .max_bounces = settings.max_bounces,
           .clamp = settings.clamp.value_or(infinity),
           .single_scatter = settings.single_scatter,
           .transparent = settings.transparent};
+}
+
+ViewRecord view_record_of(const Settings& settings, const float* filter) {
+  ViewRecord view{camera_of(settings), SeedKey::of(settings.seed)};
+  view.camera.filter = filter;
+  return view;
 }
 
 std::array<float, 16> world_to_camera(const Camera& camera) {

@@ -19,8 +19,11 @@ Crop window_of(const Settings& settings);
 // The film's channels, in order.
 std::vector<std::string> channels_of(const Settings& settings);
 
-// All but the scene, the film's words, the counters and the filter.
+// For one view. The caller adds the scene, the view's record and the film's words.
 RenderView render_view_of(const Settings& settings);
+
+// `filter` is the address of the filter's table on the device, or null for the box filter.
+ViewRecord view_record_of(const Settings& settings, const float* filter);
 
 std::array<float, 16> world_to_camera(const Camera& camera);
 

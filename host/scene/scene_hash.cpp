@@ -60,7 +60,10 @@ std::string hash_of(const Scene& scene) {
       hasher.add(p.triangles, p.positions, p.normals, p.tangents, p.uvs[0], p.uvs[1], p.colors, p.material);
     }
   }
-  for (const Instance& instance : scene.instances) hasher.add(instance.mesh, instance.to_world.rows);
+  for (const Instance& instance : scene.instances) {
+    hasher.add(instance.mesh, instance.to_world.rows);
+    if (instance.dynamic) hasher.add(instance.dynamic);
+  }
   for (const Material& material : scene.materials) add_material(hasher, material);
   for (const Bitmap& bitmap : scene.bitmaps) add_bitmap(hasher, bitmap);
   for (const Light& l : scene.lights) {

@@ -14,7 +14,7 @@ inline constexpr std::uint32_t no_layer = 0;
 // The largest value that a sample can add; with the most samples allowed, sums still fit.
 inline constexpr float max_sample_value = 0x1p32F;
 
-struct Film {
+struct FilmView {
   std::uint64_t* words;
   std::uint32_t pixels;
   std::uint32_t channels;

@@ -13,7 +13,7 @@ struct FilmSummary {
     checksum,  // differs if any sum of R, G or B does
   };
 
-  Film film;
+  FilmView film;
   Kind kind;
   std::uint32_t samples_per_half;  // for the noise: every half of every pixel holds this many
 

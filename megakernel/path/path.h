@@ -55,10 +55,11 @@ template <typename Kernel>
 WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
   const std::uint32_t x = render.left + job.x;
   const std::uint32_t y = render.top + job.y;
-  const Sampler sampler(render.seed, y * render.frame_width + x, job.sample);
-  const Ray ray = camera_ray<typename Kernel::Math>(render.camera, x, y, sampler);
+  const ViewRecord& view = render.views[job.view];
+  const Sampler sampler(view.seed, y * render.frame_width + x, job.sample);
+  const Ray ray = camera_ray<typename Kernel::Math>(view.camera, x, y, sampler);
   return {.sampler = sampler,
-          .slot = render.film.slot(job.y * render.width + job.x, job.sample),
+          .slot = render.film.slot((job.view * render.height + job.y) * render.width + job.x, job.sample),
           .origin = ray.origin,
           .direction = ray.direction,
           .throughput = splat(1),

@@ -12,13 +12,19 @@ struct SampleFaults {
   std::uint32_t capped;  // above max_sample_value
 };
 
+// What differs between the views of one film.
+struct alignas(16) ViewRecord {
+  CameraRecord camera;
+  SeedKey seed;
+};
+static_assert(sizeof(ViewRecord) == 96);
+
 struct RenderView {
   SceneView scene;
-  CameraRecord camera;
-  Film film;
+  const ViewRecord* views;
+  FilmView film;  // holds the views one after another
 
-  SeedKey seed;
-  std::uint32_t left, top, width;  // of the crop window
+  std::uint32_t left, top, width, height;  // of the crop window
   std::uint32_t frame_width;
   std::uint32_t max_bounces;
   float clamp;  // on a sample's strongest channel; infinite for none

@@ -64,7 +64,7 @@ WARPATH_FUNCTION void gather_emission(const SceneView& scene, Path& path, const 
   path.radiance = madd(path.throughput, radiance, path.radiance);
 }
 
-WARPATH_FUNCTION void record_layers(const Film& film, const Path& path, const bvh::Hit& hit, const Surface& surface,
+WARPATH_FUNCTION void record_layers(const FilmView& film, const Path& path, const bvh::Hit& hit, const Surface& surface,
                                     const Appearance& look) {
   if (film.albedo != no_layer) film.add(path.slot, film.albedo, look.base_color);
   if (film.normal != no_layer) film.add(path.slot, film.normal, look.normal);

@@ -17,7 +17,6 @@ namespace warpath::test {
 namespace {
 
 namespace fs = std::filesystem;
-using is_finite;
 
 void promise(bool kept, const std::string& what) {
   if (!kept) throw std::logic_error("a broken promise: " + what);

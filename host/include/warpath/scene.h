@@ -110,6 +110,7 @@ struct Mesh {
 struct Instance {
   std::uint32_t mesh = 0;  // in Scene::meshes
   Transform to_world;
+  bool dynamic = false;  // DeviceScene::set_transforms may move it, so its mesh is never baked into world space
 };
 
 // In world space. A point light of intensity I gives irradiance I cos / r^2; a directional light gives I cos.

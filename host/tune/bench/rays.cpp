@@ -52,11 +52,11 @@ CameraJobs CameraJobs::about(std::uint32_t rays, std::uint32_t pixels) {
 RayMaker::RayMaker(const CompiledScene& scene, const bvh::Tree& tree, const Settings& settings, CameraJobs jobs)
     : filter_(filter_table(settings.filter)),
       view_(render_view_of(settings)),
+      record_(view_record_of(settings, filter_.empty() ? nullptr : filter_.data())),
       jobs_(jobs),
-      order_(JobSlice::of(0, jobs.count * jobs.stride, view_.width, window_of(settings).height)) {
+      order_(JobSlice::of({.pixels = view_.film.pixels}, 0, jobs.count * jobs.stride, view_.width, view_.height)) {
   view_.scene = scene.host_view();
   view_.scene.tree = tree.view();
-  view_.camera.filter = filter_.empty() ? nullptr : filter_.data();
 
   first_hits_ = tabulate<FirstHit>(
       jobs.count, [&](std::uint32_t index) { return FirstHit{index, closest_hit(tree, camera_sample(index).ray)}; });
@@ -73,8 +73,8 @@ RayMaker::CameraSample RayMaker::camera_sample(std::uint32_t index) const {
   const Job job = order_[index / tile * tile * jobs_.stride + index % tile];
   const std::uint32_t x = view_.left + job.x;
   const std::uint32_t y = view_.top + job.y;
-  const Sampler sampler(view_.seed, y * view_.frame_width + x, job.sample);
-  return {sampler, camera_ray<ExactMath>(view_.camera, x, y, sampler)};
+  const Sampler sampler(record_.seed, y * view_.frame_width + x, job.sample);
+  return {sampler, camera_ray<ExactMath>(record_.camera, x, y, sampler)};
 }
 
 Ray RayMaker::leave(const FirstHit& first, RayKind kind, std::uint32_t round) const {

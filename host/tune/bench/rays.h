@@ -54,6 +54,7 @@ class RayMaker {
 
   std::vector<float> filter_;
   RenderView view_;
+  ViewRecord record_;
   CameraJobs jobs_;
   JobSlice order_;
   std::vector<FirstHit> first_hits_;
