@@ -33,6 +33,7 @@ dependencies:
   - libdeflate=1.25
   - libzip=1.12.1
   - pugixml=1.15
+  - simdutf=8.2.0
   - tomlplusplus=3.3.0
   # Loaded only when an option asks for them
   - openimagedenoise=2.5.1

@@ -53,8 +53,8 @@ void refuse_utf16(std::string_view start) {
 }
 
 void refuse_zero_tail(std::string_view text) {
-  constexpr std::size_t least = 16;  // some exporters write a string's terminator
-  if (!text.ends_with(std::string(least, '\0'))) return;
+  constexpr std::size_t min_zeros = 16;  // some exporters write a string's terminator
+  if (!text.ends_with(std::string(min_zeros, '\0'))) return;
   throw Error("the text ends in zero bytes, so it is truncated; download it again or, if it is whole, remove them");
 }
 

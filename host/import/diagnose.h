@@ -1,4 +1,4 @@
-// Recognises files that users take for models, and says what they are instead.
+// Errors for files that are not models, or are incomplete.
 #pragma once
 
 #include <string>
@@ -10,14 +10,14 @@ namespace warpath::import {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 
-// Throws if the first bytes show an empty file, a Git LFS pointer, a web page, an archive, or a modeller's own file.
-// `extension` is in lower case.
+// Throws if the first bytes show an empty file, a Git LFS pointer, a web page, an archive, or a modelling program's
+// native file. `extension` is in lower case.
 void refuse_non_model(std::string_view start, const std::string& extension);
 
 // Throws if a file that should be UTF-8 text starts like UTF-16.
 void refuse_utf16(std::string_view start);
 
-// Throws if text ends in zeros, as does a download that stopped after its file was given its whole size.
+// Throws if text ends in zero bytes, as an unfinished download into a preallocated file does.
 void refuse_zero_tail(std::string_view text);
 
 Error truncated();

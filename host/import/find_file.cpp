@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/nowide/utf/convert.hpp>
 #include <boost/url/pct_string_view.hpp>
+#include <simdutf.h>
 
 namespace warpath::import {
 namespace {
@@ -26,13 +26,13 @@ std::optional<fs::path> find_entry(const fs::path& folder, const fs::path& name)
 }
 
 std::optional<fs::path> follow(const fs::path& folder, const fs::path& name) {
-  std::optional<fs::path> place = folder;
+  std::optional<fs::path> path = folder;
   for (const fs::path& step : name) {
-    place = find_entry(*place, step);
-    if (!place) return std::nullopt;
+    path = find_entry(*path, step);
+    if (!path) return std::nullopt;
   }
   std::error_code error;
-  return fs::is_regular_file(*place, error) ? place : std::nullopt;
+  return fs::is_regular_file(*path, error) ? path : std::nullopt;
 }
 
 // The longest first.
@@ -50,8 +50,9 @@ std::vector<fs::path> tails(std::string name) {
 
 // Windows programs write names in their code page, and archivers turn the files' own names into UTF-8.
 std::string utf8_of_latin1(const std::string& name) {
-  const auto* first = reinterpret_cast<const unsigned char*>(name.data());
-  return boost::nowide::utf::convert_string<char>(std::u32string(first, first + name.size()));
+  std::string utf8(2 * name.size(), '\0');
+  utf8.resize(simdutf::convert_latin1_to_utf8(name.data(), name.size(), utf8.data()));
+  return utf8;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The most that a scene may hold. Each is checked before the memory that it stands for is taken.
+// The limits on a scene's size. Each is checked before the memory is allocated.
 #pragma once
 
 #include <cstdint>
@@ -10,24 +10,24 @@
 namespace warpath::import {
 
 struct Limit {
-  std::uint64_t most;
+  std::uint64_t maximum;
   const char* what;
   const char* advice;
 
   void check(std::uint64_t count) const {
-    if (count > most) throw Error(fmt::format("{} {} are past the limit of {}; {}", count, what, most, advice));
+    if (count > maximum) throw Error(fmt::format("{} {} are past the limit of {}; {}", count, what, maximum, advice));
   }
 };
 
 constexpr Limit triangle_limit{1ULL << 28, "triangles", "simplify the meshes, or instance those that repeat"};
-constexpr Limit vertex_limit{3 * triangle_limit.most, "vertices", "simplify the meshes"};
+constexpr Limit vertex_limit{3 * triangle_limit.maximum, "vertices", "simplify the meshes"};
 constexpr Limit instance_limit{1ULL << 24, "instances", "merge or remove some"};
-constexpr Limit node_limit{1ULL << 21, "nodes", "merge some, or export the model as glTF"};  // Assimp's take 1 KiB
+constexpr Limit node_limit{1ULL << 21, "nodes", "merge some, or export the model as glTF"};  // 1 KiB each
 constexpr Limit depth_limit{1024, "levels of nested nodes", "flatten the hierarchy"};
 constexpr Limit decompressed_limit{1ULL << 34, "bytes of decompressed geometry", "simplify the meshes"};
 constexpr Limit texel_limit{1ULL << 33, "texels", "scale the textures down"};
 
-// Of a vertex, in its mesh and in the world. A product of three such numbers still fits a float.
+// The largest coordinate of a vertex, in object or world space. A product of three such numbers still fits a float.
 constexpr double max_coordinate = 1e12;
 
 }  // namespace warpath::import

@@ -8,9 +8,14 @@
 #include <warpath/scene.h>
 
 #include "host/import/assimp/reader.h"
+#include "host/import/collada/reader.h"
 #include "host/import/diagnose.h"
+#include "host/import/fbx/reader.h"
 #include "host/import/gltf/reader.h"
+#include "host/import/obj/reader.h"
+#include "host/import/ply/reader.h"
 #include "host/import/repair/repair.h"
+#include "host/import/stl/reader.h"
 #include "host/system/files.h"
 #include "host/system/one_line.h"
 
@@ -34,15 +39,23 @@ void clean_names(std::vector<Item>&... lists) {
   (std::ranges::for_each(lists, [](auto& item) { item.name = one_line(item.name); }), ...);
 }
 
-Scene read_and_repair(const std::filesystem::path& file) {
+Scene read_any_format(const std::filesystem::path& file, import::Warnings& warnings) {
   const std::string start = read_start(file);
   const std::string extension = lowercase_extension(file);
   import::refuse_non_model(start, extension);
+  if (start.starts_with("glTF") || extension == ".gltf" || extension == ".glb")
+    return import::gltf::read(file, warnings);
+  if (start.find("<COLLADA") != std::string::npos || extension == ".dae") return import::collada::read(file, warnings);
+  if (extension == ".obj") return import::obj::read(file, warnings);
+  if (extension == ".ply") return import::ply::read(file, warnings);
+  if (extension == ".stl") return import::stl::read(file, warnings);
+  if (extension == ".fbx") return import::fbx::read(file, warnings);
+  return import::assimp::read(file, warnings);
+}
+
+Scene read_and_repair(const std::filesystem::path& file) {
   import::Warnings warnings;
-  const bool gltf = start.starts_with("glTF") || extension == ".gltf" || extension == ".glb";
-  const bool collada = start.find("<COLLADA") != std::string::npos;
-  Scene scene =
-      gltf ? import::gltf::read(file, warnings) : import::assimp::read(file, collada ? ".dae" : extension, warnings);
+  Scene scene = read_any_format(file, warnings);
   import::repair(scene, warnings);
   for (const std::string& line : warnings.lines()) scene.warnings.push_back(one_line(line));
   scene.texture_files = warnings.texture_files();

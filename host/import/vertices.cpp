@@ -3,7 +3,9 @@
 #include <atomic>
 #include <mutex>
 
-#include "host/import/blocks.h"
+#include <meshoptimizer.h>
+
+#include "host/import/parallel.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import {
@@ -19,7 +21,7 @@ void select(std::vector<Value>& values, std::span<const std::uint32_t> sources) 
   values = std::move(selected);
 }
 
-void move_vertex(Primitive& primitive, std::size_t vertex, const Transform& map) {
+void transform_vertex(Primitive& primitive, std::size_t vertex, const Transform& map) {
   primitive.positions[vertex] = narrow(map_point(map, widen(primitive.positions[vertex])));
   if (!primitive.normals.empty()) primitive.normals[vertex] = narrow(map_normal(map, widen(primitive.normals[vertex])));
   if (primitive.tangents.empty()) return;
@@ -28,7 +30,7 @@ void move_vertex(Primitive& primitive, std::size_t vertex, const Transform& map)
   tangent = {moved[0], moved[1], moved[2], determinant(map) < 0 ? -tangent[3] : tangent[3]};
 }
 
-void turn_over(Primitive& primitive) {
+void flip_winding(Primitive& primitive) {
   for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
 }
 
@@ -50,7 +52,7 @@ VertexSpan span_of(std::span<const Triangle> triangles) {
 
 std::vector<std::uint32_t> renumber_vertices(std::vector<Triangle>& triangles) {
   if (triangles.empty()) return {};
-  // Primitives often take a small stretch each of one long array, so the table spans only that stretch.
+  // Primitives often each use a small range of one long array, so the table spans only that range.
   const VertexSpan span = span_of(triangles);
   auto table = make_array<std::uint32_t>(std::size_t{span.last} - span.first + 1);
   for_each_item(triangles, [&](const Triangle& triangle) {
@@ -79,6 +81,26 @@ void select_vertices(Primitive& primitive, std::span<const std::uint32_t> source
   for (auto& set : primitive.uvs) select(set, sources);
 }
 
+void join_equal_vertices(Primitive& primitive) {
+  std::vector<meshopt_Stream> streams;
+  const auto add = [&](const auto& values) {
+    if (!values.empty()) streams.push_back({values.data(), sizeof values[0], sizeof values[0]});
+  };
+  add(primitive.positions);
+  add(primitive.normals);
+  add(primitive.uvs[0]);
+  add(primitive.uvs[1]);
+  add(primitive.colors);
+  std::vector<std::uint32_t> remap(primitive.positions.size());
+  std::vector<std::uint32_t> sources(meshopt_generateVertexRemapMulti(remap.data(), nullptr, remap.size(), remap.size(),
+                                                                      streams.data(), streams.size()));
+  for (std::uint32_t vertex = 0; vertex < remap.size(); ++vertex) sources[remap[vertex]] = vertex;
+  for (Triangle& triangle : primitive.triangles) {
+    for (std::uint32_t& vertex : triangle) vertex = remap[vertex];
+  }
+  select_vertices(primitive, sources);
+}
+
 void JointBlend::add(const Transform& joint, double weight) {
   for (std::size_t row = 0; row < 3; ++row) {
     for (std::size_t i = 0; i < 4; ++i) sum_.rows[row][i] += weight * joint.rows[row][i];
@@ -97,15 +119,15 @@ void apply_skin(Primitive& primitive, std::span<const JointBlend> blends) {
   bool mirrored = true;
   for (std::size_t vertex = 0; vertex < blends.size(); ++vertex) {
     const Transform map = blends[vertex].mean();
-    move_vertex(primitive, vertex, map);
+    transform_vertex(primitive, vertex, map);
     mirrored = mirrored && determinant(map) < 0;
   }
-  if (mirrored) turn_over(primitive);
+  if (mirrored) flip_winding(primitive);
 }
 
-void move_primitive(Primitive& primitive, const Transform& map) {
-  for (std::size_t vertex = 0; vertex < primitive.positions.size(); ++vertex) move_vertex(primitive, vertex, map);
-  if (determinant(map) < 0) turn_over(primitive);
+void transform_primitive(Primitive& primitive, const Transform& map) {
+  for (std::size_t vertex = 0; vertex < primitive.positions.size(); ++vertex) transform_vertex(primitive, vertex, map);
+  if (determinant(map) < 0) flip_winding(primitive);
 }
 
 }  // namespace warpath::import

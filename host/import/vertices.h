@@ -1,4 +1,4 @@
-// Changes to a primitive's vertices that keep all its attributes in step.
+// Operations on a primitive's vertices that apply to all its attributes together.
 #pragma once
 
 #include <cstdint>
@@ -19,17 +19,20 @@ struct VertexSpan {
 
 VertexSpan span_of(std::span<const Triangle> triangles);
 
-// Numbers the vertices that the triangles use from 0, in their old order, and returns the old number of each.
+// Renumbers the vertices that the triangles use from 0, in their old order, and returns the old index of each.
 std::vector<std::uint32_t> renumber_vertices(std::vector<Triangle>& triangles);
 
-// Makes vertex i what vertex sources[i] was. The triangles are left as they are.
+// Replaces vertex i with the old vertex sources[i]. The triangles are left as they are.
 void select_vertices(Primitive& primitive, std::span<const std::uint32_t> sources);
 
-// The weighted mean of the maps of the joints that hold one vertex.
+// Joins vertices whose attributes, apart from tangents, have the same bits. A tolerance would collapse a tiny model.
+void join_equal_vertices(Primitive& primitive);
+
+// Linear blend skinning: the weighted mean of the matrices of the joints that influence one vertex.
 class JointBlend {
  public:
   void add(const Transform& joint, double weight);
-  Transform mean() const;  // the identity if no joint holds the vertex
+  Transform mean() const;  // the identity if no joint influences the vertex
 
  private:
   Transform sum_{{}};
@@ -38,7 +41,7 @@ class JointBlend {
 
 void apply_skin(Primitive& primitive, std::span<const JointBlend> blends);
 
-// Moves the primitive as an instance would: a mirror keeps the front in front.
-void move_primitive(Primitive& primitive, const Transform& map);
+// Applies a transform to the vertices. A mirroring one also flips the winding, so that the front stays the front.
+void transform_primitive(Primitive& primitive, const Transform& map);
 
 }  // namespace warpath::import

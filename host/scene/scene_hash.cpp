@@ -31,17 +31,35 @@ class Hasher {
     add_bytes(values.data(), values.size() * sizeof(Value));
   }
 
+  void add_one(std::string_view text) { add_bytes(text.data(), text.size()); }
+
+  void add_one(const std::optional<Texture>& slot) {
+    const Texture t = slot.value_or(Texture{});
+    add(slot.has_value(), t.bitmap, t.wrap_u, t.wrap_v, t.nearest, t.uv_set, t.uv_transform);
+  }
+
   std::uint64_t state_ = 0;
 };
 
-void add_material(Hasher& hasher, const Material& m) {
-  hasher.add(m.base_color, m.alpha, m.alpha_mode, m.alpha_cutoff, m.metallic, m.roughness, m.normal_scale, m.emission,
-             m.double_sided, m.unlit, m.ior, m.specular, m.specular_color, m.transmission, m.solid, m.attenuation_color,
-             m.attenuation_distance, m.clearcoat, m.clearcoat_roughness, m.clearcoat_normal_scale, m.sheen_color,
-             m.sheen_roughness, m.anisotropy, m.anisotropy_rotation);
-  for (const auto* slot : texture_slots(m)) {
-    const Texture t = slot->value_or(Texture{});
-    hasher.add(slot->has_value(), t.bitmap, t.wrap_u, t.wrap_v, t.nearest, t.uv_set, t.uv_transform);
+template <typename Value>
+bool is_set(const Value& value, const Value& default_value) {
+  return value != default_value;
+}
+
+bool is_set(const std::optional<Texture>& texture, const std::optional<Texture>&) { return texture.has_value(); }
+
+void add_material(Hasher& hasher, const Material& material) {
+  static const Material defaults;
+  for (const std::size_t row : material_table::hash_order) {
+    const MaterialField& field = material_table::rows[row];
+    const auto add_field = [&](auto member) {
+      if (field.hash_position < MaterialField::hashed_if_set) {
+        hasher.add(material.*member);
+      } else if (field.hash_position == MaterialField::hashed_if_set && is_set(material.*member, defaults.*member)) {
+        hasher.add(field.gltf_path, material.*member);
+      }
+    };
+    std::visit(add_field, field.member);
   }
 }
 

@@ -1,4 +1,4 @@
-// Fingerprints by which parts of a render recognise each other: sixteen hexadecimal digits each.
+// Hashes that show whether two shards or checkpoints are of the same scene. Each is sixteen hexadecimal digits.
 //
 // They are stored in checkpoints, so they are taken from the public values, in a fixed order, and not from the
 // device's records, which a later build may lay out differently. Names, cameras and warnings do not count.

@@ -6,8 +6,8 @@
 
 namespace warpath::test {
 
-// One change, which `seed` alone decides: the file is cut, a byte changes, a line goes or repeats, a word takes the
-// place of another, or a number becomes an awkward one.
+// Makes one change, chosen by `seed`: truncates the file, changes a byte, deletes or repeats a line, replaces a word
+// with another, or replaces a number with a boundary value.
 std::string mutate(std::string bytes, std::uint32_t seed);
 
 }  // namespace warpath::test

@@ -18,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void promise(bool kept, const std::string& what) {
-  if (!kept) throw std::logic_error("a broken promise: " + what);
+void require(bool holds, const std::string& what) {
+  if (!holds) throw std::logic_error("contract violated: " + what);
 }
 
 bool is_one_line(std::string_view text) {
@@ -28,41 +28,43 @@ bool is_one_line(std::string_view text) {
 
 void check(const Bitmap& bitmap) {
   const std::size_t size = std::visit([](const auto& channels) { return channels.size(); }, bitmap.texels);
-  promise(size > 0 && size == std::size_t{4} * bitmap.width * bitmap.height, "four channels for each texel");
+  require(size > 0 && size == std::size_t{4} * bitmap.width * bitmap.height, "four channels for each texel");
 }
 
 void check(const Primitive& primitive, const Scene& scene) {
   const std::size_t vertices = primitive.positions.size();
   const auto check_attribute = [&](const auto& values) {
-    promise(values.empty() || values.size() == vertices, "attributes of one length");
-    for (const auto& value : values) promise(is_finite(value), "finite attributes");
+    require(values.empty() || values.size() == vertices, "attributes of one length");
+    for (const auto& value : values) require(is_finite(value), "finite attributes");
   };
   check_attribute(primitive.positions);
   check_attribute(primitive.normals);
   check_attribute(primitive.tangents);
   check_attribute(primitive.colors);
   std::ranges::for_each(primitive.uvs, check_attribute);
-  for (const auto& corners : primitive.triangles) promise(std::ranges::max(corners) < vertices, "corners in range");
-  promise(primitive.material < scene.materials.size(), "materials in range");
+  for (const auto& corners : primitive.triangles) require(std::ranges::max(corners) < vertices, "corners in range");
+  require(primitive.material < scene.materials.size(), "materials in range");
 }
 
 void check(const Material& material, const Scene& scene) {
-  promise(is_finite(material.base_color) && is_finite(material.emission) &&
-              is_finite(Float4{material.alpha, material.metallic, material.roughness, material.ior}),
-          "finite materials");
+  for_each_field(material, [](const MaterialField& field, const auto& value) {
+    using Type = std::decay_t<decltype(value)>;
+    if constexpr (std::is_same_v<Type, float>) require(field.range ? std::isfinite(value) : value > 0, field.name);
+    if constexpr (std::is_same_v<Type, Float3>) require(is_finite(value), field.name);
+  });
   for (const std::optional<Texture>* slot : texture_slots(material)) {
     if (!*slot) continue;
-    promise((*slot)->bitmap < scene.bitmaps.size() && (*slot)->uv_set < 2, "textures in range");
-    promise(is_finite((*slot)->uv_transform), "finite texture transforms");
+    require((*slot)->bitmap < scene.bitmaps.size() && (*slot)->uv_set < 2, "textures in range");
+    require(is_finite((*slot)->uv_transform), "finite texture transforms");
   }
 }
 
 void read_scene(const fs::path& file) {
   const Scene scene = load_scene(file);
-  promise(!scene.instances.empty(), "something to draw");
+  require(!scene.instances.empty(), "something to draw");
   for (const Instance& instance : scene.instances) {
-    promise(instance.mesh < scene.meshes.size(), "meshes in range");
-    promise(std::ranges::all_of(instance.to_world.rows, is_finite<double, 4>), "finite transforms");
+    require(instance.mesh < scene.meshes.size(), "meshes in range");
+    require(std::ranges::all_of(instance.to_world.rows, is_finite<double, 4>), "finite transforms");
   }
   for (const Mesh& mesh : scene.meshes) {
     for (const Primitive& primitive : mesh.primitives) check(primitive, scene);
@@ -70,12 +72,12 @@ void read_scene(const fs::path& file) {
   for (const Material& material : scene.materials) check(material, scene);
   for (const Bitmap& bitmap : scene.bitmaps) check(bitmap);
   for (const Light& light : scene.lights) {
-    promise(is_finite(light.intensity) && is_finite(light.position) && is_finite(light.direction), "finite lights");
+    require(is_finite(light.intensity) && is_finite(light.position) && is_finite(light.direction), "finite lights");
   }
   for (const Camera& camera : scene.cameras) {
-    promise(is_finite(camera.eye) && is_finite(camera.forward) && is_finite(camera.up), "finite cameras");
+    require(is_finite(camera.eye) && is_finite(camera.forward) && is_finite(camera.up), "finite cameras");
   }
-  promise(std::ranges::all_of(scene.warnings, is_one_line), "warnings of one line");
+  require(std::ranges::all_of(scene.warnings, is_one_line), "warnings of one line");
 }
 
 void read_library(const fs::path& file) { read_scene(file.parent_path() / "uses-input.obj"); }
@@ -85,7 +87,7 @@ void read_texture(const fs::path& file) { check(load_bitmap(file)); }
 // Goes on to what `info` and `merge` do with the header's numbers.
 void read_rendering(const fs::path& file) {
   Image image = read_image(file);
-  promise(pixel_hash(image).size() == 16 && samples_per_pixel(image) >= 0, "a whole image");
+  require(pixel_hash(image).size() == 16 && samples_per_pixel(image) >= 0, "a whole image");
   if (!image.sums) return;
   Merger merger;
   merger.add(std::move(image), file.string());
@@ -94,7 +96,7 @@ void read_rendering(const fs::path& file) {
 
 void read_tuning(const fs::path& file) {
   for (const ProfileEntry& entry : read_profile(file)) {
-    promise(options_of(entry.choices).empty() == entry.choices.empty(), "an option for each choice");
+    require(options_of(entry.choices).empty() == entry.choices.empty(), "an option for each choice");
     tuning_of(entry.choices);
   }
 }
@@ -116,17 +118,17 @@ constexpr std::array<Target, 12> targets{{{"gltf", "input.gltf", read_scene},
 
 std::span<const Target> all_targets() { return targets; }
 
-void furnish(const fs::path& folder, const fs::path& seeds) {
+void copy_side_files(const fs::path& folder, const fs::path& seeds) {
   for (const char* group : {"beside", "hdr", "tga", "pfm"}) {
     fs::copy(seeds / group, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
 }
 
-std::string feed(const Target& target, const fs::path& folder, std::string_view bytes) {
+std::string run_target(const Target& target, const fs::path& folder, std::string_view bytes) {
   const fs::path file = folder / target.file_name;
   std::error_code absent;
   fs::remove(file, absent);  // some file systems flush a file that is written over
-  promise((std::ofstream(file, std::ios::binary) << bytes).flush().good(), "room to write");
+  require((std::ofstream(file, std::ios::binary) << bytes).flush().good(), "the input can be written");
   // A few bytes may ask for gigabytes that are within the limits. Running out of memory is a refusal too.
   const AllocationCap cap(std::size_t{1} << 24);
   try {
@@ -134,7 +136,7 @@ std::string feed(const Target& target, const fs::path& folder, std::string_view 
     return {};
   } catch (const Error& error) {
     const std::string message = error.what();
-    promise(is_one_line(message) && message.starts_with(folder.string()), "one line that names the file: " + message);
+    require(is_one_line(message) && message.starts_with(folder.string()), "one line that names the file: " + message);
     return message;
   }
 }

@@ -34,7 +34,7 @@ TEST_CASE("glTF keeps alpha, emissive strength and a specular factor of 0") {
   CHECK((leaf.alpha_mode == AlphaMode::mask && leaf.alpha_cutoff == 0.25F && leaf.double_sided && leaf.unlit));
 }
 
-TEST_CASE("An alpha after an emissive colour is passed over") {
+TEST_CASE("An alpha after an emissive colour is ignored") {
   CHECK(material_of(R"({"emissiveFactor": [1, 0.5, 0, 1]})").emission == Float3{1, 0.5, 0});
 }
 
@@ -59,28 +59,28 @@ TEST_CASE("Each glTF texture reaches its own slot") {
   Gltf gltf = textured(R"({"emissiveFactor": [1, 1, 1], "extensions": {
       "KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_clearcoat": {"clearcoatFactor": 1},
       "KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1]}, "KHR_materials_anisotropy": {"anisotropyStrength": 1}}})");
-  const std::array<std::string, 13> places{"pbrMetallicRoughness/baseColor",
-                                           "pbrMetallicRoughness/metallicRoughness",
-                                           "normal",
-                                           "emissive",
-                                           "+specular/specular",
-                                           "+specular/specularColor",
-                                           "+transmission/transmission",
-                                           "+clearcoat/clearcoat",
-                                           "+clearcoat/clearcoatNormal",
-                                           "+clearcoat/clearcoatRoughness",
-                                           "+sheen/sheenColor",
-                                           "+sheen/sheenRoughness",
-                                           "+anisotropy/anisotropy"};
+  const std::array<std::string, 13> paths{"pbrMetallicRoughness/baseColor",
+                                          "pbrMetallicRoughness/metallicRoughness",
+                                          "normal",
+                                          "emissive",
+                                          "+specular/specular",
+                                          "+specular/specularColor",
+                                          "+transmission/transmission",
+                                          "+clearcoat/clearcoat",
+                                          "+clearcoat/clearcoatNormal",
+                                          "+clearcoat/clearcoatRoughness",
+                                          "+sheen/sheenColor",
+                                          "+sheen/sheenRoughness",
+                                          "+anisotropy/anisotropy"};
   const auto texel = [](std::size_t slot) { return std::string(4, static_cast<char>('a' + slot)); };
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::string place = places[i][0] == '+' ? replaced(places[i], "+", "extensions/KHR_materials_") : places[i];
-    gltf.set("/materials/0/" + place + "Texture/index", gltf.texture(png(texel(i))));
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const std::string path = paths[i][0] == '+' ? replaced(paths[i], "+", "extensions/KHR_materials_") : paths[i];
+    gltf.set("/materials/0/" + path + "Texture/index", gltf.texture(png(texel(i))));
   }
   const Scene scene = load(gltf.glb());
   const auto slots = texture_slots(scene.materials.at(0));
   for (std::size_t i = 0; i < slots.size(); ++i) CHECK(texels_of(scene, *slots[i]) == texel(i));
-  CHECK(scene.bitmaps.size() == places.size());
+  CHECK(scene.bitmaps.size() == paths.size());
 }
 
 TEST_CASE("Specular-glossiness becomes a reflectance and a roughness map") {
@@ -142,7 +142,7 @@ TEST_CASE("A glTF image that is missing, remote or unknown is named, and its emi
   CHECK_THAT(refusal(textured(with_base_color, png("rgba").substr(0, 40)).glb()), says("images[0]: cannot decode"));
 }
 
-TEST_CASE("An optional glTF extension that is not honoured is named") {
+TEST_CASE("An optional glTF extension that is not supported is named") {
   const Scene scene =
       load(Gltf().set("/extensionsUsed", R"(["KHR_materials_iridescence", "KHR_materials_ior"])").glb());
   CHECK(scene.warnings == std::vector<std::string>{"the extension KHR_materials_iridescence is ignored"});

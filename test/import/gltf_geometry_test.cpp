@@ -162,7 +162,7 @@ TEST_CASE("A skin follows its joints, and not its own node") {
   CHECK_THAT(refusal(gltf.set("/skins/0/joints", "[1]").glb()), says("joint"));
 }
 
-TEST_CASE("A faulty glTF document is refused with the place of the fault") {
+TEST_CASE("A faulty glTF document is refused with the path of the fault") {
   const std::vector<std::array<std::string, 3>> faults{
       {"/extensionsRequired", R"(["KHR_texture_basisu"])", "requires the extension KHR_texture_basisu"},
       {"/asset/version", R"("1.0")", "glTF 1.0"},

@@ -1,4 +1,4 @@
-// Files made in memory for the import tests, and questions about the scenes that they give.
+// Files made in memory for the import tests, and helpers that inspect the scenes loaded from them.
 #pragma once
 
 #include <cmath>
@@ -36,7 +36,7 @@ Double3 area_of(const Scene& scene);
 
 inline const Primitive& first_primitive(const Scene& scene) { return scene.meshes.at(0).primitives.at(0); }
 
-// The index of the first primitive's vertex at that place.
+// The index of the first primitive's vertex at that position.
 std::size_t vertex_at(const Scene& scene, const Float3& position);
 
 // How far across the image the camera sees a point, from 0 at the left to 1.

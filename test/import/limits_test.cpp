@@ -4,10 +4,10 @@
 #include <warpath/error.h>
 #include <warpath/image.h>
 
-#include "host/import/blocks.h"
+#include "host/import/parallel.h"
 #include "host/system/files.h"
 #include "test/fuzz/allocation_cap.h"
-#include "test/import/inputs.h"
+#include "test/import/zip_input.h"
 #include "test/support/scratch_folder.h"
 
 namespace warpath::test {
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t small = 1 << 20;
 
-// The last file is padded to `size` with a hole, which takes no room on the disk.
+// The last file is padded to `size` with a hole, which takes no disk space.
 std::string capped_refusal(const Files& files, std::uintmax_t size = 0) {
   const ScratchFolder folder;
   for (const auto& [name, contents] : files) folder.write(name, contents);
@@ -109,10 +109,11 @@ TEST_CASE("Compressed geometry that would grow past the limit is refused") {
   CHECK_THAT(capped_refusal(gltf.glb()), too_large);
   CHECK_THAT(capped_refusal({{"a.fbx", binary_fbx({{"Vertices", "d" + bytes_of<unsigned>({3'000'000'000, 1, 0})}})}}),
              too_large);
-  // An entry of a ZIP's directory, with its size of 2^35 in the 64-bit field.
-  const std::string entry = "PK\1\2" + std::string(20, '\0') + bytes_of<std::int16_t>({-1, -1, 0, 12}) +
-                            std::string(14, '\0') + bytes_of<std::int16_t>({1, 8, 0, 0, 8, 0});
-  CHECK_THAT(capped_refusal({{"a.3mf", "PK\3\4" + entry}}), too_large);
+  // Five entries whose headers each claim 4,000,000,000 bytes.
+  const std::string archive =
+      zip({{"a", "12345"}, {"b", "12345"}, {"c", "12345"}, {"d", "12345"}, {"e", "12345"}}, false);
+  CHECK_THAT(capped_refusal({{"a.3mf", replaced(archive, bytes_of({5, 5}), bytes_of({5U, 4'000'000'000U}))}}),
+             too_large);
 }
 
 TEST_CASE("Textures are refused from their headers, singly and together") {
@@ -156,7 +157,7 @@ TEST_CASE("FBX nodes that nest too deeply, multiply or form a cycle are refused"
       says("node \"7\" lies on a cycle"));
 }
 
-TEST_CASE("Counts that a DAE or an OFF file cannot hold are refused before Assimp believes them") {
+TEST_CASE("Counts that a DAE or an OFF file cannot hold are refused before Assimp allocates by them") {
   const std::string dae = read_file(WARPATH_SEEDS "/dae/scene.dae");
   CHECK_THAT(capped_refusal({{"a.dae", replaced(dae, "count=\"12\"", "count=\"2000000000\"")}}), says("cannot hold"));
   CHECK_THAT(capped_refusal({{"a.off", "OFF\n20000000 10000000 0\n0 0 0\n"}}), says("truncated"));
@@ -179,7 +180,7 @@ TEST_CASE("A loop over blocks is finished although the task around it has been c
   CHECK(std::ranges::count(items, 1) == 100'000);
 }
 
-TEST_CASE("A primitive of many blocks, in a file large enough to be mapped, keeps every sound triangle in order") {
+TEST_CASE("A primitive of many blocks, in a file large enough to be mapped, keeps every valid triangle in order") {
   constexpr std::uint32_t count = 20'000;
   std::string positions;
   std::string indices;

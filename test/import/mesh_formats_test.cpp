@@ -1,4 +1,4 @@
-// PLY, STL, and the formats that Assimp reads unaided.
+// PLY, STL, and the formats that Assimp reads directly.
 #include <algorithm>
 
 #include "test/import/inputs.h"

@@ -1,10 +1,8 @@
 // Cycles and deep hierarchies in the formats that Assimp reads by recursion.
-#include <boost/beast/zlib/deflate_stream.hpp>
-#include <boost/crc.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <fmt/format.h>
 
-#include "test/import/inputs.h"
+#include "test/import/zip_input.h"
 
 namespace warpath::test {
 namespace {
@@ -13,36 +11,8 @@ std::string repeated(const std::string& text, std::size_t count) {
   return replaced(std::string(count, '.'), ".", text);
 }
 
-std::string deflated(const std::string& text) {
-  namespace zlib = boost::beast::zlib;
-  std::string packed(text.size() + 100, '\0');
-  zlib::z_params stream{
-      .next_in = text.data(), .avail_in = text.size(), .next_out = packed.data(), .avail_out = packed.size()};
-  boost::beast::error_code end;
-  zlib::deflate_stream().write(stream, zlib::Flush::finish, end);
-  return packed.substr(0, stream.total_out);
-}
-
-std::string zip(const Files& files, bool deflate) {
-  const auto two = [](std::size_t number) { return bytes_of({static_cast<std::uint16_t>(number)}); };
-  const auto four = [](std::size_t number) { return bytes_of({static_cast<std::uint32_t>(number)}); };
-  std::string archive;
-  std::string directory;
-  for (const auto& [name, text] : files) {
-    const std::string data = deflate ? deflated(text) : text;
-    boost::crc_32_type check;
-    check.process_bytes(text.data(), text.size());
-    const std::string header = four(20) + two(deflate ? 8 : 0) + four(0) + four(check.checksum()) + four(data.size()) +
-                               four(text.size()) + four(name.size());
-    directory += fmt::format("PK\1\2{}{}{}{}{}", two(20), header, std::string(10, '\0'), four(archive.size()), name);
-    archive += fmt::format("PK\3\4{}{}{}", header, name, data);
-  }
-  return archive + directory + "PK\5\6" + four(0) + two(files.size()) + two(files.size()) + four(directory.size()) +
-         four(archive.size()) + two(0);
-}
-
 // Object 1 is a triangle, and each later one is made of two others. The last is built.
-Files three_mf(const std::vector<std::array<int, 2>>& objects, bool deflate) {
+Files nested_3mf(const std::vector<std::array<int, 2>>& objects, bool deflate) {
   std::string model = R"(<model><resources><object id="1"><mesh><vertices><vertex x="0" y="0" z="0"/>
     <vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/></vertices>
     <triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh></object>)";
@@ -53,20 +23,18 @@ Files three_mf(const std::vector<std::array<int, 2>>& objects, bool deflate) {
                          ++id, first, second);
   }
   model += fmt::format(R"(</resources><build><item objectid="{}"/></build></model>)", id);
-  const std::string index = R"(<Relationships><Relationship Target="/3D/a.model" Id="a"
-    Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>)";
-  return {{"a.3mf", zip({{"_rels/.rels", index}, {"3D/a.model", model}}, deflate)}};
+  return three_mf(model, deflate);
 }
 
 Files x3d(const std::string& nodes) { return {{"a.x3d", "<X3D><Scene>" + nodes + "</Scene></X3D>"}}; }
 
 TEST_CASE("3MF objects may repeat, and may not form a cycle or multiply past the limit") {
   const bool deflate = GENERATE(false, true);
-  CHECK(triangles_of(load(three_mf({{1, 1}, {2, 2}}, deflate))).size() == 4);
-  CHECK_THAT(refusal(three_mf({{1, 3}, {1, 2}}, deflate)), says("lies on a cycle"));
+  CHECK(triangles_of(load(nested_3mf({{1, 1}, {2, 2}}, deflate))).size() == 4);
+  CHECK_THAT(refusal(nested_3mf({{1, 3}, {1, 2}}, deflate)), says("lies on a cycle"));
   std::vector<std::array<int, 2>> doubling(30);
   for (int id = 1; id <= 30; ++id) doubling[id - 1] = {id, id};
-  CHECK_THAT(refusal(three_mf(doubling, deflate)), says("nodes are past the limit"));
+  CHECK_THAT(refusal(nested_3mf(doubling, deflate)), says("nodes are past the limit"));
 }
 
 TEST_CASE("A 3MF whose objects lie in other files of its archive is refused as such") {

@@ -182,7 +182,7 @@ TEST_CASE("MTL maps are packed into the channels that Material reads") {
   CHECK(texels_of(other, other.materials.at(0).metallic_roughness_texture) == bytes({255, 225, 255, 255}));
 }
 
-TEST_CASE("MTL map options are honoured or named") {
+TEST_CASE("MTL map options are applied or warned of") {
   const Scene scene =
       with_material("Kd 0\nmap_Kd -s 2 3 1 -o 0.5 0.25 -clamp on -mm 0 2 a b.png\ndisp a b.png\nsharpness 9",
                     {{"a b.png", png("rgba")}});
@@ -193,7 +193,7 @@ TEST_CASE("MTL map options are honoured or named") {
   CHECK_THAT(warnings_of(scene), says("sharpness, map_kd -mm, disp ignored"));
 }
 
-TEST_CASE("A bump map becomes normals that lean downhill, unless it holds normals already") {
+TEST_CASE("A bump map becomes normals that tilt downhill, unless it holds normals already") {
   std::string ramp;  // at (1, 1), its slope is 25/255 to the right and twice that downwards
   for (int i = 0; i < 300; ++i) ramp += static_cast<char>(25 * (i % 100 % 4) + 50 * (i / 100));
   const Files images{{"ramp.png", png(ramp, {.width = 100, .height = 3, .color_type = 0})},

@@ -1,4 +1,4 @@
-// What every format shares: repairs, and files that are no models.
+// What every format shares: repairs, and files that are not models.
 #include <limits>
 
 #include "test/import/inputs.h"
@@ -76,7 +76,7 @@ TEST_CASE("Names from a file become one line of UTF-8") {
   CHECK_THAT(warnings_of(scene), says(scene.materials.at(0).name));
 }
 
-TEST_CASE("A file that is no model is refused as what it is") {
+TEST_CASE("A file that is not a model is refused as what it is") {
   const std::vector<std::array<std::string, 3>> files{
       {"a.glb", "", "empty"},
       {"a.fbx", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},

@@ -1,9 +1,9 @@
-// One run of Assimp. The result's faces have indices in range, and no more than three.
+// One run of Assimp. The result's faces have at most three indices, all in range.
 #pragma once
 
 #include <filesystem>
 #include <memory>
-#include <string>
+#include <string_view>
 
 #include <assimp/scene.h>
 
@@ -11,14 +11,10 @@
 
 namespace warpath::import::assimp {
 
-// What Assimp reads in place of a file.
-struct Contents {
-  std::string bytes;
-  const char* extension;
-};
+// Assimp's log messages become warnings.
+std::unique_ptr<const aiScene> import_file(const std::filesystem::path& file, Warnings& warnings);
 
-// Reads `file` if `contents` is null. Assimp's complaints become warnings. Its log is global, so threads take turns.
-std::unique_ptr<const aiScene> run_assimp(const std::filesystem::path& file, const Contents* contents,
-                                          Warnings& warnings);
+// The same for a file in memory. `extension` has no dot.
+std::unique_ptr<const aiScene> import_bytes(std::string_view bytes, const char* extension, Warnings& warnings);
 
 }  // namespace warpath::import::assimp

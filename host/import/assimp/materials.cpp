@@ -13,12 +13,12 @@ namespace {
 constexpr Float3 white{1, 1, 1};
 constexpr Float3 black{0, 0, 0};
 
-// The names under which Assimp may hold one value, the most telling first. Those under "$raw." are FBX's own, from the
+// The names under which Assimp may hold one value, the most specific first. Those under "$raw." are FBX's own, from the
 // physically based materials of 3ds Max and Maya.
 using Keys = std::initializer_list<const char*>;
 
 // Assimp's own texels are BGRA from the top left, which is a TGA file but for the header.
-std::string file_of(const aiTexture& texture) {
+std::string as_image_file(const aiTexture& texture) {
   const auto* data = reinterpret_cast<const char*>(texture.pcData);
   if (texture.mHeight == 0) return {data, texture.mWidth};
   const std::array<std::uint16_t, 9> header{
@@ -40,7 +40,7 @@ class MaterialReader::Converter {
   Converter(MaterialReader& reader, const aiMaterial& source)
       : reader_(reader), source_(source), result_(named_material(source.GetName().C_Str())) {}
 
-  ClassicMaterial run() {
+  ImportedMaterial run() {
     // In these formats a texture takes the place of its colour.
     material_.base_color_texture = take_map({aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE});
     if (material_.name == AI_DEFAULT_MATERIAL_NAME && !material_.base_color_texture) return {};
@@ -92,17 +92,17 @@ class MaterialReader::Converter {
       taken_.insert(name.C_Str());
       const std::optional<std::uint32_t> bitmap = name.length > 0 ? reader_.queue_image(name) : std::nullopt;
       if (!bitmap) continue;
-      aiUVTransform place;
-      source_.Get(AI_MATKEY_UVTRANSFORM(type, 0), place);
-      if (place.mRotation != 0) warn("the rotation of a texture is ignored");
+      aiUVTransform transform;
+      source_.Get(AI_MATKEY_UVTRANSFORM(type, 0), transform);
+      if (transform.mRotation != 0) warn("the rotation of a texture is ignored");
       if (uv_set > 1) warn("a texture on a third or later UV set uses the first");
-      return Texture{
-          *bitmap,
-          wrap_of(modes[0]),
-          wrap_of(modes[1]),
-          false,
-          uv_set == 1 ? 1U : 0U,
-          flipped_uv_transform({place.mScaling.x, place.mScaling.y}, {place.mTranslation.x, place.mTranslation.y})};
+      return Texture{*bitmap,
+                     wrap_of(modes[0]),
+                     wrap_of(modes[1]),
+                     false,
+                     uv_set == 1 ? 1U : 0U,
+                     flipped_uv_transform({transform.mScaling.x, transform.mScaling.y},
+                                          {transform.mTranslation.x, transform.mTranslation.y})};
     }
     return std::nullopt;
   }
@@ -117,7 +117,7 @@ class MaterialReader::Converter {
     }
   }
 
-  // Exporters disagree on which way transparency runs, and no one models an object to hide it.
+  // Exporters disagree on whether 0 means opaque or clear, and an invisible material is the less likely.
   void read_opacity() {
     result_.opacity_map = take_map({aiTextureType_OPACITY});
     if (source_.GetTextureCount(aiTextureType_OPACITY) > 0) return;
@@ -142,8 +142,9 @@ class MaterialReader::Converter {
     if (metallic) return read_physical(*metallic);
     material_.specular_color_texture = take_map({aiTextureType_SPECULAR});
     result_.roughness_map = take_map({aiTextureType_SHININESS});
-    result_.roughness_is_inverted = !reader_.from_blender_;
-    if (!reader_.from_blender_) {
+    const bool from_blender = reader_.dialect_ == MaterialDialect::blender_fbx;
+    result_.roughness_is_inverted = !from_blender;
+    if (!from_blender) {
       const Float3 highlight = material_.specular_color_texture ? white : color({"$clr.specular"}).value_or(black);
       return set_highlight(material_, narrow(widen(highlight) * strength));
     }
@@ -170,7 +171,7 @@ class MaterialReader::Converter {
     result_.roughness_map = take_map({aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_SHININESS});
   }
 
-  // Ambient light and its occlusion are what the paths compute.
+  // A path tracer computes ambient light and occlusion itself, so their maps get no warning.
   void report_other_maps() {
     std::set<std::string> ignored;
     for (unsigned code = aiTextureType_DIFFUSE; code <= AI_TEXTURE_TYPE_MAX; ++code) {
@@ -186,18 +187,18 @@ class MaterialReader::Converter {
 
   MaterialReader& reader_;
   const aiMaterial& source_;
-  ClassicMaterial result_;
+  ImportedMaterial result_;
   Material& material_ = result_.material;
   std::set<std::string> taken_;
 };
 
-ClassicMaterial MaterialReader::read(const aiMaterial& source) { return Converter(*this, source).run(); }
+ImportedMaterial MaterialReader::read(const aiMaterial& source) { return Converter(*this, source).run(); }
 
 std::optional<std::uint32_t> MaterialReader::queue_image(const aiString& name) {
   const aiTexture* texture = scene_.GetEmbeddedTexture(name.C_Str());
   if (texture == nullptr || texture->mWidth == 0) return bitmaps_.add_file({folder_}, name.C_Str());
   const auto [entry, added] = embedded_.try_emplace(texture);
-  if (added) entry->second = bitmaps_.add_bytes(name.C_Str(), share(file_of(*texture)));
+  if (added) entry->second = bitmaps_.add_bytes(name.C_Str(), share(as_image_file(*texture)));
   return entry->second;
 }
 

@@ -1,4 +1,4 @@
-// What one of Assimp's materials means. docs/import.md states the rules.
+// Converts Assimp's materials. docs/import.md states the rules.
 #pragma once
 
 #include <filesystem>
@@ -7,23 +7,23 @@
 
 #include <assimp/scene.h>
 
-#include "host/import/classic/material.h"
+#include "host/import/common/material.h"
 #include "host/import/textures/bitmap_queue.h"
 
 namespace warpath::import::assimp {
 
+enum class MaterialDialect {
+  phong,
+  blender_fbx,  // the Phong terms hold the values of a Principled BSDF
+};
+
 class MaterialReader {
  public:
-  // With `from_blender`, FBX's Phong terms mean what Blender's exporter keeps in them.
-  MaterialReader(const aiScene& scene, std::filesystem::path folder, bool from_blender, BitmapQueue& bitmaps,
+  MaterialReader(const aiScene& scene, std::filesystem::path folder, MaterialDialect dialect, BitmapQueue& bitmaps,
                  Warnings& warnings)
-      : scene_(scene),
-        folder_(std::move(folder)),
-        from_blender_(from_blender),
-        bitmaps_(bitmaps),
-        warnings_(warnings) {}
+      : scene_(scene), folder_(std::move(folder)), dialect_(dialect), bitmaps_(bitmaps), warnings_(warnings) {}
 
-  ClassicMaterial read(const aiMaterial& source);
+  ImportedMaterial read(const aiMaterial& source);
 
  private:
   class Converter;
@@ -32,7 +32,7 @@ class MaterialReader {
 
   const aiScene& scene_;
   std::filesystem::path folder_;
-  bool from_blender_;
+  MaterialDialect dialect_;
   BitmapQueue& bitmaps_;
   Warnings& warnings_;
   std::map<const aiTexture*, std::uint32_t> embedded_;

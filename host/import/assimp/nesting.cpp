@@ -1,51 +1,42 @@
 #include "host/import/assimp/nesting.h"
 
-#include <charconv>
 #include <map>
 #include <vector>
 
-#include "host/import/expansion.h"
-#include "host/import/text/lines.h"
-#include "host/import/text/xml_tags.h"
+#include "host/import/common/lines.h"
+#include "host/import/common/node_graph.h"
+#include "host/import/common/xml.h"
 
 namespace warpath::import::assimp {
 
 void check_3mf_nesting(std::string_view text) {
   constexpr std::int64_t build = INT64_MIN;
-  const auto number = [](std::string_view digits) {
-    digits = trimmed(digits);
-    int value = 0;
-    std::from_chars(digits.begin(), digits.end(), value);
-    return value;
-  };
   NodeGraph<std::int64_t> graph;
   int object = 0;
-  scan_xml(text, [&](const XmlTag& tag) {
-    if (!tag.opens) return;
-    if (tag.name == "object") object = number(tag.attribute("id"));
-    if (tag.name == "component") graph.link(object, number(tag.attribute("objectid")));
-    if (tag.name == "item") graph.link(build, number(tag.attribute("objectid")));
+  scan_xml(text, [&](pugi::xml_node element, std::size_t) {
+    const std::string_view name = element.name();
+    if (name == "object") object = element.attribute("id").as_int();
+    if (name == "component") graph.link(object, element.attribute("objectid").as_int());
+    if (name == "item") graph.link(build, element.attribute("objectid").as_int());
   });
   graph.check_expansion(build, [](std::int64_t id) { return std::to_string(id); });
 }
 
 void check_xml_nesting(std::string_view text) {
   NodeGraph<std::size_t> graph;
-  std::vector<std::string_view> names{""};
-  std::map<std::string_view, std::size_t> defined;
-  std::vector<std::size_t> owners{0};  // for each open element, the nearest with a name
-  scan_xml(text, [&](const XmlTag& tag) {
-    if (tag.opens) {
-      owners.push_back(owners.back());
-      if (const auto used = defined.find(tag.attribute("USE")); used != defined.end()) {
-        graph.link(owners.back(), used->second);
-      } else if (const std::string_view name = tag.attribute("DEF"); !name.empty()) {
-        graph.link(owners.back(), names.size());
-        owners.back() = defined[name] = names.size();
-        names.push_back(name);
-      }
+  std::vector<std::string> names{""};
+  std::map<std::string, std::size_t> defined;
+  std::vector<std::size_t> owners{0};  // for the document and each open element, the nearest ancestor with a DEF
+  scan_xml(text, [&](pugi::xml_node element, std::size_t depth) {
+    owners.resize(depth + 1);
+    owners.push_back(owners.back());
+    if (const auto used = defined.find(element.attribute("USE").value()); used != defined.end()) {
+      graph.link(owners.back(), used->second);
+    } else if (const std::string name = element.attribute("DEF").value(); !name.empty()) {
+      graph.link(owners.back(), names.size());
+      owners.back() = defined[name] = names.size();
+      names.push_back(name);
     }
-    if (tag.closes) owners.pop_back();
   });
   graph.check_expansion(0, [&](std::size_t node) { return names[node]; });
 }

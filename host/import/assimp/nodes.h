@@ -1,4 +1,4 @@
-// The node hierarchy of an Assimp scene, and the cameras and lights on it.
+// The node hierarchy of an Assimp scene.
 #pragma once
 
 #include <map>
@@ -8,9 +8,6 @@
 #include <assimp/scene.h>
 
 #include <warpath/scene.h>
-
-#include "host/import/text/collada.h"
-#include "host/import/warnings.h"
 
 namespace warpath::import::assimp {
 
@@ -27,8 +24,5 @@ struct Hierarchy {
 };
 
 Transform transform_of(const aiMatrix4x4& matrix);
-
-void add_fbx_cameras_and_lights(const aiScene& source, const Hierarchy& hierarchy, Scene& scene, Warnings& warnings);
-void add_collada_cameras_and_lights(const PlainCollada& source, const Hierarchy& hierarchy, Scene& scene);
 
 }  // namespace warpath::import::assimp

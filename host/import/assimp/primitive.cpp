@@ -2,9 +2,7 @@
 
 #include <span>
 
-#include <meshoptimizer.h>
-
-#include "host/image/srgb.h"
+#include "host/import/common/vertex_colors.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -31,28 +29,11 @@ void pose(Primitive& primitive, const aiMesh& mesh, const Hierarchy& hierarchy) 
   apply_skin(primitive, blends);
 }
 
-// By their bits. Assimp's own step has a tolerance, which would join the vertices of a tiny model.
-void join_equal_vertices(Primitive& primitive) {
-  std::vector<meshopt_Stream> streams;
-  const auto add = [&](const auto& values) {
-    if (!values.empty()) streams.push_back({values.data(), sizeof values[0], sizeof values[0]});
-  };
-  add(primitive.positions);
-  add(primitive.normals);
-  add(primitive.uvs[0]);
-  add(primitive.uvs[1]);
-  add(primitive.colors);
-  std::vector<std::uint32_t> numbers(primitive.positions.size());
-  std::vector<std::uint32_t> sources(meshopt_generateVertexRemapMulti(numbers.data(), nullptr, numbers.size(),
-                                                                      numbers.size(), streams.data(), streams.size()));
-  for (std::uint32_t vertex = 0; vertex < numbers.size(); ++vertex) sources[numbers[vertex]] = vertex;
-  for (Triangle& triangle : primitive.triangles) {
-    for (std::uint32_t& vertex : triangle) vertex = numbers[vertex];
-  }
-  select_vertices(primitive, sources);
-}
-
 }  // namespace
+
+std::vector<Float4> read_colors(const aiMesh& mesh) {
+  return convert_all(mesh.mColors[0], mesh.mNumVertices, [](const aiColor4D& c) { return Float4{c.r, c.g, c.b, 1}; });
+}
 
 Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors) {
   Primitive primitive;
@@ -69,10 +50,8 @@ Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool wi
     primitive.uvs[set] =
         convert_all(uvs, mesh.mNumVertices, [](const aiVector3D& uv) { return Float2{uv.x, 1 - uv.y}; });
   }
-  primitive.colors =
-      convert_all(with_colors ? mesh.mColors[0] : nullptr, mesh.mNumVertices, [](const aiColor4D& color) {
-        return Float4{linear_of_srgb(color.r), linear_of_srgb(color.g), linear_of_srgb(color.b), 1};
-      });
+  if (with_colors) primitive.colors = read_colors(mesh);
+  decode_srgb(primitive.colors);
   if (mesh.HasBones()) pose(primitive, mesh, hierarchy);
   join_equal_vertices(primitive);
   return primitive;

@@ -9,6 +9,9 @@
 
 namespace warpath::import::assimp {
 
+// The first set of vertex colours as the file stores them, without alpha. Empty if there is none.
+std::vector<Float4> read_colors(const aiMesh& mesh);
+
 // Points and lines are left out, and equal vertices joined. A mesh with bones comes out posed, in world space.
 // Colours are taken as sRGB. The material is the caller's to set.
 Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors);

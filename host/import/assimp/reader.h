@@ -1,8 +1,7 @@
-// Every format but glTF to a Scene that is still to be repaired. Errors do not name the file.
+// Reads the formats that have no folder of their own, through Assimp.
 #pragma once
 
 #include <filesystem>
-#include <string>
 
 #include <warpath/scene.h>
 
@@ -10,7 +9,7 @@
 
 namespace warpath::import::assimp {
 
-// `extension`, in lower case, says what format the file is in.
-Scene read(const std::filesystem::path& file, const std::string& extension, Warnings& warnings);
+// The scene is not yet repaired. Errors do not name the file.
+Scene read(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace warpath::import::assimp

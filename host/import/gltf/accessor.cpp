@@ -108,16 +108,16 @@ void Accessor::bind(const Document& document) {
 
 void Accessor::apply_sparse(const Document& document, const Value& sparse) {
   const std::size_t changes = sparse["count"].whole();
-  const Accessor places(document, sparse["indices"], {read_component(sparse["indices"]["componentType"]), 1}, changes);
+  const Accessor targets(document, sparse["indices"], {read_component(sparse["indices"]["componentType"]), 1}, changes);
   const Accessor values(document, sparse["values"], layout_, changes);
   const std::size_t size = layout_.size();
   decompressed_limit.check(count_ * size);
   std::string dense(count_ * size, '\0');
   for (std::size_t i = 0; i < count_; ++i) std::memcpy(&dense[i * size], data_ + i * stride_, size);
   const char* value = values.data_;
-  for (const std::uint32_t place : places.indices()) {
-    if (place >= count_) sparse.fail("changes an element past the accessor's end");
-    std::memcpy(&dense[place * size], value, size);
+  for (const std::uint32_t item : targets.indices()) {
+    if (item >= count_) sparse.fail("changes an element past the accessor's end");
+    std::memcpy(&dense[item * size], value, size);
     value += values.stride_;
   }
   storage_ = std::make_shared<const std::string>(std::move(dense));
@@ -129,14 +129,14 @@ void Accessor::require_components(std::size_t least, std::size_t most) const {
   if (layout_.components < least || layout_.components > most) source_.fail("has the wrong type for its use");
 }
 
-void Accessor::convert(std::span<const std::uint32_t> places, float* out, std::size_t width) const {
+void Accessor::convert(std::span<const std::uint32_t> selection, float* out, std::size_t width) const {
   const bool normalized = source_["normalized"].flag(false);
-  for_each_block(places.size(), [&](std::size_t first, std::size_t end) {
+  for_each_block(selection.size(), [&](std::size_t first, std::size_t end) {
     float* next = out + first * width;
     with_type(layout_.component, [&]<typename Number>(Number) {
-      for (const std::uint32_t place : places.subspan(first, end - first)) {
-        if (place >= count_) source_.fail(fmt::format("has {} elements, but element {} is used", count_, place));
-        const char* element = data_ + place * stride_;
+      for (const std::uint32_t item : selection.subspan(first, end - first)) {
+        if (item >= count_) source_.fail(fmt::format("has {} elements, but element {} is used", count_, item));
+        const char* element = data_ + item * stride_;
         for (std::size_t i = 0; i < width; ++i) {
           *next++ = i < layout_.components ? to_float(load<Number>(element + i * sizeof(Number)), normalized) : 1;
         }
@@ -164,10 +164,10 @@ std::vector<std::uint32_t> Accessor::indices() const {
   return all;
 }
 
-std::vector<std::uint32_t> all_places(std::size_t count) {
-  auto places = make_array<std::uint32_t>(count);
-  std::iota(places.begin(), places.end(), 0);
-  return places;
+std::vector<std::uint32_t> all_indices(std::size_t count) {
+  auto selection = make_array<std::uint32_t>(count);
+  std::iota(selection.begin(), selection.end(), 0);
+  return selection;
 }
 
 }  // namespace warpath::import::gltf

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "host/import/blocks.h"
 #include "host/import/gltf/document.h"
+#include "host/import/parallel.h"
 
 namespace warpath::import::gltf {
 
@@ -34,12 +34,13 @@ class Accessor {
 
   std::size_t count() const { return count_; }
 
-  // The elements at the given places, which must have from `least` to `Size` components. Missing ones are 1.
+  // The elements at the given indices, which must have from `least` to `Size` components. Missing ones are 1.
   template <std::size_t Size>
-  std::vector<std::array<float, Size>> gather(std::span<const std::uint32_t> places, std::size_t least = Size) const {
+  std::vector<std::array<float, Size>> gather(std::span<const std::uint32_t> selection,
+                                              std::size_t least = Size) const {
     require_components(least, Size);
-    auto elements = make_array<std::array<float, Size>>(places.size());
-    convert(places, reinterpret_cast<float*>(elements.data()), Size);
+    auto elements = make_array<std::array<float, Size>>(selection.size());
+    convert(selection, reinterpret_cast<float*>(elements.data()), Size);
     return elements;
   }
 
@@ -54,7 +55,7 @@ class Accessor {
   void bind(const Document& document);
   void apply_sparse(const Document& document, const Value& sparse);
   void require_components(std::size_t least, std::size_t most) const;
-  void convert(std::span<const std::uint32_t> places, float* out, std::size_t width) const;
+  void convert(std::span<const std::uint32_t> selection, float* out, std::size_t width) const;
 
   Value source_;
   Layout layout_;
@@ -65,6 +66,6 @@ class Accessor {
 };
 
 // 0, 1, ..., count - 1.
-std::vector<std::uint32_t> all_places(std::size_t count);
+std::vector<std::uint32_t> all_indices(std::size_t count);
 
 }  // namespace warpath::import::gltf

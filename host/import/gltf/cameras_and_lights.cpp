@@ -49,11 +49,11 @@ std::vector<Camera> read_cameras(const Document& document, const std::vector<Pla
     if (nodes[i].shown && index) nodes_by_camera[index.index_in(document["cameras"])].push_back(i);
   }
   std::vector<Camera> cameras;
-  for (const auto& [index, holders] : nodes_by_camera) {
-    for (const std::size_t holder : holders) {
-      Camera& camera = cameras.emplace_back(read_camera(document["cameras"].at(index), nodes[holder].to_world));
-      const std::string node_name = document["nodes"].at(holder)["name"].text();
-      if (camera.name.empty() || (holders.size() > 1 && !node_name.empty())) camera.name = node_name;
+  for (const auto& [index, users] : nodes_by_camera) {
+    for (const std::size_t user : users) {
+      Camera& camera = cameras.emplace_back(read_camera(document["cameras"].at(index), nodes[user].to_world));
+      const std::string node_name = document["nodes"].at(user)["name"].text();
+      if (camera.name.empty() || (users.size() > 1 && !node_name.empty())) camera.name = node_name;
     }
   }
   return cameras;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <simdutf.h>
 
 #include "host/import/diagnose.h"
 #include "host/import/find_file.h"
@@ -131,7 +131,6 @@ std::string_view Document::view(const Value& index) const {
 }
 
 std::optional<std::string> decode_data_uri(const Value& uri) {
-  namespace base64 = boost::beast::detail::base64;
   const std::string_view text = uri.text();
   if (!text.starts_with("data:")) return std::nullopt;
   const std::size_t comma = text.find(',');
@@ -139,12 +138,11 @@ std::optional<std::string> decode_data_uri(const Value& uri) {
   std::string payload(text.substr(comma + 1));
   if (payload.find('%') != std::string::npos) payload = percent_decoded(payload);
   if (!text.substr(0, comma).ends_with(";base64")) return payload;
-  std::erase_if(payload,
-                [](char letter) { return letter == '=' || letter == '\n' || letter == '\r' || letter == ' '; });
-  std::string bytes(base64::decoded_size(payload.size()) + 3, '\0');
-  const auto [written, read] = base64::decode(bytes.data(), payload.data(), payload.size());
-  if (read != payload.size()) uri.fail("is not valid base64");
-  bytes.resize(written);
+  std::erase(payload, '=');  // exporters pad wrongly; the decoder needs no padding, and skips white space
+  std::string bytes(simdutf::maximal_binary_length_from_base64(payload.data(), payload.size()), '\0');
+  const simdutf::result result = simdutf::base64_to_binary(payload.data(), payload.size(), bytes.data());
+  if (result.error != simdutf::SUCCESS) uri.fail("is not valid base64");
+  bytes.resize(result.count);
   return bytes;
 }
 

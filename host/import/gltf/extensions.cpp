@@ -9,7 +9,7 @@
 namespace warpath::import::gltf {
 namespace {
 
-constexpr auto honoured = std::to_array<std::string_view>({
+constexpr auto supported = std::to_array<std::string_view>({
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -29,21 +29,21 @@ constexpr auto honoured = std::to_array<std::string_view>({
     "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
-    "KHR_xmp_json_ld",  // metadata, which no picture shows
+    "KHR_xmp_json_ld",  // metadata only
 });
 
-bool is_honoured(const Value& name) { return std::ranges::find(honoured, name.text()) != honoured.end(); }
+bool is_supported(const Value& name) { return std::ranges::find(supported, name.text()) != supported.end(); }
 
 }  // namespace
 
 void check_extensions(const Value& root, Warnings& warnings) {
   for (const Value& name : root["extensionsRequired"].items()) {
-    if (is_honoured(name)) continue;
+    if (is_supported(name)) continue;
     throw Error(
         fmt::format("it requires the extension {:.100}, which is not supported; export it without that", name.text()));
   }
   for (const Value& name : root["extensionsUsed"].items()) {
-    if (!is_honoured(name)) warnings.add(fmt::format("the extension {:.100} is ignored", name.text()));
+    if (!is_supported(name)) warnings.add(fmt::format("the extension {:.100} is ignored", name.text()));
   }
 }
 

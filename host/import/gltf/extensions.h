@@ -1,4 +1,4 @@
-// Which glTF extensions are honoured.
+// Which glTF extensions are supported.
 #pragma once
 
 #include "host/import/gltf/value.h"
@@ -6,7 +6,7 @@
 
 namespace warpath::import::gltf {
 
-// Refuses any other extension that the document requires, and warns of any other that it uses.
+// Refuses an unsupported extension that the document requires, and warns of one that it only uses.
 void check_extensions(const Value& root, Warnings& warnings);
 
 }  // namespace warpath::import::gltf

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "host/import/diagnose.h"
 #include "host/import/textures/bake.h"
 #include "host/scene/material_fields.h"
 #include "host/scene/transform.h"
@@ -11,83 +12,35 @@
 namespace warpath::import::gltf {
 namespace {
 
-// Leaves the default where the file says nothing.
-void take(float& field, const Value& value) { field = static_cast<float>(value.number(field)); }
-void take(Float3& field, const Value& value) { field = narrow(value.colour(widen(field))); }
+// The steps of `path` are separated by slashes. A first step that starts with "KHR_" names an extension.
+Value find(Value value, std::string_view path) {
+  if (path.starts_with("KHR_")) value = value["extensions"];
+  while (value && !path.empty()) {
+    const std::string_view step = path.substr(0, path.find('/'));
+    value = value[step];
+    path.remove_prefix(std::min(step.size() + 1, path.size()));
+  }
+  return value;
+}
 
-void read_base_color(const Value& factor, const Value& texture, TextureReader& textures, Material& material) {
+// Each leaves the field as it is if the value is absent.
+void assign(float& field, const Value& value) { field = static_cast<float>(value.number(field)); }
+void assign(Float3& field, const Value& value) { field = narrow(value.colour(widen(field))); }
+void assign(bool& field, const Value& value) { field = value.flag(field); }
+void assign(AlphaMode& field, const Value& value) {
+  if (value.text() == "MASK") field = AlphaMode::mask;
+  if (value.text() == "BLEND") field = AlphaMode::blend;
+}
+
+void read_base_color(const Value& factor, Material& material) {
   const Float4 color = factor.numbers(Float4{1, 1, 1, 1});
   material.base_color = {color[0], color[1], color[2]};
   material.alpha = color[3];
-  material.base_color_texture = textures.read(texture);
 }
 
-void read_coverage(const Value& source, Material& material) {
-  const std::string mode = source["alphaMode"].text();
-  if (mode == "MASK") material.alpha_mode = AlphaMode::mask;
-  if (mode == "BLEND") material.alpha_mode = AlphaMode::blend;
-  take(material.alpha_cutoff, source["alphaCutoff"]);
-  material.double_sided = source["doubleSided"].flag(false);
-}
-
-void read_reflection(const Value& source, TextureReader& textures, Material& material) {
-  const Value core = source["pbrMetallicRoughness"];
-  take(material.metallic, core["metallicFactor"]);
-  take(material.roughness, core["roughnessFactor"]);
-  material.metallic_roughness_texture = textures.read(core["metallicRoughnessTexture"]);
-  take(material.ior, source.extension("KHR_materials_ior")["ior"]);
-
-  const Value specular = source.extension("KHR_materials_specular");
-  take(material.specular, specular["specularFactor"]);
-  take(material.specular_color, specular["specularColorFactor"]);
-  material.specular_texture = textures.read(specular["specularTexture"]);
-  material.specular_color_texture = textures.read(specular["specularColorTexture"]);
-}
-
-void read_emission(const Value& source, TextureReader& textures, Material& material) {
-  const double strength = source.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1);
-  material.emission = narrow(source["emissiveFactor"].colour({}) * strength);
-  if (material.emission == Float3{} || !source["emissiveTexture"]) return;
-  material.emission_texture = textures.read(source["emissiveTexture"]);
-  // Without its texture, the factor of a lit window would light the whole wall.
-  if (!material.emission_texture) material.emission = {};
-}
-
-void read_transmission(const Value& source, TextureReader& textures, Material& material) {
-  const Value transmission = source.extension("KHR_materials_transmission");
-  take(material.transmission, transmission["transmissionFactor"]);
-  if (material.transmission > 0) material.transmission_texture = textures.read(transmission["transmissionTexture"]);
-
-  // Paths measure the true thickness, so the factor says only whether there is a volume, and its texture nothing.
-  const Value volume = source.extension("KHR_materials_volume");
-  material.solid = volume["thicknessFactor"].number(0) > 0;
-  take(material.attenuation_color, volume["attenuationColor"]);
-  take(material.attenuation_distance, volume["attenuationDistance"]);
-}
-
-void read_clearcoat(const Value& source, TextureReader& textures, Material& material) {
-  take(material.clearcoat, source["clearcoatFactor"]);
-  if (material.clearcoat <= 0) return;
-  take(material.clearcoat_roughness, source["clearcoatRoughnessFactor"]);
-  take(material.clearcoat_normal_scale, source["clearcoatNormalTexture"]["scale"]);
-  material.clearcoat_texture = textures.read(source["clearcoatTexture"]);
-  material.clearcoat_roughness_texture = textures.read(source["clearcoatRoughnessTexture"]);
-  material.clearcoat_normal_texture = textures.read(source["clearcoatNormalTexture"]);
-}
-
-void read_sheen(const Value& source, TextureReader& textures, Material& material) {
-  take(material.sheen_color, source["sheenColorFactor"]);
-  if (material.sheen_color == Float3{}) return;
-  take(material.sheen_roughness, source["sheenRoughnessFactor"]);
-  material.sheen_color_texture = textures.read(source["sheenColorTexture"]);
-  material.sheen_roughness_texture = textures.read(source["sheenRoughnessTexture"]);
-}
-
-void read_anisotropy(const Value& source, TextureReader& textures, Material& material) {
-  take(material.anisotropy, source["anisotropyStrength"]);
-  if (material.anisotropy <= 0) return;
-  take(material.anisotropy_rotation, source["anisotropyRotation"]);
-  material.anisotropy_texture = textures.read(source["anisotropyTexture"]);
+bool is_replaced_by_specular_glossiness(std::string_view path) {
+  return is_one_of(path.substr(0, path.find('/')),
+                   {"pbrMetallicRoughness", "KHR_materials_ior", "KHR_materials_specular"});
 }
 
 Bitmap bake_roughness(const Bitmap& source, float glossiness) {
@@ -101,11 +54,11 @@ Bitmap bake_roughness(const Bitmap& source, float glossiness) {
 
 std::uint32_t MaterialReader::request(const Value& index) {
   const Value materials = document_["materials"];
-  const auto [place, added] =
-      places_.try_emplace(index ? std::optional(index.index_in(materials)) : std::nullopt, entries_.size());
-  // glTF's default material is a rough white metal, which would vanish under an even sky.
+  const auto [slot, added] =
+      indices_.try_emplace(index ? std::optional(index.index_in(materials)) : std::nullopt, entries_.size());
+  // glTF's default material is a rough white metal, which would vanish under a uniform sky.
   if (added) entries_.push_back(index ? read(index.item_of(materials)) : Entry{plain_grey()});
-  return place->second;
+  return slot->second;
 }
 
 MaterialReader::Entry MaterialReader::read(const Value& source) {
@@ -113,37 +66,44 @@ MaterialReader::Entry MaterialReader::read(const Value& source) {
   Material& material = entry.material;
   material.name = source["name"].text();
   material.unlit = static_cast<bool>(source.extension("KHR_materials_unlit"));
-  read_coverage(source, material);
-  if (const Value older = source.extension("KHR_materials_pbrSpecularGlossiness")) {
-    read_specular_glossiness(older, entry);
+  const Value specular_glossiness = source.extension("KHR_materials_pbrSpecularGlossiness");
+  if (specular_glossiness) {
+    read_specular_glossiness(specular_glossiness, entry);
   } else {
-    const Value core = source["pbrMetallicRoughness"];
-    read_base_color(core["baseColorFactor"], core["baseColorTexture"], textures_, material);
-    if (!material.unlit) read_reflection(source, textures_, material);
+    read_base_color(source["pbrMetallicRoughness"]["baseColorFactor"], material);
   }
   if (!material.unlit) {
-    material.normal_texture = textures_.read(source["normalTexture"]);
-    take(material.normal_scale, source["normalTexture"]["scale"]);
-    read_emission(source, textures_, material);
-    read_transmission(source, textures_, material);
-    read_clearcoat(source.extension("KHR_materials_clearcoat"), textures_, material);
-    read_sheen(source.extension("KHR_materials_sheen"), textures_, material);
-    read_anisotropy(source.extension("KHR_materials_anisotropy"), textures_, material);
+    const double strength = source.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1);
+    material.emission = narrow(source["emissiveFactor"].colour({}) * strength);
+    // A path tracer measures the true thickness, so the factor says only whether there is a volume.
+    material.solid = source.extension("KHR_materials_volume")["thicknessFactor"].number(0) > 0;
   }
+  for_each_field(material, [&]<typename Type>(const MaterialField& field, Type& value) {
+    if (field.gltf_path.empty() || !field.is_read(material)) return;
+    if (specular_glossiness && is_replaced_by_specular_glossiness(field.gltf_path)) return;
+    if constexpr (std::is_same_v<Type, std::optional<Texture>>) {
+      value = textures_.read(find(source, field.gltf_path));
+    } else {
+      assign(value, find(source, field.gltf_path));
+    }
+  });
+  // Without its texture, the emission of a lit window would cover the whole wall.
+  if (source["emissiveTexture"] && !material.emission_texture && material.emission != Float3{}) material.emission = {};
   assign_uv_sets(entry);
   return entry;
 }
 
-// An infinite index reflects everything head on, so the specular colour becomes F0 itself: the conversion that
-// KHR_materials_specular describes, which loses nothing.
+// With an infinite index of refraction, the specular colour is F0 itself. This is the lossless conversion that
+// KHR_materials_specular describes.
 void MaterialReader::read_specular_glossiness(const Value& source, Entry& entry) {
   Material& material = entry.material;
-  read_base_color(source["diffuseFactor"], source["diffuseTexture"], textures_, material);
+  read_base_color(source["diffuseFactor"], material);
+  material.base_color_texture = textures_.read(source["diffuseTexture"]);
   const auto glossiness = static_cast<float>(source["glossinessFactor"].number(1));
   material.metallic = 0;
   material.ior = 0;
   material.roughness = 1 - glossiness;
-  take(material.specular_color, source["specularFactor"]);
+  assign(material.specular_color, source["specularFactor"]);
   material.specular_color_texture = textures_.read(source["specularGlossinessTexture"]);
   if (material.specular_color_texture) entry.glossiness = glossiness;
 }
@@ -173,11 +133,11 @@ void MaterialReader::finish(Scene& scene) {
     Material& material = scene.materials.emplace_back(std::move(entry.material));
     const std::optional<Texture>& source = material.specular_color_texture;
     if (!entry.glossiness || !source || scene.bitmaps[source->bitmap].width == 0) continue;
-    const auto [place, added] = baked.try_emplace({source->bitmap, *entry.glossiness}, scene.bitmaps.size());
+    const auto [slot, added] = baked.try_emplace({source->bitmap, *entry.glossiness}, scene.bitmaps.size());
     if (added) scene.bitmaps.push_back(bake_roughness(scene.bitmaps[source->bitmap], *entry.glossiness));
     material.roughness = 1;
     material.metallic_roughness_texture = source;
-    material.metallic_roughness_texture->bitmap = place->second;
+    material.metallic_roughness_texture->bitmap = slot->second;
   }
 }
 

@@ -17,7 +17,7 @@ class MaterialReader {
   MaterialReader(const Document& document, Warnings& warnings)
       : document_(document), warnings_(warnings), textures_(document, warnings) {}
 
-  // The place in Scene::materials of the material that `index` refers to, or of the default if `index` is absent.
+  // The index in Scene::materials of the material that `index` refers to, or of the default if `index` is absent.
   std::uint32_t request(const Value& index);
   const UvSources& uv_sources(std::uint32_t material) const { return entries_[material].uv_sources; }
 
@@ -39,7 +39,7 @@ class MaterialReader {
   Warnings& warnings_;
   TextureReader textures_;
   std::vector<Entry> entries_;
-  std::map<std::optional<std::size_t>, std::uint32_t> places_;
+  std::map<std::optional<std::size_t>, std::uint32_t> indices_;
 };
 
 }  // namespace warpath::import::gltf

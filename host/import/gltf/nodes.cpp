@@ -10,7 +10,7 @@ namespace {
 
 using Quaternion = std::array<double, 4>;  // x, y, z, w
 
-// The quaternion need not be a unit: files round it.
+// The quaternion need not have unit length, since files round it.
 Transform compose(const Double3& translation, const Quaternion& rotation, const Double3& scale) {
   const Double3 axis{rotation[0], rotation[1], rotation[2]};
   const double square = dot(axis, axis) + rotation[3] * rotation[3];
@@ -91,26 +91,26 @@ std::vector<PlacedNode> place_nodes(const Document& document) {
   return placed;
 }
 
-std::uint64_t count_copies(const Document& document, const Value& node) {
+std::uint64_t count_instances(const Document& document, const Value& node) {
   for (const char* name : {"TRANSLATION", "ROTATION", "SCALE"}) {
     if (const Value index = instancing_of(node)[name]) return index.item_of(document["accessors"])["count"].whole();
   }
   return 1;
 }
 
-std::vector<Transform> read_copies(const Document& document, const Value& node) {
+std::vector<Transform> read_instances(const Document& document, const Value& node) {
   const Value attributes = instancing_of(node);
   if (!attributes) return {Transform{}};
-  const std::vector<std::uint32_t> places = all_places(count_copies(document, node));
+  const std::vector<std::uint32_t> selection = all_indices(count_instances(document, node));
   const auto read = [&]<std::size_t Size>(const char* name, const std::array<float, Size>& fallback) {
     const Value index = attributes[name];
-    return index ? Accessor(document, index).gather<Size>(places) : std::vector(places.size(), fallback);
+    return index ? Accessor(document, index).gather<Size>(selection) : std::vector(selection.size(), fallback);
   };
   const std::vector<Float3> translations = read("TRANSLATION", Float3{});
   const std::vector<Float4> rotations = read("ROTATION", Float4{0, 0, 0, 1});
   const std::vector<Float3> scales = read("SCALE", Float3{1, 1, 1});
-  std::vector<Transform> copies(places.size());
-  for (const std::uint32_t i : places) {
+  std::vector<Transform> copies(selection.size());
+  for (const std::uint32_t i : selection) {
     const auto& [x, y, z, w] = rotations[i];
     copies[i] = compose(widen(translations[i]), {x, y, z, w}, widen(scales[i]));
   }
@@ -121,7 +121,7 @@ std::vector<Transform> pose_joints(const Document& document, const Value& skin, 
   std::vector<Transform> joints;
   for (const Value& joint : skin["joints"].items()) joints.push_back(nodes[joint.index_in(document["nodes"])].to_world);
   if (const Value index = skin["inverseBindMatrices"]) {
-    const auto inverse_binds = Accessor(document, index).gather<16>(all_places(joints.size()));
+    const auto inverse_binds = Accessor(document, index).gather<16>(all_indices(joints.size()));
     for (std::size_t i = 0; i < joints.size(); ++i) joints[i] = joints[i] * from_column_major(inverse_binds[i]);
   }
   return joints;

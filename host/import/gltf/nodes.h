@@ -17,11 +17,11 @@ struct PlacedNode {
 // One for each of the document's nodes. Refuses cycles, and nodes with two parents.
 std::vector<PlacedNode> place_nodes(const Document& document);
 
-// The places of the node's mesh relative to the node: one, unless it has EXT_mesh_gpu_instancing.
-std::uint64_t count_copies(const Document& document, const Value& node);
-std::vector<Transform> read_copies(const Document& document, const Value& node);
+// The transforms of the node's mesh relative to the node: one, unless it has EXT_mesh_gpu_instancing.
+std::uint64_t count_instances(const Document& document, const Value& node);
+std::vector<Transform> read_instances(const Document& document, const Value& node);
 
-// For each joint of the skin, the map from the bind pose to the world.
+// For each joint of the skin, the transform from the bind pose to world space.
 std::vector<Transform> pose_joints(const Document& document, const Value& skin, const std::vector<PlacedNode>& nodes);
 
 }  // namespace warpath::import::gltf

@@ -33,7 +33,7 @@ std::vector<Triangle> assemble(const std::vector<std::uint32_t>& corners, std::u
     if (mode == triangle_strip) triangles[i] = {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]};
     if (mode == triangle_fan) triangles[i] = {corners[i + 1], corners[i + 2], corners[0]};
   }
-  // Strips are joined by repeating a corner: those triangles are punctuation, not faults.
+  // Strips are joined by degenerate triangles, which deserve no warning.
   if (mode == triangle_strip) {
     std::erase_if(triangles, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[0] == t[2]; });
   }
@@ -74,7 +74,7 @@ class PrimitiveReader {
   std::vector<Triangle> read_corners(std::size_t vertex_count) const {
     if (draco_) return draco_->triangles();
     const std::uint64_t mode = mode_of(source_);
-    if (!source_["indices"]) return assemble(all_places(vertex_count), mode);
+    if (!source_["indices"]) return assemble(all_indices(vertex_count), mode);
     const Accessor indices(document_, source_["indices"]);
     if (mode != triangle_list) return assemble(indices.indices(), mode);
     // The usual case, and that of the largest models, needs no second copy.

@@ -51,23 +51,23 @@ class SceneReader {
   };
 
   // A node with a mesh.
-  struct Holder {
+  struct MeshNode {
     std::size_t node;
     std::uint32_t mesh;
   };
 
-  std::vector<Holder> plan_nodes() {
-    std::vector<Holder> holders;
+  std::vector<MeshNode> plan_nodes() {
+    std::vector<MeshNode> mesh_nodes;
     std::uint64_t instances = 0;
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const Value node = document_["nodes"].at(i);
       if (!nodes_[i].shown || !node["mesh"]) continue;
-      instance_limit.check(instances += count_copies(document_, node));
+      instance_limit.check(instances += count_instances(document_, node));
       const auto [entry, added] = meshes_.try_emplace(key_of(node), scene_.meshes.size());
       if (added) plan_mesh(entry->first);
-      holders.push_back({i, entry->second});
+      mesh_nodes.push_back({i, entry->second});
     }
-    return holders;
+    return mesh_nodes;
   }
 
   MeshKey key_of(const Value& node) const {
@@ -98,11 +98,11 @@ class SceneReader {
     }
   }
 
-  void add_instances(const std::vector<Holder>& holders) {
-    for (const auto [node, mesh] : holders) {
-      // Joints take a skinned mesh all the way to the world; its own node does not move it.
+  void add_instances(const std::vector<MeshNode>& mesh_nodes) {
+    for (const auto [node, mesh] : mesh_nodes) {
+      // Skinned vertices are in world space: glTF ignores the transform of their node.
       const Transform to_world = poses_[mesh].joints.empty() ? nodes_[node].to_world : Transform{};
-      for (const Transform& copy : read_copies(document_, document_["nodes"].at(node))) {
+      for (const Transform& copy : read_instances(document_, document_["nodes"].at(node))) {
         scene_.instances.push_back({mesh, to_world * copy});
       }
     }

@@ -1,4 +1,4 @@
-// glTF 2.0 and GLB files to a Scene that is still to be repaired. Errors do not name the file.
+// Reads glTF 2.0 and GLB files.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 
 namespace warpath::import::gltf {
 
+// The scene is not yet repaired. Errors do not name the file.
 Scene read(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace warpath::import::gltf

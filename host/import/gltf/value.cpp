@@ -106,10 +106,10 @@ std::shared_ptr<const nlohmann::json> parse_json(std::string_view text) {
       throw Error(fmt::format(
           "the number at byte {} has a decimal comma; write it with a point, or export the model again", syntax->byte));
     }
-    // The library's message opens with its own code, and ends by quoting a token of any length.
+    // The library's message starts with its own code, and ends by quoting a token of any length.
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find(' ') + 1);
-    throw Error(fmt::format("this is not valid JSON ({:.200}); mend it or export the model again",
+    throw Error(fmt::format("this is not valid JSON ({:.200}); fix it or export the model again",
                             cause.substr(0, cause.find("; last read"))));
   }
 }

@@ -1,4 +1,4 @@
-// A place in a glTF document's JSON, which may be absent. Asking for the wrong type is an error that names the place.
+// A value in a glTF document's JSON, which may be absent. Asking for the wrong type is an error that gives its path.
 #pragma once
 
 #include <array>
@@ -27,7 +27,7 @@ class Value {
   Value at(std::size_t index) const;
   std::vector<Value> items() const;
 
-  // This value as a position in the array `list`, and the item there.
+  // This value as an index into the array `list`, and the item there.
   std::size_t index_in(const Value& list) const;
   Value item_of(const Value& list) const { return list.at(index_in(list)); }
 
@@ -48,7 +48,7 @@ class Value {
     return fallback;
   }
 
-  // Three numbers. An alpha after them, which some exporters write, is passed over.
+  // Three numbers. An alpha after them, which some exporters write, is ignored.
   std::array<double, 3> colour(const std::array<double, 3>& fallback) const;
 
   [[noreturn]] void fail(std::string_view fault) const;

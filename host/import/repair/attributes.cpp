@@ -27,10 +27,10 @@ void match(Primitive& primitive, const Material& material, Warnings& warnings) {
     primitive.uvs[set] = primitive.uvs[1 - set];
     primitive.uvs[set].resize(primitive.positions.size());
   }
-  const std::optional<Texture> guide = tangent_guide(material);
-  if (!guide || primitive.normals.empty() || !normalize_tangents(primitive.tangents)) {
+  const std::optional<Texture> texture = tangent_space_texture(material);
+  if (!texture || primitive.normals.empty() || !normalize_tangents(primitive.tangents)) {
     primitive.tangents = std::vector<Float4>();
-    if (guide) generate_tangents(primitive, *guide);
+    if (texture) generate_tangents(primitive, *texture);
   }
   for (std::uint32_t set = 0; set < 2; ++set) {
     if (!has_texture_on(material, set)) primitive.uvs[set] = std::vector<Float2>();

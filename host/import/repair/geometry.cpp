@@ -3,8 +3,8 @@
 
 #include <tbb/parallel_for_each.h>
 
-#include "host/import/blocks.h"
 #include "host/import/limits.h"
+#include "host/import/parallel.h"
 #include "host/import/repair/repair.h"
 #include "host/import/repair/zero_area.h"
 #include "host/import/vertices.h"
@@ -13,7 +13,7 @@
 namespace warpath::import {
 namespace {
 
-struct Faults {
+struct FaultCounts {
   std::atomic<std::uint64_t> out_of_bounds, zero_area, normals, uvs, colors;
 };
 
@@ -23,7 +23,7 @@ bool is_in_bounds(const std::array<float, Size>& point) {
   return std::ranges::all_of(point, [](float x) { return std::abs(x) <= max_coordinate; });
 }
 
-void drop_bad_triangles(Primitive& primitive, Faults& faults) {
+void drop_bad_triangles(Primitive& primitive, FaultCounts& faults) {
   const std::vector<Float3>& at = primitive.positions;
   constexpr std::uint32_t dropped = UINT32_MAX;
   std::atomic<bool> any = false;
@@ -40,7 +40,7 @@ void drop_bad_triangles(Primitive& primitive, Faults& faults) {
   if (used.size() < at.size()) select_vertices(primitive, used);
 }
 
-void mend_normals(std::vector<Float3>& normals, Faults& faults) {
+void repair_normals(std::vector<Float3>& normals, FaultCounts& faults) {
   std::atomic<std::size_t> missing = 0;
   for_each_item(normals, [&](Float3& normal) {
     if (std::abs(dot(widen(normal), widen(normal)) - 1) < 1e-6) return;
@@ -51,9 +51,9 @@ void mend_normals(std::vector<Float3>& normals, Faults& faults) {
   if (missing == normals.size()) normals.clear();
 }
 
-void mend_primitive(Primitive& primitive, Faults& faults) {
+void repair_primitive(Primitive& primitive, FaultCounts& faults) {
   drop_bad_triangles(primitive, faults);
-  mend_normals(primitive.normals, faults);
+  repair_normals(primitive.normals, faults);
   for (std::vector<Float2>& set : primitive.uvs) {
     for (Float2& uv : set) {
       if (is_in_bounds(uv)) continue;
@@ -68,41 +68,41 @@ void mend_primitive(Primitive& primitive, Faults& faults) {
 }
 
 // The largest magnitude of a coordinate, for each axis.
-Double3 reach_of(const Mesh& mesh) {
-  Float3 reach{};
+Double3 max_abs_position(const Mesh& mesh) {
+  Float3 extent{};
   for (const Primitive& primitive : mesh.primitives) {
     for (const Float3& position : primitive.positions) {
-      for (std::size_t axis = 0; axis < 3; ++axis) reach[axis] = std::max(reach[axis], std::abs(position[axis]));
+      for (std::size_t axis = 0; axis < 3; ++axis) extent[axis] = std::max(extent[axis], std::abs(position[axis]));
     }
   }
-  return widen(reach);
+  return widen(extent);
 }
 
 double norm(const Transform& map) {
   return length({length(column(map, 0)), length(column(map, 1)), length(column(map, 2))});
 }
 
-enum class Remedy { none, bake, drop };
+enum class Action { none, bake, drop };
 
-Remedy choose_remedy(const Transform& map, const Double3& reach) {
-  if (!std::ranges::all_of(map.rows, is_finite<double, 4>)) return Remedy::drop;
-  // Within small factors, these are the largest, middle and least stretch of the map.
+Action choose_action(const Transform& map, const Double3& extent) {
+  if (!std::ranges::all_of(map.rows, is_finite<double, 4>)) return Action::drop;
+  // These are the three singular values of the matrix, to within small factors.
   const double most = norm(map);
   const double middle = norm(cofactors(map)) / most;
-  if (!(middle > 1e-14 * most)) return Remedy::drop;
+  if (!(middle > 1e-14 * most)) return Action::drop;
   const double least = std::abs(determinant(map)) / (middle * most);
   const bool invertible_in_float = least > 1e-6 * most && least > 1 / max_coordinate && most < max_coordinate;
   const bool in_bounds = std::ranges::all_of(map.rows, [&](const std::array<double, 4>& row) {
-    return dot({std::abs(row[0]), std::abs(row[1]), std::abs(row[2])}, reach) + std::abs(row[3]) <= max_coordinate;
+    return dot({std::abs(row[0]), std::abs(row[1]), std::abs(row[2])}, extent) + std::abs(row[3]) <= max_coordinate;
   });
-  return invertible_in_float && in_bounds ? Remedy::none : Remedy::bake;
+  return invertible_in_float && in_bounds ? Action::none : Action::bake;
 }
 
-Mesh bake(Mesh mesh, const Transform& map, Faults& faults) {
+Mesh bake(Mesh mesh, const Transform& map, FaultCounts& faults) {
   for (Primitive& primitive : mesh.primitives) {
-    move_primitive(primitive, map);
+    transform_primitive(primitive, map);
     if (determinant(map) == 0) primitive.normals.clear();
-    mend_primitive(primitive, faults);
+    repair_primitive(primitive, faults);
   }
   return mesh;
 }
@@ -113,23 +113,23 @@ std::uint64_t count_triangles(const Mesh& mesh) {
   return count;
 }
 
-void mend_instances(Scene& scene, Faults& faults, Warnings& warnings) {
-  std::vector<Double3> reaches(scene.meshes.size());
-  std::ranges::transform(scene.meshes, reaches.begin(), reach_of);
-  const auto remedy = [&](const Instance& instance) {
-    return choose_remedy(instance.to_world, reaches[instance.mesh]);
+void repair_instances(Scene& scene, FaultCounts& faults, Warnings& warnings) {
+  std::vector<Double3> extents(scene.meshes.size());
+  std::ranges::transform(scene.meshes, extents.begin(), max_abs_position);
+  const auto action = [&](const Instance& instance) {
+    return choose_action(instance.to_world, extents[instance.mesh]);
   };
   warnings.add_count("instances with a singular or non-finite transform dropped",
-                     std::erase_if(scene.instances, [&](const Instance& one) { return remedy(one) == Remedy::drop; }));
+                     std::erase_if(scene.instances, [&](const Instance& one) { return action(one) == Action::drop; }));
 
-  std::vector<Instance*> awkward;
+  std::vector<Instance*> to_bake;
   std::uint64_t triangles = 0;
   for (Instance& instance : scene.instances) {
-    if (remedy(instance) != Remedy::bake) continue;
-    awkward.push_back(&instance);
+    if (action(instance) != Action::bake) continue;
+    to_bake.push_back(&instance);
     triangle_limit.check(triangles += count_triangles(scene.meshes[instance.mesh]));
   }
-  for (Instance* instance : awkward) {
+  for (Instance* instance : to_bake) {
     scene.meshes.push_back(bake(scene.meshes[instance->mesh], instance->to_world, faults));
     *instance = {static_cast<std::uint32_t>(scene.meshes.size() - 1)};
   }
@@ -138,11 +138,11 @@ void mend_instances(Scene& scene, Faults& faults, Warnings& warnings) {
 }  // namespace
 
 void repair_geometry(Scene& scene, Warnings& warnings) {
-  Faults faults;
+  FaultCounts faults;
   tbb::parallel_for_each(scene.meshes, [&](Mesh& mesh) {
-    tbb::parallel_for_each(mesh.primitives, [&](Primitive& primitive) { mend_primitive(primitive, faults); });
+    tbb::parallel_for_each(mesh.primitives, [&](Primitive& primitive) { repair_primitive(primitive, faults); });
   });
-  mend_instances(scene, faults, warnings);
+  repair_instances(scene, faults, warnings);
   warnings.add_count("triangles with a vertex that is not finite or lies beyond 1e12 dropped", faults.out_of_bounds);
   warnings.add_count("degenerate (zero-area) triangles dropped", faults.zero_area);
   warnings.add_count("zero or NaN normals replaced by flat shading", faults.normals);

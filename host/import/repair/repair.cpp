@@ -8,18 +8,18 @@
 namespace warpath::import {
 namespace {
 
-// Keeps, in their order, the items that `references` point at, and makes the references follow them.
+// Removes the items that no index in `references` refers to, keeps the order of the rest, and updates the indices.
 template <typename Item>
 void keep_referenced(std::vector<Item>& items, const std::vector<std::uint32_t*>& references) {
-  std::vector<std::uint32_t> places(items.size());
-  for (const std::uint32_t* reference : references) places[*reference] = 1;
+  std::vector<std::uint32_t> remap(items.size());
+  for (const std::uint32_t* reference : references) remap[*reference] = 1;
   std::vector<Item> kept;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (places[i] == 0) continue;
-    places[i] = kept.size();
+    if (remap[i] == 0) continue;
+    remap[i] = kept.size();
     kept.push_back(std::move(items[i]));
   }
-  for (std::uint32_t* reference : references) *reference = places[*reference];
+  for (std::uint32_t* reference : references) *reference = remap[*reference];
   items = std::move(kept);
 }
 

@@ -1,4 +1,4 @@
-// Turns what a reader gives into what load_scene promises, and counts the changes in warnings.
+// Repairs a reader's scene so that it meets load_scene's contract, and counts the changes in warnings.
 //
 // A reader's indices are in range, but its numbers may be anything, and its bitmaps may have a width of 0.
 #pragma once
@@ -17,11 +17,11 @@ void repair_materials(Scene& scene, Warnings& warnings);
 
 void repair_cameras_and_lights(Scene& scene, Warnings& warnings);
 
-// Drops triangles with no area or a vertex out of bounds, and mends the attributes of the rest. An instance that
+// Drops triangles with no area or a vertex out of bounds, and repairs the attributes of the rest. An instance that
 // cannot be inverted, or that carries vertices out of bounds, gets a mesh of its own in world space or is dropped.
 void repair_geometry(Scene& scene, Warnings& warnings);
 
-// Leaves each primitive the UV sets and tangents that its material reads, all of them and no others.
+// Gives each primitive exactly the UV sets and tangents that its material reads.
 void match_attributes(Scene& scene, Warnings& warnings);
 
 // Drops empty primitives and meshes, and then the meshes, materials and bitmaps that nothing refers to.

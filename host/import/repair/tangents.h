@@ -1,15 +1,15 @@
 // Tangents for a primitive that has none, after Mikkelsen ("Simulation of Wrinkled Surfaces Revisited", 2008).
 //
-// Each triangle's direction of rising u is projected across the normal and averaged, by corner angle, over the corners
-// that agree in position, normal, UV and handedness. Vertices are split where their corners disagree.
+// Each triangle's direction of increasing u is projected onto the tangent plane and averaged, by corner angle, over the
+// corners that agree in position, normal, UV and handedness. Vertices are split where their corners disagree.
 #pragma once
 
 #include <warpath/scene.h>
 
 namespace warpath::import {
 
-// The tangents follow the image of `guide`, through its UV set and transform. Where those give no direction, any
-// tangent across the normal is taken. The geometry must have been repaired.
-void generate_tangents(Primitive& primitive, const Texture& guide);
+// The tangents follow the image of `texture`, through its UV set and transform. Where those give no direction, any
+// tangent perpendicular to the normal is taken. The geometry must have been repaired.
+void generate_tangents(Primitive& primitive, const Texture& texture);
 
 }  // namespace warpath::import

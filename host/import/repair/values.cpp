@@ -13,20 +13,20 @@ namespace warpath::import {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr float huge = 1e18F;  // its square is still a float
+using material_table::max_value;
 
 // Clamps the values of one object, and remembers the names of those that changed by more than rounding.
 class Clamp {
  public:
   // NaN becomes the value in range that is nearest to 0.
-  void operator()(const char* name, float& value, float low = 0, float high = 1) {
+  void operator()(const char* name, float& value, float low, float high) {
     const float clamped = std::clamp(std::isnan(value) ? 0 : value, low, high);
     if (!(std::abs(clamped - value) < 1e-4F)) changed_.insert(name);
     value = clamped;
   }
 
   template <std::size_t Size>
-  void operator()(const char* name, std::array<float, Size>& values, float low = 0, float high = 1) {
+  void operator()(const char* name, std::array<float, Size>& values, float low, float high) {
     for (float& value : values) (*this)(name, value, low, high);
   }
 
@@ -40,31 +40,21 @@ class Clamp {
 };
 
 void clamp_values(Material& material, Clamp& clamp) {
-  clamp("base colour", material.base_color);
-  clamp("alpha", material.alpha);
-  clamp("alpha cutoff", material.alpha_cutoff, 0, huge);
-  clamp("metallic", material.metallic);
-  clamp("roughness", material.roughness);
-  clamp("normal scale", material.normal_scale, -1e6F, 1e6F);
-  clamp("emission", material.emission, 0, huge);
-  if (material.ior != 0) clamp("index of refraction", material.ior, 1, 1e6F);
-  clamp("specular", material.specular);
-  clamp("specular colour", material.specular_color, 0, 1e6F);
-  clamp("transmission", material.transmission);
-  clamp("attenuation colour", material.attenuation_color);
   // Exporters write 0, or the largest float, for "no attenuation".
-  if (!(material.attenuation_distance > 0 && material.attenuation_distance < huge))
+  if (!(material.attenuation_distance > 0 && material.attenuation_distance < max_value)) {
     material.attenuation_distance = infinity;
-  clamp("clearcoat", material.clearcoat);
-  clamp("clearcoat roughness", material.clearcoat_roughness);
-  clamp("clearcoat normal scale", material.clearcoat_normal_scale, -1e6F, 1e6F);
-  clamp("sheen colour", material.sheen_color);
-  clamp("sheen roughness", material.sheen_roughness);
-  clamp("anisotropy", material.anisotropy);
-  clamp("anisotropy rotation", material.anisotropy_rotation, -1e6F, 1e6F);
+  }
+  for_each_field(material, [&]<typename Type>(const MaterialField& field, Type& value) {
+    if constexpr (std::is_same_v<Type, float>) {
+      if (&value == &material.ior && value == 0) return;  // it stands for infinity
+    }
+    if constexpr (std::is_same_v<Type, float> || std::is_same_v<Type, Float3>) {
+      if (field.range) clamp(field.name, value, field.range->low, field.range->high);
+    }
+  });
 }
 
-void mend_texels(Bitmap& bitmap, Warnings& warnings) {
+void repair_texels(Bitmap& bitmap, Warnings& warnings) {
   auto* channels = std::get_if<std::vector<float>>(&bitmap.texels);
   if (channels == nullptr) return;
   std::uint64_t count = 0;
@@ -79,7 +69,7 @@ void mend_texels(Bitmap& bitmap, Warnings& warnings) {
 bool is_in_bounds(const Double3& point) { return length(point) <= 2 * max_coordinate; }
 
 // False if the camera cannot be used.
-bool mend(Camera& camera) {
+bool repair_one(Camera& camera) {
   camera.forward = unit(camera.forward);
   camera.up = unit_across(camera.up, camera.forward);
   if (!(camera.aspect > 0 && std::isfinite(camera.aspect))) camera.aspect = 0;
@@ -87,9 +77,9 @@ bool mend(Camera& camera) {
   return has_frame && camera.fov > 0 && camera.fov < 180 && std::isfinite(camera.orthographic_height);
 }
 
-bool mend(Light& light, Warnings& warnings) {
+bool repair_one(Light& light, Warnings& warnings) {
   Clamp clamp;
-  clamp("intensity", light.intensity, 0, huge);
+  clamp("intensity", light.intensity, 0, max_value);
   clamp("outer cone", light.outer_cone, 0, std::numbers::pi_v<float> / 2);
   clamp("inner cone", light.inner_cone, 0, light.outer_cone);
   clamp.report("light", light.name, warnings);
@@ -102,7 +92,7 @@ bool mend(Light& light, Warnings& warnings) {
 }  // namespace
 
 void repair_materials(Scene& scene, Warnings& warnings) {
-  for (Bitmap& bitmap : scene.bitmaps) mend_texels(bitmap, warnings);
+  for (Bitmap& bitmap : scene.bitmaps) repair_texels(bitmap, warnings);
   for (Material& material : scene.materials) {
     if (material.emission_texture && scene.bitmaps[material.emission_texture->bitmap].width == 0)
       material.emission = {};
@@ -119,20 +109,20 @@ void repair_materials(Scene& scene, Warnings& warnings) {
 void repair_cameras_and_lights(Scene& scene, Warnings& warnings) {
   std::vector<Camera> cameras;
   for (Camera& camera : scene.cameras) {
-    if (mend(camera)) {
+    if (repair_one(camera)) {
       cameras.push_back(camera);
     } else {
-      warnings.add(fmt::format("camera \"{}\" has no valid place or field of view, and is left out", camera.name));
+      warnings.add(fmt::format("camera \"{}\" has no valid position or field of view, and is left out", camera.name));
     }
   }
   scene.cameras = std::move(cameras);
 
   std::vector<Light> lights;
   for (Light& light : scene.lights) {
-    if (mend(light, warnings)) {
+    if (repair_one(light, warnings)) {
       lights.push_back(light);
     } else {
-      warnings.add(fmt::format("light \"{}\" has no valid place or direction, and is left out", light.name));
+      warnings.add(fmt::format("light \"{}\" has no valid position or direction, and is left out", light.name));
     }
   }
   scene.lights = std::move(lights);

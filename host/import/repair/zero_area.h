@@ -1,4 +1,4 @@
-// An exact test for triangles of zero area, so that no sliver, however thin, is taken for one.
+// An exact test for triangles of zero area, so that thin triangles are kept.
 #pragma once
 
 #include <array>

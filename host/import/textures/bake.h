@@ -1,4 +1,4 @@
-// New bitmaps computed from others, for maps that Material cannot state as their files do.
+// New bitmaps computed from others, for maps that Material has no slot for.
 #pragma once
 
 #include <cstdint>

@@ -36,18 +36,14 @@ std::uint32_t BitmapQueue::add_bytes(std::string name, SharedBytes bytes) {
   return bitmaps_.size() - 1;
 }
 
-void BitmapQueue::decode_ahead() {
+std::vector<Bitmap> BitmapQueue::decode() {
   const auto decode_one = [&](std::size_t i) {
     const Source source = std::move(waiting_[i]);
-    bitmaps_[source.place] = decode_bitmap(source.bytes.view, source.name);
+    bitmaps_[source.index] = decode_bitmap(source.bytes.view, source.name);
   };
   // A task for each image, as their sizes differ widely.
   tbb::parallel_for(std::size_t{0}, waiting_.size(), decode_one, tbb::simple_partitioner());
   waiting_.clear();
-}
-
-std::vector<Bitmap> BitmapQueue::decode() {
-  decode_ahead();
   return std::move(bitmaps_);
 }
 

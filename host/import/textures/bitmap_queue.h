@@ -1,4 +1,4 @@
-// The images that a scene's materials ask for: gathered first, so that each is decoded once and all in parallel.
+// Collects the images that a scene's materials use, so that each is decoded once and all in parallel.
 #pragma once
 
 #include <cstdint>
@@ -19,22 +19,20 @@ class BitmapQueue {
  public:
   explicit BitmapQueue(Warnings& warnings) : warnings_(warnings) {}
 
-  // Each returns a place in the result of `decode`, and checks the image's header against the limits. A file that is in
-  // none of the folders gets a warning instead. An image in an unknown format gets a warning and a bitmap of width 0.
+  // Each returns an index into the result of `decode`, and checks the image's header against the limits. A file that is
+  // in none of the folders gets a warning instead. An image in an unknown format gets a warning and a bitmap of width
+  // 0.
   std::optional<std::uint32_t> add_file(const std::vector<std::filesystem::path>& folders, const std::string& name);
   std::uint32_t add_bytes(std::string name, SharedBytes bytes);
 
-  // Decodes those added so far, for a reader that has other work to do meanwhile. A damaged image is an error.
-  void decode_ahead();
-
-  // Decodes the rest, and hands all over.
+  // Decodes all the images and hands them over. A damaged one is an error.
   std::vector<Bitmap> decode();
 
  private:
   struct Source {
     std::string name;
     SharedBytes bytes;
-    std::size_t place;
+    std::size_t index;
   };
 
   Warnings& warnings_;

@@ -5,7 +5,7 @@
 
 namespace warpath::import {
 
-// Most texels of a normal map are near unit vectors that lean little. No grey is both.
+// Most texels of a normal map decode to nearly unit vectors close to +Z, which no grey does.
 bool holds_normals(const Bitmap& bitmap) {
   constexpr std::uint32_t side = 32;
   std::uint32_t normals = 0;
@@ -18,8 +18,8 @@ bool holds_normals(const Bitmap& bitmap) {
 }
 
 Bitmap normals_of_heights(const Bitmap& heights, bool repeats) {
-  const auto inside = [&](std::int64_t place, std::int64_t size) {
-    return repeats ? (place + size) % size : std::clamp<std::int64_t>(place, 0, size - 1);
+  const auto inside = [&](std::int64_t index, std::int64_t size) {
+    return repeats ? (index + size) % size : std::clamp<std::int64_t>(index, 0, size - 1);
   };
   const auto height = [&](std::int64_t x, std::int64_t y) {
     const Float4 texel = texel_at(heights, inside(x, heights.width), inside(y, heights.height));

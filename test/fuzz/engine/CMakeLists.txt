@@ -4,7 +4,7 @@ project(warpath_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-foreach(package assimp draco fmt libjpeg-turbo meshoptimizer nlohmann_json OpenEXR PNG TBB WebP)
+foreach(package assimp draco fmt libjpeg-turbo libzip meshoptimizer nlohmann_json OpenEXR PNG pugixml simdutf TBB WebP)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(Boost CONFIG REQUIRED COMPONENTS url)
@@ -24,5 +24,6 @@ target_compile_options(fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -march=
 target_precompile_headers(fuzz PRIVATE <algorithm> <cmath> <filesystem> <map> <set> <fmt/format.h> <tbb/parallel_for_each.h>)
 # allocation_cap.cpp takes the place of the sanitizer's operator new.
 target_link_options(fuzz PRIVATE ${sanitizers} -fno-sanitize-link-c++-runtime)
-target_link_libraries(fuzz PRIVATE assimp::assimp Boost::url draco::draco fmt::fmt libjpeg-turbo::turbojpeg
-  meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG TBB::tbb WebP::webpdecoder)
+target_link_libraries(fuzz PRIVATE assimp::assimp Boost::url draco::draco fmt::fmt libjpeg-turbo::turbojpeg libzip::zip
+  meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG pugixml::pugixml
+  simdutf::simdutf TBB::tbb WebP::webpdecoder)

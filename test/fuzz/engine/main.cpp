@@ -1,4 +1,4 @@
-// libFuzzer's entry points. It passes over the arguments that open with two dashes:
+// libFuzzer's entry points. libFuzzer ignores the arguments that start with two dashes:
 //   fuzz --target=NAME --seconds=CPU_SECONDS --seeds=FOLDER --scratch=FOLDER [libFuzzer's options] CORPUS...
 #include <algorithm>
 #include <csignal>
@@ -22,7 +22,7 @@ const Target* target = nullptr;
 std::filesystem::path scratch;
 double budget = 0;
 
-// The clock would count the time that other programs take.
+// Wall time would include the time that other programs take.
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 }  // namespace
@@ -30,7 +30,7 @@ double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
+std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
 
 int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   const auto option = [&](std::string_view prefix) {
@@ -44,22 +44,22 @@ int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   target = &*found;
   budget = std::stod(option("--seconds="));
   scratch = option("--scratch=");
-  furnish(scratch, option("--seeds="));
+  copy_side_files(scratch, option("--seeds="));
   static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   return 0;
 }
 
-std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t room, unsigned seed) {
-  if (seed % 2 == 0) return LLVMFuzzerMutate(data, size, room);
-  return mutate({data, data + size}, seed).copy(reinterpret_cast<char*>(data), room);
+std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size, unsigned seed) {
+  if (seed % 2 == 0) return LLVMFuzzerMutate(data, size, max_size);
+  return mutate({data, data + size}, seed).copy(reinterpret_cast<char*>(data), max_size);
 }
 
 int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const double start = cpu_seconds();
-  feed(*target, scratch, {data, size});
+  run_target(*target, scratch, {data, size});
   const double end = cpu_seconds();
   if (end - start > slowest_input) throw std::logic_error("the input took too long");
-  if (end >= budget) std::raise(SIGUSR1);  // libFuzzer then ends in order, with its counts
+  if (end >= budget) std::raise(SIGUSR1);  // libFuzzer then exits normally and prints its statistics
   return 0;
 }
 }

@@ -1,0 +1,115 @@
+#include "host/import/assimp/convert.h"
+
+#include <algorithm>
+#include <span>
+
+#include <assimp/commonMetaData.h>
+#include <tbb/parallel_for_each.h>
+#include <tbb/parallel_invoke.h>
+
+#include "host/import/assimp/primitive.h"
+#include "host/import/common/vertex_colors.h"
+#include "host/import/limits.h"
+
+namespace warpath::import::assimp {
+namespace {
+
+class SceneConverter {
+ public:
+  SceneConverter(const aiScene& source, MaterialReader& material_reader, Warnings& warnings)
+      : source_(source), material_reader_(material_reader), warnings_(warnings) {}
+
+  Scene read(const Hierarchy& hierarchy, BitmapQueue& bitmaps) {
+    for (const auto& [node, to_world] : hierarchy.nodes) {
+      std::vector<const aiMesh*> rigid;
+      std::vector<const aiMesh*> skinned;
+      for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) {
+        if (index >= source_.mNumMeshes) throw Error("a node uses a mesh that does not exist; export the model again");
+        (source_.mMeshes[index]->HasBones() ? skinned : rigid).push_back(source_.mMeshes[index]);
+      }
+      add_instance(rigid, to_world);
+      add_instance(skinned, {});  // skinned vertices are in world space
+    }
+    warnings_.add_count("points or lines ignored", points_and_lines_);
+    warnings_.add_count("meshes whose morph targets are ignored", morphing_);
+    warnings_.add_count("animations ignored", source_.mNumAnimations);
+    const auto run = [&](const Task& task) {
+      Primitive& primitive = scene_.meshes[task.mesh].primitives[task.primitive];
+      primitive = read_primitive(*task.source, hierarchy, task.with_colors);
+      primitive.material = task.material;
+    };
+    tbb::parallel_invoke([&] { scene_.bitmaps = bitmaps.decode(); }, [&] { tbb::parallel_for_each(tasks_, run); });
+    finish_materials(std::move(materials_), scene_, warnings_);
+    return std::move(scene_);
+  }
+
+ private:
+  struct Task {
+    const aiMesh* source;
+    std::uint32_t mesh;
+    std::size_t primitive;
+    std::uint32_t material;
+    bool with_colors;
+  };
+
+  void add_instance(const std::vector<const aiMesh*>& parts, const Transform& to_world) {
+    if (parts.empty()) return;
+    const auto [entry, added] = meshes_.try_emplace(parts, scene_.meshes.size());
+    scene_.instances.push_back({entry->second, to_world});
+    if (!added) return;
+    scene_.meshes.push_back({parts[0]->mName.C_Str(), std::vector<Primitive>(parts.size())});
+    for (std::size_t i = 0; i < parts.size(); ++i) plan(*parts[i], entry->second, i);
+  }
+
+  void plan(const aiMesh& part, std::uint32_t mesh, std::size_t primitive) {
+    triangle_limit.check(faces_ += part.mNumFaces);
+    points_and_lines_ += std::count_if(part.mFaces, part.mFaces + (part.HasFaces() ? part.mNumFaces : 0),
+                                       [](const aiFace& face) { return face.mNumIndices < 3; });
+    morphing_ += part.mNumAnimMeshes > 0 ? 1 : 0;
+    Task task{&part, mesh, primitive, request(part.mMaterialIndex, false), !is_all_black(read_colors(part))};
+    const ImportedMaterial& material = materials_[task.material];
+    task.with_colors = task.with_colors && accepts_vertex_colors(material, warnings_);
+    if (task.with_colors && !material.defined) task.material = request(part.mMaterialIndex, true);
+    tasks_.push_back(task);
+  }
+
+  std::uint32_t request(unsigned index, bool white) {
+    const auto [entry, added] = material_indices_.try_emplace({index, white}, materials_.size());
+    if (!added) return entry->second;
+    materials_.push_back(index < source_.mNumMaterials ? material_reader_.read(*source_.mMaterials[index])
+                                                       : ImportedMaterial{});
+    if (white) materials_.back().material.base_color = {1, 1, 1};
+    return entry->second;
+  }
+
+  const aiScene& source_;
+  MaterialReader& material_reader_;
+  Warnings& warnings_;
+  std::map<std::vector<const aiMesh*>, std::uint32_t> meshes_;
+  std::map<std::pair<unsigned, bool>, std::uint32_t> material_indices_;
+  std::vector<ImportedMaterial> materials_;
+  std::vector<Task> tasks_;
+  std::uint64_t faces_ = 0;
+  std::uint64_t points_and_lines_ = 0;
+  std::uint64_t morphing_ = 0;
+  Scene scene_;
+};
+
+}  // namespace
+
+std::string generator_of(const aiScene& source) {
+  aiString generator;
+  if (source.mMetaData != nullptr) source.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator);
+  return generator.C_Str();
+}
+
+Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, const std::filesystem::path& folder,
+                    MaterialDialect dialect, Warnings& warnings) {
+  BitmapQueue bitmaps(warnings);
+  MaterialReader materials(source, folder, dialect, bitmaps, warnings);
+  Scene scene = SceneConverter(source, materials, warnings).read(hierarchy, bitmaps);
+  scene.generator = generator_of(source);
+  return scene;
+}
+
+}  // namespace warpath::import::assimp

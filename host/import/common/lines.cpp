@@ -1,0 +1,84 @@
+#include "host/import/common/lines.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/import/diagnose.h"
+
+namespace warpath::import {
+namespace {
+
+bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::optional<double> parse_number(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+  if (error != std::errc()) return std::nullopt;
+  if (end == word.end()) return value;
+  // Microsoft's C library printed NaN and infinity as 1.#QNAN, -1.#IND and 1.#INF.
+  if (*end == '#') return end[-1] == '.' ? std::numeric_limits<double>::quiet_NaN() : value;
+  return std::nullopt;
+}
+
+Lines::Lines(std::string_view text) : unread_(text) {
+  refuse_utf16(text);
+  if (unread_.starts_with(byte_order_mark)) unread_.remove_prefix(byte_order_mark.size());
+}
+
+std::string_view Lines::take_line() {
+  const auto end = std::ranges::find_if(unread_, [](char letter) { return letter == '\n' || letter == '\r'; });
+  const std::string_view line(unread_.begin(), end);
+  unread_.remove_prefix(line.size());
+  unread_.remove_prefix(unread_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, unread_.size()));
+  ++line_number_;
+  return trimmed(line);
+}
+
+bool Lines::next() {
+  words_.clear();
+  for (bool continued = false; !unread_.empty() && (words_.empty() || continued);) {
+    line_ = take_line();
+    continued = line_.ends_with('\\');
+    std::string_view rest = line_.substr(0, line_.size() - (continued ? 1 : 0));
+    for (; !rest.empty() && !rest.starts_with('#'); rest = trimmed(rest.substr(words_.back().size()))) {
+      words_.emplace_back(rest.begin(), std::ranges::find_if(rest, is_blank));
+    }
+    continued = continued && rest.empty();
+  }
+  return !words_.empty();
+}
+
+std::string_view Lines::after(std::size_t word) const {
+  const char* start = words_[word].end();
+  return start < line_.end() ? trimmed({start, line_.end()}) : std::string_view();
+}
+
+double Lines::number(std::size_t word) const {
+  const std::string_view text = (*this)[word];
+  if (const std::optional<double> value = parse_number(text)) return *value;
+  if (text.empty()) fail("it has too few numbers, so the file may be truncated; download or export it again");
+  if (text.find(',') != std::string_view::npos) {
+    fail(fmt::format("\"{:.40}\" has a decimal comma; write numbers with a point, and only spaces between them", text));
+  }
+  fail(fmt::format("\"{:.40}\" is not a number; fix it or export the model again", text));
+}
+
+void Lines::fail(std::string_view cause_and_advice) const {
+  throw Error(fmt::format("line {}: {}", line_number_, cause_and_advice));
+}
+
+}  // namespace warpath::import

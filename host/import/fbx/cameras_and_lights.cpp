@@ -1,0 +1,78 @@
+#include "host/import/fbx/cameras_and_lights.h"
+
+#include <optional>
+#include <span>
+
+#include "host/import/common/cameras_and_lights.h"
+
+namespace warpath::import::fbx {
+namespace {
+
+using assimp::Hierarchy;
+using assimp::PlacedNode;
+
+Double3 vector_of(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
+
+// Assimp ties a camera or a light to its node by name alone. Those of one name take, in turn, the nodes of that name
+// that hold no mesh.
+class NodeFinder {
+ public:
+  explicit NodeFinder(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
+
+  Transform next(const std::string& name) {
+    const auto entry = hierarchy_.by_name.find(name);
+    if (entry == hierarchy_.by_name.end()) return {};
+    const std::vector<PlacedNode>& nodes = entry->second;
+    std::size_t& index = next_index_[name];
+    while (index + 1 < nodes.size() && nodes[index].node->mNumMeshes > 0) ++index;
+    return nodes[std::min(index++, nodes.size() - 1)].to_world;
+  }
+
+ private:
+  const Hierarchy& hierarchy_;
+  std::map<std::string, std::size_t> next_index_;
+};
+
+// FBX gives whole angles for cones, and Assimp half the horizontal angle for cameras.
+Camera read_camera(const aiCamera& source) {
+  Camera camera{source.mName.C_Str(), vector_of(source.mPosition), vector_of(source.mLookAt), vector_of(source.mUp)};
+  camera.aspect = source.mAspect;
+  camera.fov = fov_of(half_height_of(std::tan(source.mHorizontalFOV), camera.aspect));
+  return camera;
+}
+
+std::optional<Light> read_light(const aiLight& source, Warnings& warnings) {
+  Light light{source.mName.C_Str()};
+  if (source.mType == aiLightSource_DIRECTIONAL) {
+    light.kind = Light::Kind::directional;
+  } else if (source.mType == aiLightSource_SPOT) {
+    light.kind = Light::Kind::spot;
+    light.outer_cone = source.mAngleOuterCone / 2;
+    light.inner_cone = source.mAngleInnerCone / 2;
+  } else if (source.mType != aiLightSource_POINT) {
+    warnings.add(light_type_warning(light.name));
+    return std::nullopt;
+  }
+  if (light.kind != Light::Kind::directional && source.mAttenuationQuadratic == 0)
+    warnings.add(falloff_warning(light.name));
+  light.intensity = {source.mColorDiffuse.r, source.mColorDiffuse.g, source.mColorDiffuse.b};
+  light.direction = narrow(vector_of(source.mDirection));
+  return light;
+}
+
+}  // namespace
+
+void add_cameras_and_lights(const aiScene& source, const Hierarchy& hierarchy, Scene& scene, Warnings& warnings) {
+  NodeFinder camera_nodes(hierarchy);
+  for (const aiCamera* camera : std::span(source.mCameras, source.mNumCameras)) {
+    scene.cameras.push_back(to_world_space(read_camera(*camera), camera_nodes.next(camera->mName.C_Str())));
+  }
+  NodeFinder light_nodes(hierarchy);
+  for (const aiLight* given : std::span(source.mLights, source.mNumLights)) {
+    const Transform to_world = light_nodes.next(given->mName.C_Str());
+    if (const std::optional<Light> light = read_light(*given, warnings))
+      scene.lights.push_back(to_world_space(*light, to_world));
+  }
+}
+
+}  // namespace warpath::import::fbx

@@ -1,0 +1,15 @@
+// Reads Wavefront OBJ files with their MTL libraries.
+#pragma once
+
+#include <filesystem>
+
+#include <warpath/scene.h>
+
+#include "host/import/warnings.h"
+
+namespace warpath::import::obj {
+
+// The scene is not yet repaired. Errors do not name the file.
+Scene read(const std::filesystem::path& file, Warnings& warnings);
+
+}  // namespace warpath::import::obj

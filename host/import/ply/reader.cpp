@@ -1,0 +1,210 @@
+#include "host/import/ply/reader.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/import/common/polygon_mesh.h"
+#include "host/import/diagnose.h"
+#include "host/import/limits.h"
+#include "host/import/ply/ply_file.h"
+#include "host/import/vertices.h"
+#include "host/scene/transform.h"
+
+namespace warpath::import::ply {
+namespace {
+
+// The scalar properties that are read. `unknown` stands for all others.
+enum Channel : std::size_t { x, y, z, nx, ny, nz, u, v, red, green, blue, unknown };
+
+Channel channel_of(const Property& property) {
+  constexpr auto names = std::to_array<std::pair<std::string_view, Channel>>({{"x", x},
+                                                                              {"y", y},
+                                                                              {"z", z},
+                                                                              {"nx", nx},
+                                                                              {"ny", ny},
+                                                                              {"nz", nz},
+                                                                              {"s", u},
+                                                                              {"t", v},
+                                                                              {"u", u},
+                                                                              {"v", v},
+                                                                              {"red", red},
+                                                                              {"green", green},
+                                                                              {"blue", blue}});
+  if (property.length_type != nullptr) return unknown;
+  std::string_view name = property.name;
+  if (name.starts_with("diffuse_")) name.remove_prefix(8);
+  if (name.starts_with("texture_")) name.remove_prefix(8);
+  const auto entry = std::ranges::find(names, name, &std::pair<std::string_view, Channel>::first);
+  return entry == names.end() ? unknown : entry->second;
+}
+
+// The scalar properties of one vertex or face. Those that its element lacks are 0.
+class Record {
+ public:
+  explicit Record(const Element& element) : element_(element), channels_(element.properties.size()) {
+    std::ranges::transform(element.properties, channels_.begin(), channel_of);
+  }
+
+  // How many of the element's properties lie in a range of channels.
+  std::size_t count(Channel first, Channel last) const {
+    return std::ranges::count_if(channels_, [&](Channel channel) { return channel >= first && channel <= last; });
+  }
+
+  // Reads the next item of the element, and calls on_list(property, values) for each of its lists.
+  template <typename OnList>
+  void read(PlyFile& file, const OnList& on_list) {
+    for (std::size_t i = 0; i < channels_.size(); ++i) {
+      const Property& property = element_.properties[i];
+      const std::vector<double>& values = file.read(property);
+      if (property.length_type != nullptr) {
+        on_list(property, values);
+      } else {
+        values_[channels_[i]] = channels_[i] >= red ? values[0] * (1 / property.type->white) : values[0];
+      }
+    }
+  }
+
+  Double3 position() const { return {values_[x], values_[y], values_[z]}; }
+  Float3 normal() const { return {at(nx), at(ny), at(nz)}; }
+  Float2 uv() const { return {at(u), 1 - at(v)}; }
+  Float4 color() const { return {at(red), at(green), at(blue), 1}; }
+
+ private:
+  float at(Channel channel) const { return static_cast<float>(values_[channel]); }
+
+  const Element& element_;
+  std::vector<Channel> channels_;
+  std::array<double, unknown + 1> values_{};
+};
+
+class MeshReader {
+ public:
+  MeshReader(PlyFile& file, Warnings& warnings) : file_(file), warnings_(warnings) {}
+
+  PolygonMesh read() {
+    std::uint64_t faces = 0;
+    for (const Element& element : file_.elements()) {
+      if (element.name == "vertex") vertex_limit.check(vertex_count_ = element.count);
+      if (element.name == "face" || element.name == "tristrips") triangle_limit.check(faces += element.count);
+    }
+    if (faces == 0) throw only_points_and_lines();
+    for (const Element& element : file_.elements()) {
+      if (element.name == "edge") warnings_.add_count("points or lines ignored", element.count);
+      element.name == "vertex" ? read_vertices(element) : read_faces(element);
+    }
+    if (mesh_.corners.empty()) throw only_points_and_lines();
+    apply_corner_attributes();
+    return std::move(mesh_);
+  }
+
+ private:
+  void read_vertices(const Element& element) {
+    Record record(element);
+    Primitive& vertices = mesh_.vertices;
+    if (record.count(x, blue) < 2 || !vertices.positions.empty()) {
+      throw Error("its vertices are not valid; export it again");
+    }
+    const bool has_normals = record.count(nx, nz) > 0;
+    const bool has_uvs = record.count(u, v) > 0;
+    const bool has_colors = record.count(red, blue) > 0;
+    for (std::uint64_t item = 0; item < element.count; ++item) {
+      record.read(file_, [](const Property&, const std::vector<double>&) {});
+      vertices.positions.push_back(narrow(record.position()));
+      if (has_normals) vertices.normals.push_back(record.normal());
+      if (has_uvs) vertices.uvs[0].push_back(record.uv());
+      if (has_colors) vertices.colors.push_back(record.color());
+    }
+  }
+
+  // Elements that hold no faces are read past.
+  void read_faces(const Element& element) {
+    Record record(element);
+    const bool is_face = element.name == "face";
+    const bool is_strip = element.name == "tristrips";
+    const bool has_uvs = is_face && std::ranges::count(element.properties, "texcoord", &Property::name) > 0;
+    const bool has_colors = is_face && record.count(red, blue) == 3;
+    std::vector<double> corners;
+    std::vector<double> uvs;
+    for (std::uint64_t item = 0; item < element.count && !element.properties.empty(); ++item) {
+      record.read(file_, [&](const Property& property, const std::vector<double>& values) {
+        if (property.name.starts_with("vertex_ind")) corners = values;
+        if (property.name == "texcoord") uvs = values;
+      });
+      if (is_strip) add_strips(corners);
+      if (!is_face || corners.size() < 3) continue;
+      const std::size_t first = mesh_.corners.size();
+      add_face(corners);
+      if (has_colors) corner_colors_.resize(mesh_.corners.size(), record.color());
+      if (!has_uvs) continue;
+      corner_uvs_.resize(first, no_uv);
+      uvs.resize(2 * corners.size());
+      for (std::size_t i = 0; i < uvs.size(); i += 2) {
+        corner_uvs_.push_back({static_cast<float>(uvs[i]), 1 - static_cast<float>(uvs[i + 1])});
+      }
+    }
+  }
+
+  // An index of -1 starts a new strip.
+  void add_strips(const std::vector<double>& list) {
+    std::size_t run = 0;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      run = list[i] < 0 ? 0 : run + 1;
+      if (run >= 3) add_face(std::array{list[i - 1 - run % 2], list[i - 2 + run % 2], list[i]});
+    }
+  }
+
+  void add_face(std::span<const double> corners) {
+    triangle_limit.check(triangles_ += corners.size() - 2);
+    mesh_.face_sizes.push_back(corners.size());
+    for (const double corner : corners) {
+      const std::uint64_t vertex = to_index(corner);
+      if (vertex >= vertex_count_) {
+        throw Error(fmt::format("a face uses vertex {} of {}; export the model again", vertex, vertex_count_));
+      }
+      mesh_.corners.push_back(vertex);
+    }
+  }
+
+  // The UVs and colours of faces count only if the vertices have none. Each corner then gets a vertex of its own.
+  void apply_corner_attributes() {
+    Primitive& vertices = mesh_.vertices;
+    const bool use_uvs = vertices.uvs[0].empty() && !corner_uvs_.empty();
+    const bool use_colors = vertices.colors.empty() && !corner_colors_.empty();
+    if (!use_uvs && !use_colors) return;
+    select_vertices(vertices, mesh_.corners);
+    std::iota(mesh_.corners.begin(), mesh_.corners.end(), 0);
+    if (use_uvs) (vertices.uvs[0] = std::move(corner_uvs_)).resize(mesh_.corners.size(), no_uv);
+    if (use_colors) (vertices.colors = std::move(corner_colors_)).resize(mesh_.corners.size(), {0, 0, 0, 1});
+  }
+
+  static constexpr Float2 no_uv{0, 1};  // the file's (0, 0)
+
+  PlyFile& file_;
+  Warnings& warnings_;
+  PolygonMesh mesh_;
+  std::vector<Float2> corner_uvs_;
+  std::vector<Float4> corner_colors_;
+  std::uint64_t vertex_count_ = 0;
+  std::uint64_t triangles_ = 0;
+};
+
+}  // namespace
+
+Scene read(const std::filesystem::path& file, Warnings& warnings) {
+  const SharedBytes bytes = map_file(file);
+  PlyFile ply(bytes.view);
+  std::vector<PolygonMesh> parts;
+  Material& material = parts.emplace_back(MeshReader(ply, warnings).read()).material.material;
+  BitmapQueue bitmaps(warnings);
+  const std::vector<std::string>& textures = ply.textures();
+  if (textures.size() > 1) warnings.add("of several PLY textures, the last serves all faces; export the model as OBJ");
+  if (!textures.empty() && !textures.back().empty()) {
+    if (const auto bitmap = bitmaps.add_file({file.parent_path()}, textures.back())) {
+      material.base_color = {1, 1, 1};
+      material.base_color_texture = Texture{*bitmap};
+    }
+  }
+  return build_scene("", std::move(parts), bitmaps, warnings);
+}
+
+}  // namespace warpath::import::ply

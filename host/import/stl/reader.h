@@ -1,0 +1,15 @@
+// Reads STL files, text or binary.
+#pragma once
+
+#include <filesystem>
+
+#include <warpath/scene.h>
+
+#include "host/import/warnings.h"
+
+namespace warpath::import::stl {
+
+// The scene is not yet repaired. Errors do not name the file.
+Scene read(const std::filesystem::path& file, Warnings& warnings);
+
+}  // namespace warpath::import::stl

@@ -1,0 +1,13 @@
+// ZIP archives made in memory. They are written by hand, so that a test can damage any field.
+#pragma once
+
+#include "test/import/inputs.h"
+
+namespace warpath::test {
+
+std::string zip(const Files& files, bool deflate);
+
+// A 3MF file that holds the XML of one model.
+Files three_mf(const std::string& model, bool deflate = true);
+
+}  // namespace warpath::test
