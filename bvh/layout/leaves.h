@@ -6,7 +6,7 @@
 
 namespace warpath::bvh {
 
-// A triangle's tag: its id, unique in the scene, above two flags. Tags order as ids do.
+// A triangle's tag holds its id, which is unique in the scene, above two flags. Tags therefore sort as ids do.
 inline constexpr std::uint32_t tag_last_in_leaf = 1;
 inline constexpr std::uint32_t tag_filtered = 2;  // a hit counts only if the caller's filter accepts it
 inline constexpr int tag_id_shift = 2;
@@ -20,7 +20,7 @@ struct alignas(16) TriangleRow {
   WARPATH_FUNCTION std::uint32_t id() const { return tag >> tag_id_shift; }
 };
 
-// A row for each axis, so that permuting the axes only changes addresses. Each row repeats the tag.
+// There is a row for each axis, so that permuting the axes only changes addresses. Each row repeats the tag.
 struct TriangleRecord {
   TriangleRow x, y, z;
 

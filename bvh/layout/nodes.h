@@ -17,11 +17,11 @@ struct alignas(16) Node2 {
 };
 static_assert(sizeof(Node2) == 64);
 
-// What the boxes of a node's children are quantised on, to eight bits a plane.
+// The grid on which the boxes of a node's children are quantised, with eight bits for each plane.
 //
-// The plane with byte q lies at origin + (quantum_bias + q) x quantum. The bias is what the cheapest conversion of a
-// byte to a float adds. Traversal rounds at the size of the bias, so a stored plane keeps quantum_margin from the true
-// one, and a quantum is never zero.
+// The plane with byte q lies at origin + (quantum_bias + q) x quantum. The bias comes from the cheapest conversion of a
+// byte to a float. Traversal's rounding error is proportional to the bias, so a stored plane lies at least
+// quantum_margin outside the true one, and a quantum is never zero.
 struct Grid {
   static constexpr float quantum_bias = 256;
   static constexpr float quantum_margin = 1.0F / 32;
@@ -30,13 +30,13 @@ struct Grid {
   Vec3 origin;
   std::uint32_t quanta;
 
-  // The three overlap in one word, so that a shift unpacks each: the bits of the later ones are the tail of its
-  // mantissa.
+  // The three quanta overlap in one word, so that one shift unpacks each: the bits of the later ones become the low
+  // bits of its mantissa.
   WARPATH_FUNCTION float quantum(int axis) const { return fabsf(bits_as<float>(quanta << (quantum_bits * axis))); }
 };
 
-// Along one axis. From the lowest byte: one child's lower and upper plane, then the next child's. An unused slot has
-// lower 255 and upper 0.
+// The children's planes along one axis. From the lowest byte: one child's lower and upper plane, then the next child's.
+// An unused slot has lower 255 and upper 0.
 template <int width>
 struct Planes {
   std::uint32_t pairs[width / 2];
@@ -76,13 +76,13 @@ struct alignas(16) Node8 : Grid {
   static constexpr std::uint32_t inner_slot_bits = 0x03030303U;
   static constexpr std::uint32_t record_hit_bits = 0x0F0F0F0FU;
 
-  Reference children;  // as if to a node
+  Reference children;  // encoded like a reference to a node
   std::uint32_t inner_hits;
   std::uint32_t inner_slots;
   std::uint32_t records;
   Planes<width> x, y, z;
 
-  // One slot's share of each mask.
+  // The bits that one slot has in each mask.
   static WARPATH_FUNCTION constexpr std::uint32_t inner_hit(int slot) {
     return (slot % 2 == 0 ? 0x40U : 0xA0U) << (slot / 2 * 8);
   }

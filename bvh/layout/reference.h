@@ -1,4 +1,4 @@
-// How the parts of a tree name each other, and the limits that size the traversal stack.
+// References between the parts of a tree, and the limits that size the traversal stack.
 //
 // All nodes and leaves of a scene lie in one array of 16-byte rows. A leaf of a mesh is a run of TriangleRecords, the
 // last of them flagged. A leaf of the top level is one InstanceRecord.
@@ -24,10 +24,10 @@ using Reference = std::uint32_t;
 inline constexpr Reference no_reference = 0xFFFFFFFFU;
 inline constexpr Reference instance_exit = 0xFFFFFFFDU;
 
-// From here on, odd references name no leaf; see SharedStack.
-inline constexpr Reference first_shelf = 0xFFFFF001U;
+// Odd references from this value up are not leaves, but SharedStack's spill markers.
+inline constexpr Reference first_spill_marker = 0xFFFFF001U;
 
-inline constexpr std::uint64_t max_rows = first_shelf / 2;
+inline constexpr std::uint64_t max_rows = first_spill_marker / 2;
 
 WARPATH_FUNCTION constexpr Reference node_at(std::uint32_t row) { return 2 * row; }
 WARPATH_FUNCTION constexpr Reference leaf_at(std::uint32_t row) { return 2 * row + 1; }

@@ -1,12 +1,12 @@
-// A tree as traversal sees it: pointers into memory that someone else owns.
+// A non-owning view of a tree, for traversal.
 #pragma once
 
 #include "bvh/layout/leaves.h"
 
 namespace warpath::bvh {
 
-// The record at `address`, in memory that nothing writes while a kernel runs. The GPU reads it row by row through the
-// read-only cache, and skips the rows that go unused.
+// Loads a record from memory that nothing writes while a kernel runs. The GPU reads it row by row through the read-only
+// cache, and skips the rows that are not used.
 template <typename Record>
 WARPATH_FUNCTION Record load(const Record* address) {
   static_assert(sizeof(Record) % sizeof(Row) == 0 && alignof(Record) >= alignof(Row));

@@ -1,4 +1,4 @@
-// The markers of functions that are compiled for both the CPU and the GPU.
+// Qualifiers for functions that are compiled for both the CPU and the GPU: inlined, and not inlined.
 #pragma once
 
 #ifdef __CUDACC__

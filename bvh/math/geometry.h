@@ -37,8 +37,8 @@ struct Triangle {
   Vec3 a, b, c;
 };
 
-// world = to_world x object + translation. Going back subtracts the translation first, which is exact for points near
-// an instance that stands far from the origin.
+// An instance's transform: world = to_world x object + translation. The inverse subtracts the translation first, which
+// is exact for points near an instance that is far from the origin.
 struct Placement {
   Matrix3 to_object;
   Vec3 translation;

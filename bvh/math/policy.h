@@ -1,4 +1,4 @@
-// The two arithmetics. Every divide, root and transcendental of a path goes through one of them.
+// The two math policies. Every division, square root and transcendental function on a path goes through one of them.
 //
 // ExactMath uses only operations that IEEE 754 defines to the bit, so all devices agree. FastMath uses the GPU's
 // special-function unit; on the CPU it is ExactMath.
@@ -75,7 +75,7 @@ WARPATH_FUNCTION Vec3 normalize(Vec3 v) {
   return v * Math::reciprocal_sqrt(dot(v, v));
 }
 
-// The root, or zero if rounding has made `x` negative.
+// The square root, or zero if rounding has made `x` negative.
 template <typename Math>
 WARPATH_FUNCTION float safe_sqrt(float x) {
   return Math::sqrt(max(x, 0.0F));

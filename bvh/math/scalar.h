@@ -1,4 +1,4 @@
-// Operations on single numbers that give the same bits on the CPU and the GPU.
+// Scalar operations that give the same bits on the CPU and the GPU.
 #pragma once
 
 #include <cmath>
@@ -68,7 +68,7 @@ WARPATH_FUNCTION int count_bits(std::uint32_t word) {
 #endif
 }
 
-// Its index. `word` is not zero.
+// The index of the highest set bit. `word` must not be zero.
 WARPATH_FUNCTION std::uint32_t highest_bit(std::uint32_t word) {
 #ifdef __CUDA_ARCH__
   asm("bfind.u32 %0, %0;" : "+r"(word));
@@ -78,7 +78,7 @@ WARPATH_FUNCTION std::uint32_t highest_bit(std::uint32_t word) {
 #endif
 }
 
-// `word`, with `bits` set if a <= b. Left to itself, the GPU's compiler takes one more instruction to select them.
+// Returns `word`, with `bits` set if a <= b. Written in C++, this costs the GPU one more instruction.
 WARPATH_FUNCTION std::uint32_t with_bits_if_at_most(std::uint32_t word, std::uint32_t bits, std::int32_t a,
                                                     std::int32_t b) {
 #ifdef __CUDA_ARCH__
@@ -101,8 +101,9 @@ WARPATH_FUNCTION std::uint32_t permute_bytes(std::uint32_t word, std::uint32_t o
 #endif
 }
 
-// addend + the two halves of `weights`, times the lower or the `upper` two bytes of `bytes`. On the GPU this is one dot
-// product, which does not compete with comparisons for the integer pipe as a select, a shift and a mask would.
+// Returns addend + the dot product of the two 16-bit halves of `weights` with the lower (or `upper`) two bytes of
+// `bytes`. On the GPU this is one instruction, which does not compete with comparisons for the integer pipe as a
+// select, a shift and a mask would.
 WARPATH_FUNCTION std::uint32_t add_two_bytes(std::uint32_t addend, std::uint32_t weights, std::uint32_t bytes,
                                              bool upper) {
 #if __CUDA_ARCH__ >= 610
@@ -113,7 +114,8 @@ WARPATH_FUNCTION std::uint32_t add_two_bytes(std::uint32_t addend, std::uint32_t
 #endif
 }
 
-// addend + one byte of `word`. It is volatile so that it stays out of branches, which then become predicates.
+// Returns addend + one byte of `word`. It is volatile so that the compiler does not move it into a branch, which can
+// then become a predicate.
 template <int byte>
 WARPATH_FUNCTION std::uint32_t add_byte(std::uint32_t addend, std::uint32_t word) {
 #if __CUDA_ARCH__ >= 610
@@ -124,16 +126,15 @@ WARPATH_FUNCTION std::uint32_t add_byte(std::uint32_t addend, std::uint32_t word
 #endif
 }
 
-// `word`, which the GPU's compiler must now keep in a register instead of working it out again in every loop.
-WARPATH_FUNCTION std::uint32_t pinned(std::uint32_t word) {
+// Returns `word`, and makes the GPU's compiler keep it in a register instead of recomputing it in every loop.
+WARPATH_FUNCTION std::uint32_t keep_in_register(std::uint32_t word) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+r"(word));
 #endif
   return word;
 }
 
-// The opposite: the GPU's compiler must take it that `record` is read and changed here, so it holds no copy in
-// registers.
+// Makes the GPU's compiler assume that `record` is read and changed here, so that it keeps no copy in registers.
 template <typename Record>
 WARPATH_FUNCTION void keep_in_memory([[maybe_unused]] Record& record) {
 #ifdef __CUDA_ARCH__

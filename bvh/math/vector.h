@@ -1,4 +1,4 @@
-// Small vectors of floats. Nothing here divides or takes a root: that is the business of the Math policies.
+// Small vectors of floats. Division and square roots are in policy.h, since they depend on the math policy.
 #pragma once
 
 #include "bvh/math/scalar.h"

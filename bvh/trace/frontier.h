@@ -1,5 +1,5 @@
-// What one ray has yet to visit in a tree of Node2 or Node4: the next subtree, at most one postponed leaf, and a stack
-// of references. This is the half of a Cursor that depends on the layout.
+// The part of the traversal state that depends on the layout, for Node2 and Node4: the next subtree, at most one
+// postponed leaf, and a stack of references.
 #pragma once
 
 #include "bvh/layout/view.h"
@@ -11,7 +11,7 @@ namespace warpath::bvh {
 template <typename Node, bool two_level, bool shared_stack>
 class Frontier {
  public:
-  // A node leaves all but one child behind. Besides those: two bottom markers, and on entering an instance, the
+  // Each node pushes all but one child. The stack also holds two bottom markers and, inside an instance, the
   // interrupted subtree and the exit marker.
   using Memory = StackMemory<Reference, (Node::width - 1) * (max_mesh_depth + (two_level ? max_top_depth : 0)) + 4 +
                                             (shared_stack ? shared_stack_entries : 0)>;
@@ -25,7 +25,7 @@ class Frontier {
     postpone_leaf();
   }
 
-  WARPATH_FUNCTION void aim(const SlabRay& /*ray*/) {}
+  WARPATH_FUNCTION void set_ray(const SlabRay& /*ray*/) {}
   WARPATH_FUNCTION void stop() { next_ = leaf_ = no_reference; }
 
   WARPATH_FUNCTION bool done() const { return (next_ & leaf_) == no_reference; }
@@ -35,7 +35,7 @@ class Frontier {
 
   WARPATH_FUNCTION void node_step(const View& tree, const SlabRay& ray, float limit) {
     const auto node = tree.node<Node>(next_);
-    if constexpr (shared_stack) stack_.make_room();
+    if constexpr (shared_stack) stack_.spill_if_full();
     next_ = visit(node, ray, limit, stack_);
     postpone_leaf();
   }
@@ -46,30 +46,30 @@ class Frontier {
     leaf_ = (tag & tag_last_in_leaf) != 0 ? no_reference : leaf_ + node_at(rows_of<TriangleRecord>);
   }
 
-  // If the postponed leaf only stands for entries that the stack has shelved, goes on with those.
-  WARPATH_FUNCTION bool takes_back() {
+  // If the postponed leaf is a spill marker, reloads the spilled entries and returns true.
+  WARPATH_FUNCTION bool reloads_spill() {
     if constexpr (shared_stack) {
-      if (leaf_ < first_shelf || (two_level && at_exit())) return false;
-      stack_.take_back(leaf_);
+      if (leaf_ < first_spill_marker || (two_level && at_exit())) return false;
+      stack_.reload(leaf_);
       next_ = stack_.pop();
       leaf_ = no_reference;
     }
     return shared_stack;
   }
 
-  // As SharedStack has them.
-  WARPATH_FUNCTION void put_away() const {
-    if constexpr (shared_stack) stack_.put_away();
+  // See SharedStack::save().
+  WARPATH_FUNCTION void save() const {
+    if constexpr (shared_stack) stack_.save();
   }
 
-  WARPATH_FUNCTION void bring_back() const {
-    if constexpr (shared_stack) stack_.bring_back();
+  WARPATH_FUNCTION void restore() const {
+    if constexpr (shared_stack) stack_.restore();
   }
 
-  // Returns its index.
+  // Returns the instance's index.
   WARPATH_FUNCTION std::uint32_t enter_instance(const View& tree) {
     const auto record = tree.leaf<InstanceRecord>(leaf_);
-    if constexpr (shared_stack) stack_.make_room();
+    if constexpr (shared_stack) stack_.spill_if_full();
     stack_.push(next_);
     stack_.push(instance_exit);
     next_ = record.root;
@@ -82,7 +82,8 @@ class Frontier {
     leaf_ = no_reference;
   }
 
-  // What lies below an instance's exit marker is in another space, so it stays on the stack until the ray has left.
+  // Entries below an instance's exit marker are in world space, so they stay on the stack until the ray has left the
+  // instance.
   WARPATH_FUNCTION void postpone_leaf() {
     const bool moves = !has_leaf() && !has_node();
     if (moves) leaf_ = next_;

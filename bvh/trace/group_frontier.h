@@ -1,5 +1,6 @@
-// What one ray has yet to visit in a tree of Node8: a group of nodes, a postponed group of leaves, and a stack of node
-// groups. If a node yields leaves while others are postponed, the new ones wait, and so does the search for nodes.
+// The part of the traversal state that depends on the layout, for Node8: a group of nodes, a postponed group of leaves,
+// and a stack of node groups. If a node yields leaves while others are postponed, the new ones wait, and no further
+// node is visited until there is room for them.
 #pragma once
 
 #include "bvh/trace/frontier.h"
@@ -10,7 +11,7 @@ namespace warpath::bvh {
 template <bool two_level, bool shared_stack>
 class Frontier<Node8, two_level, shared_stack> {
  public:
-  // A level leaves one group behind. Besides those: the bottom marker, and three on entering an instance.
+  // Each level pushes one group. The stack also holds the bottom marker and, inside an instance, three more entries.
   using Memory = StackMemory<NodeGroup, max_mesh_depth + 1 + (two_level ? max_top_depth + 3 : 0)>;
 
   WARPATH_FUNCTION void begin(const View& tree, Memory& memory) {
@@ -19,7 +20,7 @@ class Frontier<Node8, two_level, shared_stack> {
     enter(tree, tree.root, two_level && tree.placements != nullptr);
   }
 
-  WARPATH_FUNCTION void aim(const SlabRay& ray) { octant_ = Octant::of(ray.inverse); }
+  WARPATH_FUNCTION void set_ray(const SlabRay& ray) { octant_ = Octant::of(ray.inverse); }
   WARPATH_FUNCTION void stop() { nodes_.bits = leaves_.bits = 0; }
 
   WARPATH_FUNCTION bool done() const { return nodes_.empty() && !has_leaf(); }
@@ -61,26 +62,27 @@ class Frontier<Node8, two_level, shared_stack> {
   }
 
   // This layout's stack is never in shared memory.
-  WARPATH_FUNCTION bool takes_back() { return false; }
-  WARPATH_FUNCTION void put_away() const {}
-  WARPATH_FUNCTION void bring_back() const {}
+  WARPATH_FUNCTION bool reloads_spill() { return false; }
+  WARPATH_FUNCTION void save() const {}
+  WARPATH_FUNCTION void restore() const {}
 
-  // Each step has done so already.
+  // Each step has already postponed its leaves.
   WARPATH_FUNCTION void postpone_leaf() {}
 
  private:
-  // The bits of empty node groups that are never passed over. In place of its children, an instance's exit marker
-  // carries the top level's waiting leaves.
+  // Markers are empty node groups that advance() never pops past. An instance's exit marker holds the top level's
+  // waiting leaves in place of its children.
   static constexpr std::uint32_t bottom_marker = 0x08;
   static constexpr std::uint32_t exit_marker = 0x10;
 
   WARPATH_FUNCTION LeafGroup waiting() const { return {nodes_.children, waiting_}; }
 
   WARPATH_FUNCTION void advance() {
-    // Unless these are pinned, the GPU works them out twice in a leaf step.
+    // Without keep_in_register(), the GPU computes these twice in a leaf step.
     const bool moves = leaves_.empty();
-    leaves_ = {pinned(moves ? nodes_.children : leaves_.children), pinned(moves ? waiting_ : leaves_.bits)};
-    waiting_ = pinned(moves ? 0 : waiting_);
+    leaves_ = {keep_in_register(moves ? nodes_.children : leaves_.children),
+               keep_in_register(moves ? waiting_ : leaves_.bits)};
+    waiting_ = keep_in_register(moves ? 0 : waiting_);
     const bool spent = (nodes_.bits & (Node8::inner_hit_bits | bottom_marker | exit_marker)) == 0;
     stack_.pop_if(spent && waiting().empty(), nodes_);
   }

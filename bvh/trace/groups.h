@@ -16,7 +16,8 @@ struct Octant {
 
   static WARPATH_FUNCTION Octant of(Vec3 direction) {
     const std::uint32_t flip = (direction.y < 0 ? 0U : 1U) | (direction.z < 0 ? 0U : 2U);
-    return {pinned(0x3210U ^ flip * 0x1111U), pinned((direction.x < 0 ? 0xC0C0C0C0U : 0x60606060U) | flip << 3)};
+    return {keep_in_register(0x3210U ^ flip * 0x1111U),
+            keep_in_register((direction.x < 0 ? 0xC0C0C0C0U : 0x60606060U) | flip << 3)};
   }
 };
 

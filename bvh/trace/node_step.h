@@ -1,4 +1,5 @@
-// Visiting one inner node: test its children, stack all but the nearest that the ray meets, and return that one.
+// Visiting one inner node: test its children's boxes, push all that the ray hits except the nearest, and return that
+// one.
 //
 // A box test may err only towards a hit, or the image would depend on the tree. The builders pad boxes for the
 // rounding of positions, and `box_slack` covers the rounding of distances. Distances are compared as integers, which
@@ -28,14 +29,14 @@ struct SlabRay {
     const float least = max_component(abs(direction)) * 0x1p-40F;
     const auto invert = [&](float d) { return Math::reciprocal(copysignf(max(fabsf(d), least), d)); };
     const Vec3 inverse{invert(direction.x), invert(direction.y), invert(direction.z)};
-    const auto near = [](float d) { return pinned(d < 0 ? upper_plane : lower_plane); };
-    const auto far = [](float d) { return pinned(d < 0 ? lower_plane : upper_plane); };
+    const auto near = [](float d) { return keep_in_register(d < 0 ? upper_plane : lower_plane); };
+    const auto far = [](float d) { return keep_in_register(d < 0 ? lower_plane : upper_plane); };
     return {origin,          inverse,        near(inverse.x), near(inverse.y),
             near(inverse.z), far(inverse.x), far(inverse.y),  far(inverse.z)};
   }
 };
 
-// Where a ray enters and leaves a box, as the bits of two distances.
+// The distances at which a ray enters and leaves a box, as the bits of two floats.
 struct Span {
   std::int32_t entry, exit;
 

@@ -1,8 +1,8 @@
 // A stack of references whose top lies in the block's shared memory, where a pop never misses a cache.
 //
-// Pushes and pops check nothing. Its user calls make_room() before pushing, which on rare occasions moves all entries
-// to the thread's own memory. The two lowest entries, which mark the bottom of an empty stack, then say instead how
-// many have been moved. A user who pops such a `shelf` calls take_back().
+// push() and pop() check nothing. Call spill_if_full() before pushing: on rare occasions it spills all entries to the
+// thread's local memory. The two lowest entries, which mark the bottom of the stack, then become spill markers that say
+// how many entries were spilled. Call reload() after popping a spill marker.
 #pragma once
 
 #include "bvh/math/scalar.h"
@@ -10,18 +10,20 @@
 
 namespace warpath::bvh {
 
-// What it takes, for each thread, at the start of the block's dynamic shared memory. A block of 1,024 then fits 64 KiB.
+// Each thread's share of the start of the block's dynamic shared memory. The stacks of 1,024 threads fit in 64 KiB.
 inline constexpr std::uint32_t shared_stack_entries = 15;
 inline constexpr std::uint32_t shared_stack_bytes = shared_stack_entries * sizeof(Reference);
 
-WARPATH_FUNCTION constexpr bool is_shelf(Reference leaf) { return leaf >= first_shelf && leaf < instance_exit; }
+WARPATH_FUNCTION constexpr bool is_spill_marker(Reference leaf) {
+  return leaf >= first_spill_marker && leaf < instance_exit;
+}
 
-// An array of the thread's own. On the GPU its address takes one register, where a pointer would take two.
-struct OwnMemory {
-  OwnMemory() = default;
+// An array in the thread's local memory. On the GPU its address takes one register, where a pointer would take two.
+struct LocalArray {
+  LocalArray() = default;
 
 #ifdef __CUDA_ARCH__
-  WARPATH_FUNCTION explicit OwnMemory(Reference* first)
+  WARPATH_FUNCTION explicit LocalArray(Reference* first)
       : address(static_cast<std::uint32_t>(__cvta_generic_to_local(first))) {}
 
   WARPATH_FUNCTION void store(std::uint32_t index, Reference entry) const {
@@ -36,7 +38,7 @@ struct OwnMemory {
 
   std::uint32_t address;
 #else
-  WARPATH_FUNCTION explicit OwnMemory(Reference* first) : entries(first) {}
+  WARPATH_FUNCTION explicit LocalArray(Reference* first) : entries(first) {}
   WARPATH_FUNCTION void store(std::uint32_t index, Reference entry) const { entries[index] = entry; }
   WARPATH_FUNCTION Reference load(std::uint32_t index) const { return entries[index]; }
 
@@ -44,15 +46,15 @@ struct OwnMemory {
 #endif
 };
 
-// The threads' entries of one depth lie side by side, so lanes keep to their own banks at any depths. Blocks have one
-// dimension, and a thread has one such stack in use at a time. On the CPU, the start of `entries` stands in.
+// The threads' entries of one depth are adjacent, so lanes have no bank conflicts at any depths. Blocks have one
+// dimension, and a thread uses one such stack at a time. On the CPU, the start of `entries` replaces shared memory.
 class SharedStack {
  public:
   static constexpr std::uint32_t bottom = 2;
-  static constexpr std::uint32_t most_pushes = 3;  // after one call of make_room()
+  static constexpr std::uint32_t max_pushes = 3;  // after one call of spill_if_full()
 
   WARPATH_FUNCTION void reset(Reference* entries) {
-    own_ = OwnMemory(entries);
+    local_ = LocalArray(entries);
     top_ = address(0);
   }
 
@@ -74,7 +76,7 @@ class SharedStack {
 
   WARPATH_FUNCTION Reference pop() {
 #ifdef __CUDA_ARCH__
-    // Left to itself, the compiler adds a move to each conditional pop.
+    // Written in C++, each conditional pop costs an extra move.
     Reference entry = 0;
     asm volatile("sub.u32 %0, %0, %2; ld.shared.u32 %1, [%0];" : "+r"(top_), "=r"(entry) : "r"(stride()) : "memory");
     return entry;
@@ -83,41 +85,43 @@ class SharedStack {
 #endif
   }
 
-  WARPATH_FUNCTION void make_room() {
-    if (top_ < row(shared_stack_entries - most_pushes + 1)) return;
-    const Reference shelf = at(address(0));
-    std::uint32_t moved = is_shelf(shelf) ? (shelf - first_shelf) / 2 : 0;
+  WARPATH_FUNCTION void spill_if_full() {
+    if (top_ < row(shared_stack_entries - max_pushes + 1)) return;
+    const Reference marker = at(address(0));
+    std::uint32_t spilled = is_spill_marker(marker) ? (marker - first_spill_marker) / 2 : 0;
 #pragma unroll 1
     for (std::uint32_t entry = address(bottom); entry < top_; entry += stride())
-      own_.store(shared_stack_entries + moved++, at(entry));
-    restart(moved);
+      local_.store(shared_stack_entries + spilled++, at(entry));
+    restart(spilled);
   }
 
-  WARPATH_FUNCTION void take_back(Reference shelf) {
-    const std::uint32_t moved = (shelf - first_shelf) / 2;
-    const std::uint32_t staying = moved - min(moved, shared_stack_entries / 2);
+  WARPATH_FUNCTION void reload(Reference marker) {
+    const std::uint32_t spilled = (marker - first_spill_marker) / 2;
+    const std::uint32_t staying = spilled - min(spilled, shared_stack_entries / 2);
     restart(staying);
 #pragma unroll 1
-    for (std::uint32_t entry = staying; entry < moved; ++entry) push(own_.load(shared_stack_entries + entry));
+    for (std::uint32_t entry = staying; entry < spilled; ++entry) push(local_.load(shared_stack_entries + entry));
   }
 
-  // These copy the shared part out and in again, so that another stack can use it in between.
-  WARPATH_FUNCTION void put_away() const {
+  // save() copies the shared part to local memory and restore() copies it back, so that another stack can use it in
+  // between.
+  WARPATH_FUNCTION void save() const {
 #ifdef __CUDA_ARCH__
-    for (std::uint32_t entry = 0; entry < shared_stack_entries; ++entry) own_.store(entry, at(address(entry)));
+    for (std::uint32_t entry = 0; entry < shared_stack_entries; ++entry) local_.store(entry, at(address(entry)));
 #endif
   }
 
-  WARPATH_FUNCTION void bring_back() const {
+  WARPATH_FUNCTION void restore() const {
 #ifdef __CUDA_ARCH__
-    for (std::uint32_t entry = 0; entry < shared_stack_entries; ++entry) at(address(entry)) = own_.load(entry);
+    for (std::uint32_t entry = 0; entry < shared_stack_entries; ++entry) at(address(entry)) = local_.load(entry);
 #endif
   }
 
  private:
-  WARPATH_FUNCTION void restart(std::uint32_t moved) {
+  WARPATH_FUNCTION void restart(std::uint32_t spilled) {
     top_ = address(0);
-    for (std::uint32_t entry = 0; entry < bottom; ++entry) push(moved == 0 ? no_reference : first_shelf + 2 * moved);
+    for (std::uint32_t entry = 0; entry < bottom; ++entry)
+      push(spilled == 0 ? no_reference : first_spill_marker + 2 * spilled);
   }
 
 #ifdef __CUDA_ARCH__
@@ -134,11 +138,11 @@ class SharedStack {
   static WARPATH_FUNCTION std::uint32_t stride() { return 1; }
   static WARPATH_FUNCTION std::uint32_t row(std::uint32_t depth) { return depth; }
   static WARPATH_FUNCTION std::uint32_t address(std::uint32_t depth) { return depth; }
-  WARPATH_FUNCTION Reference& at(std::uint32_t address) const { return own_.entries[address]; }
+  WARPATH_FUNCTION Reference& at(std::uint32_t address) const { return local_.entries[address]; }
 #endif
 
   std::uint32_t top_;  // the next entry's address
-  OwnMemory own_;
+  LocalArray local_;
 };
 
 }  // namespace warpath::bvh

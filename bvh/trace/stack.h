@@ -1,18 +1,18 @@
-// One ray's stack of subtrees still to visit. Its user sizes its memory, and never pops more than it has pushed.
+// One ray's stack of subtrees still to visit. The caller sizes its memory, and never pops more than it has pushed.
 #pragma once
 
 #include "bvh/layout/reference.h"
 
 namespace warpath::bvh {
 
-// Kept apart from the stack that points into it: an array inside a record would drag the whole record out of the
-// GPU's registers.
+// This is separate from the stack that points into it, because an array inside a struct would force the whole struct
+// out of the GPU's registers.
 template <typename Entry, int capacity>
 struct StackMemory {
   Entry entries[capacity];
 };
 
-// All in the thread's own memory. An entry is one word or two.
+// A stack in the thread's local memory. An entry is one word or two.
 template <typename Entry>
 class LocalStack {
  public:

@@ -32,7 +32,7 @@ struct ShearedRay {
   }
 };
 
-// A triangle as one ray sees it.
+// A triangle in the ray's sheared space.
 struct Projection {
   Vec3 weights;  // of the corners a, b and c, not normalised
   Vec3 depths;

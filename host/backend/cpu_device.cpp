@@ -59,7 +59,7 @@ class CpuDevice final : public Device {
     const int threads = request.tuning.threads.value_or(threads_);
     const Entries entries = cpu_entries(request.scheduler, request.layout);
     const auto shared_bytes =
-        static_cast<int>(request.scheduler == Scheduler::exchange ? board_bytes(max_paths_per_lane, 1) : 0);
+        static_cast<int>(request.scheduler == Scheduler::exchange ? pool_bytes(max_paths_per_lane, 1) : 0);
     const auto call = [&](const void* address) {
       return KernelCall{.address = address, .blocks = threads, .shared_bytes = shared_bytes, .resident_warps = threads};
     };

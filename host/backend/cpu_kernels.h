@@ -4,7 +4,7 @@
 #include <warpath/device.h>
 
 #include "megakernel/launch/entry_points.h"
-#include "megakernel/schedule/launch.h"
+#include "megakernel/schedule/common/launch.h"
 #include "megakernel/warp/serial_warp.h"
 
 namespace warpath {

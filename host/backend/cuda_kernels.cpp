@@ -90,7 +90,7 @@ int allow_shared_memory(const Gpu& gpu, const void* kernel) {
 // Enough that each warp has its lanes' paths, and as many again and more wait in the sets.
 std::uint32_t exchanged_paths_per_lane(int block, int most_shared_bytes) {
   std::uint32_t paths = std::min<std::uint32_t>((7 * block / warp_size + 2) / 3, max_paths_per_lane);
-  while (std::cmp_greater(board_bytes(paths, warp_size), most_shared_bytes)) --paths;
+  while (std::cmp_greater(pool_bytes(paths, warp_size), most_shared_bytes)) --paths;
   return paths;
 }
 
@@ -142,7 +142,7 @@ ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest&
   }
   const std::uint32_t paths_per_lane = exchanged_paths_per_lane(block, most_shared_bytes);
   const int shared_bytes = request.scheduler == Scheduler::exchange
-                               ? static_cast<int>(board_bytes(paths_per_lane, warp_size))
+                               ? static_cast<int>(pool_bytes(paths_per_lane, warp_size))
                                : block * variant.kernels.shared_bytes;
   if (shared_bytes > most_shared_bytes) {
     if (tuning.stack) {

@@ -6,8 +6,8 @@
 #include <warpath/device.h>
 
 #include "megakernel/launch/entry_points.h"
-#include "megakernel/schedule/footprint.h"
-#include "megakernel/schedule/launch.h"
+#include "megakernel/schedule/common/launch.h"
+#include "megakernel/schedule/common/memory_needs.h"
 
 namespace warpath {
 
@@ -33,9 +33,9 @@ struct ChosenKernel {
     const std::uint64_t lanes = std::min(main.block, 32);
     const std::uint64_t for_a_block = scheduler == Scheduler::exchange ? paths_per_lane * lanes
                                       : scheduler == Scheduler::persistent
-                                          ? std::uint64_t{reserve_per_lane} * main.block
+                                          ? std::uint64_t{primary_paths_per_lane} * main.block
                                           : 0;
-    return wave_paths * Wave::bytes_per_path + main.blocks * for_a_block * stash_bytes_per_path;
+    return wave_paths * Wave::bytes_per_path + main.blocks * for_a_block * stored_path_bytes;
   }
 };
 

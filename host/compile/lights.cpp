@@ -15,7 +15,7 @@ float mean_emission(const SceneView& scene, const TriangleAttributes& triangle) 
   if (material.emission_texture == no_texture) return mean(material.emission);
   const TextureRecord& texture = scene.textures.records[material.emission_texture];
   const auto texel_at = [&](Vec2 at) {
-    const TextureCoordinates both = paint_at<Host>(scene, triangle, at).uv;
+    const TextureCoordinates both = attributes_at<Host>(scene, triangle, at).uv;
     const Vec2 uv = texture.uv_set == 0 ? both.first : both.second;
     return Vec3{dot(texture.to_u, {uv.x, uv.y, 1}) * static_cast<float>(texture.width),
                 dot(texture.to_v, {uv.x, uv.y, 1}) * static_cast<float>(texture.height), 0};
@@ -27,7 +27,8 @@ float mean_emission(const SceneView& scene, const TriangleAttributes& triangle) 
   for (std::uint32_t i = 0; i < probes; ++i) {
     const float root = sqrtf((static_cast<float>(i) + 0.5F) / static_cast<float>(probes));
     const float along = unit_float(reverse_bits(i + 1));
-    sum += mean(emission<Host>(scene, material, paint_at<Host>(scene, triangle, {root * (1 - along), root * along})));
+    sum +=
+        mean(emission<Host>(scene, material, attributes_at<Host>(scene, triangle, {root * (1 - along), root * along})));
   }
   return max(sum / static_cast<float>(probes), 1e-3F * mean(material.emission));
 }

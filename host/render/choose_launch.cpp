@@ -64,7 +64,8 @@ WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel, const
   tuning.triangle = wanted.triangle.value_or(tuning.triangle);
   tuning.shading_warps = wanted.shading_warps.value_or(tuning.shading_warps);
   // A convoy of more than two thirds of the shading warps waits longer than it saves. Matte shading needs none.
-  if (kernel.features != feature::matte) tuning.convoy = std::bit_floor(std::max(tuning.shading_warps * 2 / 3, 1U));
+  if (kernel.features != feature::matte)
+    tuning.barrier_size = std::bit_floor(std::max(tuning.shading_warps * 2 / 3, 1U));
   tuning.if_if = wanted.loop == Loop::if_if;
   return tuning;
 }

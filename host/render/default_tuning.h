@@ -1,7 +1,7 @@
 // The thresholds that a launch has unless it is given others.
 #pragma once
 
-#include "megakernel/schedule/tuning.h"
+#include "megakernel/schedule/common/tuning.h"
 
 namespace warpath {
 
@@ -12,7 +12,7 @@ inline constexpr WarpTuning opaque_tuning{.refill = 16, .shade = 24, .leaf = 6, 
 inline constexpr WarpTuning rich_tuning{.refill = 10, .shade = 24, .leaf = 3, .triangle = 6};
 inline constexpr WarpTuning many_lights_tuning{.refill = 4, .shade = 28, .leaf = 2, .triangle = 6};
 
-inline constexpr WarpTuning exchange_tuning{.refill = 22, .shade = 22, .leaf = 10, .triangle = 8, .short_of_rays = 28};
+inline constexpr WarpTuning exchange_tuning{.refill = 22, .shade = 22, .leaf = 10, .triangle = 8, .min_rays = 28};
 
 // Of a block's warps, those that only shade. Where shading outweighs traversal there are none: warps then run short of
 // rays at the same time, and shade together.

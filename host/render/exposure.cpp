@@ -62,7 +62,7 @@ Slice Exposure::launch(JobRange jobs, std::optional<double> seconds) {
   const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(jobs.end - jobs.begin, JobSlice::max_jobs));
   const Launch launch{.render = view_,
                       .tuning = rig_.tuning,
-                      .wave = {static_cast<WaveRow*>(wave_.get()), rig_.paths},
+                      .storage = {static_cast<PathRow*>(wave_.get()), rig_.paths},
                       .counters = static_cast<Counters*>(counters_.get())};
   const Stopwatch stopwatch;
   const Counters counters =

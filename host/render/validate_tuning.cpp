@@ -4,7 +4,7 @@
 
 #include "host/scene/validate.h"
 #include "host/system/require.h"
-#include "megakernel/schedule/wave.h"
+#include "megakernel/schedule/wavefront/wave.h"
 
 namespace warpath {
 namespace {

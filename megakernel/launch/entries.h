@@ -2,10 +2,10 @@
 #pragma once
 
 #include "megakernel/launch/entry_points.h"
-#include "megakernel/schedule/cooperative.h"
-#include "megakernel/schedule/exchange.h"
-#include "megakernel/schedule/grid.h"
-#include "megakernel/schedule/persistent.h"
+#include "megakernel/schedule/exchange/exchange.h"
+#include "megakernel/schedule/persistent/grid.h"
+#include "megakernel/schedule/persistent/persistent.h"
+#include "megakernel/schedule/wavefront/cooperative.h"
 
 namespace warpath {
 

@@ -3,16 +3,16 @@
 
 #include "megakernel/path/job.h"
 #include "megakernel/path/render_view.h"
-#include "megakernel/shade/paint.h"
+#include "megakernel/shade/attributes.h"
 
 namespace warpath {
 
 inline constexpr std::uint32_t no_medium = 0xFFFFFFFFU;
 
 // The sampler's dimensions at each vertex of a path, after the camera's.
-enum class Draw : std::uint32_t { light, light_point, lobe, direction, roulette, ray_alpha, shadow_alpha, count };
+enum class Dimension : std::uint32_t { light, light_point, lobe, direction, roulette, ray_alpha, shadow_alpha, count };
 
-// Whether a path that is set aside must keep its `lit_side` and `medium`.
+// Whether a path that is set aside must keep its `receiver_normal` and `medium`.
 template <typename Kernel>
 inline constexpr bool needs_side_or_medium = Kernel::has(feature::emitters | feature::absorption);
 
@@ -26,14 +26,14 @@ struct Path {
   Vec3 unshadowed;  // what joins the radiance if the shadow ray is clear
 
   // How the last bounce was drawn, to weigh a light that it hits against having sampled that light.
-  float density;  // zero if lights were no alternative
-  Vec3 lit_side;
+  float pdf;  // zero if lights were no alternative
+  Vec3 receiver_normal;
 
-  float index_squared;   // of the medium, relative to the camera's; roulette ignores its effect on radiance
+  float eta_squared;     // of the medium, relative to the camera's; roulette ignores its effect on radiance
   std::uint32_t medium;  // the absorbing material that the path is in
 
-  WARPATH_FUNCTION std::uint32_t dimension(Draw draw) const {
-    return CameraRecord::lens_dimension + 1 + bounces * static_cast<std::uint32_t>(Draw::count) +
+  WARPATH_FUNCTION std::uint32_t dimension(Dimension draw) const {
+    return CameraRecord::lens_dimension + 1 + bounces * static_cast<std::uint32_t>(Dimension::count) +
            static_cast<std::uint32_t>(draw);
   }
 
@@ -44,9 +44,9 @@ struct Path {
 template <typename Kernel, typename GetPath>
 WARPATH_FUNCTION auto alpha_filter(const RenderView& render, const GetPath& get_path, bool shadow) {
   return [&render, &get_path, shadow](std::uint32_t instance, std::uint32_t id, Vec2 at) {
-    return stops_ray<Kernel>(render.scene, instance, id, at, [&] {
+    return passes_alpha_test<Kernel>(render.scene, instance, id, at, [&] {
       const Path path = get_path();
-      return path.sampler.white(path.dimension(shadow ? Draw::shadow_alpha : Draw::ray_alpha));
+      return path.sampler.white(path.dimension(shadow ? Dimension::shadow_alpha : Dimension::ray_alpha));
     });
   };
 }
@@ -63,7 +63,7 @@ WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
           .origin = ray.origin,
           .direction = ray.direction,
           .throughput = splat(1),
-          .index_squared = 1,
+          .eta_squared = 1,
           .medium = no_medium};
 }
 

@@ -10,7 +10,7 @@
 
 namespace warpath {
 
-// The shadow ray comes first, and its result goes to settle_shadow(). With neither ray left, the path has ended.
+// The shadow ray comes first, and its result goes to add_direct_light(). With neither ray left, the path has ended.
 struct Requests {
   bool shadow = false;
   bool bounce = false;  // Path::ray()
@@ -27,7 +27,7 @@ struct InRegisters {
 inline constexpr std::uint32_t first_roulette_bounce = 3;
 inline constexpr float max_survival = 0.95F;
 
-WARPATH_FUNCTION void settle_shadow(Path& path, bool blocked) {
+WARPATH_FUNCTION void add_direct_light(Path& path, bool blocked) {
   if (!blocked) path.radiance += path.unshadowed;
 }
 
@@ -39,35 +39,35 @@ WARPATH_FUNCTION Vec3 transmittance(const SceneView& scene, std::uint32_t medium
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION void gather_sky(const RenderView& render, Path& path) {
+WARPATH_FUNCTION void add_sky(const RenderView& render, Path& path) {
   if (Kernel::has(feature::layers) && render.transparent && path.bounces == 0) return;
   const SkyValue sky = sky_toward<Kernel>(render.scene.sky, path.direction);
   Vec3 radiance = sky.radiance;
-  if (Kernel::has(feature::sky_map) && sky.density > 0 && path.density > 0) {
-    radiance *= power_heuristic<typename Kernel::Math>(path.density, sky.density * render.scene.lights.sky_share);
+  if (Kernel::has(feature::sky_map) && sky.pdf > 0 && path.pdf > 0) {
+    radiance *= power_heuristic<typename Kernel::Math>(path.pdf, sky.pdf * render.scene.lights.sky_share);
   }
   path.radiance = madd(path.throughput, radiance, path.radiance);
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION void gather_emission(const SceneView& scene, Path& path, const bvh::Hit& hit, const Surface& surface) {
+WARPATH_FUNCTION void add_emission(const SceneView& scene, Path& path, const bvh::Hit& hit, const Surface& surface) {
   using Math = typename Kernel::Math;
   const MaterialRecord& material = scene.materials[surface.material];
   if (!surface.front && !material.is(MaterialRecord::double_sided)) return;
-  Vec3 radiance = emission<Kernel>(scene, material, surface.paint);
-  if (path.density > 0) {
-    const float chance = chance_of_emitter<Kernel>(scene, {path.origin, path.lit_side}, hit.instance, surface.id);
+  Vec3 radiance = emission<Kernel>(scene, material, surface.attributes);
+  if (path.pdf > 0) {
+    const float pmf = emitter_pmf<Kernel>(scene, {path.origin, path.receiver_normal}, hit.instance, surface.id);
     const float seen_area = max(surface.area * -dot(surface.normal, path.direction), 1e-35F);
-    const float density = Math::divide(chance * scene.lights.tree_share * square(hit.distance), seen_area);
-    radiance *= power_heuristic<Math>(path.density, density);
+    const float pdf = Math::divide(pmf * scene.lights.tree_share * square(hit.distance), seen_area);
+    radiance *= power_heuristic<Math>(path.pdf, pdf);
   }
   path.radiance = madd(path.throughput, radiance, path.radiance);
 }
 
 WARPATH_FUNCTION void record_layers(const FilmView& film, const Path& path, const bvh::Hit& hit, const Surface& surface,
-                                    const Appearance& look) {
-  if (film.albedo != no_layer) film.add(path.slot, film.albedo, look.base_color);
-  if (film.normal != no_layer) film.add(path.slot, film.normal, look.normal);
+                                    const MaterialParameters& parameters) {
+  if (film.albedo != no_layer) film.add(path.slot, film.albedo, parameters.base_color);
+  if (film.normal != no_layer) film.add(path.slot, film.normal, parameters.normal);
   if (film.depth != no_layer) film.add(path.slot, film.depth, hit.distance);
   if (film.position != no_layer) film.add(path.slot, film.position, surface.position);
   if (film.alpha != no_layer) film.add(path.slot, film.alpha, 1.0F);
@@ -82,16 +82,16 @@ WARPATH_FUNCTION std::uint32_t medium_beyond(const SceneView& scene, const Path&
 }
 
 template <typename Kernel, typename Lobes>
-WARPATH_FUNCTION void aim_at_light(const SceneView& scene, Path& path, const Surface& surface, const Bsdf<Lobes>& bsdf,
-                                   Requests& requests) {
+WARPATH_FUNCTION void sample_direct_light(const SceneView& scene, Path& path, const Surface& surface,
+                                          const Bsdf<Lobes>& bsdf, Requests& requests) {
   using Math = typename Kernel::Math;
-  const Receiver receiver{madd(surface.normal, surface.clearance, surface.position), bsdf.lit_side()};
+  const Receiver receiver{madd(surface.normal, surface.clearance, surface.position), bsdf.receiver_normal()};
   const LightSample light =
-      sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Draw::light));
+      sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Dimension::light));
   if (!(max_component(light.weight) > 0)) return;
-  const Scattering scattering = bsdf.evaluate(light.direction);
+  const BsdfValue scattering = bsdf.evaluate(light.direction);
   path.unshadowed = path.throughput * scattering.value * light.weight;
-  if (light.density > 0) path.unshadowed *= power_heuristic<Math>(light.density, scattering.density);
+  if (light.pdf > 0) path.unshadowed *= power_heuristic<Math>(light.pdf, scattering.pdf);
 
   const bool through = bsdf.passes_through(light.direction);
   requests.shadow_ray = light.shadow_ray(surface.origin_for(light.direction, through));
@@ -106,35 +106,35 @@ WARPATH_FUNCTION void aim_at_light(const SceneView& scene, Path& path, const Sur
 // Returns whether the path goes on.
 template <typename Kernel, typename Lobes>
 WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surface& surface, const Bsdf<Lobes>& bsdf) {
-  const float choice = bsdf.lambertian() ? 0 : path.sampler.one(path.dimension(Draw::lobe));
-  const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Draw::direction)));
+  const float choice = bsdf.lambertian() ? 0 : path.sampler.one(path.dimension(Dimension::lobe));
+  const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Dimension::direction)));
   const bool through = bsdf.passes_through(sample.in);
   path.throughput *= sample.weight;
   path.origin = surface.origin_for(sample.in, through);
   path.direction = sample.in;
-  path.density = sample.density;
-  path.lit_side = bsdf.lit_side();
-  if (through) path.index_squared *= square(bsdf.eta());
+  path.pdf = sample.pdf;
+  path.receiver_normal = bsdf.receiver_normal();
+  if (through) path.eta_squared *= square(bsdf.eta());
   if (Kernel::has(feature::absorption)) path.medium = medium_beyond(render.scene, path, surface, through);
 
   float survival = max_component(path.throughput);
   if (path.bounces + 1 < first_roulette_bounce) return survival > 0;
-  if (Kernel::has(feature::transmission)) survival *= path.index_squared;
+  if (Kernel::has(feature::transmission)) survival *= path.eta_squared;
   survival = min(survival, max_survival);
-  if (!(unit_float(path.sampler.white(path.dimension(Draw::roulette))) < survival)) return false;
+  if (!(unit_float(path.sampler.white(path.dimension(Dimension::roulette))) < survival)) return false;
   path.throughput *= Kernel::Math::reciprocal(survival);
   return true;
 }
 
-// `Lobes` is `Kernel`, or one that lacks features which `look` has no use for.
+// `Lobes` is `Kernel`, or one that lacks features which `parameters` has no use for.
 template <typename Kernel, typename Lobes, typename Keeper>
-WARPATH_FUNCTION Requests leave(const RenderView& render, Path& path, const Surface& surface, const Appearance& look,
-                                const Keeper& keeper) {
+WARPATH_FUNCTION Requests leave(const RenderView& render, Path& path, const Surface& surface,
+                                const MaterialParameters& parameters, const Keeper& keeper) {
   const SceneView& scene = render.scene;
-  const Bsdf<Lobes> bsdf(scene.tables, look, surface.normal, -path.direction, render.single_scatter);
+  const Bsdf<Lobes> bsdf(scene.tables, parameters, surface.normal, -path.direction, render.single_scatter);
   Requests requests;
-  if (has_lights_to_sample(scene.lights) && !bsdf.only_sharp()) {
-    aim_at_light<Kernel>(scene, path, surface, bsdf, requests);
+  if (has_lights_to_sample(scene.lights) && !bsdf.is_delta()) {
+    sample_direct_light<Kernel>(scene, path, surface, bsdf, requests);
     keeper.keep_shadow(path, requests);
   }
   requests.bounce = scatter<Kernel>(render, path, surface, bsdf);
@@ -155,7 +155,7 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
                                const Keeper& keeper = {}) {
   const SceneView& scene = render.scene;
   if (!hit.found()) {
-    gather_sky<Kernel>(render, path);
+    add_sky<Kernel>(render, path);
     keeper.keep_radiance(path);
     return {};
   }
@@ -167,13 +167,13 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
     if (path.medium != no_medium) path.throughput *= transmittance<Kernel>(scene, path.medium, hit.distance);
   }
   if (Kernel::has(feature::emitters) && material.is(MaterialRecord::emits)) {
-    gather_emission<Kernel>(scene, path, hit, surface);
+    add_emission<Kernel>(scene, path, hit, surface);
   }
 
-  const Appearance look = appearance_at<Kernel>(scene, material, surface);
-  if (Kernel::has(feature::layers) && path.bounces == 0) record_layers(render.film, path, hit, surface, look);
+  const MaterialParameters parameters = parameters_at<Kernel>(scene, material, surface);
+  if (Kernel::has(feature::layers) && path.bounces == 0) record_layers(render.film, path, hit, surface, parameters);
   if (Kernel::has(feature::emitters) && material.is(MaterialRecord::unlit)) {
-    path.radiance = madd(path.throughput, look.base_color, path.radiance);
+    path.radiance = madd(path.throughput, parameters.base_color, path.radiance);
     keeper.keep_radiance(path);
     return {};
   }
@@ -181,9 +181,9 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
   if (path.bounces == render.max_bounces) return {};
   if constexpr (two_bsdfs) {
     using Opaque = typename Kernel::template Without<feature::transmission>;
-    if (opaque) return leave<Kernel, Opaque>(render, path, surface, look, keeper);
+    if (opaque) return leave<Kernel, Opaque>(render, path, surface, parameters, keeper);
   }
-  return leave<Kernel, Kernel>(render, path, surface, look, keeper);
+  return leave<Kernel, Kernel>(render, path, surface, parameters, keeper);
 }
 
 }  // namespace warpath

@@ -1,6 +1,6 @@
-// What a scene asks of a kernel. The hungriest branch sets the registers for all, so each kernel leaves out the
-// branches of the features that it lacks. It changes nothing else: any kernel that can render a scene gives the same
-// bits.
+// The features that a scene needs of a kernel. A kernel needs as many registers as its most demanding branch, so it
+// leaves out the branches of the features that it lacks. Nothing else changes: every kernel that can render a scene
+// gives the same bits.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,7 @@ inline constexpr Features general = standard | extras | coatings | absorption | 
 
 }  // namespace feature
 
-// All that a kernel is compiled for. Code that a path runs takes one of these as its parameter `Kernel`.
+// A kernel's compile-time parameters. Device code takes one of these as its template parameter `Kernel`.
 template <Features features, typename MathPolicy, typename NodeType, bool stack_in_shared_memory = false>
 struct KernelTraits {
   using Math = MathPolicy;

@@ -7,7 +7,8 @@ namespace warpath {
 
 inline constexpr std::uint32_t no_light_instance = 0xFFFFFFFFU;
 
-// The way from a tree's root to a leaf, from the lowest bit up: 0 for the first of a pair, and 1 for the second.
+// The path from a light tree's root to a leaf (pbrt's bit trail), from the lowest bit up: 0 for the first node of a
+// pair, 1 for the second.
 using LightTrail = std::uint64_t;
 
 struct LightReference {
@@ -47,7 +48,7 @@ static_assert(sizeof(PunctualLight) == 48);
 
 struct alignas(16) DirectionalLight {
   Vec3 to_light;
-  float cumulative;  // the chance of choosing this one or an earlier one
+  float cumulative;  // the probability of choosing this light or an earlier one
   Vec3 irradiance;
   float probability;
 };
@@ -70,9 +71,9 @@ static_assert(sizeof(InstanceLights) == 16);
 // A latitude-longitude map, or a constant. The top row is +Y; unrotated, the left edge is -Z and a quarter in is +X.
 struct Sky {
   Vec3 scale;                   // the constant, or a factor on the map
-  const Vec4* texels;           // null for a constant; w is the density of samples over the unit square
-  const float* row_cumulative;  // for each row, the chance of it or an earlier one
-  const float* cumulative;      // the same for the texels within each row
+  const Vec4* texels;           // null for a constant; w is the pdf over the unit square
+  const float* row_cumulative;  // the marginal CDF over the rows
+  const float* cumulative;      // each row's conditional CDF over its texels
   std::uint32_t width, height;
   float rotation;  // in turns, from 0 to 1
 };
@@ -86,8 +87,8 @@ struct Lights {
   std::uint32_t directional_count;
   LightReference root;
 
-  // How light samples are shared out. They sum to 1, or to 0 if nothing is worth sampling: a constant sky is left to
-  // the BSDF's samples, which follow it better.
+  // The probability of sampling each kind of light. They sum to 1, or to 0 if there is nothing to sample. A constant
+  // sky is never sampled as a light, since BSDF sampling follows it better.
   float tree_share, sky_share, directional_share;
 };
 

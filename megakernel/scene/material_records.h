@@ -43,7 +43,7 @@ struct alignas(16) MaterialRecord {
 
   float metallic, roughness, transmission, ior;
 
-  Vec3 reflectance;  // of the dielectric, head on, with the specular colour; not yet limited to 1
+  Vec3 reflectance;  // the dielectric's F0, times the specular colour; not yet clamped to 1
   float specular;
 
   Vec3 emission;
@@ -69,7 +69,7 @@ struct alignas(16) MaterialRecord {
 };
 static_assert(sizeof(MaterialRecord) == 192);
 
-// Two numbers as a function of roughness and of the root of the view's cosine, both evenly spaced from 0 to 1.
+// Two values as a function of roughness and of the square root of the view's cosine, both evenly spaced from 0 to 1.
 // Each row ends with its cosine-weighted mean.
 struct AlbedoTable {
   static constexpr int roughnesses = 33;
@@ -80,15 +80,17 @@ struct AlbedoTable {
 };
 static_assert(sizeof(AlbedoTable) == 8712);
 
-// Where the tables stand. A scene holds those up to the last that it needs, then one for each kind of glass.
+// Indices in SceneView::tables. A scene has these up to the last that it needs, and then one table for each kind of
+// glass.
 namespace table {
 
 // The albedo of GGX under Schlick's Fresnel term is x F0 + y F90.
 inline constexpr int ggx = 0;
 // x is the albedo of white sheen.
 inline constexpr int sheen = 1;
-// As `ggx`, for evenly spaced strengths of anisotropy, and within each for evenly spaced roots of the cosine of
-// the view's azimuth. Anisotropic glass has such a run of tables too. Strengths that no material reads stay zero.
+// A run of tables like `ggx`: for evenly spaced strengths of anisotropy and, within each, for evenly spaced square
+// roots of the cosine of the view's azimuth. Anisotropic glass has such a run too. Strengths that no material reads
+// stay zero.
 inline constexpr int anisotropic = 2;
 inline constexpr int strengths = 9;
 inline constexpr int azimuths = 7;

@@ -1,4 +1,4 @@
-// Looking up how much light a lobe returns, to hand the rest to the lobes beneath it.
+// Lookups of a lobe's directional albedo. The light that a lobe does not reflect goes to the lobes beneath it.
 #pragma once
 
 #include "megakernel/scene/material_records.h"
@@ -8,7 +8,7 @@ namespace warpath {
 
 WARPATH_FUNCTION Vec2 mix(Vec2 a, Vec2 b, float t) { return {mix(a.x, b.x, t), mix(a.y, b.y, t)}; }
 
-// A value from 0 to 1 among `count` evenly spaced ones.
+// The position of a value from 0 to 1 among `count` evenly spaced samples.
 struct GridPlace {
   int index;
   float fraction;
@@ -50,7 +50,7 @@ WARPATH_CALLED_FUNCTION Vec2 anisotropic_albedo(const AlbedoTable* tables, float
   return mix(around(0), around(1), strength.fraction);
 }
 
-// The tables of one strength all end their rows with the mean over every azimuth.
+// All tables of one strength end their rows with the same mean, taken over every azimuth.
 WARPATH_FUNCTION Vec2 mean_anisotropic_albedo(const AlbedoTable* tables, float roughness, float anisotropy) {
   const GridPlace strength = GridPlace::of(anisotropy, table::strengths);
   const AlbedoTable* first = tables + strength.index * table::azimuths;

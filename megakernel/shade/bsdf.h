@@ -1,7 +1,7 @@
-// The whole BSDF at one point for one viewer: Lambert, or the base layer under sheen and clearcoat.
+// The BSDF at one point, for one outgoing direction: Lambertian, or the base layer under sheen and clearcoat.
 //
-// Directions are unit, in world space, and point away from the surface. A coating lets through the lesser of what it
-// leaves on the way in and on the way out, which is reciprocal and never gains energy.
+// Directions have unit length, are in world space, and point away from the surface. A coating transmits the smaller of
+// its two transmittances, inward and outward, which is reciprocal and never gains energy.
 #pragma once
 
 #include "megakernel/shade/base_layer.h"
@@ -10,8 +10,8 @@ namespace warpath {
 
 struct BsdfSample {
   Vec3 in{};
-  Vec3 weight{};      // value over density; zero if the sample failed
-  float density = 0;  // zero for a perfect mirror or refractor
+  Vec3 weight{};  // value over pdf; zero if the sample failed
+  float pdf = 0;  // zero for a delta lobe
 };
 
 template <typename Kernel>
@@ -19,13 +19,13 @@ class Bsdf {
  public:
   using Math = typename Kernel::Math;
 
-  // `geometric` is the real surface's normal, on the viewer's side.
-  WARPATH_FUNCTION Bsdf(const AlbedoTable* tables, const Appearance& look, Vec3 geometric, Vec3 out,
+  // `geometric` is the geometric normal, on the viewer's side.
+  WARPATH_FUNCTION Bsdf(const AlbedoTable* tables, const MaterialParameters& parameters, Vec3 geometric, Vec3 out,
                         bool single_scatter)
-      : tables_(tables), lambertian_(look.lambertian), color_(look.base_color), normal_(look.normal) {
+      : tables_(tables), lambertian_(parameters.lambertian), color_(parameters.base_color), normal_(parameters.normal) {
     if (lambertian()) return;
-    base_.prepare(tables, look, geometric, out, single_scatter);
-    if (Kernel::has(feature::coatings)) prepare_coatings(look, geometric, out);
+    base_.prepare(tables, parameters, geometric, out, single_scatter);
+    if (Kernel::has(feature::coatings)) prepare_coatings(parameters, geometric, out);
   }
 
   // A Lambertian BSDF ignores the `choice` of sample().
@@ -33,40 +33,40 @@ class Bsdf {
   WARPATH_FUNCTION bool passes_through(Vec3 in) const { return !lambertian() && base_.passes_through(in); }
   WARPATH_FUNCTION float eta() const { return base_.eta(); }
 
-  // True if no sample of a light could contribute.
-  WARPATH_FUNCTION bool only_sharp() const {
-    return !lambertian() && base_.only_sharp() && !has_sheen() && (!has_coat() || coat_facets_.smooth());
+  // True if all lobes are delta lobes, so that no light sample could contribute.
+  WARPATH_FUNCTION bool is_delta() const {
+    return !lambertian() && base_.is_delta() && !has_sheen() && (!has_coat() || coat_ggx_.smooth());
   }
 
-  // The side from which light matters most; zero if both do.
-  WARPATH_FUNCTION Vec3 lit_side() const { return !lambertian() && base_.transmits() ? Vec3{} : normal_; }
+  // The normal that guides the choice of a light; zero if light from both sides matters.
+  WARPATH_FUNCTION Vec3 receiver_normal() const { return !lambertian() && base_.transmits() ? Vec3{} : normal_; }
 
-  WARPATH_FUNCTION Scattering evaluate(Vec3 in) const {
+  WARPATH_FUNCTION BsdfValue evaluate(Vec3 in) const {
     if (lambertian()) {
-      const float density = max(dot(in, normal_), 0.0F) * inverse_pi;
-      return {color_ * density, density};
+      const float pdf = max(dot(in, normal_), 0.0F) * inverse_pi;
+      return {color_ * pdf, pdf};
     }
-    Scattering sum = base_.evaluate(tables_, in);
+    BsdfValue sum = base_.evaluate(tables_, in);
     if (!has_sheen() && !has_coat()) return sum;
     const bool through = passes_through(in);
-    sum = {sum.value * through_sheen(in), sum.density * (1 - sheen_chance_ - coat_chance_)};
-    if (has_sheen() && !through) sum.add(sheen(base_.frame() * in), sheen_chance_);
+    sum = {sum.value * through_sheen(in), sum.pdf * (1 - sheen_pmf_ - coat_pmf_)};
+    if (has_sheen() && !through) sum.add(sheen(base_.frame() * in), sheen_pmf_);
     sum.value *= through_coat(in);
-    if (has_coat() && !through) sum.add(coat().evaluate(coat_facets_, coat_out_, coat_frame() * in), coat_chance_);
+    if (has_coat() && !through) sum.add(coat().evaluate(coat_ggx_, coat_out_, coat_frame() * in), coat_pmf_);
     return sum;
   }
 
   WARPATH_FUNCTION BsdfSample sample(float choice, Vec2 u) const {
     if (lambertian()) {
-      const Vec3 local = cosine_direction<Math>(u);
+      const Vec3 local = sample_cosine_hemisphere<Math>(u);
       return {transposed_times(frame_around<Math>(normal_), local), color_, local.z * inverse_pi};
     }
-    const Proposal proposal = propose(choice, u);
-    if (!proposal.valid) return {};
-    if (proposal.sharp) return {proposal.in, proposal.weight, 0};
-    const Scattering all = evaluate(proposal.in);
-    if (!(all.density > 1e-20F)) return {};
-    return {proposal.in, all.value * Math::reciprocal(all.density), all.density};
+    const LobeSample sampled = sample_lobe(choice, u);
+    if (!sampled.valid) return {};
+    if (sampled.delta) return {sampled.in, sampled.weight, 0};
+    const BsdfValue all = evaluate(sampled.in);
+    if (!(all.pdf > 1e-20F)) return {};
+    return {sampled.in, all.value * Math::reciprocal(all.pdf), all.pdf};
   }
 
  private:
@@ -75,27 +75,27 @@ class Bsdf {
   WARPATH_FUNCTION bool has_sheen() const { return Kernel::has(feature::coatings) && max_component(sheen_color_) > 0; }
   WARPATH_FUNCTION bool has_coat() const { return Kernel::has(feature::coatings) && coat_ > 0; }
 
-  WARPATH_FUNCTION void prepare_coatings(const Appearance& look, Vec3 geometric, Vec3 out) {
-    sheen_color_ = look.sheen_color;
-    coat_ = look.clearcoat;
+  WARPATH_FUNCTION void prepare_coatings(const MaterialParameters& parameters, Vec3 geometric, Vec3 out) {
+    sheen_color_ = parameters.sheen_color;
+    coat_ = parameters.clearcoat;
     if (has_sheen()) {
-      sheen_roughness_ = max(look.sheen_roughness, least_sheen_roughness);
-      sheen_seen_ = sheen_albedo(base_.out().z);
+      sheen_roughness_ = max(parameters.sheen_roughness, min_sheen_roughness);
+      sheen_albedo_out_ = sheen_albedo(base_.out().z);
     }
     if (has_coat()) {
-      coat_roughness_ = look.clearcoat_roughness;
-      coat_facets_ = Ggx<Math>::of(coat_roughness_);
-      coat_normal_ = facing_normal<Math>(look.clearcoat_normal, geometric, out);
-      coat_out_ = viewer_in(coat_frame(), out);
-      coat_seen_ = coat_albedo(coat_out_.z);
+      coat_roughness_ = parameters.clearcoat_roughness;
+      coat_ggx_ = Ggx<Math>::of(coat_roughness_);
+      coat_normal_ = facing_normal<Math>(parameters.clearcoat_normal, geometric, out);
+      coat_out_ = local_outgoing(coat_frame(), out);
+      coat_albedo_out_ = coat_albedo(coat_out_.z);
     }
-    const float sheen_share = max_component(sheen_color_) * min(sheen_seen_, 1.0F);
-    const float sheen = (1 - coat_seen_) * sheen_share;
-    const float base = (1 - coat_seen_) * (1 - sheen_share) * base_.albedo();
-    // The floor keeps the base's chance above zero where a coating takes nearly all.
-    const float scale = Math::reciprocal(fmaf(coat_seen_ + sheen, 1.01F, base) + 1e-20F);
-    coat_chance_ = coat_seen_ * scale;
-    sheen_chance_ = sheen * scale;
+    const float sheen_share = max_component(sheen_color_) * min(sheen_albedo_out_, 1.0F);
+    const float sheen = (1 - coat_albedo_out_) * sheen_share;
+    const float base = (1 - coat_albedo_out_) * (1 - sheen_share) * base_.albedo();
+    // The factor 1.01 keeps the base's probability above zero where a coating reflects nearly everything.
+    const float scale = Math::reciprocal(fmaf(coat_albedo_out_ + sheen, 1.01F, base) + 1e-20F);
+    coat_pmf_ = coat_albedo_out_ * scale;
+    sheen_pmf_ = sheen * scale;
   }
 
   WARPATH_FUNCTION float sheen_albedo(float cosine) const {
@@ -104,14 +104,14 @@ class Bsdf {
 
   WARPATH_FUNCTION float through_sheen(Vec3 in) const {
     if (!has_sheen()) return 1;
-    const float albedo = max(sheen_seen_, sheen_albedo(fabsf(dot(in, base_.frame().z))));
+    const float albedo = max(sheen_albedo_out_, sheen_albedo(fabsf(dot(in, base_.frame().z))));
     return 1 - max_component(sheen_color_) * min(albedo, 1.0F);
   }
 
-  // The model returns more than it gets at grazing angles, and is scaled down there.
-  WARPATH_FUNCTION Scattering sheen(Vec3 in) const {
+  // The sheen model gains energy at grazing angles, and is scaled down there.
+  WARPATH_FUNCTION BsdfValue sheen(Vec3 in) const {
     if (in.z <= 0) return {};
-    const float excess = max(max(sheen_seen_, sheen_albedo(in.z)), 1.0F);
+    const float excess = max(max(sheen_albedo_out_, sheen_albedo(in.z)), 1.0F);
     const float lobe = sheen_lobe<Math>(base_.out(), in, sheen_roughness_);
     return {sheen_color_ * Math::divide(lobe * in.z, excess), 0.5F * inverse_pi};
   }
@@ -124,28 +124,28 @@ class Bsdf {
   }
 
   WARPATH_FUNCTION float through_coat(Vec3 in) const {
-    return has_coat() ? 1 - max(coat_seen_, coat_albedo(fabsf(dot(in, coat_normal_)))) : 1;
+    return has_coat() ? 1 - max(coat_albedo_out_, coat_albedo(fabsf(dot(in, coat_normal_)))) : 1;
   }
 
-  WARPATH_FUNCTION Proposal propose(float choice, Vec2 u) const {
+  WARPATH_FUNCTION LobeSample sample_lobe(float choice, Vec2 u) const {
     const bool coated = has_sheen() || has_coat();
-    const float coatings = coat_chance_ + sheen_chance_;
-    if (coated && choice < coat_chance_) {
-      const Proposal local = coat().propose(coat_facets_, coat_out_, u);
+    const float coatings = coat_pmf_ + sheen_pmf_;
+    if (coated && choice < coat_pmf_) {
+      const LobeSample local = coat().sample_lobe(coat_ggx_, coat_out_, u);
       const Vec3 in = transposed_times(coat_frame(), local.in);
-      return {in, local.valid && !passes_through(in), local.sharp, local.weight * Math::reciprocal(coat_chance_)};
+      return {in, local.valid && !passes_through(in), local.delta, local.weight * Math::reciprocal(coat_pmf_)};
     }
     if (coated && choice < coatings) {
-      // Evenly over the hemisphere, since sheen is strongest near the horizon.
+      // Uniformly over the hemisphere, since sheen is strongest near the horizon.
       const Vec2 circle = Math::on_circle(u.y - 0.5F);
       const float radius = safe_sqrt<Math>(1 - square(1 - u.x));
       return {transposed_times(base_.frame(), {radius * circle.x, radius * circle.y, 1 - u.x}), true};
     }
-    Proposal proposal = base_.propose(coated ? reuse<Math>(choice, coatings, 1 - coatings) : choice, u);
-    if (coated && proposal.sharp) {
-      proposal.weight *= Math::divide(through_sheen(proposal.in) * through_coat(proposal.in), 1 - coatings);
+    LobeSample sampled = base_.sample_lobe(coated ? rescale_sample<Math>(choice, coatings, 1 - coatings) : choice, u);
+    if (coated && sampled.delta) {
+      sampled.weight *= Math::divide(through_sheen(sampled.in) * through_coat(sampled.in), 1 - coatings);
     }
-    return proposal;
+    return sampled;
   }
 
   const AlbedoTable* tables_;
@@ -156,16 +156,16 @@ class Bsdf {
 
   Vec3 sheen_color_{};
   float sheen_roughness_ = 1;
-  float sheen_seen_ = 0;  // its albedo from the viewer
-  float sheen_chance_ = 0;
+  float sheen_albedo_out_ = 0;  // the sheen's albedo for the outgoing direction
+  float sheen_pmf_ = 0;
 
   float coat_ = 0;
   float coat_roughness_ = 0;
-  Ggx<Math> coat_facets_{};
+  Ggx<Math> coat_ggx_{};
   Vec3 coat_normal_{};
   Vec3 coat_out_{};
-  float coat_seen_ = 0;
-  float coat_chance_ = 0;
+  float coat_albedo_out_ = 0;
+  float coat_pmf_ = 0;
 };
 
 }  // namespace warpath

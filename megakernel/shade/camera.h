@@ -20,8 +20,8 @@ struct CameraRecord {
   float aperture;  // the lens's radius
   float focus_distance;
 
-  // Null for the box filter. Else filter_steps + 1 distances from the pixel's centre, each enclosing an equal further
-  // share of the filter's weight, so that every sample counts for one pixel with weight 1.
+  // Null for the box filter. Otherwise the filter's inverse CDF: filter_steps + 1 distances from the pixel's centre.
+  // The filter is importance sampled, so every sample counts for one pixel with weight 1.
   const float* filter;
 };
 

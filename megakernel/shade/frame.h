@@ -19,7 +19,7 @@ WARPATH_FUNCTION Frame frame_around(Vec3 normal) {
           normal};
 }
 
-// With x as near to `tangent` as can be. Any frame will do if the tangent is zero or along the normal.
+// The frame whose x is nearest to `tangent`. It is arbitrary if the tangent is zero or parallel to the normal.
 template <typename Math>
 WARPATH_FUNCTION Frame frame_along(Vec3 normal, Vec3 tangent) {
   const Vec3 flat = madd(normal, -dot(normal, tangent), tangent);
@@ -28,14 +28,14 @@ WARPATH_FUNCTION Frame frame_along(Vec3 normal, Vec3 tangent) {
   return {x, cross(normal, x), normal};
 }
 
-// Of `direction` about the unit `normal`; both point away from the surface.
+// Reflects `direction` about the unit `normal`. Both point away from the surface.
 WARPATH_FUNCTION Vec3 reflect(Vec3 direction, Vec3 normal) {
   return madd(normal, 2 * dot(direction, normal), -direction);
 }
 
-// With density z / pi.
+// Samples the hemisphere with pdf z / pi.
 template <typename Math>
-WARPATH_FUNCTION Vec3 cosine_direction(Vec2 u) {
+WARPATH_FUNCTION Vec3 sample_cosine_hemisphere(Vec2 u) {
   const float radius = Math::sqrt(u.x);
   const Vec2 circle = Math::on_circle(u.y - 0.5F);
   return {radius * circle.x, radius * circle.y, Math::sqrt(1 - u.x)};

@@ -10,8 +10,8 @@ namespace warpath {
 template <typename Math>
 struct GlassLobe {
   float weight = 0;
-  float eta = 1;   // the far side's index over the near side's
-  Vec3 tint{};     // of what passes through
+  float eta = 1;   // the far side's refractive index, relative to the near side's
+  Vec3 tint{};     // of transmitted light
   Vec3 head_on{};  // Fresnel's curve is stretched to run between these two, for KHR_materials_specular
   float grazing = 0;
 
@@ -21,8 +21,8 @@ struct GlassLobe {
     return mix(head_on, splat(grazing), saturate(Math::divide(refraction.reflectance - plain, 1 - plain)));
   }
 
-  WARPATH_FUNCTION Scattering evaluate(const Ggx<Math>& facets, Vec3 out, Vec3 in) const {
-    if (facets.smooth()) return {};
+  WARPATH_FUNCTION BsdfValue evaluate(const Ggx<Math>& ggx, Vec3 out, Vec3 in) const {
+    if (ggx.smooth()) return {};
     const bool through = in.z < 0;
     const Vec3 sum = madd(in, through ? eta : 1.0F, out);
     const float length_squared = dot(sum, sum);
@@ -33,22 +33,22 @@ struct GlassLobe {
 
     const Vec3 reflected = fresnel(Refraction::of<Math>(cos_out, eta));
     const float spread = through ? Math::divide(-cos_in * cos_out, length_squared) : 0.25F;
-    const float density = facets.distribution(half) * spread;
+    const float pdf = ggx.distribution(half) * spread;
     const Vec3 color = through ? tint * (1 - max_component(reflected)) : reflected;
-    const float chance = through ? (1 - max_component(reflected)) * square(eta) : max_component(reflected);
-    return {color * (weight * density * facets.shadowing(out, in)), chance * density * facets.masking(out)};
+    const float pmf = through ? (1 - max_component(reflected)) * square(eta) : max_component(reflected);
+    return {color * (weight * pdf * ggx.shadowing(out, in)), pmf * pdf * ggx.masking(out)};
   }
 
-  WARPATH_FUNCTION Proposal propose(const Ggx<Math>& facets, Vec3 out, float choice, Vec2 u) const {
-    const Vec3 half = facets.smooth() ? Vec3{0, 0, 1} : facets.visible_normal(out, u);
+  WARPATH_FUNCTION LobeSample sample_lobe(const Ggx<Math>& ggx, Vec3 out, float choice, Vec2 u) const {
+    const Vec3 half = ggx.smooth() ? Vec3{0, 0, 1} : ggx.visible_normal(out, u);
     const Refraction refraction = Refraction::of<Math>(dot(out, half), eta);
     const Vec3 reflected = fresnel(refraction);
     if (choice < max_component(reflected)) {
       const Vec3 in = reflect(out, half);
-      return {in, in.z > 0, facets.smooth(), reflected * Math::divide(weight, max_component(reflected))};
+      return {in, in.z > 0, ggx.smooth(), reflected * Math::divide(weight, max_component(reflected))};
     }
     const Vec3 in = refraction.direction<Math>(out, half, eta);
-    return {in, in.z < 0, facets.smooth(), tint * Math::divide(weight, square(eta))};
+    return {in, in.z < 0, ggx.smooth(), tint * Math::divide(weight, square(eta))};
   }
 };
 

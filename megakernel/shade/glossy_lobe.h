@@ -1,4 +1,4 @@
-// Single scattering off GGX microfacets, with a Fresnel term of Schlick's form. It serves metals, the gloss of
+// Single scattering off GGX microfacets, with Schlick's Fresnel term. It serves metals, the specular reflection of
 // dielectrics, clearcoat and, mirrored through the surface, thin glass.
 #pragma once
 
@@ -17,17 +17,17 @@ struct GlossyLobe {
   WARPATH_FUNCTION Vec3 albedo(Vec2 entry) const { return madd(head_on, entry.x, grazing * entry.y); }
 
   template <typename Math>
-  WARPATH_FUNCTION Scattering evaluate(const Ggx<Math>& facets, Vec3 out, Vec3 in) const {
-    if (facets.smooth() || in.z <= 0) return {};
+  WARPATH_FUNCTION BsdfValue evaluate(const Ggx<Math>& ggx, Vec3 out, Vec3 in) const {
+    if (ggx.smooth() || in.z <= 0) return {};
     const Vec3 half = normalize<Math>(out + in);
-    const float density = 0.25F * facets.distribution(half);
-    return {fresnel(dot(out, half)) * (density * facets.shadowing(out, in)), density * facets.masking(out)};
+    const float pdf = 0.25F * ggx.distribution(half);
+    return {fresnel(dot(out, half)) * (pdf * ggx.shadowing(out, in)), pdf * ggx.masking(out)};
   }
 
   template <typename Math>
-  WARPATH_FUNCTION Proposal propose(const Ggx<Math>& facets, Vec3 out, Vec2 u) const {
-    if (facets.smooth()) return {{-out.x, -out.y, out.z}, true, true, fresnel(out.z)};
-    const Vec3 in = reflect(out, facets.visible_normal(out, u));
+  WARPATH_FUNCTION LobeSample sample_lobe(const Ggx<Math>& ggx, Vec3 out, Vec2 u) const {
+    if (ggx.smooth()) return {{-out.x, -out.y, out.z}, true, true, fresnel(out.z)};
+    const Vec3 in = reflect(out, ggx.visible_normal(out, u));
     return {in, in.z > 0};
   }
 };

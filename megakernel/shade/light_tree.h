@@ -1,4 +1,4 @@
-// Choosing one of many lights, by a random walk down a tree towards those that matter to a point.
+// Sampling one of many lights, by stochastic descent of a light tree according to each node's importance at a point.
 #pragma once
 
 #include "megakernel/scene/scene_view.h"
@@ -10,7 +10,8 @@ struct Receiver {
   Vec3 position;
   Vec3 normal;  // unit, or zero if light counts from every side
 
-  // A stretched instance bends angles, which costs only noise: which side of a plane a point is on does not change.
+  // A non-uniform scale distorts angles. That adds noise but no bias, since a point stays on the same side of every
+  // plane.
   template <typename Math>
   WARPATH_FUNCTION Receiver inside(const Placement& placement) const {
     const Vec3 turned = transposed_times(placement.to_world, normal);
@@ -18,7 +19,7 @@ struct Receiver {
   }
 };
 
-// Near the most irradiance that the node could give; zero only if it can give none.
+// An approximate upper bound on the irradiance from the node. It is zero only if the node cannot light the receiver.
 template <typename Math>
 WARPATH_FUNCTION float importance(const LightNode& node, const Receiver& receiver) {
   const Vec3 offset = receiver.position - node.center;
@@ -27,25 +28,26 @@ WARPATH_FUNCTION float importance(const LightNode& node, const Receiver& receive
   const Vec3 farthest = abs(offset) + half;
   const float inverse_nearest = Math::reciprocal_sqrt(max(dot(nearest, nearest), 1e-25F));
 
-  // Each cosine is bounded by the greatest height over the box and the distance that favours it most. Unlike a
-  // sphere's, this bound tells the part of a low ceiling that is overhead from the part beside it.
+  // Each cosine is bounded by the greatest height over the box, divided by the most favourable distance. Unlike a
+  // bounding sphere, this distinguishes the part of a low ceiling that is overhead from the part to the side.
   const float along = dot(node.axis, offset);
   const float height = (node.intensity < 0 ? fabsf(along) : along) + dot(abs(node.axis), half);
   const float facing = height * (height >= 0 ? inverse_nearest : Math::reciprocal_sqrt(dot(farthest, farthest)));
   const float sines = safe_sqrt<Math>(fmaf(-facing, facing, 1) * fmaf(-node.cos_spread, node.cos_spread, 1));
   const float emitted = facing >= node.cos_spread ? 1 : max(fmaf(facing, node.cos_spread, sines), 0.0F);
 
-  // Lights behind the receiver keep a small chance, because a lobe may have a normal of its own. With no normal, all
-  // lights have that same factor.
+  // Lights behind the receiver keep a small probability, because a lobe may have its own normal. With no normal, all
+  // lights get that same factor.
   const float rise = dot(abs(receiver.normal), half) - dot(receiver.normal, offset);
   const float received = clamp(rise * inverse_nearest, 0.01F, 1.0F);
   const float distance_squared = max(fmaf(dot(half, half), 1.0F / 16, dot(offset, offset)), 1e-25F);
   return Math::divide(fabsf(node.intensity) * emitted * received, distance_squared);
 }
 
-// The chance of going to the first of a pair of nodes.
+// The probability of descending to the first of a pair of nodes.
 template <typename Math>
-WARPATH_FUNCTION float chance_of_first(const LightNode& first, const LightNode& second, const Receiver& receiver) {
+WARPATH_FUNCTION float first_child_probability(const LightNode& first, const LightNode& second,
+                                               const Receiver& receiver) {
   const float a = importance<Math>(first, receiver);
   const float sum = a + importance<Math>(second, receiver);
   if (!(sum > 1e-35F && sum < 1e35F)) return 0.5F;
@@ -55,7 +57,7 @@ WARPATH_FUNCTION float chance_of_first(const LightNode& first, const LightNode& 
 struct LightChoice {
   LightReference light;    // punctual or emitter
   std::uint32_t instance;  // no_light_instance for a light in world space
-  float chance;
+  float pmf;
 };
 
 template <typename Kernel>
@@ -71,19 +73,19 @@ WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, Receiver recei
     if (choice.light.kind != LightReference::pair) return choice;
     const LightNode first = bvh::load(scene.lights.nodes + choice.light.index);
     const LightNode second = bvh::load(scene.lights.nodes + choice.light.index + 1);
-    const float chance = chance_of_first<Math>(first, second, receiver);
-    const bool take_first = u < chance;
-    const float taken = take_first ? chance : 1 - chance;
-    u = reuse<Math>(u, take_first ? 0 : chance, taken);
-    choice.chance *= taken;
+    const float pmf = first_child_probability<Math>(first, second, receiver);
+    const bool take_first = u < pmf;
+    const float taken = take_first ? pmf : 1 - pmf;
+    u = rescale_sample<Math>(u, take_first ? 0 : pmf, taken);
+    choice.pmf *= taken;
     choice.light = take_first ? first.content : second.content;
   }
 }
 
-// The chance that choose_light() gives this triangle of this instance.
+// The probability that choose_light() returns this triangle of this instance.
 template <typename Kernel>
-WARPATH_FUNCTION float chance_of_emitter(const SceneView& scene, Receiver receiver, std::uint32_t instance,
-                                         std::uint32_t id) {
+WARPATH_FUNCTION float emitter_pmf(const SceneView& scene, Receiver receiver, std::uint32_t instance,
+                                   std::uint32_t id) {
   using Math = typename Kernel::Math;
   const Lights& lights = scene.lights;
   const bool instanced = scene.has_instances<Kernel>() && instance != 0;
@@ -98,9 +100,9 @@ WARPATH_FUNCTION float chance_of_emitter(const SceneView& scene, Receiver receiv
     if (light.kind != LightReference::pair) return product;
     const LightNode first = bvh::load(lights.nodes + light.index);
     const LightNode second = bvh::load(lights.nodes + light.index + 1);
-    const float chance = chance_of_first<Math>(first, second, receiver);
+    const float pmf = first_child_probability<Math>(first, second, receiver);
     const bool take_first = (trail & 1U) == 0;
-    product *= take_first ? chance : 1 - chance;
+    product *= take_first ? pmf : 1 - pmf;
     light = take_first ? first.content : second.content;
   }
 }

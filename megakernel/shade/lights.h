@@ -1,4 +1,4 @@
-// Drawing one direction towards a light, for next-event estimation.
+// Sampling a direction towards a light, for next-event estimation.
 #pragma once
 
 #include "megakernel/shade/light_tree.h"
@@ -11,8 +11,8 @@ struct LightSample {
   static constexpr float near_limit = 1 - 0x1p-20F;  // of a shadow ray that ends at `target`
 
   Vec3 direction{};
-  Vec3 weight{};      // radiance over density, before occlusion; zero if the sample failed
-  float density = 0;  // per solid angle; zero for a light that no ray can hit
+  Vec3 weight{};  // radiance over pdf, before occlusion; zero if the sample failed
+  float pdf = 0;  // per solid angle; zero for a delta light
   bool distant = false;
   Vec3 target{};  // unless distant: where the shadow ray ends, clear of the light's own surface
 
@@ -22,16 +22,16 @@ struct LightSample {
 };
 
 template <typename Math>
-WARPATH_FUNCTION LightSample sample_punctual(const PunctualLight& light, Vec3 position, float chance) {
+WARPATH_FUNCTION LightSample sample_punctual(const PunctualLight& light, Vec3 position, float pmf) {
   const Vec3 offset = light.position - position;
   const float distance_squared = max(dot(offset, offset), 1e-30F);
   const Vec3 direction = offset * Math::reciprocal_sqrt(distance_squared);
   const float cone = square(saturate(fmaf(-dot(light.axis, direction), light.cone_scale, light.cone_offset)));
   const float reach = saturate(1 - square(distance_squared * light.inverse_range_squared));
-  return {direction, light.intensity * Math::divide(cone * reach, distance_squared * chance), 0, false, light.position};
+  return {direction, light.intensity * Math::divide(cone * reach, distance_squared * pmf), 0, false, light.position};
 }
 
-// Evenly over the triangle's area.
+// Samples the triangle's area uniformly.
 template <typename Kernel>
 WARPATH_FUNCTION LightSample sample_emitter(const SceneView& scene, const LightChoice& choice, Vec3 position, Vec2 u) {
   using Math = typename Kernel::Math;
@@ -51,17 +51,17 @@ WARPATH_FUNCTION LightSample sample_emitter(const SceneView& scene, const LightC
   const Vec3 direction = offset * inverse_distance;
   const float facing = -dot(point.normal, direction);
   const float cosine = material.is(MaterialRecord::double_sided) ? fabsf(facing) : facing;
-  const float density = Math::divide(choice.chance * distance_squared, point.area * cosine);
-  if (!(cosine > 1e-6F && density > 1e-30F)) return {};
+  const float pdf = Math::divide(choice.pmf * distance_squared, point.area * cosine);
+  if (!(cosine > 1e-6F && pdf > 1e-30F)) return {};
 
-  const Paint paint = paint_at<Kernel>(scene, triangle, at);
-  Vec3 radiance = emission<Kernel>(scene, material, paint);
+  const SurfaceAttributes attributes = attributes_at<Kernel>(scene, triangle, at);
+  Vec3 radiance = emission<Kernel>(scene, material, attributes);
   if (Kernel::has(feature::alpha) && material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend)) {
-    radiance *= opacity<Kernel>(scene, material, paint);
+    radiance *= opacity<Kernel>(scene, material, attributes);
   }
-  // The shadow ray's direction rounds at the size of its length.
+  // The rounding error of the shadow ray's direction is proportional to its length.
   const float clearance = fmaf(distance_squared * inverse_distance, 0x1p-21F, point.clearance);
-  return {direction, radiance * Math::reciprocal(density), density, false,
+  return {direction, radiance * Math::reciprocal(pdf), pdf, false,
           madd(point.normal, copysignf(clearance, facing), point.position)};
 }
 
@@ -76,8 +76,9 @@ WARPATH_FUNCTION bool has_lights_to_sample(const Lights& lights) {
   return lights.tree_share + lights.sky_share + lights.directional_share > 0;
 }
 
-// Needs has_lights_to_sample(). Uses `dimension` to choose a light and the next to choose a point on it. The light is
-// chosen for `receiver`, which stands just above `position`, where a ray that hits an emitter will have started.
+// Needs has_lights_to_sample(). Uses `dimension` to choose a light, and the next dimension to choose a point on it. The
+// light is chosen for `receiver`, which is just above `position`: a bounce ray starts there, so emitter_pmf() gives the
+// same probability.
 template <typename Kernel>
 WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position, const Receiver& receiver,
                                           const Sampler& sampler, std::uint32_t dimension) {
@@ -88,24 +89,24 @@ WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position,
   if (!only_one) {
     const float u = sampler.one(dimension);
     if (u < lights.directional_share)
-      return sample_directional<Math>(lights, reuse<Math>(u, 0, lights.directional_share));
+      return sample_directional<Math>(lights, rescale_sample<Math>(u, 0, lights.directional_share));
     const float distant_share = lights.directional_share + lights.sky_share;
     if (Kernel::has(feature::sky_map) && u < distant_share) {
       const SkySample sky = sample_sky<Math>(scene.sky, sampler.two(dimension + 1));
-      const float density = sky.value.density * lights.sky_share;
-      if (!(density > 1e-30F)) return {};
-      return {sky.direction, sky.value.radiance * Math::reciprocal(density), density, true};
+      const float pdf = sky.value.pdf * lights.sky_share;
+      if (!(pdf > 1e-30F)) return {};
+      return {sky.direction, sky.value.radiance * Math::reciprocal(pdf), pdf, true};
     }
-    choice = choose_light<Kernel>(scene, receiver, reuse<Math>(u, distant_share, lights.tree_share));
-    choice.chance *= lights.tree_share;
+    choice = choose_light<Kernel>(scene, receiver, rescale_sample<Math>(u, distant_share, lights.tree_share));
+    choice.pmf *= lights.tree_share;
   }
   if (Kernel::has(feature::emitters) && choice.light.kind == LightReference::emitter) {
     return sample_emitter<Kernel>(scene, choice, position, sampler.two(dimension + 1));
   }
-  return sample_punctual<Math>(bvh::load(lights.punctual + choice.light.index), position, choice.chance);
+  return sample_punctual<Math>(bvh::load(lights.punctual + choice.light.index), position, choice.pmf);
 }
 
-// Veach's power heuristic: the weight of a sample drawn with density `own`, which is above zero.
+// Veach's power heuristic: the weight of a sample drawn with pdf `own`, which is above zero.
 template <typename Math>
 WARPATH_FUNCTION float power_heuristic(float own, float other) {
   return Math::reciprocal(1 + square(min(Math::divide(other, own), 1e15F)));

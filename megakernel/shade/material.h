@@ -1,4 +1,4 @@
-// A material's values at one point, with its textures applied.
+// A material's parameters at one point, with its textures applied.
 #pragma once
 
 #include "megakernel/shade/frame.h"
@@ -7,15 +7,15 @@
 namespace warpath {
 
 // Normals are unit, in world space, on the viewer's side of the surface.
-struct Appearance {
+struct MaterialParameters {
   bool lambertian = true;  // if so, only the next two values count
   Vec3 base_color{};
   Vec3 normal{};
 
   float metallic = 0;
   float roughness = 0;
-  Vec3 reflectance{};  // of the dielectric, head on
-  float specular = 0;  // of the dielectric, at grazing angles
+  Vec3 reflectance{};  // the dielectric's F0
+  float specular = 0;  // the dielectric's F90
 
   float transmission = 0;
   bool solid = false;
@@ -51,21 +51,22 @@ WARPATH_FUNCTION Vec3 mapped_normal(const Surface& surface, std::uint32_t textur
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION void add_coatings(Appearance& look, const SceneView& scene, const MaterialRecord& material,
-                                   const Surface& surface) {
+WARPATH_FUNCTION void add_coatings(MaterialParameters& parameters, const SceneView& scene,
+                                   const MaterialRecord& material, const Surface& surface) {
   const auto texel = [&](std::uint32_t texture) {
-    return read_texture<Kernel>(scene.textures, texture, surface.paint.uv);
+    return read_texture<Kernel>(scene.textures, texture, surface.attributes.uv);
   };
-  look.specular *= saturate(texel(material.specular_texture).w);
-  look.reflectance *= texel(material.specular_color_texture).xyz();
-  look.transmission *= saturate(texel(material.transmission_texture).x);
+  parameters.specular *= saturate(texel(material.specular_texture).w);
+  parameters.reflectance *= texel(material.specular_color_texture).xyz();
+  parameters.transmission *= saturate(texel(material.transmission_texture).x);
 
-  look.sheen_color = min(material.sheen_color * texel(material.sheen_color_texture).xyz(), splat(1));
-  look.sheen_roughness = saturate(material.sheen_roughness * texel(material.sheen_roughness_texture).w);
+  parameters.sheen_color = min(material.sheen_color * texel(material.sheen_color_texture).xyz(), splat(1));
+  parameters.sheen_roughness = saturate(material.sheen_roughness * texel(material.sheen_roughness_texture).w);
 
-  look.clearcoat = saturate(material.clearcoat * texel(material.clearcoat_texture).x);
-  look.clearcoat_roughness = saturate(material.clearcoat_roughness * texel(material.clearcoat_roughness_texture).y);
-  look.clearcoat_normal =
+  parameters.clearcoat = saturate(material.clearcoat * texel(material.clearcoat_texture).x);
+  parameters.clearcoat_roughness =
+      saturate(material.clearcoat_roughness * texel(material.clearcoat_roughness_texture).y);
+  parameters.clearcoat_normal =
       mapped_normal<Kernel>(surface, material.clearcoat_normal_texture, texel(material.clearcoat_normal_texture),
                             material.clearcoat_normal_scale);
 
@@ -75,47 +76,47 @@ WARPATH_FUNCTION void add_coatings(Appearance& look, const SceneView& scene, con
     const Vec2 mapped{fmaf(map.x, 2, -1), fmaf(map.y, 2, -1)};
     const Vec2 turn = material.anisotropy_direction;
     const Vec3 local{mapped.x * turn.x - mapped.y * turn.y, mapped.x * turn.y + mapped.y * turn.x, 0};
-    look.anisotropy = saturate(material.anisotropy * map.z);
-    look.anisotropy_direction = transposed_times(tangent_frame<typename Kernel::Math>(surface), local);
+    parameters.anisotropy = saturate(material.anisotropy * map.z);
+    parameters.anisotropy_direction = transposed_times(tangent_frame<typename Kernel::Math>(surface), local);
   }
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION Appearance appearance_at(const SceneView& scene, const MaterialRecord& material,
-                                          const Surface& surface) {
-  // The three fetches are under way together.
+WARPATH_FUNCTION MaterialParameters parameters_at(const SceneView& scene, const MaterialRecord& material,
+                                                  const Surface& surface) {
+  // The three fetches come first, so that their latencies overlap.
   const auto read = [&](std::uint32_t texture) {
-    return read_texture<Kernel>(scene.textures, texture, surface.paint.uv);
+    return read_texture<Kernel>(scene.textures, texture, surface.attributes.uv);
   };
   const bool lambertian = !Kernel::has(feature::glossy) || material.is(MaterialRecord::lambertian);
   const Vec4 color = read(material.base_color_texture);
   const Vec4 bump = read(material.normal_texture);
   const Vec4 texel = read(lambertian ? no_texture : material.metallic_roughness_texture);
 
-  Appearance look;
-  look.base_color = material.base_color * color.xyz() * surface.paint.color.xyz();
+  MaterialParameters parameters;
+  parameters.base_color = material.base_color * color.xyz() * surface.attributes.color.xyz();
   // Only a float texture can exceed 1.
-  if (Kernel::has(feature::textures)) look.base_color = min(look.base_color, splat(1));
-  look.normal = mapped_normal<Kernel>(surface, material.normal_texture, bump, material.normal_scale);
-  if (lambertian) return look;
+  if (Kernel::has(feature::textures)) parameters.base_color = min(parameters.base_color, splat(1));
+  parameters.normal = mapped_normal<Kernel>(surface, material.normal_texture, bump, material.normal_scale);
+  if (lambertian) return parameters;
 
-  look.lambertian = false;
-  look.metallic = saturate(material.metallic * texel.z);
-  look.roughness = saturate(material.roughness * texel.y);
-  look.reflectance = material.reflectance;
-  look.specular = material.specular;
+  parameters.lambertian = false;
+  parameters.metallic = saturate(material.metallic * texel.z);
+  parameters.roughness = saturate(material.roughness * texel.y);
+  parameters.reflectance = material.reflectance;
+  parameters.specular = material.specular;
   if (Kernel::has(feature::transmission)) {
-    look.transmission = material.transmission;
-    look.solid = material.is(MaterialRecord::solid);
-    look.from_inside = !surface.front;
-    look.ior = material.ior;
-    look.glass_table = material.glass_table;
+    parameters.transmission = material.transmission;
+    parameters.solid = material.is(MaterialRecord::solid);
+    parameters.from_inside = !surface.front;
+    parameters.ior = material.ior;
+    parameters.glass_table = material.glass_table;
   }
   if (Kernel::has(feature::coatings) && material.is(MaterialRecord::coated)) {
-    add_coatings<Kernel>(look, scene, material, surface);
+    add_coatings<Kernel>(parameters, scene, material, surface);
   }
-  look.reflectance = min(look.reflectance, splat(1)) * look.specular;
-  return look;
+  parameters.reflectance = min(parameters.reflectance, splat(1)) * parameters.specular;
+  return parameters;
 }
 
 }  // namespace warpath

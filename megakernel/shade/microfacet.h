@@ -10,18 +10,18 @@ namespace warpath {
 
 template <typename Math>
 struct Ggx {
-  // Below this width a lobe is taken for a perfect mirror.
-  static constexpr float least_alpha = 1e-3F;
+  // A lobe that is no wider than this is a delta lobe.
+  static constexpr float min_alpha = 1e-3F;
 
   float alpha_x, alpha_y;
 
-  // glTF's widths: the square of the roughness, stretched along x towards 1 by the square of the anisotropy.
+  // glTF's alphas: the square of the roughness, moved towards 1 along x by the square of the anisotropy.
   static WARPATH_FUNCTION Ggx of(float roughness, float anisotropy = 0) {
     const float alpha = square(roughness);
-    return {max(mix(alpha, 1, square(anisotropy)), least_alpha), max(alpha, least_alpha)};
+    return {max(mix(alpha, 1, square(anisotropy)), min_alpha), max(alpha, min_alpha)};
   }
 
-  WARPATH_FUNCTION bool smooth() const { return alpha_x <= least_alpha; }
+  WARPATH_FUNCTION bool smooth() const { return alpha_x <= min_alpha; }
 
   WARPATH_FUNCTION float distribution(Vec3 half) const {
     const float product = alpha_x * alpha_y;
@@ -41,7 +41,7 @@ struct Ggx {
     return Math::divide(2 * cosine, fmaf(out.z, stretched_length(in), cosine * stretched_length(out)));
   }
 
-  // A normal that `out` sees, with density masking x distribution x cosine: Dupuy and Benyoub, "Sampling Visible GGX
+  // Samples a visible normal, with pdf masking x distribution x cosine: Dupuy and Benyoub, "Sampling Visible GGX
   // Normals with Spherical Caps" (2023).
   WARPATH_FUNCTION Vec3 visible_normal(Vec3 out, Vec2 u) const {
     const Vec3 view = normalize<Math>(stretch(out));
@@ -58,7 +58,7 @@ WARPATH_FUNCTION float schlick_weight(float cosine) {
   return square(square(rest)) * rest;
 }
 
-// Light that meets a boundary at `cosine`, where `eta` is the far side's index over the near side's.
+// Refraction at a boundary. `eta` is the far side's refractive index, relative to the near side's.
 struct Refraction {
   float cosine;       // on the far side; 0 under total reflection
   float reflectance;  // by Fresnel's equations, unpolarised
@@ -91,7 +91,7 @@ WARPATH_FUNCTION float sheen_lobe(Vec3 out, Vec3 in, float roughness) {
   return Math::divide(distribution, 4 * (out.z + in.z - out.z * in.z));
 }
 
-// Smoother sheen is a rim too thin for the tables and for cosine sampling.
-inline constexpr float least_sheen_roughness = 0.1875F;
+// Smoother sheen has a rim that is too narrow for the albedo tables and for uniform sampling.
+inline constexpr float min_sheen_roughness = 0.1875F;
 
 }  // namespace warpath

@@ -100,13 +100,13 @@ class Sampler {
   std::uint32_t reversed_index_;
 };
 
-// What is left of the uniform `u` after it fell in the interval from `start` of that `length`.
+// Rescales the uniform `u`, which fell in the interval from `start` of that `length`, to a new uniform number.
 template <typename Math>
-WARPATH_FUNCTION float reuse(float u, float start, float length) {
+WARPATH_FUNCTION float rescale_sample(float u, float start, float length) {
   return clamp(Math::divide(u - start, length), 0.0F, just_below_one);
 }
 
-// The first of `count` rising values that exceeds `u`, or the last.
+// Binary search for the first of `count` increasing values that exceeds `u`. Returns the last if none does.
 template <typename Value>
 WARPATH_FUNCTION std::uint32_t first_above(float u, std::uint32_t count, const Value& value) {
   std::uint32_t first = 0;

@@ -1,32 +1,32 @@
-// What the lobes of a BSDF answer with.
+// The results of evaluating and of sampling a BSDF's lobes.
 #pragma once
 
 #include "megakernel/shade/frame.h"
 
 namespace warpath {
 
-// For one pair of directions.
-struct Scattering {
-  Vec3 value{};       // the BSDF times the cosine towards the light
-  float density = 0;  // with which sampling picks that direction, per solid angle
+// A BSDF's value and pdf for one pair of directions.
+struct BsdfValue {
+  Vec3 value{};   // the BSDF times the cosine towards the light
+  float pdf = 0;  // of sampling that direction, per solid angle
 
-  // Adds a lobe that is sampled with that `chance`.
-  WARPATH_FUNCTION void add(const Scattering& lobe, float chance) {
+  // Adds a lobe that is chosen with probability `pmf`.
+  WARPATH_FUNCTION void add(const BsdfValue& lobe, float pmf) {
     value += lobe.value;
-    density = fmaf(lobe.density, chance, density);
+    pdf = fmaf(lobe.pdf, pmf, pdf);
   }
 };
 
-// A direction that one lobe has picked, in that lobe's frame.
-struct Proposal {
+// A direction sampled from one lobe, in that lobe's frame.
+struct LobeSample {
   Vec3 in{};
   bool valid = false;  // false if it fell on the wrong side of the surface
-  bool sharp = false;  // from a perfect mirror or refractor, which has no density
-  Vec3 weight{};       // if sharp: the share of light that takes this way, over its chance within the lobe
+  bool delta = false;  // from a perfect mirror or refractor, which has no pdf
+  Vec3 weight{};       // if delta: the fraction of light that goes this way, over its probability
 };
 
-// Tilts a shading normal just enough that a mirror would send `out` above the real surface. Otherwise the viewer could
-// stand behind it, which blackens the rims of smooth-shaded objects (Keller et al., "The Iray Light Transport
+// Tilts a shading normal just enough that `out` reflects to above the geometric surface. Otherwise the viewer could be
+// behind the normal, which blackens the silhouettes of smooth-shaded objects (Keller et al., "The Iray Light Transport
 // Simulation and Rendering System", 2017).
 template <typename Math>
 WARPATH_FUNCTION Vec3 facing_normal(Vec3 normal, Vec3 geometric, Vec3 out) {
@@ -36,8 +36,8 @@ WARPATH_FUNCTION Vec3 facing_normal(Vec3 normal, Vec3 geometric, Vec3 out) {
   return normalize<Math>(out + normalize<Math>(madd(geometric, shortfall, mirrored)));
 }
 
-// The viewer in a lobe's frame, kept above its horizon against rounding.
-WARPATH_FUNCTION Vec3 viewer_in(const Frame& frame, Vec3 out) {
+// The outgoing direction in a lobe's frame, clamped to above the horizon against rounding.
+WARPATH_FUNCTION Vec3 local_outgoing(const Frame& frame, Vec3 out) {
   const Vec3 local = frame * out;
   return {local.x, local.y, max(local.z, 1e-6F)};
 }

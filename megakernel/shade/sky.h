@@ -1,7 +1,7 @@
-// The sky: its radiance in a direction, and directions drawn in proportion to it.
+// The environment light: its radiance in a direction, and importance sampling of it.
 //
-// A map is bilinear between texel centres. Sampling picks a texel and then a point under the tent that the texel
-// spreads, so the density is the same bilinear blend as the radiance, and even a sun of one texel gives no noise.
+// A map is interpolated bilinearly between texel centres. Sampling picks a texel and then a point under that texel's
+// tent filter, so the pdf is the same bilinear blend as the radiance, and even a sun of one texel gives no noise.
 #pragma once
 
 #include "megakernel/scene/scene_view.h"
@@ -11,7 +11,7 @@ namespace warpath {
 
 struct SkyValue {
   Vec3 radiance;
-  float density;  // per solid angle; zero for a constant sky
+  float pdf;  // per solid angle; zero for a constant sky
 };
 
 // `x` and `y` count texels from the first one's centre, with x from -1 up to twice the width.
@@ -48,16 +48,16 @@ struct SkySample {
   SkyValue value;
 };
 
-// An index drawn from `cumulative`, plus an offset from -1 to 1 under a tent.
-struct TentDraw {
+// An index sampled from a CDF, and that index plus a tent-distributed offset from -1 to 1.
+struct TentSample {
   std::uint32_t index;
-  float place;
+  float position;
 
   template <typename Math>
-  static WARPATH_FUNCTION TentDraw from(const float* cumulative, std::uint32_t count, float u) {
+  static WARPATH_FUNCTION TentSample from(const float* cumulative, std::uint32_t count, float u) {
     const std::uint32_t index = first_above(u, count, [&](std::uint32_t i) { return cumulative[i]; });
     const float start = index == 0 ? 0 : cumulative[index - 1];
-    const float rest = 2 * reuse<Math>(u, start, cumulative[index] - start);
+    const float rest = 2 * rescale_sample<Math>(u, start, cumulative[index] - start);
     return {index, static_cast<float>(index) + (rest < 1 ? Math::sqrt(rest) - 1 : 1 - Math::sqrt(2 - rest))};
   }
 };
@@ -65,14 +65,14 @@ struct TentDraw {
 // Needs a map.
 template <typename Math>
 WARPATH_FUNCTION SkySample sample_sky(const Sky& sky, Vec2 u) {
-  const TentDraw row = TentDraw::from<Math>(sky.row_cumulative, sky.height, u.x);
-  const TentDraw column = TentDraw::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.width, u.y);
-  // A tent that overhangs a pole is folded back, which is what clamping the rows does to the blend.
-  const Vec2 polar = Math::on_circle(0.5F * Math::divide(row.place + 0.5F, static_cast<float>(sky.height)));
+  const TentSample row = TentSample::from<Math>(sky.row_cumulative, sky.height, u.x);
+  const TentSample column = TentSample::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.width, u.y);
+  // A tent that reaches past a pole is reflected, which matches the clamping of rows in read_sky().
+  const Vec2 polar = Math::on_circle(0.5F * Math::divide(row.position + 0.5F, static_cast<float>(sky.height)));
   const float sine = fabsf(polar.y);
-  const float turns = Math::divide(column.place + 0.5F, static_cast<float>(sky.width)) - sky.rotation;
+  const float turns = Math::divide(column.position + 0.5F, static_cast<float>(sky.width)) - sky.rotation;
   const Vec2 around = Math::on_circle(turns - rintf(turns));
-  return {{sine * around.y, polar.x, -sine * around.x}, read_sky<Math>(sky, column.place, row.place, sine)};
+  return {{sine * around.y, polar.x, -sine * around.x}, read_sky<Math>(sky, column.position, row.position, sine)};
 }
 
 }  // namespace warpath

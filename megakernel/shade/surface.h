@@ -1,17 +1,17 @@
-// The geometry of a hit in world space, and where rays leave it from.
+// The geometry of a hit in world space, and the origins of the rays that leave it.
 #pragma once
 
-#include "bvh/trace/cursor.h"
-#include "megakernel/shade/paint.h"
+#include "bvh/trace/traversal.h"
+#include "megakernel/shade/attributes.h"
 
 namespace warpath {
 
-// A point of a triangle, rebuilt from its corners so that its error does not depend on how far a ray has come.
+// A point on a triangle. It is computed from the corners, so that its error does not depend on the ray's length.
 struct SurfacePoint {
   Vec3 position;
   Vec3 normal;      // unit, on the front
   float area;       // of the whole triangle
-  float clearance;  // this far along the normal, rounding can no longer put a ray on the wrong side
+  float clearance;  // the offset along the normal that keeps a ray on its side despite rounding
 };
 
 // `scaled_normal` is the cross product of the edges from corner a.
@@ -24,7 +24,7 @@ WARPATH_FUNCTION SurfacePoint point_on(const Triangle& corners, Vec3 scaled_norm
   // The square of a tiny or huge triangle's area would leave the range of a float.
   point.normal = normalize<Math>(scaled_normal * Math::reciprocal(max_component(abs(scaled_normal))));
   point.area = 0.5F * dot(point.normal, scaled_normal);
-  // The position rounds at its own size, and the triangle test at the size of the triangle.
+  // The position's rounding error is proportional to its magnitude, and the triangle test's to the triangle's size.
   point.clearance =
       fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F, max_component(max(abs(to_b), abs(to_c))) * 0x1p-21F);
   return point;
@@ -36,7 +36,7 @@ WARPATH_FUNCTION float move_to_world(SurfacePoint& point, const Placement& place
   const Matrix3& matrix = placement.to_world;
   const Vec3 normal = placement.normal_to_world(point.normal);
   const float height_scale = Math::reciprocal_sqrt(dot(normal, normal));
-  // The transform rounds on the way out, and again as the next ray comes back in.
+  // The transform adds rounding error here, and again when the next ray is moved back to object space.
   const Vec3 turned = abs(matrix) * abs(point.position);
   const Vec3 unturned = abs(placement.to_object) * turned;
   const float object_clearance = fmaf(dot(abs(point.normal), unturned), 0x1p-21F, point.clearance);
@@ -52,24 +52,24 @@ struct Surface : SurfacePoint {
   Vec3 smooth_normal;
   Vec3 tangent;      // zero if the mesh has none
   float handedness;  // the bitangent is handedness x cross(smooth_normal, tangent)
-  float bulge;       // how far the smooth surface stands above this point
+  float bulge;       // the height of the smooth surface above this point
   bool front;
   std::uint32_t id;
   std::uint32_t material;
-  Paint paint;
+  SurfaceAttributes attributes;
 
-  // A flat facet shadows itself where the smooth surface would still be lit. Rays that graze it therefore start on
-  // the smooth surface (Hanika, "Hacking the Shadow Terminator", 2021). A ray that a shading normal has sent into the
-  // facet is traced all the same: it meets the facet again, so no light leaks through and none is lost.
+  // A flat triangle shadows itself where the smooth surface would still be lit, so grazing rays start on the smooth
+  // surface (Hanika, "Hacking the Shadow Terminator", 2021). A ray that a shading normal sends below the triangle is
+  // still traced. It hits the triangle again, so no light leaks through and none is lost.
   WARPATH_FUNCTION Vec3 origin_for(Vec3 direction, bool through) const {
     const float height = fmaf(bulge, saturate(fmaf(dot(direction, normal), -10, 1)), clearance);
     return madd(normal, through ? -clearance : height, position);
   }
 };
 
-// Where a ray meets the plane of a triangle that it is known to hit, kept inside the triangle.
+// The barycentrics of a ray's known hit on a triangle, clamped to the triangle.
 template <typename Math>
-WARPATH_FUNCTION Vec2 locate(const Triangle& corners, Vec3 scaled_normal, Vec3 origin, Vec3 direction) {
+WARPATH_FUNCTION Vec2 barycentrics_at(const Triangle& corners, Vec3 scaled_normal, Vec3 origin, Vec3 direction) {
   const Vec3 moment = cross(corners.a - origin, direction);
   const float scale = Math::reciprocal(dot(scaled_normal, direction));
   const float b = saturate(dot(corners.c - corners.a, moment) * scale);
@@ -83,9 +83,9 @@ WARPATH_FUNCTION void smooth(Surface& surface, const Triangle& corners, const Ve
   const Vec3 b = unpack_direction<Math>(vertices[1].normal);
   const Vec3 c = unpack_direction<Math>(vertices[2].normal);
   surface.smooth_normal = interpolate(a, b, c, at);
-  const Vec3 seen = surface.front ? surface.normal : -surface.normal;
+  const Vec3 facing = surface.front ? surface.normal : -surface.normal;
   const auto rise = [&](Vec3 corner, Vec3 normal) {
-    return max(dot(corner - surface.position, normal) * dot(normal, seen), 0.0F);
+    return max(dot(corner - surface.position, normal) * dot(normal, facing), 0.0F);
   };
   surface.bulge = interpolate(rise(corners.a, a), rise(corners.b, b), rise(corners.c, c), at);
 }
@@ -109,12 +109,12 @@ WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit,
   }
 
   const Vec3 scaled_normal = accurate_cross(corners.b - corners.a, corners.c - corners.a);
-  const Vec2 at = locate<Math>(corners, scaled_normal, origin, direction);
+  const Vec2 at = barycentrics_at<Math>(corners, scaled_normal, origin, direction);
   Surface surface{point_on<Math>(corners, scaled_normal, at)};
   surface.front = dot(scaled_normal, direction) < 0;
   surface.id = record.id();
   surface.material = triangle.material;
-  surface.paint = paint_at<Kernel>(scene, triangle, at);
+  surface.attributes = attributes_at<Kernel>(scene, triangle, at);
   surface.handedness = 1;
 
   const bool has_tangents = Kernel::has(feature::textures | feature::coatings) && triangle.has_tangents;

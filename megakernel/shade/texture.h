@@ -1,4 +1,5 @@
-// Reading a texture at its finest level: through the GPU's texture units, or with arithmetic that every device repeats.
+// Texture lookups at the finest level: through the GPU's texture units, or in software with the same bits on every
+// device.
 #pragma once
 
 #include "megakernel/scene/scene_view.h"

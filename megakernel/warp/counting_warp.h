@@ -1,4 +1,4 @@
-// Counting how many lanes have work at each step. With any warp but a CountingWarp, tally() compiles to nothing.
+// Counts the active lanes at each step. With any warp but a CountingWarp, tally() compiles to nothing.
 #pragma once
 
 #include "megakernel/warp/atomic.h"

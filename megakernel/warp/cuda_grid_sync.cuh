@@ -1,4 +1,4 @@
-// CudaWarp::meet_grid(), for the cooperative kernels alone: its header takes longer to compile than a whole kernel.
+// CudaWarp::sync_grid(), for the cooperative kernels alone: its header takes longer to compile than a whole kernel.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -7,6 +7,6 @@
 
 namespace warpath {
 
-__device__ inline void CudaWarp::meet_grid() const { cooperative_groups::this_grid().sync(); }
+__device__ inline void CudaWarp::sync_grid() const { cooperative_groups::this_grid().sync(); }
 
 }  // namespace warpath

@@ -11,18 +11,18 @@ struct CudaWarp {
 
   __device__ int lane() const { return static_cast<int>(threadIdx.x % width); }
 
-  __device__ WarpPlace place() const {
+  __device__ WarpPosition position() const {
     const std::uint32_t warps = blockDim.x / width;
     return {blockIdx.x * warps + threadIdx.x / width, gridDim.x * warps, blockIdx.x, threadIdx.x / width, warps};
   }
 
   __device__ std::uint32_t ballot(bool vote) const { return __ballot_sync(all_lanes, vote); }
-  __device__ std::uint32_t from_lane(std::uint32_t word, int lane) const { return __shfl_sync(all_lanes, word, lane); }
-  __device__ void meet_lanes() const { __syncwarp(); }
-  __device__ void meet_block() const { __syncthreads(); }
-  __device__ void meet_grid() const;  // in cuda_grid_sync.cuh
+  __device__ std::uint32_t shuffle(std::uint32_t word, int lane) const { return __shfl_sync(all_lanes, word, lane); }
+  __device__ void sync_lanes() const { __syncwarp(); }
+  __device__ void sync_block() const { __syncthreads(); }
+  __device__ void sync_grid() const;  // in cuda_grid_sync.cuh
 
-  __device__ void* block_memory() const {
+  __device__ void* shared_memory() const {
     extern __shared__ uint4 block_rows[];
     return block_rows;
   }

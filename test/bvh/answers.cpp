@@ -17,7 +17,7 @@ Hit search(const View& view, const Ray& ray, bool any, const Filter& filter) {
   if (count_bits(bits_as<std::uint32_t>(ray.origin.x + ray.direction.y)) % 2 == (any ? 1 : 0)) {
     return trace<ExactMath, Node, two_level>(view, ray, any, filter);
   }
-  return step_through<Cursor<ExactMath, Node, two_level, true>>(view, ray, any, filter, [] { return false; });
+  return step_through<Traversal<ExactMath, Node, two_level, true>>(view, ray, any, filter, [] { return false; });
 }
 
 Hit search(const Tree& tree, const Ray& ray, bool any, const Filter& filter) {

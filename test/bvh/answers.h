@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "bvh/build/gpu/builder.h"
-#include "bvh/trace/cursor.h"
+#include "bvh/trace/traversal.h"
 #include "test/bvh/geometry.h"
 
 namespace warpath::bvh::test {
@@ -24,21 +24,21 @@ std::ostream& operator<<(std::ostream& stream, const Answer& answer);
 
 using Filter = std::function<bool(std::uint32_t instance, std::uint32_t id, Vec2 barycentrics)>;
 
-// A whole search. Where the cursor has both a node and a leaf, `prefers_node` decides.
-template <typename AnyCursor>
+// A whole search. Where the traversal has both a node and a leaf, `prefers_node` decides.
+template <typename AnyTraversal>
 Hit step_through(const View& view, const Ray& ray, bool any, const Filter& filter,
                  const std::function<bool()>& prefers_node) {
-  AnyCursor cursor{};
-  typename AnyCursor::Memory memory;
-  cursor.start(view, ray, any, memory);
-  while (!cursor.done()) {
-    if (cursor.has_node() && (!cursor.has_leaf() || prefers_node())) {
-      cursor.node_step(view);
+  AnyTraversal traversal{};
+  typename AnyTraversal::Memory memory;
+  traversal.start(view, ray, any, memory);
+  while (!traversal.done()) {
+    if (traversal.has_node() && (!traversal.has_leaf() || prefers_node())) {
+      traversal.node_step(view);
     } else {
-      cursor.leaf_step(view, ray.origin, ray.direction, filter);
+      traversal.leaf_step(view, ray.origin, ray.direction, filter);
     }
   }
-  return cursor.hit();
+  return traversal.hit();
 }
 
 Answer answer_of(const Tree& tree, const Hit& hit);

@@ -19,11 +19,11 @@ TreeStatistics statistics_of(const Tree& tree, const Geometry& geometry) {
 double steps_through(const Tree& tree, const std::vector<Ray>& rays) {
   double steps = 0;
   for (const Ray& ray : rays) {
-    Cursor<ExactMath, Node4, false> cursor{};
-    decltype(cursor)::Memory memory;
-    for (cursor.start(tree.view(), ray, false, memory); !cursor.done(); ++steps) {
-      cursor.has_leaf() ? cursor.leaf_step(tree.view(), ray.origin, ray.direction, AcceptAll{})
-                        : cursor.node_step(tree.view());
+    Traversal<ExactMath, Node4, false> traversal{};
+    decltype(traversal)::Memory memory;
+    for (traversal.start(tree.view(), ray, false, memory); !traversal.done(); ++steps) {
+      traversal.has_leaf() ? traversal.leaf_step(tree.view(), ray.origin, ray.direction, AcceptAll{})
+                           : traversal.node_step(tree.view());
     }
   }
   return steps;

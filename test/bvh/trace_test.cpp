@@ -172,14 +172,14 @@ TEST_CASE("the filter decides on filtered triangles alone") {
   CHECK(asked_in_vain == 0);
 }
 
-TEST_CASE("the order of a cursor's steps does not change its hit") {
+TEST_CASE("the order of a traversal's steps does not change its hit") {
   Random random(11);
   for (const Geometry& geometry : {Geometry(clutter(1000, random)), crowd(40, {}, random)}) {
     const std::vector<Ray> rays = rays_at(geometry, 1500, 3, random);
     for_each_tree(geometry, [&](const Tree& tree) {
       const auto searches = with_node_of(tree.layout, []<typename Node>(Node) {
-        return std::array{step_through<Cursor<ExactMath, Node, true>>,
-                          step_through<Cursor<ExactMath, Node, true, true>>};
+        return std::array{step_through<Traversal<ExactMath, Node, true>>,
+                          step_through<Traversal<ExactMath, Node, true, true>>};
       });
       for (const Ray& ray : rays) {
         const Answer expected = closest_hit(tree, ray);
@@ -194,18 +194,18 @@ TEST_CASE("the order of a cursor's steps does not change its hit") {
   }
 }
 
-TEMPLATE_TEST_CASE("a cursor that never began stays done when it is resumed", "", Node2, Node4, Node8) {
+TEMPLATE_TEST_CASE("a traversal that never began stays done when it is resumed", "", Node2, Node4, Node8) {
   Random random(12);
   const Tree tree = crowd(3, {}, random).build(Layout::bvh2, Builder::sah);  // only its placements are read
-  Cursor<ExactMath, TestType, true> cursor{};
-  cursor.stop();
-  cursor.resume(tree.view(), {}, {0, 0, 1});
-  CHECK(cursor.done());
-  CHECK_FALSE(cursor.has_node());
-  CHECK_FALSE(cursor.has_leaf());
+  Traversal<ExactMath, TestType, true> traversal{};
+  traversal.stop();
+  traversal.resume(tree.view(), {}, {0, 0, 1});
+  CHECK(traversal.done());
+  CHECK_FALSE(traversal.has_node());
+  CHECK_FALSE(traversal.has_leaf());
 }
 
-TEST_CASE("a shared stack gives back its entries across any number of shelvings") {
+TEST_CASE("a shared stack gives back its entries across any number of spills") {
   constexpr std::uint32_t deepest = 100;
   StackMemory<Reference, deepest + 2 * shared_stack_entries> memory{};
   SharedStack stack{};
@@ -213,24 +213,24 @@ TEST_CASE("a shared stack gives back its entries across any number of shelvings"
   for (int marker = 0; marker < 2; ++marker) stack.push(no_reference);
   std::vector<Reference> expected;
   Random random(13);
-  int shelves = 0;
+  int reloads = 0;
   for (Reference entry = 1; entry < 20000; ++entry) {
     const bool rises = entry / 300 % 2 == 0;
     if (expected.empty() || (expected.size() < deepest && random.below(8) < (rises ? 4U : 1U))) {
-      stack.make_room();
+      stack.spill_if_full();
       for (std::uint32_t more = random.below(3); more < 3; ++more) stack.push(expected.emplace_back(3 * entry + more));
       continue;
     }
     Reference popped = stack.pop();
-    if (is_shelf(popped)) {
-      ++shelves;
-      stack.take_back(popped);
+    if (is_spill_marker(popped)) {
+      ++reloads;
+      stack.reload(popped);
       popped = stack.pop();
     }
     REQUIRE(popped == expected.back());
     expected.pop_back();
   }
-  CHECK(shelves > 100);
+  CHECK(reloads > 100);
 }
 
 TEST_CASE("a node group yields each set of hits in the order of the ray's octant") {

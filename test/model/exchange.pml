@@ -1,6 +1,6 @@
 /* A model, for spin, of how the exchange scheduler's warps hand paths to each other and end.
  *
- * It follows megakernel/schedule/exchange.h and path_set.h, with one lane to a warp. Each access to the block's memory
+ * It follows megakernel/schedule/exchange/exchange.h and path_set.h, with one lane to a warp. Each access to the block's memory
  * is a step of its own. Thresholds, patience, the deadline and what a ray hits are free choices, so the result holds
  * for any values of them. Memory is sequentially consistent here; on the GPU, fences make each hand-over so.
  *

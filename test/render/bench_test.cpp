@@ -9,8 +9,8 @@
 #include "host/render/default_tuning.h"
 #include "host/tune/bench/contest.h"
 #include "host/tune/bench/rays.h"
-#include "megakernel/bench/packet.h"
-#include "megakernel/bench/per_ray.h"
+#include "megakernel/schedule/bench/packet.h"
+#include "megakernel/schedule/bench/per_ray.h"
 #include "test/render/emulator.h"
 #include "test/render/studio.h"
 

@@ -36,11 +36,11 @@ std::uint32_t EmulatedWarp::ballot(bool vote, std::source_location where) {
   return state_.meet(Meeting::ballot, vote ? 1 : 0, 0, where);
 }
 
-std::uint32_t EmulatedWarp::from_lane(std::uint32_t word, int lane, std::source_location where) {
+std::uint32_t EmulatedWarp::shuffle(std::uint32_t word, int lane, std::source_location where) {
   return state_.meet(Meeting::shuffle, word, lane, where);
 }
 
-void EmulatedWarp::meet_grid(std::source_location where) { state_.meet(Meeting::grid, 0, 0, where); }
+void EmulatedWarp::sync_grid(std::source_location where) { state_.meet(Meeting::grid, 0, 0, where); }
 std::uint32_t EmulatedWarp::clock() const { return state_.votes; }
 
 namespace {
@@ -86,14 +86,14 @@ void emulate(const Emulation& emulation, const std::function<void(EmulatedWarp&)
   for (Lanes& lanes : warps) {
     const auto count = static_cast<std::uint32_t>(emulation.warps);
     const auto in_block = static_cast<std::uint32_t>(running.size());
-    const WarpPlace place{emulation.block.index * count + in_block, emulation.block.count * count,
-                          emulation.block.index, in_block, count};
+    const WarpPosition place{emulation.block.index * count + in_block, emulation.block.count * count,
+                             emulation.block.index, in_block, count};
     running.push_back(&lanes);
     for (int index = 0; index < EmulatedWarp::width; ++index) {
       lanes[index].own = fiber(std::allocator_arg, stacks,
                                [&kernel, &emulation, &lane = lanes[index], index, place](fiber&& scheduler) {
                                  lane.scheduler = std::move(scheduler);
-                                 EmulatedWarp warp(lane, index, place, emulation.block_memory);
+                                 EmulatedWarp warp(lane, index, place, emulation.shared_memory);
                                  kernel(warp);
                                  return std::move(lane.scheduler);
                                });

@@ -23,17 +23,17 @@ class EmulatedWarp {
  public:
   static constexpr int width = 32;
 
-  EmulatedWarp(Lane& lane, int index, WarpPlace place, void* memory)
+  EmulatedWarp(Lane& lane, int index, WarpPosition place, void* memory)
       : state_(lane), index_(index), place_(place), memory_(memory) {}
 
   int lane() const { return index_; }
-  WarpPlace place() const { return place_; }
+  WarpPosition position() const { return place_; }
   std::uint32_t ballot(bool vote, std::source_location where = std::source_location::current());
-  std::uint32_t from_lane(std::uint32_t word, int lane, std::source_location where = std::source_location::current());
-  void meet_lanes(std::source_location where = std::source_location::current()) { ballot(false, where); }
-  void meet_block(std::source_location where = std::source_location::current()) { meet_grid(where); }
-  void meet_grid(std::source_location where = std::source_location::current());
-  void* block_memory() const { return memory_; }
+  std::uint32_t shuffle(std::uint32_t word, int lane, std::source_location where = std::source_location::current());
+  void sync_lanes(std::source_location where = std::source_location::current()) { ballot(false, where); }
+  void sync_block(std::source_location where = std::source_location::current()) { sync_grid(where); }
+  void sync_grid(std::source_location where = std::source_location::current());
+  void* shared_memory() const { return memory_; }
   void pause() const {}
 
   // Each vote takes a microsecond.
@@ -42,7 +42,7 @@ class EmulatedWarp {
  private:
   Lane& state_;
   int index_;
-  WarpPlace place_;
+  WarpPosition place_;
   void* memory_;
 };
 
@@ -50,8 +50,8 @@ struct Emulation {
   int warps = 1;
   std::uint64_t seed = 0;
   std::uint64_t most_votes = 2000000;
-  WarpPlace block{};  // these warps are one of so many such blocks
-  void* block_memory = nullptr;
+  WarpPosition block{};  // these warps are one of so many such blocks
+  void* shared_memory = nullptr;
   bool uneven = false;  // some warps take their turns far more seldom than others
 };
 

@@ -25,8 +25,8 @@ struct EmulatedEntries {
   template <typename Program, Role role>
   static const void* entry() {
     const CpuEntry run = [](SerialWarp block, const Launch& launch) {
-      current.block = block.place();
-      current.block_memory = block.block_memory();
+      current.block = block.position();
+      current.shared_memory = block.shared_memory();
       ++current.seed;
       emulate(current, [&](EmulatedWarp& warp) {
         CountingWarp<EmulatedWarp> counting{warp};
@@ -56,7 +56,7 @@ class EmulatedRender {
                            std::optional<double> seconds = {}) {
     current = emulation;
     if (tuning.paths_per_lane == 1) tuning.paths_per_lane = 2 * emulation.warps + 1;
-    const auto shared_bytes = static_cast<int>(board_bytes(tuning.paths_per_lane, 32));
+    const auto shared_bytes = static_cast<int>(pool_bytes(tuning.paths_per_lane, 32));
     const Entries entries =
         entries_of<KernelTraits<features, ExactMath, Node, shared_stack>, EmulatedEntries>(scheduler);
     const auto call = [&](const void* address) {
@@ -154,9 +154,9 @@ TEST_CASE("The exchange scheduler ends with the serial bits under thousands of s
                             .shade = threshold(2),
                             .paths_per_lane = 2 + pick(3, 3) * pick(4, 32),
                             .shading_warps = pick(5, warps),
-                            .convoy = 1U << pick(6, 2),
-                            .short_of_rays = threshold(7),
-                            .patience = 1 << pick(8, 6)};
+                            .barrier_size = 1U << pick(6, 2),
+                            .min_rays = threshold(7),
+                            .max_pauses = 1 << pick(8, 6)};
     render.check(Scheduler::exchange, tuning,
                  {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
   }
@@ -210,15 +210,15 @@ TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every
   const CompiledScene scene = compile_scene(shot.scene, shot.lighting);
   const bvh::Tree tree = build_tree(scene, TreeLayout::bvh4, TreeBuilder::sah);
   constexpr std::uint32_t live = 1500;
-  std::vector<WaveRow> rows(live * Wave::bytes_per_path / sizeof(WaveRow) + 1);
+  std::vector<PathRow> rows(live * Wave::bytes_per_path / sizeof(PathRow) + 1);
   Counters counters{.wave = {.live = live}};
-  Launch launch{.render = {.scene = scene.host_view()}, .wave = {rows.data(), live}, .counters = &counters};
+  Launch launch{.render = {.scene = scene.host_view()}, .storage = {rows.data(), live}, .counters = &counters};
   launch.render.scene.tree = tree.view();
   std::vector<int> materials;
   for (std::uint32_t i = 0; i < live; ++i) {
     const Ray down{{8 * unit_float(hash(i)) - 4, 5, 14 * unit_float(hash(~i)) - 7}, {0, -1, 0}, infinity};
     const bvh::Hit hit = bvh::trace<ExactMath, bvh::Node4>(tree.view(), down, false);
-    launch.wave.results()[i] = bits_as<WaveRow>(TraceResult{hit});
+    launch.storage.results()[i] = bits_as<PathRow>(TraceResult{hit});
     materials.push_back(
         hit.found() ? static_cast<int>(
                           scene.geometry.triangles[tree.view().leaf<bvh::TriangleRecord>(hit.triangle).id()].material)
@@ -232,14 +232,14 @@ TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every
   std::ranges::stable_sort(expected, {},
                            [&](std::uint32_t i) { return std::pair(i / Sort::run_length, materials[i]); });
   CHECK(std::set(materials.begin(), materials.end()).size() > 4);
-  CHECK(std::ranges::equal(expected, std::span(launch.wave.order(), live)));
+  CHECK(std::ranges::equal(expected, std::span(launch.storage.order(), live)));
 }
 
 TEST_CASE("The emulator answers votes, and catches the kernels that would hang a GPU") {
   emulate({.warps = 2}, [](EmulatedWarp& warp) {
     CHECK(warp.ballot(warp.lane() % 4 == 1) == 0x22222222U);
-    CHECK(warp.from_lane(warp.lane() + 7, 0) == 7);
-    CHECK(warp.from_lane(warp.lane(), 31 - warp.lane()) + warp.lane() == 31);
+    CHECK(warp.shuffle(warp.lane() + 7, 0) == 7);
+    CHECK(warp.shuffle(warp.lane(), 31 - warp.lane()) + warp.lane() == 31);
   });
   const auto diverges = [](EmulatedWarp& warp) { warp.lane() < 5 ? warp.ballot(true) : warp.ballot(false); };
   CHECK_THROWS_WITH(emulate({}, diverges), ContainsSubstring("lane 5 at"));
@@ -248,7 +248,7 @@ TEST_CASE("The emulator answers votes, and catches the kernels that would hang a
   };
   CHECK_THROWS_WITH(emulate({}, leaves_early), ContainsSubstring("lane 9 at the end"));
   const auto deserts = [](EmulatedWarp& warp) {
-    if (warp.place().index > 0) warp.meet_grid();
+    if (warp.position().index > 0) warp.sync_grid();
   };
   CHECK_THROWS_WITH(emulate({.warps = 3}, deserts), ContainsSubstring("others wait"));
   const auto spins = [](EmulatedWarp& warp) {

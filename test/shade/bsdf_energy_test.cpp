@@ -32,15 +32,15 @@ struct AlbedoRange {
 };
 
 // Over every roughness and view of each of `kinds`, and over the channels. A NaN counts as infinite.
-AlbedoRange albedo_range(const std::vector<Material>& kinds, const std::vector<float>& cosines, Pose pose = {}) {
+AlbedoRange albedo_range(const std::vector<Material>& kinds, const std::vector<float>& cosines, Incidence pose = {}) {
   std::vector<Material> materials;
   for (const Material& kind : kinds) {
     for (const float roughness : roughnesses) materials.emplace_back(kind).roughness = roughness;
   }
-  const Swatches swatches(materials);
+  const CompiledBsdfs bsdfs(materials);
   AlbedoRange range;
   const auto measure = [&](std::size_t i, float azimuth) {
-    const Bsdf<General> bsdf = swatches.bsdf(i, pose);
+    const Bsdf<General> bsdf = bsdfs.bsdf(i, pose);
     Vec3 albedo = albedo_of(bsdf, 1024);
     // Only a likely extreme is worth measuring well.
     if (max_component(albedo) > range.most.albedo - 0.002F || -max_component(-albedo) < range.least.albedo + 0.002F) {
@@ -91,7 +91,8 @@ double unreciprocated(const Material& material, const Value& value) {
   int lit = 0;
   int unequal = 0;
   for (int trial = 0; trial < 4000; ++trial) {
-    const Pose pose{direction_at(random.between(0.02F, 1), random.between(0, 7)), trial % 2 == 0 || !material.solid};
+    const Incidence pose{direction_at(random.between(0.02F, 1), random.between(0, 7)),
+                         trial % 2 == 0 || !material.solid};
     const Vec3 in = random.direction();
     if (fabsf(in.z) < 0.02F) continue;
     // A viewer beneath the surface sees its mirror image, and radiance there is scaled by the squared index.
@@ -115,14 +116,14 @@ int count_unsound(const Bsdf<General>& bsdf, Vec3 out) {
     for (const Vec2 u : {Vec2{0, 0}, {0.4F, 0.7F}, {just_below_one, 0.5F}, {just_below_one, just_below_one}}) {
       const BsdfSample sample = bsdf.sample(choice, u);
       const bool goes_on = max_component(sample.weight) > 0;
-      unsound += !is_sound(sample.weight) || !is_sound(splat(sample.density)) ||
-                 (goes_on && !close(length(sample.in), 1, 1e-3F));
+      unsound +=
+          !is_sound(sample.weight) || !is_sound(splat(sample.pdf)) || (goes_on && !close(length(sample.in), 1, 1e-3F));
     }
   }
   for (const Vec3 in : {out, -out, zenith, -zenith, reflect(out, zenith), direction_at(0), direction_at(1e-20F),
                         direction_at(-1e-7F)}) {
-    const Scattering scattering = bsdf.evaluate(in);
-    unsound += !is_sound(scattering.value) || !is_sound(splat(scattering.density));
+    const BsdfValue scattering = bsdf.evaluate(in);
+    unsound += !is_sound(scattering.value) || !is_sound(splat(scattering.pdf));
   }
   return unsound;
 }
@@ -186,16 +187,16 @@ TEST_CASE("a texture that weakens anisotropy finds tables for every strength") {
     }
     bitmaps.push_back({"strength", 1, 1, std::vector{1.0F, 0.5F, strength, 1.0F}});
   }
-  const Swatches swatches(materials, bitmaps);
+  const CompiledBsdfs bsdfs(materials, bitmaps);
   for (std::size_t i = 0; i < materials.size(); ++i) {
     CAPTURE(i);
-    CHECK(close(albedo_of(swatches.bsdf(i, {direction_at(0.6F)}), 8192), splat(1), 0.02F));
+    CHECK(close(albedo_of(bsdfs.bsdf(i, {direction_at(0.6F)}), 8192), splat(1), 0.02F));
   }
 }
 
 TEST_CASE("single scattering leaves 1 - ln 2 of the light on the roughest metal, and fails the furnace") {
-  const Swatches swatches({metal(1)});
-  CHECK(close(albedo_of(swatches.bsdf(0, {.single_scatter = true}), 65536), splat(0.30685F), 1e-3F));
+  const CompiledBsdfs bsdfs({metal(1)});
+  CHECK(close(albedo_of(bsdfs.bsdf(0, {.single_scatter = true}), 65536), splat(0.30685F), 1e-3F));
   CHECK(albedo_range({metal(0)}, {1}, {.single_scatter = true}).least.albedo < 0.31F);
 }
 
@@ -219,7 +220,7 @@ TEST_CASE("coated and coloured materials return no more than they get") {
 }
 
 TEST_CASE("single scattering off metal is glTF's microfacet BRDF with correlated masking") {
-  const Swatches swatches({brushed(tinted(metal(0.5F)), 0.6F)});
+  const CompiledBsdfs bsdfs({brushed(tinted(metal(0.5F)), 0.6F)});
   const double across = 0.25;
   const double along = std::lerp(across, 1.0, 0.36);
   const auto lambda = [&](Vec3 v) {
@@ -234,35 +235,35 @@ TEST_CASE("single scattering off metal is glTF's microfacet BRDF with correlated
     const double fresnel = 0.4 + 0.6 * std::pow(1 - dot(out, half), 5);
     const double expected =
         fresnel / (pi * along * across * slopes * slopes) / (1 + lambda(out) + lambda(in)) / (4 * out.z);
-    const float found = swatches.bsdf(0, {.out = out, .single_scatter = true}).evaluate(in).value.y;
+    const float found = bsdfs.bsdf(0, {.out = out, .single_scatter = true}).evaluate(in).value.y;
     CHECK(close(found, static_cast<float>(expected), 1e-4F));
   }
 }
 
 TEST_CASE("every lobe is reciprocal") {
   const std::vector<Material> materials = rough_materials();
-  const Swatches swatches(materials);
+  const CompiledBsdfs bsdfs(materials);
   for (std::size_t i = 0; i < materials.size(); ++i) {
     CAPTURE(materials[i].name);
-    const auto value = [&](const Pose& pose, Vec3 in) { return swatches.bsdf(i, pose).evaluate(in).value; };
+    const auto value = [&](const Incidence& pose, Vec3 in) { return bsdfs.bsdf(i, pose).evaluate(in).value; };
     CHECK(unreciprocated(materials[i], value) == 0);
   }
 }
 
 TEST_CASE("a lobe that depends on the viewer alone is found not to be reciprocal") {
-  const auto value = [](const Pose& pose, Vec3 in) { return splat(max(in.z, 0.0F) * (1 + 0.1F * pose.out.z)); };
+  const auto value = [](const Incidence& pose, Vec3 in) { return splat(max(in.z, 0.0F) * (1 + 0.1F * pose.out.z)); };
   CHECK(unreciprocated(metal(1), value) > 0.9);
 }
 
 TEST_CASE("extreme materials give finite values at grazing angles and over tilted normals") {
   const std::vector<Material> materials = extreme_materials();
-  const Swatches swatches(materials);
+  const CompiledBsdfs bsdfs(materials);
   for (std::size_t i = 0; i < materials.size(); ++i) {
     int unsound = 0;
     for (const float cosine : {1.0F, 0.7453560F, 0.01F, 1e-4F, 1e-8F, 0.0F}) {
       for (const Vec3 normal : {zenith, direction_at(0.7F), direction_at(1e-4F), direction_at(1e-4F, 0.6F + pi)}) {
         const Vec3 out = direction_at(cosine);
-        for (const bool front : {true, false}) unsound += count_unsound(swatches.bsdf(i, {out, front, normal}), out);
+        for (const bool front : {true, false}) unsound += count_unsound(bsdfs.bsdf(i, {out, front, normal}), out);
       }
     }
     CAPTURE(i, materials[i].name, materials[i].roughness, materials[i].ior);

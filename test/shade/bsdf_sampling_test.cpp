@@ -1,4 +1,4 @@
-// BSDFs draw directions with the densities and the weights that they state.
+// BSDFs draw directions with the pdfs and the weights that they state.
 #include <catch2/catch_test_macros.hpp>
 
 #include "test/shade/fixtures.h"
@@ -11,21 +11,21 @@ Fit fit_bsdf(const Bsdf<General>& bsdf, Random& random) {
   const auto draw = [&]() -> std::optional<Vec3> {
     const float choice = random.one();
     const BsdfSample sample = bsdf.sample(choice, random.two());
-    return sample.density > 0 ? std::optional(sample.in) : std::nullopt;
+    return sample.pdf > 0 ? std::optional(sample.in) : std::nullopt;
   };
-  return fit_directions(draw, [&](Vec3 in) { return bsdf.evaluate(in).density; });
+  return fit_directions(draw, [&](Vec3 in) { return bsdf.evaluate(in).pdf; });
 }
 
 // Solids are met from both sides.
-void check_fits(const std::vector<Material>& materials, Pose pose) {
-  const Swatches swatches(materials);
+void check_fits(const std::vector<Material>& materials, Incidence pose) {
+  const CompiledBsdfs bsdfs(materials);
   Random random;
   for (std::size_t i = 0; i < materials.size(); ++i) {
     for (const bool front : {true, false}) {
       if (!front && !materials[i].solid) continue;
       pose.front = front;
       CAPTURE(i, materials[i].name, front);
-      CHECK(fit_bsdf(swatches.bsdf(i, pose), random));
+      CHECK(fit_bsdf(bsdfs.bsdf(i, pose), random));
     }
   }
 }
@@ -40,7 +40,7 @@ struct SharpShares {
     for (int i = 0; i < 200'000; ++i) {
       const float choice = random.one();
       const BsdfSample sample = bsdf.sample(choice, random.two());
-      const float weight = sample.density == 0 ? sample.weight.x : 0;
+      const float weight = sample.pdf == 0 ? sample.weight.x : 0;
       const bool through = bsdf.passes_through(sample.in);
       reflected.add(through ? 0 : weight);
       passed.add(through ? weight * square(bsdf.eta()) : 0);
@@ -64,11 +64,11 @@ constexpr double table_error = 2e-4;
 
 }  // namespace
 
-TEST_CASE("cosine_direction and a Lambertian BSDF follow the cosine") {
+TEST_CASE("sample_cosine_hemisphere and a Lambertian BSDF follow the cosine") {
   Random random;
-  CHECK(fit_directions([&] { return cosine_direction<ExactMath>(random.two()); },
+  CHECK(fit_directions([&] { return sample_cosine_hemisphere<ExactMath>(random.two()); },
                        [](Vec3 in) { return max(in.z, 0.0F) / pi; }));
-  const Swatches matte({{.metallic = 0, .specular = 0}});
+  const CompiledBsdfs matte({{.metallic = 0, .specular = 0}});
   const Bsdf<General> bsdf = matte.bsdf(0, {.normal = direction_at(0.8F)});
   REQUIRE(bsdf.lambertian());
   CHECK(fit_bsdf(bsdf, random));
@@ -80,53 +80,52 @@ TEST_CASE("visible normals follow the GGX distribution, masked and projected") {
     for (const float cosine : {1.0F, 0.5F, 0.02F}) {
       CAPTURE(facets.alpha_x, facets.alpha_y, cosine);
       const Vec3 out = direction_at(cosine);
-      const auto density = [&](Vec3 half) {
+      const auto pdf = [&](Vec3 half) {
         return half.z > 0 ? facets.masking(out) * facets.distribution(half) * max(dot(out, half), 0.0F) : 0;
       };
-      CHECK(fit_directions([&] { return facets.visible_normal(out, random.two()); }, density));
+      CHECK(fit_directions([&] { return facets.visible_normal(out, random.two()); }, pdf));
     }
   }
 }
 
-TEST_CASE("rough BSDFs draw with their density, seen from above") {
+TEST_CASE("rough BSDFs draw with their pdf, seen from above") {
   check_fits(rough_materials(), {.out = direction_at(0.85F)});
 }
 
-TEST_CASE("rough BSDFs draw with their density, seen from low down over a tilted normal") {
+TEST_CASE("rough BSDFs draw with their pdf, seen from low down over a tilted normal") {
   check_fits(rough_materials(), {.out = direction_at(0.25F), .normal = direction_at(0.9F, 2.2F)});
 }
 
-TEST_CASE("BSDFs draw with their density when the viewer is behind the shading normal") {
+TEST_CASE("BSDFs draw with their pdf when the viewer is behind the shading normal") {
   check_fits({tinted(plastic(0.7F)), coated(with_sheen(blended(sheet(0.7F)), 0.5F), 0.7F)},
              {.out = direction_at(0.4F, 0), .normal = direction_at(0.7F, 3)});
 }
 
-TEST_CASE("BSDFs draw with their density under single scattering") {
+TEST_CASE("BSDFs draw with their pdf under single scattering") {
   check_fits({metal(0.8F), glass(0.7F)}, {.out = direction_at(0.6F), .single_scatter = true});
 }
 
-TEST_CASE("the density of a BSDF leaves out the chance of its sharp lobes") {
+TEST_CASE("the pdf of a BSDF leaves out the pmf of its delta lobes") {
   check_fits({tinted(plastic(0)), coated(metal(0.5F), 0), coated(blended(glass(0)), 0.5F), with_sheen(sheet(0), 0.5F)},
              {.out = direction_at(0.3F)});
 }
 
-TEST_CASE("a sample's weight is its value over its density") {
+TEST_CASE("a sample's weight is its value over its pdf") {
   const std::vector<Material> materials = rough_materials();
-  const Swatches swatches(materials);
+  const CompiledBsdfs bsdfs(materials);
   Random random;
   for (std::size_t i = 0; i < materials.size(); ++i) {
     int drawn = 0;
     int wrong = 0;
     for (int trial = 0; trial < 2000; ++trial) {
       const Vec3 out = direction_at(random.between(0.01F, 1), random.between(0, 7));
-      const Bsdf<General> bsdf = swatches.bsdf(i, {out, trial % 2 == 0, direction_at(random.between(0.8F, 1))});
+      const Bsdf<General> bsdf = bsdfs.bsdf(i, {out, trial % 2 == 0, direction_at(random.between(0.8F, 1))});
       const float choice = random.one();
       const BsdfSample sample = bsdf.sample(choice, random.two());
-      if (sample.density == 0) continue;
-      const Scattering stated = bsdf.evaluate(sample.in);
+      if (sample.pdf == 0) continue;
+      const BsdfValue stated = bsdf.evaluate(sample.in);
       ++drawn;
-      wrong +=
-          !close(sample.density, stated.density, 1e-5F) || !close(sample.weight * stated.density, stated.value, 1e-5F);
+      wrong += !close(sample.pdf, stated.pdf, 1e-5F) || !close(sample.weight * stated.pdf, stated.value, 1e-5F);
     }
     CAPTURE(materials[i].name);
     CHECK(drawn > 1000);
@@ -135,15 +134,15 @@ TEST_CASE("a sample's weight is its value over its density") {
 }
 
 TEST_CASE("smooth glass follows Fresnel's and Snell's laws from both sides") {
-  const Swatches swatches({glass(0)});
+  const CompiledBsdfs bsdfs({glass(0)});
   for (const bool front : {true, false}) {
     for (const float angle : {0.001F, 0.6F, 0.98F, 1.5F}) {
       CAPTURE(front, angle);
       const float eta = front ? 1.5F : 1 / 1.5F;
       const Vec3 out{std::sin(angle), 0, std::cos(angle)};
-      const Bsdf<General> bsdf = swatches.bsdf(0, {out, front});
+      const Bsdf<General> bsdf = bsdfs.bsdf(0, {out, front});
       const SharpShares shares(bsdf);
-      CHECK(bsdf.only_sharp());
+      CHECK(bsdf.is_delta());
       CHECK(shares.reflected.agrees_with(reflectance(angle, eta), 1e-6));
       CHECK(shares.passed.agrees_with(1 - reflectance(angle, eta), 1e-6));
       CHECK(close(shares.reflection, {-out.x, 0, out.z}, 1e-6F));
@@ -153,9 +152,9 @@ TEST_CASE("smooth glass follows Fresnel's and Snell's laws from both sides") {
 }
 
 TEST_CASE("a smooth slab of index 1.5 reflects a thirteenth, head on") {
-  const Swatches swatches({glass(0)});
-  const Bsdf<General> outside = swatches.bsdf(0, {});
-  const Bsdf<General> inside = swatches.bsdf(0, {.front = false});
+  const CompiledBsdfs bsdfs({glass(0)});
+  const Bsdf<General> outside = bsdfs.bsdf(0, {});
+  const Bsdf<General> inside = bsdfs.bsdf(0, {.front = false});
   Random random;
   Moments reflected;
   for (int path = 0; path < 400'000; ++path) {
@@ -173,13 +172,13 @@ TEST_CASE("a smooth slab of index 1.5 reflects a thirteenth, head on") {
   CHECK(reflected.agrees_with(1.0 / 13));
 }
 
-TEST_CASE("sharp lobes return their share, whatever else could have been chosen") {
-  const Swatches swatches({tinted(metal(0)), plastic(0), sheet(0), coated(metal(0.5F), 0), coated(sheet(0), 0.0F)});
+TEST_CASE("delta lobes return their share, whatever else could have been chosen") {
+  const CompiledBsdfs bsdfs({tinted(metal(0)), plastic(0), sheet(0), coated(metal(0.5F), 0), coated(sheet(0), 0.0F)});
   for (const float cosine : {1.0F, 0.5F, 0.1F}) {
     CAPTURE(cosine);
     const Vec3 out = direction_at(cosine);
     const double gloss = schlick(0.04, cosine);
-    const auto shares = [&](std::size_t index) { return SharpShares(swatches.bsdf(index, {out})); };
+    const auto shares = [&](std::size_t index) { return SharpShares(bsdfs.bsdf(index, {out})); };
     CHECK(shares(0).reflected.agrees_with(schlick(0.8, cosine), 1e-6));
     CHECK(shares(1).reflected.agrees_with(gloss));
     const SharpShares thin = shares(2);

@@ -19,8 +19,8 @@ Vec3 direction_at(float cosine, float azimuth) {
   return {sine * std::cos(azimuth), sine * std::sin(azimuth), cosine};
 }
 
-// By longitude and latitude about Y, where the sine cancels the poles of a sky map's density.
-Fit fit_directions(const std::function<std::optional<Vec3>()>& draw, const std::function<double(Vec3)>& density) {
+// By longitude and latitude about Y, where the sine cancels the poles of a sky map's pdf.
+Fit fit_directions(const std::function<std::optional<Vec3>()>& draw, const std::function<double(Vec3)>& pdf) {
   constexpr double half_turn = std::numbers::pi;
   const auto draw_point = [&]() -> std::optional<UnitPoint> {
     const std::optional<Vec3> v = draw();
@@ -31,7 +31,7 @@ Fit fit_directions(const std::function<std::optional<Vec3>()>& draw, const std::
   return fit_points(draw_point, [&](UnitPoint point) {
     const Vec2 around = ExactMath::on_circle(static_cast<float>(point[0] - 0.5));
     const Vec2 polar = ExactMath::on_circle(static_cast<float>(point[1] / 2));
-    return 2 * half_turn * half_turn * polar.y * density({polar.y * around.x, polar.x, polar.y * around.y});
+    return 2 * half_turn * half_turn * polar.y * pdf({polar.y * around.x, polar.x, polar.y * around.y});
   });
 }
 
@@ -44,17 +44,17 @@ Scene scene_of(std::vector<Material> materials, std::vector<Bitmap> bitmaps) {
   return scene;
 }
 
-Bsdf<General> Swatches::bsdf(std::size_t index, const Pose& pose) const {
+Bsdf<General> CompiledBsdfs::bsdf(std::size_t index, const Incidence& pose) const {
   Surface surface{};
   surface.normal = zenith;
   surface.smooth_normal = pose.normal;
   surface.tangent = {1, 0, 0};
   surface.handedness = 1;
   surface.front = pose.front;
-  surface.paint.color = {1, 1, 1, 1};
+  surface.attributes.color = {1, 1, 1, 1};
   const SceneView view = compiled_.host_view();
-  const Appearance look = appearance_at<General>(view, compiled_.materials.records.at(index), surface);
-  return {view.tables, look, zenith, pose.out, pose.single_scatter};
+  const MaterialParameters parameters = parameters_at<General>(view, compiled_.materials.records.at(index), surface);
+  return {view.tables, parameters, zenith, pose.out, pose.single_scatter};
 }
 
 Material brushed(Material base, float anisotropy, float rotation) {

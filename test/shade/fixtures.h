@@ -40,14 +40,14 @@ inline bool close(float a, float b, float share) { return close(splat(a), splat(
 // At that cosine from the zenith, and `azimuth` radians from +X.
 Vec3 direction_at(float cosine, float azimuth = 0.6F);
 
-// `density` is per solid angle. A direction that is not of unit length fails the test.
-Fit fit_directions(const std::function<std::optional<Vec3>()>& draw, const std::function<double(Vec3)>& density);
+// `pdf` is per solid angle. A direction that is not of unit length fails the test.
+Fit fit_directions(const std::function<std::optional<Vec3>()>& draw, const std::function<double(Vec3)>& pdf);
 
 // With a flat triangle for each of `materials`.
 Scene scene_of(std::vector<Material> materials, std::vector<Bitmap> bitmaps = {});
 
 // How a material is met. The surface faces the zenith, and its tangent is +X.
-struct Pose {
+struct Incidence {
   Vec3 out = zenith;
   bool front = true;
   Vec3 normal = zenith;  // for shading
@@ -55,12 +55,12 @@ struct Pose {
 };
 
 // Materials as a path finds them: through the scene compiler, with their tables.
-class Swatches {
+class CompiledBsdfs {
  public:
-  explicit Swatches(std::vector<Material> materials, std::vector<Bitmap> bitmaps = {})
+  explicit CompiledBsdfs(std::vector<Material> materials, std::vector<Bitmap> bitmaps = {})
       : compiled_(compile_scene(scene_of(std::move(materials), std::move(bitmaps)), {})) {}
 
-  Bsdf<General> bsdf(std::size_t index, const Pose& pose) const;
+  Bsdf<General> bsdf(std::size_t index, const Incidence& pose) const;
 
  private:
   CompiledScene compiled_;

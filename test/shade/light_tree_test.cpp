@@ -1,4 +1,4 @@
-// The light tree chooses with the chances that it states, misses no light, and keeps noise down.
+// The light tree chooses with the probabilities that it states, misses no light, and keeps noise down.
 #include <algorithm>
 #include <map>
 
@@ -98,12 +98,12 @@ void list_punctual(const LightNode* nodes, const LightChoice& from, const Receiv
   if (from.light.kind == LightReference::punctual) lights.push_back(from);
   if (from.light.kind != LightReference::pair) return;
   const LightNode* pair = nodes + from.light.index;
-  const float chance = chance_of_first<ExactMath>(pair[0], pair[1], receiver);
-  list_punctual(nodes, {pair[0].content, from.instance, from.chance * chance}, receiver, lights);
-  list_punctual(nodes, {pair[1].content, from.instance, from.chance * (1 - chance)}, receiver, lights);
+  const float pmf = first_child_probability<ExactMath>(pair[0], pair[1], receiver);
+  list_punctual(nodes, {pair[0].content, from.instance, from.pmf * pmf}, receiver, lights);
+  list_punctual(nodes, {pair[1].content, from.instance, from.pmf * (1 - pmf)}, receiver, lights);
 }
 
-// Every emitter of every instance, with the chance that chance_of_emitter() gives it; then every punctual light.
+// Every emitter of every instance, with the probability that emitter_pmf() gives it; then every punctual light.
 std::vector<LightChoice> list_lights(const LitScene& scene, const Receiver& receiver) {
   const CompiledGeometry& geometry = scene.compiled.geometry;
   const bool instanced = !geometry.instances.empty();
@@ -112,7 +112,7 @@ std::vector<LightChoice> list_lights(const LitScene& scene, const Receiver& rece
     for (const auto& triangle : geometry.meshes[instanced ? geometry.instances[instance].mesh : 0]) {
       lights.push_back({{triangle.id, LightReference::emitter},
                         instance == 0 ? no_light_instance : instance,
-                        chance_of_emitter<General>(scene.view, receiver, instance, triangle.id)});
+                        emitter_pmf<General>(scene.view, receiver, instance, triangle.id)});
     }
   }
   list_punctual(scene.view.lights.nodes, {scene.view.lights.root, no_light_instance, 1}, receiver, lights);
@@ -148,7 +148,7 @@ double relative_variance(int count, Layout layout, Choice choice = Choice::tree)
 
 }  // namespace
 
-TEST_CASE("choose_light draws each light with the chance that is stated for it") {
+TEST_CASE("choose_light draws each light with the pmf that is stated for it") {
   Random random;
   for (const Scene& source : varied_scenes(random)) {
     const LitScene scene(source);
@@ -159,35 +159,35 @@ TEST_CASE("choose_light draws each light with the chance that is stated for it")
         return std::pair(bits_as<std::uint32_t>(choice.light), choice.instance);
       };
       std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> indices;
-      std::vector<double> chances;
+      std::vector<double> pmfs;
       for (const LightChoice& light : lights) {
-        indices[key_of(light)] = chances.size();
-        chances.push_back(light.chance);
+        indices[key_of(light)] = pmfs.size();
+        pmfs.push_back(light.pmf);
       }
       int misstated = 0;
       const auto draw = [&] {
         const LightChoice choice = choose_light<General>(scene.view, receiver, random.one());
         const std::size_t index = indices.at(key_of(choice));
-        misstated += choice.chance != lights[index].chance;
+        misstated += choice.pmf != lights[index].pmf;
         return index;
       };
-      CHECK(fit_choices(draw, chances));
+      CHECK(fit_choices(draw, pmfs));
       CHECK(misstated == 0);
     }
   }
 }
 
-TEST_CASE("the chances of all emitters sum to 1 in a tree that is more than 32 deep") {
+TEST_CASE("the pmfs of all emitters sum to 1 in a tree that is more than 32 deep") {
   const LitScene scene(ladder_of_emitters());
   REQUIRE(std::ranges::any_of(scene.compiled.lights.emitters,
                               [](const Emitter& emitter) { return emitter.trail >> 32 != 0; }));
   // From here the small, deep ones face the receiver, and the others face away.
   float sum = 0;
-  for (const LightChoice& choice : list_lights(scene, {{1e-8F, 0, 0}, {}})) sum += choice.chance;
+  for (const LightChoice& choice : list_lights(scene, {{1e-8F, 0, 0}, {}})) sum += choice.pmf;
   CHECK(close(sum, 1, 1e-5F));
 }
 
-TEST_CASE("every light that reaches a point has a chance there") {
+TEST_CASE("every light that reaches a point has a pmf there") {
   Random random;
   for (const Scene& source : varied_scenes(random)) {
     const LitScene scene(source);
@@ -202,7 +202,7 @@ TEST_CASE("every light that reaches a point has a chance there") {
                                           random.two())
                 : sample_punctual<ExactMath>(scene.view.lights.punctual[choice.light.index], receiver.position, 1);
         reaching += light.weight.x > 0;
-        missed += light.weight.x > 0 && !(choice.chance > 0);
+        missed += light.weight.x > 0 && !(choice.pmf > 0);
       }
     }
     CHECK(reaching > 1000);

@@ -73,7 +73,7 @@ Vec3 punctual_weight(const Light& light, Vec3 position) {
 
 }  // namespace
 
-TEST_CASE("samples of a sky map have the density that a ray finds there") {
+TEST_CASE("samples of a sky map have the pdf that a ray finds there") {
   const std::pair<const char*, Lighting> skies[] = {
       {"uneven", uneven_sky(0)},
       {"rotated", uneven_sky(-437)},
@@ -87,13 +87,12 @@ TEST_CASE("samples of a sky map have the density that a ray finds there") {
     const LitScene scene({}, lighting);
     const Sky& sky = scene.view.sky;
     CHECK(fit_directions([&] { return sample_sky<ExactMath>(sky, random.two()).direction; },
-                         [&](Vec3 direction) { return sky_toward<General>(sky, direction).density; }));
+                         [&](Vec3 direction) { return sky_toward<General>(sky, direction).pdf; }));
     Moments mismatch;
     for (int i = 0; i < 10'000; ++i) {
       const SkySample sample = sample_sky<ExactMath>(sky, random.two());
       const SkyValue found = sky_toward<General>(sky, sample.direction);
-      mismatch.add(!close(sample.value.density, found.density, 2e-3F) ||
-                   !close(sample.value.radiance, found.radiance, 2e-3F));
+      mismatch.add(!close(sample.value.pdf, found.pdf, 2e-3F) || !close(sample.value.radiance, found.radiance, 2e-3F));
     }
     CHECK(mismatch.mean() == 0);
   }
@@ -119,7 +118,7 @@ TEST_CASE("a sun of one texel lights a floor almost without noise") {
   CHECK(radiance.variance() < 1e-6);
 }
 
-TEST_CASE("points on emitters have the density that a ray finds there") {
+TEST_CASE("points on emitters have the pdf that a ray finds there") {
   const Transform sheared{{{{-1.5, 0.2, 0.4, 0.5}, {0.3, 2, 0.1, 1}, {0, 0.1, 0.6, -0.3}}}};
   const Transform upright{{{{0, 1, 0, 1.5}, {-0.7, 0, 0, 0.4}, {0, 0, 1.2, 0}}}};
   Random random;
@@ -134,19 +133,19 @@ TEST_CASE("points on emitters have the density that a ray finds there") {
       for (Vec3* corner : {&corners.a, &corners.b, &corners.c}) {
         if (instanced) *corner = scene.view.tree.placements[instance].point_to_world(*corner);
       }
-      triangles.emplace_back(corners, chance_of_emitter<General>(scene.view, {{}, {0, 1, 0}}, instance, i % 2));
+      triangles.emplace_back(corners, emitter_pmf<General>(scene.view, {{}, {0, 1, 0}}, instance, i % 2));
     }
     int misstated = 0;
     const auto draw = [&] {
       const LightSample sample = draw_light(scene, {}, random);
       misstated += std::ranges::none_of(triangles, [&](const auto& triangle) {
-        return close(sample.density, triangle.second * density_of_triangle(triangle.first, sample.direction), 1e-4F);
+        return close(sample.pdf, triangle.second * density_of_triangle(triangle.first, sample.direction), 1e-4F);
       });
       return sample.direction;
     };
     CHECK(fit_directions(draw, [&](Vec3 direction) {
       double sum = 0;
-      for (const auto& [corners, chance] : triangles) sum += chance * density_of_triangle(corners, direction);
+      for (const auto& [corners, pmf] : triangles) sum += pmf * density_of_triangle(corners, direction);
       return sum;
     }));
     // Rounding puts a few points just outside their triangle.
@@ -187,12 +186,12 @@ TEST_CASE("lights of every kind add up") {
 }
 
 TEST_CASE("directional lights are chosen by their irradiance") {
-  const std::vector<double> chances{0.1, 0, 0.6, 0.001, 0.299};
+  const std::vector<double> pmfs{0.1, 0, 0.6, 0.001, 0.299};
   Scene scene;
-  for (const double chance : chances) {
+  for (const double pmf : pmfs) {
     const Vec3 direction = direction_at(0.1F * static_cast<float>(scene.lights.size()));
     scene.lights.push_back({.kind = Light::Kind::directional,
-                            .intensity = to_float3(splat(7 * static_cast<float>(chance))),
+                            .intensity = to_float3(splat(7 * static_cast<float>(pmf))),
                             .direction = to_float3(-direction)});
   }
   const LitScene lit(scene);
@@ -200,10 +199,10 @@ TEST_CASE("directional lights are chosen by their irradiance") {
   int misweighted = 0;
   const auto draw = [&] {
     const LightSample sample = draw_light(lit, {}, random);
-    misweighted += !close(sample.weight, splat(7), 1e-3F) || !sample.distant || sample.density != 0;
+    misweighted += !close(sample.weight, splat(7), 1e-3F) || !sample.distant || sample.pdf != 0;
     return static_cast<std::size_t>(std::lround(10 * sample.direction.z));
   };
-  CHECK(fit_choices(draw, chances));
+  CHECK(fit_choices(draw, pmfs));
   CHECK(misweighted == 0);
 }
 

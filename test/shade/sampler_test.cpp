@@ -158,10 +158,10 @@ TEST_CASE("a thin lens is an even disc whose rays meet the pinhole's in the plan
     int blurred = 0;
     const auto draw = [&] {
       const Sampler sampler = random.sampler();
-      const Ray sharp = camera_ray<ExactMath>(pinhole, 3, 1, sampler);
+      const Ray delta = camera_ray<ExactMath>(pinhole, 3, 1, sampler);
       const Ray ray = camera_ray<ExactMath>(lens, 3, 1, sampler);
-      blurred += !close(in_focus(ray), in_focus(sharp), 1e-5F) || !close(length(ray.direction), 1, 1e-6F);
-      return UnitPoint{0.5 + ray.origin.x - sharp.origin.x, 0.5 + ray.origin.y - sharp.origin.y};
+      blurred += !close(in_focus(ray), in_focus(delta), 1e-5F) || !close(length(ray.direction), 1, 1e-6F);
+      return UnitPoint{0.5 + ray.origin.x - delta.origin.x, 0.5 + ray.origin.y - delta.origin.y};
     };
     CHECK(fit_points(draw, [](UnitPoint at) { return std::hypot(at[0] - 0.5, at[1] - 0.5) < 0.25 ? 16 / pi : 0; }));
     CHECK(blurred == 0);

@@ -9,7 +9,7 @@ namespace warpath::test {
 
 TEST_CASE("the test of directions fails a wrong shape, a wrong total, a stray draw and a NaN") {
   Random random;
-  const auto draw = [&] { return cosine_direction<ExactMath>(random.two()); };
+  const auto draw = [&] { return sample_cosine_hemisphere<ExactMath>(random.two()); };
   const auto cosine = [](Vec3 in) { return max(in.z, 0.0F) / pi; };
   CHECK_FALSE(fit_directions(draw, [&](Vec3 in) { return cosine(in) * (1 + 0.05F * in.x); }));
   CHECK_FALSE(fit_directions(draw, [&](Vec3 in) { return cosine(in) * 1.005F; }));
@@ -18,7 +18,7 @@ TEST_CASE("the test of directions fails a wrong shape, a wrong total, a stray dr
   CHECK_FALSE(fit_directions(draw, [&](Vec3 in) { return in.z < -0.9F ? NAN : cosine(in); }));
 }
 
-TEST_CASE("the test of choices fails chances that are 1% off") {
+TEST_CASE("the test of choices fails pmfs that are 1% off") {
   Random random;
   const auto draw = [&]() -> std::optional<std::size_t> {
     const auto quarter = static_cast<std::size_t>(4 * random.one());

@@ -4,7 +4,7 @@
 #include "host/system/stopwatch.h"
 #include "host/tune/bench/in_parallel.h"
 #include "host/tune/bench/tracer.h"
-#include "megakernel/bench/per_ray.h"
+#include "megakernel/schedule/bench/per_ray.h"
 #include "megakernel/warp/serial_warp.h"
 
 namespace warpath {

@@ -87,7 +87,8 @@ Ray RayMaker::leave(const FirstHit& first, RayKind kind, std::uint32_t round) co
   if (kind != RayKind::shadow) {
     const bool is_diffuse = kind == RayKind::diffuse;
     const Vec2 u = camera.sampler.two(base + (is_diffuse ? diffuse_direction : occlusion_direction));
-    return {origin, transposed_times(frame, cosine_direction<ExactMath>(u)), is_diffuse ? infinity : occlusion_reach_};
+    return {origin, transposed_times(frame, sample_cosine_hemisphere<ExactMath>(u)),
+            is_diffuse ? infinity : occlusion_reach_};
   }
   if (!has_lights_to_sample(view_.scene.lights)) {
     return {origin, transposed_times(frame, uniform_direction(camera.sampler.two(base + light_point))), infinity};

@@ -7,9 +7,9 @@
 #include <warpath/bench.h>
 
 #include "host/compile/compiled_scene.h"
-#include "megakernel/bench/trace_launch.h"
 #include "megakernel/path/job.h"
 #include "megakernel/path/render_view.h"
+#include "megakernel/schedule/bench/trace_launch.h"
 
 namespace warpath {
 

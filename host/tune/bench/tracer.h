@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "megakernel/bench/trace_kernels.h"
-#include "megakernel/bench/trace_launch.h"
+#include "megakernel/schedule/bench/trace_kernels.h"
+#include "megakernel/schedule/bench/trace_launch.h"
 
 namespace warpath {
 

@@ -5,8 +5,8 @@
 // once the jobs have run out the work of each round shrinks.
 #pragma once
 
-#include "megakernel/schedule/job_pool.h"
-#include "megakernel/schedule/wave_sort.h"
+#include "megakernel/schedule/common/job_batch.h"
+#include "megakernel/schedule/wavefront/material_sort.h"
 
 namespace warpath {
 
@@ -14,7 +14,7 @@ namespace warpath {
 WARPATH_FUNCTION void advance_wave(const Launch& launch, bool late) {
   Counters& counters = *launch.counters;
   const std::uint32_t survivors = counters.wave.survivors;
-  const std::uint32_t room = late && counters.next_job > 0 ? 0 : launch.wave.capacity - survivors;
+  const std::uint32_t room = late && counters.next_job > 0 ? 0 : launch.storage.capacity - survivors;
   const std::uint32_t fresh = min(room, launch.jobs.count - counters.next_job);
   counters.wave = {counters.wave.side ^ 1U, survivors + fresh, fresh, counters.next_job};
   counters.next_job += fresh;
@@ -24,7 +24,7 @@ WARPATH_FUNCTION void advance_wave(const Launch& launch, bool late) {
 struct AdvanceWave {
   template <WarpLike Warp>
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
-    if (warp.place().index == 0 && warp.lane() == 0) advance_wave(launch, launch.deadline == 0);
+    if (warp.position().index == 0 && warp.lane() == 0) advance_wave(launch, launch.deadline == 0);
   }
 };
 
@@ -34,10 +34,10 @@ struct BeginWave {
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     const std::uint32_t started = warp.clock();
     const WaveCounts counts = launch.counters->wave;
-    const WarpPlace place = warp.place();
+    const WarpPosition place = warp.position();
     for (std::uint32_t i = place.index * Warp::width + warp.lane(); i < counts.fresh; i += place.count * Warp::width) {
       const Path path = begin_path<Kernel>(launch.render, launch.jobs[counts.first_job + i]);
-      WaveSlot<Kernel>{launch.wave, counts.side, counts.live - counts.fresh + i}.store(path, Stage::bounce, {});
+      WaveSlot<Kernel>{launch.storage, counts.side, counts.live - counts.fresh + i}.store(path, Stage::bounce, {});
     }
     report_work(warp, launch, started, 0);
   }
@@ -50,18 +50,18 @@ struct TraceWave {
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     WaveCounts& counts = launch.counters->wave;
     const Queue queue{&counts.next_to_trace, counts.live, launch.tuning.batch};
-    JobPool pool(warp, queue);
+    JobBatch pool(warp, queue);
     typename Tracer<Kernel>::Memory stack;
     Tracer<Kernel> tracer;
-    WaveSlot<Kernel> slot{launch.wave, counts.side, 0};
+    WaveSlot<Kernel> slot{launch.storage, counts.side, 0};
     Path path{};
     Stage stage = Stage::empty;
     bool blocked = false;
     bool starts = false;
     do {
-      starts = tracer.cursor.done() && stage == Stage::shadow;
-      if (tracer.cursor.done() && stage != Stage::empty) {
-        bvh::Hit hit = tracer.cursor.hit();
+      starts = tracer.traversal.done() && stage == Stage::shadow;
+      if (tracer.traversal.done() && stage != Stage::empty) {
+        bvh::Hit hit = tracer.traversal.hit();
         if (stage != Stage::bounce) {
           blocked = hit.found();
           hit.triangle = bvh::no_reference;
@@ -69,7 +69,7 @@ struct TraceWave {
         if (!starts) slot.store({hit, blocked});
         stage = starts ? Stage::bounce : Stage::empty;
       }
-      const std::uint32_t next = pool.deal(warp, queue, stage == Stage::empty && warp.lane() < launch.tuning.lanes);
+      const std::uint32_t next = pool.next_job(warp, queue, stage == Stage::empty && warp.lane() < launch.tuning.lanes);
       if (next != no_job) {
         slot.index = next;
         stage = slot.load_rays(path, tracer.ray);
@@ -87,16 +87,16 @@ struct ShadeWave {
     WaveCounts& counts = launch.counters->wave;
     const std::uint32_t side = counts.side;
     const Queue queue{&counts.next_to_shade, counts.live, 64};
-    JobPool pool(warp, queue);
-    for (std::uint32_t next = 0; warp.ballot((next = pool.deal(warp, queue, true)) != no_job) != 0;) {
+    JobBatch pool(warp, queue);
+    for (std::uint32_t next = 0; warp.ballot((next = pool.next_job(warp, queue, true)) != no_job) != 0;) {
       Path path{};
       Requests requests;
       bool shades = false;
       if (next != no_job) {
-        const WaveSlot<Kernel> slot{launch.wave, side, sorts_wave<Kernel> ? launch.wave.order()[next] : next};
+        const WaveSlot<Kernel> slot{launch.storage, side, sorts_wave<Kernel> ? launch.storage.order()[next] : next};
         const Stage traced = slot.load(path);
         const TraceResult result = slot.result();
-        if (traced != Stage::bounce) settle_shadow(path, result.blocked != 0);
+        if (traced != Stage::bounce) add_direct_light(path, result.blocked != 0);
         shades = traced != Stage::last_shadow;
         if (shades) requests = step<Kernel>(launch.render, path, result.hit);
         if (stage_for(requests) == Stage::ended) end_path<Kernel>(launch.render, path, launch.counters->faults);
@@ -107,10 +107,10 @@ struct ShadeWave {
       const std::uint32_t surviving = warp.ballot(stage != Stage::ended);
       const auto count = static_cast<std::uint32_t>(count_bits(surviving));
       const std::uint32_t first =
-          warp.from_lane(warp.lane() == 0 && count > 0 ? atomic_add(&counts.survivors, count) : 0, 0);
+          warp.shuffle(warp.lane() == 0 && count > 0 ? atomic_add(&counts.survivors, count) : 0, 0);
       if (stage == Stage::ended) continue;
-      WaveSlot<Kernel>{launch.wave, side ^ 1U, first + rank_among(warp, surviving)}.store(path, stage,
-                                                                                          requests.shadow_ray);
+      WaveSlot<Kernel>{launch.storage, side ^ 1U, first + rank_among(warp, surviving)}.store(path, stage,
+                                                                                             requests.shadow_ray);
     }
     report_work(warp, launch, pool.started(), 0);
   }

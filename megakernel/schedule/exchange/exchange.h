@@ -6,8 +6,8 @@
 // goes on alone. test/model/exchange.pml is a model of this.
 #pragma once
 
-#include "megakernel/schedule/exchange_shading.h"
-#include "megakernel/schedule/exchange_tracing.h"
+#include "megakernel/schedule/exchange/shading.h"
+#include "megakernel/schedule/exchange/tracing.h"
 
 namespace warpath {
 
@@ -22,24 +22,24 @@ struct Exchange {
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     const WarpTuning& tuning = launch.tuning;
     const Board<Kernel, Warp::width> board(warp, launch);
-    if (warp.place().in_block == 0) board.reset(warp);
-    warp.meet_block();
+    if (warp.position().in_block == 0) board.reset(warp);
+    warp.sync_block();
 
     Memory stack;
     Memory camera_stack;
     TracingLane<Kernel> lane;
     ExchangeShading<Kernel, Warp> shading(warp, launch, board);
     std::uint32_t rays = 0;
-    bool only_shades = order_by_issue(warp.place()) < min(tuning.shading_warps, warp.place().block_size - 1);
-    for (int pauses = 0; only_shades || pauses < tuning.patience;) {
+    bool only_shades = order_by_issue(warp.position()) < min(tuning.shading_warps, warp.position().block_size - 1);
+    for (int pauses = 0; only_shades || pauses < tuning.max_pauses;) {
       const bool holds_rays = !only_shades && trace_exchanged(warp, launch, board, lane, stack, rays);
       const bool shaded = shading.shade(only_shades || holds_rays ? tuning.shade : 1, camera_stack, rays);
       if (shaded || holds_rays || (!only_shades && board.any_waits(warp))) {
         pauses = 0;
         continue;
       }
-      pauses = warp.ballot(board.closed()) != 0 ? tuning.patience : pauses + 1;
-      if (pauses < tuning.patience) {
+      pauses = warp.ballot(board.closed()) != 0 ? tuning.max_pauses : pauses + 1;
+      if (pauses < tuning.max_pauses) {
         warp.pause();
       } else if (only_shades) {
         only_shades = false;
@@ -53,7 +53,7 @@ struct Exchange {
  private:
   // An SM deals a block's warps in turn to its four instruction units. In this order those of one unit come together,
   // which keeps the long shading code out of the others' caches.
-  static WARPATH_FUNCTION std::uint32_t order_by_issue(WarpPlace place) {
+  static WARPATH_FUNCTION std::uint32_t order_by_issue(WarpPosition place) {
     const std::uint32_t unit = place.in_block % 4;
     return unit * (place.block_size / 4) + min(unit, place.block_size % 4) + place.in_block / 4;
   }

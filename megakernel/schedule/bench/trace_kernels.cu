@@ -1,7 +1,7 @@
 #include "bvh/math/policy.h"
-#include "megakernel/bench/packet.h"
-#include "megakernel/bench/per_ray.h"
-#include "megakernel/bench/trace_kernels.h"
+#include "megakernel/schedule/bench/packet.h"
+#include "megakernel/schedule/bench/per_ray.h"
+#include "megakernel/schedule/bench/trace_kernels.h"
 #include "megakernel/warp/cuda_warp.cuh"
 
 namespace warpath {

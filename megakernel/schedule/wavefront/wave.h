@@ -8,11 +8,11 @@
 
 namespace warpath {
 
-struct alignas(16) WaveRow {
+struct alignas(16) PathRow {
   Vec3 vector;
   std::uint32_t word;
 };
-static_assert(sizeof(WaveRow) == 16);
+static_assert(sizeof(PathRow) == 16);
 
 // Named for their vectors.
 enum class Part : std::uint32_t {
@@ -23,7 +23,7 @@ enum class Part : std::uint32_t {
   throughput,
   radiance,
   unshadowed,
-  lit_side,
+  receiver_normal,
   count
 };
 
@@ -39,30 +39,30 @@ struct WaveCounts {
 struct Wave {
   static constexpr std::uint32_t parts = static_cast<std::uint32_t>(Part::count);
   static constexpr std::uint32_t max_capacity = 1U << 24;
-  static constexpr std::uint64_t bytes_per_path = (2 * parts + 1) * sizeof(WaveRow) + 2 * sizeof(std::uint32_t);
+  static constexpr std::uint64_t bytes_per_path = (2 * parts + 1) * sizeof(PathRow) + 2 * sizeof(std::uint32_t);
 
-  WaveRow* rows;
+  PathRow* rows;
   std::uint32_t capacity;
 
-  WARPATH_FUNCTION WaveRow* at(std::uint32_t side, Part part, std::uint32_t path) const {
+  WARPATH_FUNCTION PathRow* at(std::uint32_t side, Part part, std::uint32_t path) const {
     return rows + ((side * parts + static_cast<std::uint32_t>(part)) * capacity + path);
   }
 
-  WARPATH_FUNCTION WaveRow* results() const { return rows + 2 * parts * capacity; }
+  WARPATH_FUNCTION PathRow* results() const { return rows + 2 * parts * capacity; }
   WARPATH_FUNCTION std::uint32_t* buckets() const { return reinterpret_cast<std::uint32_t*>(results() + capacity); }
   WARPATH_FUNCTION std::uint32_t* order() const { return buckets() + capacity; }
 };
 
 // A row is read once, so the GPU is told not to let it push the tree out of the caches.
-WARPATH_FUNCTION WaveRow read_row(const WaveRow* row) {
+WARPATH_FUNCTION PathRow read_row(const PathRow* row) {
 #ifdef __CUDA_ARCH__
-  return bits_as<WaveRow>(__ldcs(reinterpret_cast<const uint4*>(row)));
+  return bits_as<PathRow>(__ldcs(reinterpret_cast<const uint4*>(row)));
 #else
   return *row;
 #endif
 }
 
-WARPATH_FUNCTION void write_row(WaveRow* row, const WaveRow& value) {
+WARPATH_FUNCTION void write_row(PathRow* row, const PathRow& value) {
 #ifdef __CUDA_ARCH__
   __stcs(reinterpret_cast<uint4*>(row), bits_as<uint4>(value));
 #else

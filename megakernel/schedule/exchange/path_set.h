@@ -4,7 +4,7 @@
 // has no state between two steps that others would have to wait out.
 #pragma once
 
-#include "megakernel/schedule/footprint.h"
+#include "megakernel/schedule/common/memory_needs.h"
 #include "megakernel/warp/atomic.h"
 #include "megakernel/warp/warp.h"
 

@@ -25,9 +25,9 @@ struct WarpTuning {
   // The rest is for the exchange scheduler.
   std::uint32_t paths_per_lane = 1;  // a block has this many for each lane of one warp
   std::uint32_t shading_warps = 0;   // of a block; one warp is always left to trace
-  std::uint32_t convoy = 1;          // warps that start to shade together; a power of two
-  int short_of_rays = 26;            // a tracing warp with fewer than this offers to shade
-  int patience = 2000;               // pauses without work, after which a shading warp traces and a tracing one leaves
+  std::uint32_t barrier_size = 1;    // warps that start to shade together; a power of two
+  int min_rays = 26;                 // a tracing warp with fewer than this offers to shade
+  int max_pauses = 2000;             // pauses without work, after which a shading warp traces and a tracing one leaves
 };
 
 }  // namespace warpath

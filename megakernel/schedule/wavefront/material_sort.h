@@ -4,7 +4,7 @@
 // the reads of shading over all its memory, for warps hardly more uniform.
 #pragma once
 
-#include "megakernel/schedule/wave_path.h"
+#include "megakernel/schedule/wavefront/wave_slot.h"
 
 namespace warpath {
 
@@ -34,7 +34,7 @@ template <WarpLike Warp>
 WARPATH_FUNCTION std::uint32_t sum_before(Warp& warp, std::uint32_t count) {
   std::uint32_t sum = count;
   for (int reach = 1; reach < Warp::width; reach *= 2) {
-    const std::uint32_t further = warp.from_lane(sum, max(warp.lane() - reach, 0));
+    const std::uint32_t further = warp.shuffle(sum, max(warp.lane() - reach, 0));
     if (warp.lane() >= reach) sum += further;
   }
   return sum - count;
@@ -48,8 +48,8 @@ struct SortWave {
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     const std::uint32_t started = warp.clock();
     const std::uint32_t live = launch.counters->wave.live;
-    for (std::uint32_t first = warp.place().index * run_length; first < live;
-         first += warp.place().count * run_length) {
+    for (std::uint32_t first = warp.position().index * run_length; first < live;
+         first += warp.position().count * run_length) {
       sort_run(warp, launch, first, min(first + run_length, live));
     }
     report_work(warp, launch, started, 0);
@@ -58,14 +58,14 @@ struct SortWave {
  private:
   // Bucket 0 is for paths that have hit nothing.
   static WARPATH_FUNCTION std::uint32_t bucket_of(const Launch& launch, std::uint32_t path, std::uint32_t buckets) {
-    const bvh::Hit hit = WaveSlot<Kernel>{launch.wave, 0, path}.result().hit;
+    const bvh::Hit hit = WaveSlot<Kernel>{launch.storage, 0, path}.result().hit;
     if (!hit.found() || buckets == 1) return 0;
     return 1 + material_at(launch.render.scene, hit) % max(buckets - 1, 1U);
   }
 
   template <WarpLike Warp>
   static WARPATH_FUNCTION void sort_run(Warp& warp, const Launch& launch, std::uint32_t first, std::uint32_t end) {
-    std::uint32_t* const buckets = launch.wave.buckets();
+    std::uint32_t* const buckets = launch.storage.buckets();
     std::uint32_t count = 0;
     for (std::uint32_t base = first; base < end; base += Warp::width) {
       const std::uint32_t path = base + warp.lane();
@@ -77,8 +77,8 @@ struct SortWave {
       const std::uint32_t path = base + warp.lane();
       const std::uint32_t bucket = path < end ? buckets[path] : 0;
       const BucketMasks masks = BucketMasks::of(warp, path < end, bucket);
-      const std::uint32_t place = warp.from_lane(start, static_cast<int>(bucket)) + rank_among(warp, masks.peers);
-      if (path < end) launch.wave.order()[place] = path;
+      const std::uint32_t place = warp.shuffle(start, static_cast<int>(bucket)) + rank_among(warp, masks.peers);
+      if (path < end) launch.storage.order()[place] = path;
       start += count_bits(masks.owned);
     }
   }

@@ -2,13 +2,13 @@
 // to be shaded, and takes another. It holds nothing of a path but its number, its ticket and the ray under way.
 #pragma once
 
-#include "megakernel/schedule/exchange_board.h"
+#include "megakernel/schedule/exchange/path_pool.h"
 
 namespace warpath {
 
 template <typename Kernel>
 struct alignas(16) TracingLane {
-  typename Tracer<Kernel>::Cursor::Bookmark cursor = Tracer<Kernel>().cursor.set_aside();
+  typename Tracer<Kernel>::Traversal::Saved traversal = Tracer<Kernel>().traversal.save();
   std::uint32_t number = no_path;
   std::uint32_t ticket = 0;
 };
@@ -39,25 +39,25 @@ WARPATH_FUNCTION bool trace_exchanged(Warp& warp, const Launch& launch, const Bo
   constexpr int tries = 2;
   const WarpTuning& tuning = launch.tuning;
   Tracer<Kernel> tracer;
-  auto& cursor = tracer.cursor;
+  auto& traversal = tracer.traversal;
   keep_in_memory(kept);
-  cursor.return_to(kept.cursor);
+  traversal.restore(kept.traversal);
   std::uint32_t number = kept.number;
   std::uint32_t flags = kept.ticket;
   const auto own_path = [&] { return board.stashed(number).load(); };
 
   bool holds_rays = true;
   for (bool has_traced = false; holds_rays; has_traced = true) {
-    if (cursor.done() && number != no_path) hand_on(launch.render.scene, board, cursor.hit(), number, flags);
+    if (traversal.done() && number != no_path) hand_on(launch.render.scene, board, traversal.hit(), number, flags);
     const bool was_empty = number == no_path;
     board.waiting_for(Need::tracing).take(warp, number, tries);
     if (was_empty && number != no_path) flags = board.ticket(number);
 
-    const bool starts = cursor.done() && number != no_path;
+    const bool starts = traversal.done() && number != no_path;
     const bool shadow = (flags & ticket::shadow) != 0;
     const bool near = shadow && (flags & ticket::distant) == 0;
-    if (starts) cursor.begin(launch.render.scene.tree, near ? LightSample::near_limit : infinity, shadow, stack);
-    const bool is_short = count_bits(warp.ballot(number != no_path)) < tuning.short_of_rays;
+    if (starts) traversal.begin(launch.render.scene.tree, near ? LightSample::near_limit : infinity, shadow, stack);
+    const bool is_short = count_bits(warp.ballot(number != no_path)) < tuning.min_rays;
     if (has_traced && is_short && board.fullest(warp).columns >= tuning.shade) {
       tracer.rays += count_bits(warp.ballot(starts));
       break;
@@ -68,7 +68,7 @@ WARPATH_FUNCTION bool trace_exchanged(Warp& warp, const Launch& launch, const Bo
     tracer.ray = {};
   }
   rays += tracer.rays;
-  kept = {cursor.set_aside(), number, flags};
+  kept = {traversal.save(), number, flags};
   keep_in_memory(kept);
   return holds_rays;
 }

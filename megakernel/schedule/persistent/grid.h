@@ -1,7 +1,7 @@
 // The grid scheduler: a plain launch with one thread for each job. The hardware replaces a block when it has ended.
 #pragma once
 
-#include "megakernel/schedule/megakernel.h"
+#include "megakernel/schedule/persistent/path_loop.h"
 
 namespace warpath {
 
@@ -23,8 +23,8 @@ struct Grid {
     WARPATH_FUNCTION bool in_step() const { return false; }
 
     template <WarpLike Warp>
-    WARPATH_FUNCTION void deal(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-      const std::uint32_t job = warp.place().index * Warp::width + warp.lane();
+    WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+      const std::uint32_t job = warp.position().index * Warp::width + warp.lane();
       if (!dealt && job < launch.jobs.count) lane.begin(launch, job);
       dealt = true;
     }

@@ -1,15 +1,15 @@
 // Packet traversal of a BVH2 with one stack for the warp: Günther, Popov, Seidel and Slusallek, "Realtime Ray Tracing
 // on GPU with BVH-based Packet Traversal" (2007).
 //
-// All lanes visit each node that any of their rays meets, and of two children first the one that most find nearer. So
-// a warp never diverges and its lanes load the same record, but each ray pays for the nodes of all the others.
+// All lanes visit each node that any of their rays hits, starting with the child that most lanes find nearer. A warp
+// therefore never diverges and its lanes load the same record, but each ray pays for the nodes of all the others.
 #pragma once
 
-#include "megakernel/bench/trace_launch.h"
+#include "megakernel/schedule/bench/trace_launch.h"
 
 namespace warpath {
 
-// It lies in registers, dealt round the lanes: entry i is lane i % width's. An empty stack gives no_reference.
+// A stack in the warp's registers: entry i belongs to lane i % width. Popping an empty stack gives no_reference.
 template <WarpLike Warp, int capacity>
 class WarpStack {
  public:
@@ -24,7 +24,7 @@ class WarpStack {
   WARPATH_FUNCTION bvh::Reference pop(Warp& warp) {
     if (size_ == 0) return bvh::no_reference;
     --size_;
-    const bvh::Reference top = warp.from_lane(own_[0], holder());
+    const bvh::Reference top = warp.shuffle(own_[0], holder());
     if (holder() == warp.lane()) {
       for (int i = 1; i < depth; ++i) own_[i - 1] = own_[i];
     }
@@ -48,12 +48,12 @@ struct PacketRay {
   HitRecord hit;
   bool searching;
 
-  WARPATH_FUNCTION void aim(Vec3 origin, Vec3 direction) {
+  WARPATH_FUNCTION void set_ray(Vec3 origin, Vec3 direction) {
     slab = bvh::SlabRay::of<Math>(origin, direction);
     sheared = bvh::ShearedRay::of<Math>(origin, direction);
   }
 
-  // Ties go as in bvh::Cursor: to the lowest instance, and then the lowest id.
+  // Ties go as in bvh::Traversal: to the lowest instance, and then the lowest id.
   WARPATH_FUNCTION void test(const bvh::Projection& triangle, std::uint32_t instance, bool any_hit) {
     const float distance = bvh::distance_to<Math>(triangle, sheared);
     const std::uint32_t id = triangle.tag >> bvh::tag_id_shift;
@@ -83,7 +83,7 @@ WARPATH_FUNCTION bvh::Reference visit_as_packet(Warp& warp, const bvh::Node2& no
   return right_first ? node.second : node.first;
 }
 
-// Each lane brings one ray. No step returns to a subtree, so the walk ends.
+// Each lane has one ray. No subtree is visited twice, so the loop ends.
 template <typename Traits, WarpLike Warp>
 WARPATH_FUNCTION void trace_packet(Warp& warp, const TraceLaunch& launch) {
   const std::uint32_t index = own_ray(warp);
@@ -91,8 +91,8 @@ WARPATH_FUNCTION void trace_packet(Warp& warp, const TraceLaunch& launch) {
   const bvh::View& tree = launch.tree;
   const Ray world = launch.ray(min(index, launch.count - 1));
   PacketRay<typename Traits::Math> ray{.hit = {.distance = world.limit}, .searching = index < launch.count};
-  ray.aim(world.origin, world.direction);
-  // A node leaves one child behind, and an instance its exit marker.
+  ray.set_ray(world.origin, world.direction);
+  // Each node pushes one child, and an instance pushes its exit marker.
   WarpStack<Warp, bvh::max_mesh_depth + (Traits::two_level ? bvh::max_top_depth + 1 : 0)> stack;
   typename Traits::Steps steps;
 
@@ -106,12 +106,12 @@ WARPATH_FUNCTION void trace_packet(Warp& warp, const TraceLaunch& launch) {
       steps.triangles += ray.searching ? 2 : 0;  // entering, and later leaving
       const auto record = tree.leaf<bvh::InstanceRecord>(next);
       const bvh::PlacementRecord placement = bvh::load(tree.placements + record.instance);
-      ray.aim(placement.point_to_object(world.origin), placement.to_object * world.direction);
+      ray.set_ray(placement.point_to_object(world.origin), placement.to_object * world.direction);
       instance = record.instance;
       stack.push(warp, bvh::instance_exit);
       next = record.root;
     } else if (Traits::two_level && next == bvh::instance_exit) {
-      ray.aim(world.origin, world.direction);
+      ray.set_ray(world.origin, world.direction);
       instance = top_level;
       next = stack.pop(warp);
     } else {

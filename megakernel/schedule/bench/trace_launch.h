@@ -1,8 +1,8 @@
-// What a kernel of `warpath bench` is given: a tree, a list of rays, and a place for each ray's hit.
+// The argument of the kernels of `warpath bench`: a tree, a list of rays, and an array for their hits.
 #pragma once
 
-#include "bvh/trace/cursor.h"
-#include "megakernel/schedule/tuning.h"
+#include "bvh/trace/traversal.h"
+#include "megakernel/schedule/common/tuning.h"
 #include "megakernel/warp/atomic.h"
 #include "megakernel/warp/warp.h"
 
@@ -13,7 +13,7 @@ struct alignas(16) RayRecord {
 };
 static_assert(sizeof(RayRecord) == 32);
 
-// A result in terms that no tree affects. A search for any hit tells only whether there is one.
+// A result that does not depend on the tree. An any-hit query only sets `found`.
 struct alignas(16) HitRecord {
   std::uint32_t found = 0;
   float distance = infinity;
@@ -49,10 +49,10 @@ struct TraceLaunch {
   }
 };
 
-// In a launch with a lane for each ray. It may lie past the last ray.
+// This lane's ray, in a launch with one lane for each ray. It may be past the last ray.
 template <WarpLike Warp>
 WARPATH_FUNCTION std::uint32_t own_ray(const Warp& warp) {
-  return warp.place().index * Warp::width + warp.lane();
+  return warp.position().index * Warp::width + warp.lane();
 }
 
 // The steps of one lane. A kernel that is timed does not count, and then this compiles to nothing.
@@ -69,12 +69,12 @@ struct StepCount {
   }
 };
 
-// All that a kernel is compiled for, besides its form.
+// A benchmark kernel's compile-time parameters, besides its form.
 template <typename MathPolicy, typename NodeType, bool has_two_levels, bool counts = false>
 struct TraceTraits {
   using Math = MathPolicy;
   using Node = NodeType;
-  using Cursor = bvh::Cursor<Math, Node, has_two_levels>;
+  using Traversal = bvh::Traversal<Math, Node, has_two_levels>;
   using Steps = StepCount<counts>;
   static constexpr bool two_level = has_two_levels;
 };

@@ -3,8 +3,8 @@
 
 #include "megakernel/path/job.h"
 #include "megakernel/path/render_view.h"
-#include "megakernel/schedule/tuning.h"
-#include "megakernel/schedule/wave.h"
+#include "megakernel/schedule/common/tuning.h"
+#include "megakernel/schedule/wavefront/wave.h"
 #include "megakernel/warp/counting_warp.h"
 
 namespace warpath {
@@ -28,7 +28,7 @@ struct Launch {
   RenderView render;
   JobSlice jobs;
   WarpTuning tuning;
-  Wave wave;
+  Wave storage;
   Counters* counters;
 
   // After this many microseconds a warp takes no more jobs, which bounds the launch whatever the scene. Jobs are taken

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "megakernel/path/step.h"
-#include "megakernel/schedule/launch.h"
-#include "megakernel/schedule/traversal_loop.h"
+#include "megakernel/schedule/common/launch.h"
+#include "megakernel/schedule/common/traversal_loop.h"
 
 namespace warpath {
 
-// What a lane's path is tracing or, once its cursor is done, has just traced.
+// What a lane's path is tracing or, once its traversal is done, has just traced.
 enum class Stage : std::uint32_t {
   empty,        // the lane has no path
   ended,        // nothing: the path is yet to reach the film
@@ -24,15 +24,15 @@ WARPATH_FUNCTION Stage stage_for(const Requests& requests) {
 // A lane's ray and its way through the tree. The stack's memory must be a variable of its own.
 template <typename Kernel>
 struct Tracer {
-  using Cursor =
-      bvh::Cursor<typename Kernel::Math, typename Kernel::Node, Kernel::has(feature::instances), Kernel::shared_stack>;
-  using Memory = typename Cursor::Memory;
+  using Traversal = bvh::Traversal<typename Kernel::Math, typename Kernel::Node, Kernel::has(feature::instances),
+                                   Kernel::shared_stack>;
+  using Memory = typename Traversal::Memory;
 
-  Cursor cursor{};
+  Traversal traversal{};
   Ray ray{};
   std::uint32_t rays = 0;  // of the whole warp
 
-  WARPATH_FUNCTION Tracer() { cursor.stop(); }
+  WARPATH_FUNCTION Tracer() { traversal.stop(); }
 
   // All lanes call this together. One that `starts` begins its path's ray or, at a shadow stage, `ray`. Returns once
   // so many have finished that a full warp would have fewer than `refill` left, or false at once if none has a ray.
@@ -41,32 +41,32 @@ struct Tracer {
                               Memory& stack, int refill) {
     if (starts) {
       if (stage == Stage::bounce) ray = path.ray();
-      cursor.begin(launch.render.scene.tree, ray.limit, stage != Stage::bounce, stack);
+      traversal.begin(launch.render.scene.tree, ray.limit, stage != Stage::bounce, stack);
     }
-    ray.limit = infinity;  // frees its register: the cursor holds it now
+    ray.limit = infinity;  // frees its register: the traversal holds it now
     const auto own_path = [&] { return path; };
     return go_on(warp, launch, refill, launch.tuning.if_if, starts,
                  alpha_filter<Kernel>(launch.render, own_path, stage != Stage::bounce));
   }
 
-  // The same for cursors that have begun. `started` says that this lane's has not yet been counted.
+  // The same for traversals that have begun. `started` says that this lane's has not yet been counted.
   template <WarpLike Warp, typename Filter>
   WARPATH_FUNCTION bool go_on(Warp& warp, const Launch& launch, int refill, bool use_if_if, bool started,
                               const Filter& filter) {
     const bvh::View& tree = launch.render.scene.tree;
     rays += count_bits(warp.ballot(started));
-    const int tracing = count_bits(warp.ballot(started || !cursor.done()));
+    const int tracing = count_bits(warp.ballot(started || !traversal.done()));
     if (tracing == 0) return false;
 
-    cursor.resume(tree, ray.origin, ray.direction);
-    const auto node_step = [&] { cursor.node_step(tree); };
-    const auto leaf_step = [&] { cursor.leaf_step(tree, ray.origin, ray.direction, filter); };
+    traversal.resume(tree, ray.origin, ray.direction);
+    const auto node_step = [&] { traversal.node_step(tree); };
+    const auto leaf_step = [&] { traversal.leaf_step(tree, ray.origin, ray.direction, filter); };
     const WarpTuning& tuning = launch.tuning;
     const int floor = max(tracing - (33 - refill), 0);
     if (use_if_if) {
-      if_if(warp, tuning, floor, cursor, node_step, leaf_step);
+      if_if(warp, tuning, floor, traversal, node_step, leaf_step);
     } else {
-      while_while(warp, tuning, floor, cursor, node_step, leaf_step);
+      while_while(warp, tuning, floor, traversal, node_step, leaf_step);
     }
     return true;
   }

@@ -2,53 +2,53 @@
 #pragma once
 
 #include "megakernel/path/path.h"
-#include "megakernel/schedule/footprint.h"
-#include "megakernel/schedule/wave.h"
+#include "megakernel/schedule/common/memory_needs.h"
+#include "megakernel/schedule/wavefront/wave.h"
 
 namespace warpath {
 
 // The rows stay in the second-level cache, and keep out of the first, which the tree needs.
 template <typename Kernel>
 class StashedPath {
-  static_assert(stash_rows_per_path * sizeof(WaveRow) == stash_bytes_per_path);
+  static_assert(stash_rows_per_path * sizeof(PathRow) == stored_path_bytes);
 
  public:
   WARPATH_FUNCTION StashedPath(const Wave& memory, std::uint32_t index)
       : rows_(memory.rows + index * stash_rows_per_path) {}
 
   // These two store all but the path's ray and what hangs on its shadow ray.
-  WARPATH_FUNCTION void store_radiance(const Path& path) const { write(1, WaveRow{path.radiance, path.slot}); }
+  WARPATH_FUNCTION void store_radiance(const Path& path) const { write(1, PathRow{path.radiance, path.slot}); }
 
   WARPATH_FUNCTION void store_rest(const Path& path) const {
-    write(0, WaveRow{path.throughput, path.bounces});
-    write(2, Draws{path.sampler, path.density, path.index_squared});
-    if (needs_side_or_medium<Kernel>) write(3, WaveRow{path.lit_side, path.medium});
+    write(0, PathRow{path.throughput, path.bounces});
+    write(2, Draws{path.sampler, path.pdf, path.eta_squared});
+    if (needs_side_or_medium<Kernel>) write(3, PathRow{path.receiver_normal, path.medium});
   }
 
   WARPATH_FUNCTION Path load() const {
-    const auto throughput = read<WaveRow>(0);
-    const auto radiance = read<WaveRow>(1);
+    const auto throughput = read<PathRow>(0);
+    const auto radiance = read<PathRow>(1);
     const auto draws = read<Draws>(2);
-    const WaveRow lit_side = needs_side_or_medium<Kernel> ? read<WaveRow>(3) : WaveRow{{}, no_medium};
+    const PathRow receiver_normal = needs_side_or_medium<Kernel> ? read<PathRow>(3) : PathRow{{}, no_medium};
     return {.sampler = draws.sampler,
             .slot = radiance.word,
             .bounces = throughput.word,
             .throughput = throughput.vector,
             .radiance = radiance.vector,
-            .density = draws.density,
-            .lit_side = lit_side.vector,
-            .index_squared = draws.index_squared,
-            .medium = lit_side.word};
+            .pdf = draws.pdf,
+            .receiver_normal = receiver_normal.vector,
+            .eta_squared = draws.eta_squared,
+            .medium = receiver_normal.word};
   }
 
   // There is room for two more vectors, numbered 0 and 1.
-  WARPATH_FUNCTION void store_vector(int number, Vec3 vector) const { write(4 + number, WaveRow{vector, 0}); }
-  WARPATH_FUNCTION Vec3 load_vector(int number) const { return read<WaveRow>(4 + number).vector; }
+  WARPATH_FUNCTION void store_vector(int number, Vec3 vector) const { write(4 + number, PathRow{vector, 0}); }
+  WARPATH_FUNCTION Vec3 load_vector(int number) const { return read<PathRow>(4 + number).vector; }
 
  private:
   struct Draws {
     Sampler sampler;
-    float density, index_squared;
+    float pdf, eta_squared;
   };
 
   template <typename Row>
@@ -65,11 +65,11 @@ class StashedPath {
 #ifdef __CUDA_ARCH__
     __stcg(reinterpret_cast<uint4*>(rows_ + row), bits_as<uint4>(value));
 #else
-    rows_[row] = bits_as<WaveRow>(value);
+    rows_[row] = bits_as<PathRow>(value);
 #endif
   }
 
-  WaveRow* rows_;
+  PathRow* rows_;
 };
 
 }  // namespace warpath

@@ -12,7 +12,7 @@ struct TraceKernel {
   int node_width;  // 2 for a packet
   bool two_level;
   bool exact;
-  bool counts;  // its steps, in exact arithmetic
+  bool counts;  // whether it counts its steps; if so, it uses exact arithmetic
 };
 
 inline constexpr int trace_block = 128;
@@ -27,7 +27,7 @@ auto entry_with_node(const TraceKernel& kernel) {
   return Entries::template of<TraceForm::persistent, Node>(kernel);
 }
 
-// What a device's `Entries::of<form, Node>(kernel)` gives, for a kernel with a stack for each ray.
+// Returns a device's `Entries::of<form, Node>(kernel)`, for a kernel with a stack for each ray.
 template <typename Entries>
 auto per_ray_entry(const TraceKernel& kernel) {
   if (kernel.node_width == bvh::Node2::width) return entry_with_node<Entries, bvh::Node2>(kernel);

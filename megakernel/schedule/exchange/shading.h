@@ -2,8 +2,8 @@
 // with its next rays. A batch of ended paths goes to the film, and the warp begins as many jobs in their place.
 #pragma once
 
-#include "megakernel/schedule/exchange_board.h"
-#include "megakernel/schedule/job_pool.h"
+#include "megakernel/schedule/common/job_batch.h"
+#include "megakernel/schedule/exchange/path_pool.h"
 
 namespace warpath {
 
@@ -43,7 +43,7 @@ class ExchangeShading {
       hit = trace_camera_rays(path, job != no_job, stack, rays);
       if (has_opaque_bsdf<Kernel>) opaque = warp_.ballot(hit.found() && is_glass(launch_.render.scene, hit)) == 0;
     }
-    board_.join_convoy(warp_, launch_.tuning.convoy);
+    board_.join_convoy(warp_, launch_.tuning.barrier_size);
     tally(warp_, Work::shade, number != no_path);
     if (number != no_path) {
       const OnBoard keeper{board_, number};
@@ -86,7 +86,7 @@ class ExchangeShading {
   // A path that ends with a bounce ray has missed.
   WARPATH_FUNCTION void end(Path& path, std::uint32_t flags) {
     tally(warp_, Work::shade, (flags & ticket::bounce) != 0);
-    if ((flags & ticket::bounce) != 0) gather_sky<Kernel>(launch_.render, path);
+    if ((flags & ticket::bounce) != 0) add_sky<Kernel>(launch_.render, path);
     if (flags != 0) end_path<Kernel>(launch_.render, path, launch_.counters->faults);
     unfinished_ -= count_bits(warp_.ballot(flags != 0));
   }
@@ -101,7 +101,7 @@ class ExchangeShading {
       }
       if (first >= launch_.jobs.count) board_.close();
     }
-    first = warp_.from_lane(first, 0);
+    first = warp_.shuffle(first, 0);
     const std::uint32_t job = first + rank_among(warp_, wanting);
     const bool has_job = wants && first != no_job && job < launch_.jobs.count;
     unfinished_ += count_bits(warp_.ballot(has_job));
@@ -113,12 +113,12 @@ class ExchangeShading {
                                               std::uint32_t& rays) const {
     Tracer<Kernel> tracer;
     tracer.ray = path.ray();
-    tracer.cursor.begin(launch_.render.scene.tree, infinity, false, stack);
-    if (!has_ray) tracer.cursor.stop();
+    tracer.traversal.begin(launch_.render.scene.tree, infinity, false, stack);
+    if (!has_ray) tracer.traversal.stop();
     const auto own_path = [&] { return path; };
     tracer.go_on(warp_, launch_, 1, false, has_ray, alpha_filter<Kernel>(launch_.render, own_path, false));
     rays += tracer.rays;
-    return tracer.cursor.hit();
+    return tracer.traversal.hit();
   }
 
   Warp& warp_;

@@ -2,9 +2,9 @@
 // ticket lie in the block's memory and the rest in the stash, and only its owner touches them.
 #pragma once
 
-#include "megakernel/schedule/path_set.h"
-#include "megakernel/schedule/stash.h"
-#include "megakernel/schedule/trace_paths.h"
+#include "megakernel/path/path_storage.h"
+#include "megakernel/schedule/common/tracer.h"
+#include "megakernel/schedule/exchange/path_set.h"
 
 namespace warpath {
 
@@ -31,7 +31,7 @@ class Board {
  public:
   template <WarpLike Warp>
   WARPATH_FUNCTION Board(const Warp& warp, const Launch& launch)
-      : head_(static_cast<Head*>(warp.block_memory())), launch_(launch), block_(warp.place().block) {}
+      : head_(static_cast<Head*>(warp.shared_memory())), launch_(launch), block_(warp.position().block) {}
 
   // One warp does this before any other uses the board.
   template <WarpLike Warp>
@@ -81,7 +81,7 @@ class Board {
   WARPATH_FUNCTION void join_convoy(Warp& warp, std::uint32_t size) const {
     constexpr int most_pauses = 100;
     if (size == 1) return;
-    const std::uint32_t arrival = warp.from_lane(warp.lane() == 0 ? atomic_add(&head_->arrivals, 1U) : 0, 0);
+    const std::uint32_t arrival = warp.shuffle(warp.lane() == 0 ? atomic_add(&head_->arrivals, 1U) : 0, 0);
     for (int pauses = 0; pauses < most_pauses; ++pauses) {
       if (warp.ballot((peek(&head_->arrivals) ^ arrival) >= size || closed()) != 0) return;
       warp.pause();
@@ -89,7 +89,7 @@ class Board {
   }
 
   WARPATH_FUNCTION StashedPath<Kernel> stashed(std::uint32_t path) const {
-    return {launch_.wave, block_ * paths() + path};
+    return {launch_.storage, block_ * paths() + path};
   }
 
   WARPATH_FUNCTION std::uint8_t& ticket(std::uint32_t path) const {
@@ -123,7 +123,7 @@ class Board {
     PathSet<width> sets[needs];
     std::uint32_t closed, arrivals;
   };
-  static_assert(sizeof(Head) <= board_bytes(0, width) && 2 * sizeof(Line) + 1 == board_bytes_per_path);
+  static_assert(sizeof(Head) <= pool_bytes(0, width) && 2 * sizeof(Line) + 1 == pool_bytes_per_path);
 
   WARPATH_FUNCTION std::uint32_t paths() const { return launch_.tuning.paths_per_lane * width; }
   WARPATH_FUNCTION Line* lines(std::uint32_t path) const { return reinterpret_cast<Line*>(head_ + 1) + 2 * path; }

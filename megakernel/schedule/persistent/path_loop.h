@@ -4,8 +4,8 @@
 // enough lanes have finished their rays. Those lanes then start their next ray, shade, or take a new path.
 #pragma once
 
-#include "megakernel/schedule/job_pool.h"
-#include "megakernel/schedule/trace_paths.h"
+#include "megakernel/schedule/common/job_batch.h"
+#include "megakernel/schedule/common/tracer.h"
 
 namespace warpath {
 
@@ -35,7 +35,7 @@ struct Lane {
   }
 };
 
-// All lanes call `dealer.deal(warp, launch, lane)` together, to give paths to those that are empty. While
+// All lanes call `dealer.next_job(warp, launch, lane)` together, to give paths to those that are empty. While
 // `dealer.in_step()`, they wait for each other after every ray, and use the last of its `stacks`. Returns the warp's
 // rays.
 template <typename Kernel, WarpLike Warp, typename Dealer>
@@ -46,21 +46,21 @@ WARPATH_FUNCTION std::uint32_t follow_paths(Warp& warp, const Launch& launch, De
   auto& [tracer, path, stage, starts] = lane;
   do {
     starts = 0;
-    const bool holds_hit = tracer.cursor.done() && stage == Stage::bounce;
-    if (tracer.cursor.done() && stage >= Stage::shadow) {
-      settle_shadow(path, tracer.cursor.hit().found());
+    const bool holds_hit = tracer.traversal.done() && stage == Stage::bounce;
+    if (tracer.traversal.done() && stage >= Stage::shadow) {
+      add_direct_light(path, tracer.traversal.hit().found());
       starts = stage == Stage::shadow;
       stage = starts ? Stage::bounce : Stage::ended;
     }
 
     // Shading waits for a fuller warp, but not for a last few rays.
     const int waiting = count_bits(warp.ballot(holds_hit || stage == Stage::ended));
-    const int busy = count_bits(warp.ballot(starts || !tracer.cursor.done()));
+    const int busy = count_bits(warp.ballot(starts || !tracer.traversal.done()));
     if (waiting < min(launch.tuning.shade, 8 * busy) && !dealer.in_step()) continue;
 
     tally(warp, Work::shade, holds_hit);
     if (holds_hit) {
-      const Requests requests = step<Kernel>(render, path, tracer.cursor.hit());
+      const Requests requests = step<Kernel>(render, path, tracer.traversal.hit());
       tracer.ray = requests.shadow_ray;
       stage = stage_for(requests);
       starts = stage != Stage::ended;
@@ -69,7 +69,7 @@ WARPATH_FUNCTION std::uint32_t follow_paths(Warp& warp, const Launch& launch, De
       end_path<Kernel>(render, path, launch.counters->faults);
       stage = Stage::empty;
     }
-    dealer.deal(warp, launch, lane);
+    dealer.next_job(warp, launch, lane);
   } while (tracer.trace(warp, launch, path, stage, starts != 0, stacks[dealer.in_step() ? Dealer::stacks - 1 : 0],
                         dealer.in_step() ? 1 : launch.tuning.refill) ||
            dealer.in_step());

@@ -2,7 +2,7 @@
 // must be resident, and the hungriest stage sets the registers for all.
 #pragma once
 
-#include "megakernel/schedule/wavefront.h"
+#include "megakernel/schedule/wavefront/wavefront.h"
 
 namespace warpath {
 
@@ -12,19 +12,20 @@ struct Cooperative {
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     const std::uint32_t started = warp.clock();
     while (true) {
-      if (warp.place().index == 0 && warp.lane() == 0) advance_wave(launch, warp.clock() - started > launch.deadline);
-      warp.meet_grid();
+      if (warp.position().index == 0 && warp.lane() == 0)
+        advance_wave(launch, warp.clock() - started > launch.deadline);
+      warp.sync_grid();
       if (launch.counters->wave.live == 0) return;
       BeginWave<Kernel>::run(warp, launch);
-      warp.meet_grid();
+      warp.sync_grid();
       TraceWave<Kernel>::run(warp, launch);
-      warp.meet_grid();
+      warp.sync_grid();
       if constexpr (sorts_wave<Kernel>) {
         SortWave<Kernel>::run(warp, launch);
-        warp.meet_grid();
+        warp.sync_grid();
       }
       ShadeWave<Kernel>::run(warp, launch);
-      warp.meet_grid();
+      warp.sync_grid();
     }
   }
 };

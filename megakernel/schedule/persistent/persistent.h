@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "megakernel/schedule/reserve.h"
+#include "megakernel/schedule/persistent/primary_batch.h"
 
 namespace warpath {
 
@@ -21,13 +21,13 @@ class JobDealer {
   WARPATH_FUNCTION bool in_step() const { return false; }
 
   template <WarpLike Warp>
-  WARPATH_FUNCTION void deal(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-    const std::uint32_t job = pool_.deal(warp, job_queue(launch), lane.wants_path(warp, launch.tuning));
+  WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+    const std::uint32_t job = pool_.next_job(warp, job_queue(launch), lane.wants_path(warp, launch.tuning));
     if (job != no_job) lane.begin(launch, job);
   }
 
  private:
-  JobPool pool_;
+  JobBatch pool_;
 };
 
 template <typename Kernel>

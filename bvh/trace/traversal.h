@@ -1,6 +1,7 @@
-// One ray's way through a tree, a step at a time, so that a scheduler decides who steps when.
+// The state of one ray's traversal of a tree. It advances one step at a time, so that a scheduler decides which lanes
+// step when.
 //
-// A cursor postpones the leaves that it finds, and while it has one it may still visit nodes (Aila and Laine's
+// Leaves are postponed when they are found, and the ray may go on visiting nodes in the meantime (Aila and Laine's
 // speculative traversal). The result does not depend on the order of the steps: of hits at one distance, the lowest
 // instance wins, and then the lowest triangle id.
 #pragma once
@@ -25,18 +26,18 @@ struct AcceptAll {
   }
 };
 
-// With `two_level` the cursor traces scenes of either kind; without, only those of one level. With
-// `shared_stack` a kernel must be launched with `shared_stack_bytes` of dynamic shared memory for each thread; the
-// stack of Node8 is never there.
+// With `two_level`, it traces scenes with or without instances; otherwise only those without. With `shared_stack`, the
+// kernel must be launched with `shared_stack_bytes` of dynamic shared memory for each thread. Node8 always uses a local
+// stack.
 template <typename Math, typename Node, bool two_level, bool shared_stack = false>
-class Cursor {
+class Traversal {
  public:
   using Memory = typename Frontier<Node, two_level, shared_stack>::Memory;
 
   // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
     begin(tree, ray.limit, any_hit, memory);
-    aim(ray.origin, ray.direction);
+    set_ray(ray.origin, ray.direction);
   }
 
   // As start(), but resume() must come before the first step.
@@ -47,37 +48,37 @@ class Cursor {
     frontier_.begin(tree, memory);
   }
 
-  // Works out again all that follows from the ray. If every lane does so before it goes on, then between two spells of
-  // traversal those eighteen or more registers are free.
+  // Recomputes the values that are derived from the ray. If every lane calls this at the start of each round of
+  // traversal, those eighteen or more registers are free between rounds.
   WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
     if (two_level && tree.placements != nullptr && instance_ != top_level) {
       const PlacementRecord placement = load(tree.placements + instance_);
       origin = placement.point_to_object(origin);
       direction = placement.to_object * direction;
     }
-    aim(origin, direction);
+    set_ray(origin, direction);
   }
 
-  // All but what resume() works out.
-  struct Bookmark {
+  // The state without the values that resume() recomputes.
+  struct Saved {
     Frontier<Node, two_level, shared_stack> frontier;
     Hit hit;
     std::uint32_t instance;
     bool any_hit;
   };
 
-  // Until return_to(), the cursor may serve other searches, with other memory.
-  WARPATH_FUNCTION Bookmark set_aside() const {
-    if (!done()) frontier_.put_away();
+  // Until restore(), this object may trace other rays, with other stack memory.
+  WARPATH_FUNCTION Saved save() const {
+    if (!done()) frontier_.save();
     return {frontier_, hit(), instance(), any_hit_};
   }
 
-  WARPATH_FUNCTION void return_to(const Bookmark& bookmark) {
-    frontier_ = bookmark.frontier;
-    hit_ = bookmark.hit;
-    instance_ = bookmark.instance;
-    any_hit_ = bookmark.any_hit;
-    if (!done()) frontier_.bring_back();
+  WARPATH_FUNCTION void restore(const Saved& saved) {
+    frontier_ = saved.frontier;
+    hit_ = saved.hit;
+    instance_ = saved.instance;
+    any_hit_ = saved.any_hit;
+    if (!done()) frontier_.restore();
   }
 
   WARPATH_FUNCTION void stop() { frontier_.stop(); }
@@ -93,8 +94,8 @@ class Cursor {
   // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
   template <typename Filter>
   WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter) {
-    if (frontier_.takes_back()) {
-      // No leaf was there.
+    if (frontier_.reloads_spill()) {
+      // The leaf was a spill marker.
     } else if (two_level && (instance_ == top_level || frontier_.at_exit())) {
       change_level(tree, origin, direction);
     } else if (test_triangle(tree, filter) && any_hit_) {
@@ -106,10 +107,10 @@ class Cursor {
  private:
   static constexpr std::uint32_t top_level = 0xFFFFFFFFU;
 
-  WARPATH_FUNCTION void aim(Vec3 origin, Vec3 direction) {
+  WARPATH_FUNCTION void set_ray(Vec3 origin, Vec3 direction) {
     slab_ = SlabRay::of<Math>(origin, direction);
     sheared_ = ShearedRay::of<Math>(origin, direction);
-    frontier_.aim(slab_);
+    frontier_.set_ray(slab_);
   }
 
   WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction) {
@@ -122,7 +123,7 @@ class Cursor {
     resume(tree, origin, direction);
   }
 
-  // Returns whether it is the new hit.
+  // Returns whether the triangle became the closest hit.
   template <typename Filter>
   WARPATH_FUNCTION bool test_triangle(const View& tree, const Filter& filter) {
     const Reference tested = frontier_.triangle();
@@ -140,7 +141,7 @@ class Cursor {
     return true;
   }
 
-  // Ties are rare, so the holder's id is read again instead of taking up a register.
+  // Ties are rare, so the current hit's id is loaded again instead of being kept in a register.
   WARPATH_FUNCTION bool wins_tie(const View& tree, std::uint32_t tag) const {
     if (!hit_.found()) return false;
     if (two_level && instance() != hit_.instance) return instance() < hit_.instance;
@@ -157,20 +158,20 @@ class Cursor {
   bool any_hit_;
 };
 
-// A whole search by one thread on its own.
+// Traces one ray to the end, in one thread.
 template <typename Math, typename Node, bool two_level = true, typename Filter = AcceptAll>
 WARPATH_FUNCTION Hit trace(const View& tree, const Ray& ray, bool any_hit, const Filter& filter = {}) {
-  Cursor<Math, Node, two_level> cursor;
-  typename Cursor<Math, Node, two_level>::Memory memory;
-  cursor.start(tree, ray, any_hit, memory);
-  while (!cursor.done()) {
-    if (cursor.has_leaf()) {
-      cursor.leaf_step(tree, ray.origin, ray.direction, filter);
+  Traversal<Math, Node, two_level> traversal;
+  typename Traversal<Math, Node, two_level>::Memory memory;
+  traversal.start(tree, ray, any_hit, memory);
+  while (!traversal.done()) {
+    if (traversal.has_leaf()) {
+      traversal.leaf_step(tree, ray.origin, ray.direction, filter);
     } else {
-      cursor.node_step(tree);
+      traversal.node_step(tree);
     }
   }
-  return cursor.hit();
+  return traversal.hit();
 }
 
 }  // namespace warpath::bvh

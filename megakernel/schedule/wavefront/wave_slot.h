@@ -1,7 +1,7 @@
 // Packing a path into the rows of a Wave. Each stage reads only the rows that it needs.
 #pragma once
 
-#include "megakernel/schedule/trace_paths.h"
+#include "megakernel/schedule/common/tracer.h"
 
 namespace warpath {
 
@@ -26,17 +26,17 @@ struct WaveSlot {
     write(Part::shadow_origin, shadow_ray.origin, sampler.first);
     write(Part::shadow_direction, shadow_ray.direction, sampler.second);
     write(Part::throughput, path.throughput, path.slot);
-    write(Part::radiance, path.radiance, bits_as<std::uint32_t>(path.density));
-    write(Part::unshadowed, path.unshadowed, bits_as<std::uint32_t>(path.index_squared));
-    if (needs_side_or_medium<Kernel>) write(Part::lit_side, path.lit_side, path.medium);
+    write(Part::radiance, path.radiance, bits_as<std::uint32_t>(path.pdf));
+    write(Part::unshadowed, path.unshadowed, bits_as<std::uint32_t>(path.eta_squared));
+    if (needs_side_or_medium<Kernel>) write(Part::receiver_normal, path.receiver_normal, path.medium);
   }
 
   // Fills what tracing needs.
   WARPATH_FUNCTION Stage load_rays(Path& path, Ray& shadow_ray) const {
-    const WaveRow origin = read(Part::origin);
-    const WaveRow direction = read(Part::direction);
-    const WaveRow shadow_origin = read(Part::shadow_origin);
-    const WaveRow shadow_direction = read(Part::shadow_direction);
+    const PathRow origin = read(Part::origin);
+    const PathRow direction = read(Part::direction);
+    const PathRow shadow_origin = read(Part::shadow_origin);
+    const PathRow shadow_direction = read(Part::shadow_direction);
     path.origin = origin.vector;
     path.direction = direction.vector;
     path.bounces = origin.word & ((1U << stage_shift) - 1);
@@ -46,24 +46,24 @@ struct WaveSlot {
   }
 
   WARPATH_FUNCTION Stage load(Path& path) const {
-    const WaveRow throughput = read(Part::throughput);
-    const WaveRow radiance = read(Part::radiance);
-    const WaveRow unshadowed = read(Part::unshadowed);
-    const WaveRow lit_side = needs_side_or_medium<Kernel> ? read(Part::lit_side) : WaveRow{{}, no_medium};
+    const PathRow throughput = read(Part::throughput);
+    const PathRow radiance = read(Part::radiance);
+    const PathRow unshadowed = read(Part::unshadowed);
+    const PathRow receiver_normal = needs_side_or_medium<Kernel> ? read(Part::receiver_normal) : PathRow{{}, no_medium};
     path = {.slot = throughput.word,
             .throughput = throughput.vector,
             .radiance = radiance.vector,
             .unshadowed = unshadowed.vector,
-            .density = bits_as<float>(radiance.word),
-            .lit_side = lit_side.vector,
-            .index_squared = bits_as<float>(unshadowed.word),
-            .medium = lit_side.word};
+            .pdf = bits_as<float>(radiance.word),
+            .receiver_normal = receiver_normal.vector,
+            .eta_squared = bits_as<float>(unshadowed.word),
+            .medium = receiver_normal.word};
     Ray shadow_ray{};
     return load_rays(path, shadow_ray);
   }
 
   WARPATH_FUNCTION TraceResult result() const { return bits_as<TraceResult>(wave.results()[index]); }
-  WARPATH_FUNCTION void store(const TraceResult& result) const { wave.results()[index] = bits_as<WaveRow>(result); }
+  WARPATH_FUNCTION void store(const TraceResult& result) const { wave.results()[index] = bits_as<PathRow>(result); }
 
  private:
   static constexpr int stage_shift = 28;
@@ -72,7 +72,7 @@ struct WaveSlot {
     std::uint32_t first, second;
   };
 
-  WARPATH_FUNCTION WaveRow read(Part part) const { return read_row(wave.at(side, part, index)); }
+  WARPATH_FUNCTION PathRow read(Part part) const { return read_row(wave.at(side, part, index)); }
 
   WARPATH_FUNCTION void write(Part part, Vec3 vector, std::uint32_t word) const {
     write_row(wave.at(side, part, index), {vector, word});

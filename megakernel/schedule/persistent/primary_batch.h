@@ -5,8 +5,8 @@
 // are the reserve. They run in the warp's usual loop, since a second copy of it would overflow the instruction cache.
 #pragma once
 
-#include "megakernel/schedule/megakernel.h"
-#include "megakernel/schedule/stash.h"
+#include "megakernel/path/path_storage.h"
+#include "megakernel/schedule/persistent/path_loop.h"
 
 namespace warpath {
 
@@ -17,7 +17,7 @@ class Reserve {
 
   // A Lane, while its warp begins a batch.
   struct alignas(16) Aside {
-    typename Tracer<Kernel>::Cursor::Bookmark cursor;
+    typename Tracer<Kernel>::Traversal::Saved traversal;
     Ray ray;
     Path path;
     Stage stage;
@@ -33,9 +33,9 @@ class Reserve {
   WARPATH_FUNCTION bool in_step() const { return rays_in_step_ > 0; }
 
   template <WarpLike Warp>
-  WARPATH_FUNCTION void deal(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+  WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
     if (rays_in_step_ == 2) {
-      // A path with no shadow ray sits this one out as if it were blocked, which its cursor's hit says already.
+      // A path with no shadow ray sits this one out as if it were blocked, which its traversal's hit says already.
       if (lane.stage == Stage::bounce) {
         lane.stage = Stage::shadow;
         lane.starts = 0;
@@ -65,22 +65,22 @@ class Reserve {
  private:
   template <WarpLike Warp>
   static WARPATH_FUNCTION StashedPath<Kernel> at(const Warp& warp, const Launch& launch, std::uint32_t place) {
-    return {launch.wave, warp.place().index * reserve_per_lane * Warp::width + place};
+    return {launch.storage, warp.position().index * primary_paths_per_lane * Warp::width + place};
   }
 
   template <WarpLike Warp>
   WARPATH_FUNCTION void begin_batch(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
     // Copying a value would keep it alive in a register, so those that nothing reads become constants first.
-    if (!Kernel::has(feature::emitters | feature::sky_map)) lane.path.density = 0;
-    if (!Kernel::has(feature::emitters)) lane.path.lit_side = {};
+    if (!Kernel::has(feature::emitters | feature::sky_map)) lane.path.pdf = 0;
+    if (!Kernel::has(feature::emitters)) lane.path.receiver_normal = {};
     static_assert(!Kernel::has(feature::transmission | feature::absorption));
-    lane.path.index_squared = 1;
+    lane.path.eta_squared = 1;
     lane.path.medium = no_medium;
-    aside_ = {lane.tracer.cursor.set_aside(), lane.tracer.ray, lane.path, lane.stage, lane.starts};
+    aside_ = {lane.tracer.traversal.save(), lane.tracer.ray, lane.path, lane.stage, lane.starts};
     keep_in_memory(aside_);
 
-    const std::uint32_t job = pool_.deal(warp, job_queue(launch), warp.lane() < launch.tuning.lanes);
-    lane.tracer.cursor.stop();
+    const std::uint32_t job = pool_.next_job(warp, job_queue(launch), warp.lane() < launch.tuning.lanes);
+    lane.tracer.traversal.stop();
     lane.path = begin_path<Kernel>(launch.render, launch.jobs[job == no_job ? 0 : job]);
     lane.stage = job == no_job ? Stage::empty : Stage::bounce;
     lane.starts = job == no_job ? 0 : 1;
@@ -90,7 +90,7 @@ class Reserve {
   template <WarpLike Warp>
   WARPATH_FUNCTION void end_batch(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
     const std::uint32_t going_on = warp.ballot(lane.stage == Stage::bounce);
-    warp.meet_lanes();
+    warp.sync_lanes();
     if (lane.stage == Stage::bounce) {
       const StashedPath<Kernel> stashed = at(warp, launch, count_ + rank_among(warp, going_on));
       stashed.store_radiance(lane.path);
@@ -99,10 +99,10 @@ class Reserve {
       stashed.store_vector(1, lane.path.direction);
     }
     count_ += count_bits(going_on);
-    warp.meet_lanes();
+    warp.sync_lanes();
 
     keep_in_memory(aside_);
-    lane.tracer.cursor.return_to(aside_.cursor);
+    lane.tracer.traversal.restore(aside_.traversal);
     lane.tracer.ray = aside_.ray;
     lane.path = aside_.path;
     lane.stage = aside_.stage;
@@ -110,7 +110,7 @@ class Reserve {
     rays_in_step_ = 0;
   }
 
-  JobPool pool_;
+  JobBatch pool_;
   Aside& aside_;
   int count_ = 0;         // of the paths in the stash
   int rays_in_step_ = 0;  // that a batch has yet to trace

@@ -1,7 +1,7 @@
 // A warp's share of a queue: it takes a batch with one atomic add, and deals the items to lanes as they come free.
 #pragma once
 
-#include "megakernel/schedule/launch.h"
+#include "megakernel/schedule/common/launch.h"
 
 namespace warpath {
 
@@ -20,10 +20,10 @@ WARPATH_FUNCTION Queue job_queue(const Launch& launch) {
 }
 
 // Every lane of a warp holds the same pool. The queue is passed each time, so that it takes no registers.
-class JobPool {
+class JobBatch {
  public:
   template <WarpLike Warp>
-  WARPATH_FUNCTION JobPool(Warp& warp, const Queue& queue) : started_(warp.clock()) {
+  WARPATH_FUNCTION JobBatch(Warp& warp, const Queue& queue) : started_(warp.clock()) {
     fetch(warp, queue, false);
   }
 
@@ -32,7 +32,7 @@ class JobPool {
 
   // All lanes call this together. A lane that `wants` a job gets one unless the queue has drained.
   template <WarpLike Warp>
-  WARPATH_FUNCTION std::uint32_t deal(Warp& warp, const Queue& queue, bool wants) {
+  WARPATH_FUNCTION std::uint32_t next_job(Warp& warp, const Queue& queue, bool wants) {
     const std::uint32_t wanting = warp.ballot(wants);
     std::uint32_t place = rank_among(warp, wanting);
     std::uint32_t job = no_job;
@@ -54,7 +54,7 @@ class JobPool {
     if (warp.lane() == 0 && !(may_expire && is_past(warp, started_, queue.deadline))) {
       first = atomic_add(queue.next, queue.batch);
     }
-    first = warp.from_lane(first, 0);
+    first = warp.shuffle(first, 0);
     next_ = first < queue.count ? first : no_job;
     end_ = min(first + queue.batch, queue.count);
   }
