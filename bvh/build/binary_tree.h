@@ -1,4 +1,4 @@
-// The form in which builders hand a tree on: binary, with one primitive in each leaf. Larger leaves and wider nodes are
+// The builders' intermediate tree: binary, with one primitive in each leaf. Larger leaves and wider nodes are
 // chosen later, by collapsing.
 #pragma once
 

@@ -6,14 +6,15 @@
 
 namespace warpath::bvh {
 
-// A Clipper's work for a triangle. The pieces are right to within rounding, which `padded` covers.
+// The Clipper for triangles. The pieces are exact to within rounding, which `padded` covers.
 void clip_triangle(const Triangle& triangle, const Box& box, int axis, std::span<const float> planes,
                    std::span<Box> pieces);
 
-// A few boxes that together cover a tree, which must not be empty. Turned, they give a tighter bound than its root.
-std::vector<Box> outline(const BinaryTree& tree);
+// A few boxes that together cover a tree, which must not be empty. Under a rotation they bound it more tightly than its
+// root's box.
+std::vector<Box> covering_boxes(const BinaryTree& tree);
 
-// In world space, padded for the rounding of a ray's way into object space.
-Box instance_bounds(std::span<const Box> outline, const Placement& placement);
+// In world space, padded for the rounding in transforming a ray to object space.
+Box instance_bounds(std::span<const Box> covering_boxes, const Placement& placement);
 
 }  // namespace warpath::bvh

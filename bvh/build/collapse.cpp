@@ -29,16 +29,16 @@ bool Collapse::choose(std::uint32_t index, int parallel_levels) {
       parallel_levels > 0, [&] { left_fits = choose(node.left, parallel_levels - 1); },
       [&] { right_fits = choose(node.right, parallel_levels - 1); });
 
-  std::array<float, max_width + 1> dealt{};
+  std::array<float, max_width + 1> distributed{};
   for (int slots = 2; slots <= rules_.width; ++slots) {
     for (int left = 1; left < slots; ++left) {
       const float cost = costs_[place(node.left, left)] + costs_[place(node.right, slots - left)];
-      if (left > 1 && !(cost < dealt[slots])) continue;
-      dealt[slots] = cost;
+      if (left > 1 && !(cost < distributed[slots])) continue;
+      distributed[slots] = cost;
       left_slots_[place(index, slots - 1)] = left;
     }
   }
-  costs[0] = dealt[rules_.width] + rules_.visit_cost * area + rules_.storage_cost;
+  costs[0] = distributed[rules_.width] + rules_.visit_cost * area + rules_.storage_cost;
 
   Primitives inside;
   const bool fits = left_fits && right_fits && gather(index, inside);
@@ -47,7 +47,7 @@ bool Collapse::choose(std::uint32_t index, int parallel_levels) {
     leaf_sizes_[index] = inside.size();
   }
   for (int slots = 2; slots < rules_.width; ++slots) {
-    costs[slots - 1] = min(dealt[slots], costs[slots - 2]);
+    costs[slots - 1] = min(distributed[slots], costs[slots - 2]);
   }
   return fits;
 }
@@ -68,11 +68,11 @@ Collapse::Primitives Collapse::primitives(std::uint32_t leaf) const {
   return primitives;
 }
 
-// Shares two or more slots between the node's children.
-void Collapse::deal(std::uint32_t index, int slots, Children& children) const {
+// Distributes two or more slots between the node's children.
+void Collapse::distribute(std::uint32_t index, int slots, Children& children) const {
   const auto fill = [&](std::uint32_t child, int share) {
     while (share > 1 && !(costs_[place(child, share)] < costs_[place(child, share - 1)])) --share;
-    share == 1 ? children.push_back(child) : deal(child, share, children);
+    share == 1 ? children.push_back(child) : distribute(child, share, children);
   };
   const int left_slots = left_slots_[place(index, slots - 1)];
   fill(tree_->nodes[index].left, left_slots);
@@ -81,7 +81,7 @@ void Collapse::deal(std::uint32_t index, int slots, Children& children) const {
 
 Collapse::Children Collapse::children(std::uint32_t node) const {
   Children children;
-  deal(node, rules_.width, children);
+  distribute(node, rules_.width, children);
 
   // A far ray can hit an unused slot of a Node4, which then repeats the last child. Repeating inner nodes level after
   // level would take exponential time, so a node without leaves is filled up, even where that costs a little.

@@ -1,5 +1,5 @@
-// Choosing which nodes of a binary tree become leaves, which become wide nodes and which vanish, at the least cost by
-// the surface-area heuristic.
+// Choosing which nodes of a binary tree become leaves, which become wide nodes and which are removed, at the least cost
+// by the surface-area heuristic.
 //
 // Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017),
 // section 3.
@@ -47,7 +47,7 @@ class Collapse {
 
   bool choose(std::uint32_t index, int parallel_levels);
   bool gather(std::uint32_t index, Primitives& primitives) const;
-  void deal(std::uint32_t index, int slots, Children& children) const;
+  void distribute(std::uint32_t index, int slots, Children& children) const;
 
   const BinaryTree* tree_;
   CollapseRules rules_;

@@ -1,4 +1,4 @@
-// What the top-down builder sorts, and passes over many of them whose result does not depend on the threads.
+// The primitive references that the top-down builder partitions, and deterministic parallel passes over them.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// Making an array of many megabytes. Most of that time goes to page faults, which one thread would take one by one.
+// Allocates large arrays quickly. Most of the time goes to page faults, so all threads share them.
 #pragma once
 
 #include <cstddef>

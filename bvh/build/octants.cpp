@@ -20,28 +20,28 @@ Collapse::Children by_octant(const BinaryTree& tree, const Collapse::Children& c
   }
 
   // For each set of slots, the best way to fill it with the first children.
-  struct Filling {
+  struct Assignment {
     float gain;
     int last_slot;
   };
-  std::array<Filling, 1U << slots> best{};
+  std::array<Assignment, 1U << slots> best{};
   for (std::uint32_t set = 1; set < best.size(); ++set) {
     const auto& last_gains = gains[std::popcount(set) - 1];
-    Filling filling{-infinity, std::countr_zero(set)};
+    Assignment assignment{-infinity, std::countr_zero(set)};
     for (std::uint32_t rest = set; rest != 0; rest &= rest - 1) {
       const int slot = std::countr_zero(rest);
       const float gain = best[set ^ 1U << slot].gain + last_gains[slot];
-      if (gain > filling.gain) filling = {gain, slot};
+      if (gain > assignment.gain) assignment = {gain, slot};
     }
-    best[set] = filling;
+    best[set] = assignment;
   }
 
-  Collapse::Children dealt(slots, no_index);
+  Collapse::Children assigned(slots, no_index);
   for (std::uint32_t set = best.size() - 1; set != 0; set ^= 1U << best[set].last_slot) {
     const std::size_t child = std::popcount(set) - 1;
-    if (child < children.size()) dealt[best[set].last_slot] = children[child];
+    if (child < children.size()) assigned[best[set].last_slot] = children[child];
   }
-  return dealt;
+  return assigned;
 }
 
 }  // namespace warpath::bvh

@@ -1,4 +1,4 @@
-// Dealing the children of a Node8 to its slots, so that a fixed order for each octant is roughly front to back.
+// Assigns the children of a Node8 to its slots, so that a fixed order for each octant is roughly front to back.
 //
 // Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017).
 #pragma once
@@ -8,7 +8,7 @@
 namespace warpath::bvh {
 
 // The child in each of the eight slots, or no_index. Bits 0, 1 and 2 of a slot stand for the upper side along x, y and
-// z. Of all ways to deal them, this one has the children's centres furthest towards their slots' corners, in sum.
+// z. The assignment maximises the sum of the children's offsets towards their slots' corners.
 Collapse::Children by_octant(const BinaryTree& tree, const Collapse::Children& children);
 
 }  // namespace warpath::bvh

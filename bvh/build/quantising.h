@@ -22,7 +22,7 @@ inline constexpr double margin = Grid::quantum_margin;
 inline constexpr std::uint32_t last_plane = 255;
 
 // Far enough above the denormals that a quantum times an inverse direction keeps its precision.
-inline constexpr double least_quantum = 0x1p-80;
+inline constexpr double min_quantum = 0x1p-80;
 
 WARPATH_FUNCTION float round_down(double value) {
   const auto nearest = static_cast<float>(value);
@@ -32,7 +32,7 @@ WARPATH_FUNCTION float round_down(double value) {
 // Takes the finest quantum that spans the boxes from a rounded origin. The later axes' quanta must be set already.
 WARPATH_FUNCTION float choose_grid(const Box& all, int axis, Grid& grid) {
   const std::uint32_t later = grid.quanta;
-  const double wanted = fmax((double{all.upper[axis]} - all.lower[axis]) / last_plane, least_quantum);
+  const double wanted = fmax((double{all.upper[axis]} - all.lower[axis]) / last_plane, min_quantum);
   constexpr int lowest_bit = 31 - Grid::quantum_bits;
   for (auto field = bits_as<std::uint32_t>(static_cast<float>(wanted)) >> lowest_bit;; ++field) {
     grid.quanta = later | field << (lowest_bit - Grid::quantum_bits * axis);

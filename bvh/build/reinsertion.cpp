@@ -6,13 +6,13 @@
 namespace warpath::bvh {
 namespace {
 
-// The moves of a pass are serial.
-constexpr std::size_t most_moving = 1U << 19;
+// Limited because the moves of a pass are applied serially.
+constexpr std::size_t max_candidates = 1U << 19;
 
 // Bounds a search among boxes that all overlap, where nothing can be pruned.
-constexpr int most_search_steps = 1024;
+constexpr int max_search_steps = 1024;
 
-// Making `node` the sibling of `target`.
+// Makes `node` the sibling of `target`.
 struct Move {
   std::uint32_t node = no_index;
   std::uint32_t target = no_index;
@@ -44,7 +44,7 @@ class Reinsertion {
     return moved;
   }
 
-  // The largest nodes, in the order of their indices. Going down from the root finds them without a look at the rest.
+  // The largest nodes, in the order of their indices. A best-first descent finds them without visiting the rest.
   std::vector<std::uint32_t> largest_nodes(std::size_t count) const {
     std::vector<std::uint32_t> found;
     std::vector<std::pair<float, std::uint32_t>> heap{{0.0F, root_}};
@@ -85,7 +85,7 @@ class Reinsertion {
     Box box;
     float area;
     Move best;
-    int steps_left = most_search_steps;
+    int steps_left = max_search_steps;
   };
 
   // `gain` is what taking the node out has saved, less what the ancestors of `target` grow by.
@@ -131,7 +131,7 @@ class Reinsertion {
     return false;
   }
 
-  // The node takes its parent along. Returns the change in the tree's area.
+  // The node's parent moves with it. Returns the change in the tree's area.
   double relocate(std::uint32_t node, std::uint32_t target) {
     const std::uint32_t parent = parents_[node];
     replace(parent, sibling(node));
@@ -177,8 +177,8 @@ class Reinsertion {
 void reinsert_subtrees(BinaryTree& tree, int max_depth, const ReinsertionEffort& effort, const std::stop_token& stop) {
   if (tree.nodes.empty()) return;
   Reinsertion reinsertion(tree, max_depth);
-  const auto share = static_cast<std::size_t>(effort.moving_share * static_cast<double>(tree.nodes.size()));
-  const auto candidates = reinsertion.largest_nodes(std::clamp<std::size_t>(share, 256, most_moving));
+  const auto share = static_cast<std::size_t>(effort.candidate_share * static_cast<double>(tree.nodes.size()));
+  const auto candidates = reinsertion.largest_nodes(std::clamp<std::size_t>(share, 256, max_candidates));
   for (int pass = 0; pass < effort.passes; ++pass) {
     if (!reinsertion.run_pass(candidates, stop)) break;
   }

@@ -1,4 +1,4 @@
-// What all builders hold to, on the CPU and the GPU: the price of a node, the bytes allowed, and a triangle's record.
+// Shared by the CPU and GPU builders: the cost of a node, the memory limit, and a triangle's record.
 #pragma once
 
 #include "bvh/build/tree.h"

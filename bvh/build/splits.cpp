@@ -5,7 +5,7 @@
 namespace warpath::bvh {
 namespace {
 
-// Small nodes are the many, and clearing and sweeping bins is most of their cost.
+// Most nodes are small, and clearing and sweeping the bins is most of their cost.
 constexpr std::size_t small_node = 16;
 constexpr int few_bins = 8;
 constexpr int many_bins = 32;
@@ -78,13 +78,13 @@ ObjectSplit object_split(std::span<const Fragment> fragments, const Box& centers
   return split;
 }
 
-// The walls between the bins of one axis. The grid only guesses a bin: comparing with the walls decides, so that
+// The planes between the bins of one axis. The grid only guesses a bin: comparing with the planes decides, so that
 // binning agrees with `apply`.
 template <int bins>
-struct Walls {
+struct BinPlanes {
   std::array<float, bins - 1> positions;
 
-  Walls(const Box& box, int axis) {
+  BinPlanes(const Box& box, int axis) {
     for (int i = 1; i < bins; ++i) {
       positions[i - 1] = mix(box.lower[axis], box.upper[axis], static_cast<float>(i) / bins);
     }
@@ -111,13 +111,13 @@ template <int bins>
 SpatialSplit spatial_split(std::span<const Fragment> fragments, const Box& box, std::size_t budget,
                            const Clipper& clip) {
   const BinGrid grid = BinGrid::over(box, bins);
-  const std::array<Walls<bins>, 3> walls{{{box, 0}, {box, 1}, {box, 2}}};
+  const std::array<BinPlanes<bins>, 3> bin_planes{{{box, 0}, {box, 1}, {box, 2}}};
   const auto add = [&](ChoppedBins<bins>& sum, const Fragment& fragment) {
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
       const float upper = fragment.box.upper[axis];
-      const int last = walls[axis].last_bin(upper, grid.bin(upper, axis));
-      const int first = walls[axis].first_bin(fragment.box.lower[axis], last);
+      const int last = bin_planes[axis].last_bin(upper, grid.bin(upper, axis));
+      const int first = bin_planes[axis].first_bin(fragment.box.lower[axis], last);
       auto& row = sum.axes[axis];
       ++row[first].entries;
       ++row[last].exits;
@@ -125,14 +125,14 @@ SpatialSplit spatial_split(std::span<const Fragment> fragments, const Box& box, 
         row[first].box.grow(fragment.box);
         continue;
       }
-      const auto planes = std::span(walls[axis].positions).subspan(first, last - first);
+      const auto planes = std::span(bin_planes[axis].positions).subspan(first, last - first);
       clip(fragment, axis, planes, std::span(sum.pieces).first(planes.size() + 1));
       for (int i = first; i <= last; ++i) row[i].box.grow(sum.pieces[i - first]);
     }
   };
   SpatialSplit split;
   const int first_right_bin = accumulate<ChoppedBins<bins>>(fragments, add).sweep(fragments.size() + budget, split);
-  if (split.found()) split.position = walls[split.axis].positions[first_right_bin - 1];
+  if (split.found()) split.position = bin_planes[split.axis].positions[first_right_bin - 1];
   return split;
 }
 

@@ -1,4 +1,4 @@
-// Finding the cheapest way to part a node's fragments in two, by the surface-area heuristic over bins.
+// Finding the cheapest way to partition a node's fragments, by the surface-area heuristic over bins.
 //
 // Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007).
 // Stich, Friedrich and Dietrich, "Spatial Splits in Bounding Volume Hierarchies" (2009).
@@ -68,7 +68,7 @@ struct Halves {
   std::vector<Fragment> left, right;
 };
 
-// Cuts at most `budget` fragments, and leaves whole those that are cheaper so ("unsplitting"). A half may be empty.
+// Cuts at most `budget` fragments, and leaves whole those that cost less uncut ("unsplitting"). A half may be empty.
 Halves apply(const SpatialSplit& split, std::span<const Fragment> fragments, std::size_t budget, const Clipper& clip);
 
 }  // namespace warpath::bvh

@@ -1,4 +1,4 @@
-// Building a tree on the CPU that may turn out not to be needed.
+// A CPU build that can be cancelled.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace warpath::bvh {
 
-// As the other build_tree, but gives nothing, and soon, once a stop is requested.
+// As the other build_tree, but returns nothing soon after a stop is requested.
 std::optional<Tree> build_tree(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances,
                                Layout layout, Builder builder, const std::stop_token& stop);
 

@@ -7,9 +7,9 @@ namespace warpath::bvh {
 namespace {
 
 // Spatial splits are tried where the sides of the object split overlap by this share of the root's area.
-constexpr float least_overlap = 1e-5F;
+constexpr float min_overlap = 1e-5F;
 
-constexpr std::size_t least_parallel_fragments = 256;
+constexpr std::size_t min_parallel_fragments = 256;
 
 struct Summary {
   Box box;
@@ -39,7 +39,7 @@ struct Group {
 
 using Groups = std::pair<Group, Group>;
 
-Groups take_over(Halves halves, Group& parent) {
+Groups adopt(Halves halves, Group& parent) {
   parent.storage = std::vector<Fragment>();
   return {Group(std::move(halves.left)), Group(std::move(halves.right))};
 }
@@ -48,17 +48,16 @@ Groups cut_at(std::size_t left_count, const Group& group) {
   return {Group(group.fragments.first(left_count)), Group(group.fragments.subspan(left_count))};
 }
 
-Groups part_by_object(const ObjectSplit& split, Group& group) {
+Groups partition_by_object(const ObjectSplit& split, Group& group) {
   const auto goes_left = [&](const Fragment& fragment) { return split.goes_left(fragment); };
   if (group.fragments.size() > 16 * fragments_per_task) {
-    return take_over({select(group.fragments, 0, goes_left), select(group.fragments, 0, std::not_fn(goes_left))},
-                     group);
+    return adopt({select(group.fragments, 0, goes_left), select(group.fragments, 0, std::not_fn(goes_left))}, group);
   }
   std::ranges::partition(group.fragments, goes_left);
   return cut_at(split.left.count, group);
 }
 
-Groups part_at_median(const Box& centers, Group& group) {
+Groups partition_at_median(const Box& centers, Group& group) {
   const Vec3 extent = centers.extent();
   const float longest = max_component(extent);
   const int axis = extent.x == longest ? 0 : extent.y == longest ? 1 : 2;
@@ -75,9 +74,9 @@ float overlap_area(const Split& split) {
   return overlap.empty() ? 0 : overlap.half_area();
 }
 
-// A subtree's claim on the budget. Large fragments are the ones worth cutting, and it takes a number of cuts that grows
-// with their length. Lengths count in whole steps of the parent's, so that the sum is exact.
-std::uint64_t demand(std::span<const Fragment> fragments, const Box& parent) {
+// A subtree's weight when the split budget is divided. Large fragments are the ones worth cutting, and it takes a
+// number of cuts that grows with their length. Lengths count in whole steps of the parent's, so that the sum is exact.
+std::uint64_t split_weight(std::span<const Fragment> fragments, const Box& parent) {
   struct Total {
     std::uint64_t steps = 0;
     void merge(const Total& other) { steps += other.steps; }
@@ -92,7 +91,7 @@ std::uint64_t demand(std::span<const Fragment> fragments, const Box& parent) {
 class TopDown {
  public:
   TopDown(std::span<BinaryNode> nodes, const Clipper& clip, const Box& scene, const std::stop_token& stop)
-      : nodes_(nodes), clip_(clip), stop_(stop), least_overlap_area_(least_overlap * scene.half_area()) {}
+      : nodes_(nodes), clip_(clip), stop_(stop), min_overlap_area_(min_overlap * scene.half_area()) {}
 
   // The subtree takes the 2 x (fragments + budget) - 1 nodes from `index` on, so no task waits for another's count.
   void build(std::uint32_t index, Group group, std::size_t budget, int levels) const {
@@ -103,7 +102,7 @@ class TopDown {
     }
     if (stop_.stop_requested()) return;
     const Summary summary = summarize(group.fragments);
-    Groups sides = part(group, summary, budget, levels);
+    Groups sides = partition(group, summary, budget, levels);
     const std::size_t left_count = sides.first.fragments.size();
     budget -= left_count + sides.second.fragments.size() - count;
     const std::size_t left_budget = left_share(budget, sides, summary.box);
@@ -111,44 +110,44 @@ class TopDown {
     const auto right_index = static_cast<std::uint32_t>(index + 2 * (left_count + left_budget));
     nodes_[index] = {summary.box, index + 1, right_index};
     run_both(
-        count >= least_parallel_fragments, [&] { build(index + 1, std::move(sides.first), left_budget, levels - 1); },
+        count >= min_parallel_fragments, [&] { build(index + 1, std::move(sides.first), left_budget, levels - 1); },
         [&] { build(right_index, std::move(sides.second), budget - left_budget, levels - 1); });
   }
 
  private:
-  // A split stands only if halving could still finish each side in the levels that remain.
+  // A split is accepted only if median splits could finish both sides within the remaining depth.
   static bool fits(std::size_t left, std::size_t right, int levels) {
     return left > 0 && right > 0 && std::max(left, right) <= std::uint64_t{1} << (levels - 1);
   }
 
   static std::size_t left_share(std::size_t budget, const Groups& sides, const Box& box) {
     if (budget == 0) return 0;
-    const auto left = static_cast<double>(demand(sides.first.fragments, box));
-    const auto right = static_cast<double>(demand(sides.second.fragments, box));
+    const auto left = static_cast<double>(split_weight(sides.first.fragments, box));
+    const auto right = static_cast<double>(split_weight(sides.second.fragments, box));
     return std::llround(static_cast<double>(budget) * (left / (left + right)));
   }
 
-  Groups part(Group& group, const Summary& summary, std::size_t budget, int levels) const {
+  Groups partition(Group& group, const Summary& summary, std::size_t budget, int levels) const {
     if (group.fragments.size() == 2 && budget == 0) return cut_at(1, group);
     const ObjectSplit object = find_object_split(group.fragments, summary.centers, budget > 0);
     // Where all centres coincide, a useful plane cuts nearly every fragment.
     const bool affordable = budget >= (object.found() ? 1 : group.fragments.size());
-    if (affordable && (object.found() ? overlap_area(object) : summary.box.half_area()) > least_overlap_area_) {
+    if (affordable && (object.found() ? overlap_area(object) : summary.box.half_area()) > min_overlap_area_) {
       const float cost_to_beat = min(object.cost, summary.box.half_area() * static_cast<float>(group.fragments.size()));
       const SpatialSplit spatial = find_spatial_split(group.fragments, summary.box, budget, clip_);
       if (spatial.cost < cost_to_beat) {
         Halves halves = apply(spatial, group.fragments, budget, clip_);
-        if (fits(halves.left.size(), halves.right.size(), levels)) return take_over(std::move(halves), group);
+        if (fits(halves.left.size(), halves.right.size(), levels)) return adopt(std::move(halves), group);
       }
     }
-    if (fits(object.left.count, object.right.count, levels)) return part_by_object(object, group);
-    return part_at_median(summary.centers, group);
+    if (fits(object.left.count, object.right.count, levels)) return partition_by_object(object, group);
+    return partition_at_median(summary.centers, group);
   }
 
   std::span<BinaryNode> nodes_;
   const Clipper& clip_;
   const std::stop_token& stop_;
-  float least_overlap_area_;
+  float min_overlap_area_;
 };
 
 }  // namespace

@@ -6,6 +6,17 @@
 #include "bvh/build/top_down.h"
 
 namespace warpath::bvh {
+namespace {
+
+bool any_dynamic(std::span<const SourceInstance> instances) {
+  return std::ranges::any_of(instances, &SourceInstance::dynamic);
+}
+
+}  // namespace
+
+std::shared_ptr<const MeshRoots> keep_mesh_roots(std::span<const SourceInstance> instances, MeshRoots meshes) {
+  return any_dynamic(instances) ? std::make_shared<MeshRoots>(std::move(meshes)) : nullptr;
+}
 
 std::vector<PlacementRecord> placements_of(std::span<const SourceInstance> instances) {
   std::vector<PlacementRecord> placements(instances.size());
@@ -14,12 +25,12 @@ std::vector<PlacementRecord> placements_of(std::span<const SourceInstance> insta
 }
 
 template <typename Node>
-TopLevel<Node>::TopLevel(std::span<const SourceInstance> instances, std::span<const std::vector<Box>> outlines,
+TopLevel<Node>::TopLevel(std::span<const SourceInstance> instances, std::span<const std::vector<Box>> mesh_boxes,
                          Builder builder)
     : instances_(instances) {
   std::vector<Fragment> fragments(checked_rows(instances.size()));
   tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(instances.size()), [&](std::uint32_t i) {
-    const std::vector<Box>& boxes = outlines[instances[i].mesh];
+    const std::vector<Box>& boxes = mesh_boxes[instances[i].mesh];
     fragments[i] = boxes.empty() ? Fragment{{}, no_index} : Fragment{instance_bounds(boxes, instances[i].placement), i};
   });
   std::erase_if(fragments, [](const Fragment& fragment) { return fragment.primitive == no_index; });
@@ -27,13 +38,21 @@ TopLevel<Node>::TopLevel(std::span<const SourceInstance> instances, std::span<co
 
   binary_ = build_top_down(std::move(fragments), max_top_depth);
   reinsert_subtrees(binary_, max_top_depth, effort_of(builder));
-  emission_.emplace(Collapse(binary_, {Node::width, 1, visit_cost<Node>, 0}), rows_of<InstanceRecord>);
+  serializer_.emplace(Collapse(binary_, {Node::width, 1, visit_cost<Node>, 0}), rows_of<InstanceRecord>);
+}
+
+// A tree has fewer inner nodes than leaves, and each inner node's block of children is padded at most once.
+template <typename Node>
+std::uint32_t TopLevel<Node>::rows() const {
+  if (!serializer_ || !any_dynamic(instances_)) return used_rows();
+  static_assert(rows_of<InstanceRecord> == 1 && rows_of<Node> % node_alignment<Node> == 0);
+  return checked_rows(std::uint64_t{rows_of<Node> + node_alignment<Node>} * instances_.size());
 }
 
 template <typename Node>
 Reference TopLevel<Node>::write(Row* rows, std::span<const Reference> roots) const {
-  if (!emission_) return instances_.empty() && !roots.empty() ? roots.front() : no_reference;
-  return emission_->write(rows, 0, [&](const auto& leaf, Row* row) {
+  if (!serializer_) return instances_.empty() && !roots.empty() ? roots.front() : no_reference;
+  return serializer_->write(rows, 0, [&](const auto& leaf, Row* row) {
     const InstanceRecord record{leaf.front(), roots[instances_[leaf.front()].mesh]};
     std::memcpy(row, &record, offsetof(InstanceRecord, root) + sizeof record.root);  // the padding stays zero
   });
@@ -42,5 +61,15 @@ Reference TopLevel<Node>::write(Row* rows, std::span<const Reference> roots) con
 template class TopLevel<Node2>;
 template class TopLevel<Node4>;
 template class TopLevel<Node8>;
+
+Tree rebuild_top_level(const MeshRoots& meshes, std::span<const SourceInstance> instances) {
+  Tree tree{.layout = meshes.layout, .placements = placements_of(instances)};
+  with_node_of(meshes.layout, [&]<typename Node>(Node) {
+    const TopLevel<Node> top(instances, meshes.boxes, Builder::sah);
+    tree.rows.resize(top.used_rows());
+    tree.root = top.write(tree.rows.data(), meshes.roots);
+  });
+  return tree;
+}
 
 }  // namespace warpath::bvh

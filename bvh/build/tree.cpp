@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "bvh/build/bounds.h"
-#include "bvh/build/emission.h"
 #include "bvh/build/large_array.h"
 #include "bvh/build/reinsertion.h"
 #include "bvh/build/rules.h"
+#include "bvh/build/serializer.h"
 #include "bvh/build/stoppable.h"
 #include "bvh/build/top_down.h"
 #include "bvh/build/top_level.h"
@@ -48,38 +48,39 @@ BinaryTree build_binary(const SourceMesh& mesh, Builder builder, const std::stop
   return tree;
 }
 
-// A tree on its way to the rows. It stays where it is, since `emission` points to `binary`.
+// One mesh's tree before it is serialised. It must not be moved, since `serializer` points to `binary`.
 template <typename Node>
-struct Part {
+struct MeshBuild {
   BinaryTree binary;
-  std::optional<Emission<Node>> emission;  // none if there are no primitives
+  std::optional<Serializer<Node>> serializer;  // none if there are no primitives
   std::uint32_t first_row = 0;
 
-  std::uint32_t rows() const { return emission ? emission->rows() : 0; }
+  std::uint32_t rows() const { return serializer ? serializer->rows() : 0; }
 };
 
-// Charges more and more for storing a node, which gives up the least useful ones first. Returns whether that sufficed.
+// Raises the storage cost of a node until the tree is within its memory limit, which removes the least useful nodes
+// first. Returns whether it got there.
 template <typename Node>
-bool collapse_to_fit(Part<Node>& part, std::size_t triangles, const std::stop_token& stop) {
+bool collapse_to_fit(MeshBuild<Node>& build, std::size_t triangles, const std::stop_token& stop) {
   CollapseRules rules{Node::width, Node::max_leaf_size, visit_cost<Node>, 0};
   for (int attempt = 0; attempt < 10 && !stop.stop_requested(); ++attempt) {
-    part.emission.reset();
-    part.emission.emplace(Collapse(part.binary, rules), rows_of<TriangleRecord>);
-    if (part.rows() * sizeof(Row) <= max_bytes_per_triangle<Node> * triangles) return true;
-    rules.storage_cost =
-        attempt == 0 ? part.emission->collapse().cost() / static_cast<float>(64 * triangles) : 4 * rules.storage_cost;
+    build.serializer.reset();
+    build.serializer.emplace(Collapse(build.binary, rules), rows_of<TriangleRecord>);
+    if (build.rows() * sizeof(Row) <= max_bytes_per_triangle<Node> * triangles) return true;
+    rules.storage_cost = attempt == 0 ? build.serializer->collapse().cost() / static_cast<float>(64 * triangles)
+                                      : 4 * rules.storage_cost;
   }
   return false;
 }
 
 template <typename Node>
-void prepare_mesh(const SourceMesh& mesh, Builder builder, const std::stop_token& stop, Part<Node>& part) {
+void prepare_mesh(const SourceMesh& mesh, Builder builder, const std::stop_token& stop, MeshBuild<Node>& build) {
   if (mesh.empty() || stop.stop_requested()) return;
   checked_rows(mesh.size() * rows_of<TriangleRecord>);
-  part.binary = build_binary(mesh, builder, stop);
+  build.binary = build_binary(mesh, builder, stop);
   if (stop.stop_requested()) return;
-  if (!collapse_to_fit(part, mesh.size(), stop) && builder != Builder::sah)
-    prepare_mesh(mesh, Builder::sah, stop, part);
+  if (!collapse_to_fit(build, mesh.size(), stop) && builder != Builder::sah)
+    prepare_mesh(mesh, Builder::sah, stop, build);
 }
 
 void write_triangles(const SourceMesh& mesh, const Collapse::Primitives& leaf, Row* destination) {
@@ -91,31 +92,32 @@ void write_triangles(const SourceMesh& mesh, const Collapse::Primitives& leaf, R
 }
 
 template <typename Node>
-void build(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances, Builder builder,
-           const std::stop_token& stop, Tree& tree) {
-  std::vector<Part<Node>> parts(meshes.size());
-  std::vector<std::vector<Box>> outlines(meshes.size());
+void build_levels(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances, Builder builder,
+                  const std::stop_token& stop, Tree& tree) {
+  std::vector<MeshBuild<Node>> builds(meshes.size());
+  std::vector<std::vector<Box>> mesh_boxes(meshes.size());
   tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
-    prepare_mesh(meshes[i], builder, stop, parts[i]);
-    if (parts[i].emission && !instances.empty()) outlines[i] = outline(parts[i].binary);
+    prepare_mesh(meshes[i], builder, stop, builds[i]);
+    if (builds[i].serializer && !instances.empty()) mesh_boxes[i] = covering_boxes(builds[i].binary);
   });
   if (stop.stop_requested()) return;
-  const TopLevel<Node> top(instances, outlines, builder);
+  const TopLevel<Node> top(instances, mesh_boxes, builder);
 
   std::uint32_t rows = top.rows();
-  for (Part<Node>& part : parts) {
-    part.first_row = rows;
-    rows = checked_rows(std::uint64_t{rows} + part.rows());
+  for (MeshBuild<Node>& build : builds) {
+    build.first_row = rows;
+    rows = checked_rows(std::uint64_t{rows} + build.rows());
   }
   resize_large(tree.rows, rows);
 
   std::vector<Reference> roots(meshes.size(), no_reference);
   tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
-    if (!parts[i].emission) return;
-    roots[i] = parts[i].emission->write(tree.rows.data(), parts[i].first_row,
-                                        [&](const auto& leaf, Row* row) { write_triangles(meshes[i], leaf, row); });
+    if (!builds[i].serializer) return;
+    roots[i] = builds[i].serializer->write(tree.rows.data(), builds[i].first_row,
+                                           [&](const auto& leaf, Row* row) { write_triangles(meshes[i], leaf, row); });
   });
   tree.root = top.write(tree.rows.data(), roots);
+  tree.mesh_roots = keep_mesh_roots(instances, {tree.layout, std::move(roots), std::move(mesh_boxes)});
 }
 
 }  // namespace
@@ -124,7 +126,7 @@ std::optional<Tree> build_tree(std::span<const SourceMesh> meshes, std::span<con
                                Layout layout, Builder builder, const std::stop_token& stop) {
   if (instances.empty() && !meshes.empty()) meshes = meshes.first(1);
   Tree tree{.layout = layout, .placements = placements_of(instances)};
-  with_node_of(layout, [&]<typename Node>(Node) { build<Node>(meshes, instances, builder, stop, tree); });
+  with_node_of(layout, [&]<typename Node>(Node) { build_levels<Node>(meshes, instances, builder, stop, tree); });
   if (stop.stop_requested()) return std::nullopt;
   return tree;
 }

@@ -1,6 +1,7 @@
 // Building the tree of a scene, on all of the CPU's cores. The result does not depend on the number of threads.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,14 @@ using SourceMesh = std::vector<SourceTriangle>;
 struct SourceInstance {
   std::uint32_t mesh;
   Placement placement;
+  bool dynamic = false;  // if any is, the tree is prepared for rebuild_top_level()
+};
+
+// What the top level needs to know about each mesh's tree.
+struct MeshRoots {
+  Layout layout = Layout::bvh4;
+  std::vector<Reference> roots;
+  std::vector<std::vector<Box>> boxes;  // a few that cover the mesh; none if it is empty
 };
 
 struct Tree {
@@ -48,6 +57,7 @@ struct Tree {
   std::vector<Row, tbb::cache_aligned_allocator<Row>> rows;
   std::vector<PlacementRecord> placements;  // one for each source instance, in order
   Reference root = no_reference;
+  std::shared_ptr<const MeshRoots> mesh_roots;  // null unless an instance is dynamic
 
   View view() const { return {rows.data(), placements.empty() ? nullptr : placements.data(), root}; }
 };
@@ -56,5 +66,10 @@ struct Tree {
 // Throws std::length_error if the tree would need more than `max_rows`.
 Tree build_tree(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances, Layout layout,
                 Builder builder);
+
+// Builds only the top level, for new placements of the instances that a tree was built with. The result's rows replace
+// that tree's first rows, which were reserved for the largest possible top level, and its placements and root replace
+// that tree's. The meshes' rows stay as they are.
+Tree rebuild_top_level(const MeshRoots& meshes, std::span<const SourceInstance> instances);
 
 }  // namespace warpath::bvh

@@ -13,8 +13,8 @@ namespace warpath::bvh {
 inline constexpr float extent_padding = 0x1p-19F;
 inline constexpr float coordinate_padding = 0x1p-22F;
 
-// The most boxes that stand for a mesh when its instances are bounded.
-inline constexpr std::uint32_t outline_boxes = 16;
+// An instance's bounds are computed from at most this many boxes of its mesh.
+inline constexpr std::uint32_t max_covering_boxes = 16;
 
 WARPATH_FUNCTION Box merged(Box a, const Box& b) {
   a.grow(b);

@@ -66,7 +66,7 @@ bool covers(const Box& box, const SourceMesh& mesh, const Placement& placement) 
   });
 }
 
-// Each of a Node8's masks says some things twice, and traversal relies on both.
+// A Node8's masks hold some bits twice, and traversal reads both copies.
 bool masks_agree(const Node8& node) {
   Node8 expected{};
   for (int slot = 0; slot < Node8::width; ++slot) {
@@ -205,7 +205,7 @@ class Validator {
       const auto [index, root] = view_.leaf<InstanceRecord>(leaf.reference);
       require(index < instances.size(), "instance", index, "does not exist");
       ++leaf_counts[index];
-      const auto& [mesh, placement] = instances[index];
+      const auto& [mesh, placement, dynamic] = instances[index];
       require(covers(leaf.box, meshes[mesh], placement), "instance", index, "sticks out of its box");
       const auto [known, is_new] = roots.emplace(mesh, root);
       require(known->second == root, "instance", index, "does not share its mesh's tree");

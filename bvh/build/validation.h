@@ -15,7 +15,7 @@ struct TreeStatistics {
 };
 
 struct Validation {
-  std::string fault;  // the first one found; empty if the tree is sound
+  std::string fault;  // the first one found; empty if the tree is valid
   TreeStatistics statistics;
 };
 

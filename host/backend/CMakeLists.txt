@@ -1,1 +1,1 @@
-warpath_add_library(warpath_backend warpath_compile warpath_kernels)
+warpath_add_library(warpath_backend warpath_compile warpath_kernels nlohmann_json::nlohmann_json)

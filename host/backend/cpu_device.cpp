@@ -11,20 +11,10 @@
 
 #include "host/backend/cpu_kernels.h"
 #include "host/backend/device.h"
+#include "host/backend/tuning/options.h"
 
 namespace warpath {
 namespace {
-
-void refuse_launch_shape(const Tuning& tuning) {
-  const std::pair<const char*, bool> options[] = {{"`Tuning::block`", tuning.block.has_value()},
-                                                  {"`Tuning::blocks_per_sm`", tuning.blocks_per_sm.has_value()},
-                                                  {"`Tuning::registers`", tuning.registers.has_value()},
-                                                  {"`Tuning::stack`", tuning.stack == StackPlace::shared},
-                                                  {"`Tuning::shading_warps`", tuning.shading_warps.has_value()}};
-  for (const auto& [option, given] : options) {
-    if (given) throw Error(fmt::format("{} shapes a GPU's launch, and this is the CPU; leave it out", option));
-  }
-}
 
 class CpuDevice final : public Device {
  public:
@@ -55,7 +45,7 @@ class CpuDevice final : public Device {
   std::vector<Allocation> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
 
   ChosenKernel choose_kernel(const KernelRequest& request) override {
-    refuse_launch_shape(request.tuning);
+    require_options_of_device(request.tuning, false);
     const int threads = request.tuning.threads.value_or(threads_);
     const Entries entries = cpu_entries(request.scheduler, request.layout);
     const auto shared_bytes =

@@ -11,6 +11,7 @@
 #include <warpath/names.h>
 
 #include "host/backend/cuda_calls.h"
+#include "host/backend/tuning/options.h"
 #include "megakernel/launch/variants.h"
 
 namespace warpath {
@@ -117,12 +118,15 @@ std::vector<int> cuda_register_caps(bool exact, const KernelRequest& request) {
 
 ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest& request) {
   const Tuning& tuning = request.tuning;
-  if (tuning.threads) throw Error("`DeviceChoice::threads` changes no launch on a GPU; leave it out");
+  require_options_of_device(tuning, true);
   if (request.scheduler == Scheduler::grid && tuning.blocks_per_sm) {
     throw Error("`Tuning::blocks_per_sm`: under `Tuning::scheduler` grid the GPU places the blocks; leave one out");
   }
   if (request.scheduler == Scheduler::exchange && gpu.compute_capability < 70) {
     throw Error("`Tuning::scheduler` exchange needs a GPU from sm_70 up; leave it out");
+  }
+  if (request.scheduler == Scheduler::cooperative && attribute_of(gpu.index, cudaDevAttrCooperativeLaunch) == 0) {
+    throw Error("`Tuning::scheduler` cooperative: this GPU or its driver has no cooperative launch; use wavefront");
   }
   const Variant& variant = find_variant(exact, request);
   const Entries& entries = variant.kernels.entries;

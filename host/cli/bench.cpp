@@ -104,14 +104,14 @@ void add_bench(CLI::App& program, Console& console) {
   CLI::App& command = add_command(program, console, "bench", "Time traversal alone, by layout, form and kind of ray");
   add_names(
       command, "--bvh", names_of(TreeLayout{}), [&plan](TreeLayout layout) { plan.layouts.insert(layout); },
-      "Layouts, separated by commas (all)")
+      "BVH layouts, separated by commas (default: all)")
       ->delimiter(',')
       ->take_all();
-  add_choice<TreeBuilder>(command, "--builder", plan.builder, "auto takes sbvh");
-  add_count(command, "--repeats", plan.repeats, "Timed launches of each layout and form (9)");
+  add_choice<TreeBuilder>(command, "--builder", plan.builder, "BVH builder (default auto, which is sbvh here)");
+  add_count(command, "--repeats", plan.repeats, "Timed launches of each layout and form (default 9)");
   add_scene_options(command, arguments->scene);
   command.get_option("--spp")->description(
-      "Rays of each kind for a pixel (8 million in all on a GPU; fewer on the CPU)");
+      "Rays of each kind per pixel (default: 8 million in all on a GPU, fewer on the CPU)");
   add_device_options(command, arguments->device);
   command.callback([arguments, &console] { run(*arguments, console); });
 }

@@ -2,53 +2,45 @@
 
 #include <nlohmann/json.hpp>
 
+#include <warpath/choices.h>
+
 #include "host/cli/options.h"
 
 namespace warpath::cli {
 
 void add_tuning_options(CLI::App& command, Tuning& tuning) {
-  command.option_defaults()->group("Tuning (changes no bit of the image)");
-  add_choice<Scheduler>(command, "--scheduler", tuning.scheduler, "How paths are given to threads (persistent)");
-  add_choice<Loop>(command, "--loop", tuning.loop, "The form of the traversal loop (while-while)");
-  add_choice<TreeLayout>(command, "--bvh", tuning.layout, "The tree's layout (bvh4)");
-  add_choice<TreeBuilder>(command, "--builder", tuning.builder,
-                          "auto starts on a quick tree (gpu, or else sah), and takes sbvh if the render repays it");
-  command.add_flag("--classic", tuning.classic, "Aila and Laine's rules: no loop ends early, and no ray is replaced");
-  add_count(command, "--block", tuning.block, "Threads in a block");
-  add_count(command, "--blocks-per-sm", tuning.blocks_per_sm, "Resident blocks (all that fit)");
-  add_count(command, "--registers", tuning.registers, "The register cap, among those compiled");
-  add_choice<StackPlace>(command, "--stack", tuning.stack, "shared keeps its top in shared memory (by the kernel)");
-  add_count(command, "--paths", tuning.paths, "In flight, under the wavefront and cooperative schedulers");
-  add_count(command, "--batch", tuning.batch, "Jobs that a warp takes at once (32)");
-  add_count(command, "--lanes", tuning.lanes, "Lanes of a warp that take jobs (32)");
-  add_count(command, "--refill", tuning.refill, "A warp refills below this many live lanes; 1 waits for all");
-  add_count(command, "--shade", tuning.shade, "Hits wait for shading until this many lanes hold one");
-  add_count(command, "--leaf", tuning.leaf, "The node loop ends below this many searching lanes");
-  add_count(command, "--triangle", tuning.triangle, "The triangle loop ends below this many testing lanes");
-  add_count(command, "--shading-warps", tuning.shading_warps,
-            "Of a block, under the exchange scheduler: those that only shade");
+  command.option_defaults()->group("Tuning (never changes the image)");
+  for (const Axis axis : all_axes()) {
+    if (axis == Axis::threads) continue;  // it is among the device's options
+    const std::string name = "--" + name_of(axis);
+    const auto store = [&tuning, axis](int value) { set_choice(tuning, axis, value); };
+    if (axis == Axis::classic) {
+      command.add_flag(name, tuning.classic, help_of(axis));
+    } else if (value_names(axis).empty()) {
+      command.add_option_function<int>(name, store, help_of(axis))->type_name("N")->transform(without_leading_zeros);
+    } else {
+      add_names(command, name, value_names(axis), store, help_of(axis));
+    }
+  }
 }
 
 nlohmann::ordered_json to_json(const LaunchReport& launch) {
-  return {{"kernel", launch.kernel},
-          {"sms", launch.sms},
-          {"block", launch.block},
-          {"blocks_per_sm", launch.blocks_per_sm},
-          {"registers", launch.registers},
-          {"stack", name_of(launch.stack)},
-          {"spill_bytes", launch.spill_bytes},
-          {"shared_bytes", launch.shared_bytes},
-          {"occupancy", launch.occupancy},
-          {"limiter", launch.limiter},
-          {"calculator_block", launch.calculator_block},
-          {"paths", launch.paths},
-          {"batch", launch.batch},
-          {"lanes", launch.lanes},
-          {"refill", launch.refill},
-          {"shade", launch.shade},
-          {"leaf", launch.leaf},
-          {"triangle", launch.triangle},
-          {"shading_warps", launch.shading_warps}};
+  nlohmann::ordered_json json{{"kernel", launch.kernel},
+                              {"specialized", launch.specialized},
+                              {"sms", launch.sms},
+                              {"stack", name_of(launch.stack)},
+                              {"spill_bytes", launch.spill_bytes},
+                              {"shared_bytes", launch.shared_bytes},
+                              {"occupancy", launch.occupancy},
+                              {"limiter", launch.limiter},
+                              {"calculator_block", launch.calculator_block}};
+  for (const Axis axis : all_axes()) {
+    if (axis == Axis::threads || !value_names(axis).empty()) continue;
+    std::string key = name_of(axis);
+    std::ranges::replace(key, '-', '_');
+    json[key] = value_of(launch, axis);
+  }
+  return json;
 }
 
 }  // namespace warpath::cli

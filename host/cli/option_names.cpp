@@ -1,11 +1,20 @@
 #include "host/cli/option_names.h"
 
+#include <warpath/choices.h>
 #include <warpath/error.h>
 
 namespace warpath::cli {
+namespace {
+
+SettingNames with_tuning_options(SettingNames names) {
+  for (const Axis axis : all_axes()) names[setting_of(axis)] = "--" + name_of(axis);
+  return names;
+}
+
+}  // namespace
 
 std::string with_option_names(std::string_view message) {
-  static const SettingNames options{
+  static const SettingNames options = with_tuning_options({
       {"BenchPlan::repeats", "--repeats"},
       {"BenchPlan::samples", "--spp"},
       {"CompareOptions::flip = false", "--no-flip"},
@@ -48,24 +57,7 @@ std::string with_option_names(std::string_view message) {
       {"Staging::zoom", "--zoom"},
       {"Tour::cameras", "--cameras"},
       {"Tour::turntable", "--turntable"},
-      {"Tuning::batch", "--batch"},
-      {"Tuning::block", "--block"},
-      {"Tuning::blocks_per_sm", "--blocks-per-sm"},
-      {"Tuning::builder", "--builder"},
-      {"Tuning::classic", "--classic"},
-      {"Tuning::lanes", "--lanes"},
-      {"Tuning::layout", "--bvh"},
-      {"Tuning::leaf", "--leaf"},
-      {"Tuning::loop", "--loop"},
-      {"Tuning::paths", "--paths"},
-      {"Tuning::refill", "--refill"},
-      {"Tuning::registers", "--registers"},
-      {"Tuning::scheduler", "--scheduler"},
-      {"Tuning::shade", "--shade"},
-      {"Tuning::shading_warps", "--shading-warps"},
-      {"Tuning::stack", "--stack"},
-      {"Tuning::triangle", "--triangle"},
-  };
+  });
   return rename_settings(message, options);
 }
 

@@ -37,7 +37,9 @@ struct Arguments {
   std::optional<std::string> save;  // empty for the default file
 };
 
-// An option as the user gave it, on the command line or in a --config file.
+std::string joined(const Words& words, const char* separator) { return fmt::format("{}", fmt::join(words, separator)); }
+
+// Appends an option as the user gave it, on the command line or in a --config file.
 void repeat(const CLI::Option& option, Words& words) {
   const std::string name = option.get_name();
   if (option.count() == 0 || option.get_positional() || name == "--size" || name == "--spp") return;
@@ -48,7 +50,7 @@ void repeat(const CLI::Option& option, Words& words) {
   // A TOML array arrives as several words, and so does a repeated option, of which the last counts.
   const Words parts = option.reduced_results();
   const bool is_array = parts.back().find(',') == std::string::npos && (name != "--env" || parts.size() == 3);
-  const std::string value = is_array ? CLI::detail::join(parts) : parts.back();
+  const std::string value = is_array ? joined(parts, ",") : parts.back();
   words.insert(words.end(), {name, value});
 }
 
@@ -172,20 +174,19 @@ void run(Arguments& arguments, Console& console) {
 
 void add_axes(CLI::App& command, Arguments& arguments) {
   command.remove_option(command.get_option("--threads"));
-  command.option_defaults()->group(
-      "Axes (each A,B,C or FROM:TO:STEP; see `render --help`; with none, a guided search)");
+  command.option_defaults()->group("Axes (each takes A,B,C or FROM:TO:STEP; with no axis, the search is guided)");
   for (const Axis axis : all_axes()) {
     if (axis == Axis::classic) continue;
     const auto read = [&arguments, axis](const Words& words) {
-      arguments.plan.axes[axis] = read_values(axis, CLI::detail::join(words));
+      arguments.plan.axes[axis] = read_values(axis, joined(words, ","));
     };
     Words names;
     for (const auto& entry : value_names(axis)) names.push_back(entry.first);
-    command.add_option_function<Words>("--" + name_of(axis), read)
-        ->type_name(names.empty() ? "N" : CLI::detail::join(names, "|"))
+    command.add_option_function<Words>("--" + name_of(axis), read, help_of(axis))
+        ->type_name(names.empty() ? "N" : joined(names, "|"))
         ->allow_extra_args(false);
   }
-  command.add_flag("--classic", arguments.classic, "Aila and Laine's design, in every point but the default");
+  command.add_flag("--classic", arguments.classic, "Trace as in Aila and Laine 2009, in every point but the default");
 }
 
 }  // namespace
@@ -193,17 +194,21 @@ void add_axes(CLI::App& command, Arguments& arguments) {
 void add_sweep(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = add_command(program, console, "sweep", "Find the fastest launch for a scene, and show why");
-  command.add_option("-o,--output", arguments->outputs, "A .csv, .json, .html or .svg; may be repeated")
+  command.add_option("-o,--output", arguments->outputs, "Report file: .csv, .json, .html or .svg; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
   const auto read_save = [arguments](const CLI::results_t& words) {
     arguments->save = words.empty() ? "" : words.back();
     return true;
   };
-  command.add_option("--save", read_save, "Store the best point for `render` (~/.config/warpath/profile.json)")
+  command
+      .add_option("--save", read_save,
+                  "Save the best point as a profile for `render` (default ~/.config/warpath/profile.json)")
       ->type_name("FILE")
       ->expected(0, 1);
-  command.add_option("--time-limit", arguments->plan.time_limit, "Seconds of measuring (guided: 30; on the CPU, 10)")
+  command
+      .add_option("--time-limit", arguments->plan.time_limit,
+                  "Time limit in seconds (default for a guided search: 30, or 10 on the CPU)")
       ->type_name("S");
   // A sweep always works this way, but takes them so that a line of `render` can be pasted.
   command.add_flag("--benchmark")->group("");
@@ -213,8 +218,9 @@ void add_sweep(CLI::App& program, Console& console) {
   add_scene_options(command, arguments->scene);
   const std::vector<CLI::Option*> options = command.get_options();
   arguments->picture_options.assign(options.begin() + static_cast<std::ptrdiff_t>(own_options), options.end());
-  command.get_option("--size")->description("In pixels (1280x720; on the CPU, 320x180)");
-  command.get_option("--spp")->description("Samples a pixel in each trial (for about 25 ms; on the CPU, 100 ms)");
+  command.get_option("--size")->description("Image size in pixels (default 1280x720, or 320x180 on the CPU)");
+  command.get_option("--spp")->description(
+      "Samples per pixel in each trial (default: enough for 25 ms, or 100 ms on the CPU)");
 
   add_device_options(command, arguments->device);
   add_axes(command, *arguments);

@@ -138,7 +138,7 @@ void check_reach(const CompiledGeometry& geometry) {
     for (const auto& [corners, id, filtered] : mesh)
       reach = max(max(reach, abs(corners.a)), max(abs(corners.b), abs(corners.c)));
   }
-  for (const auto& [mesh, placement] : geometry.instances) {
+  for (const auto& [mesh, placement, dynamic] : geometry.instances) {
     require_in_range(abs(placement.to_world) * reaches[mesh] + abs(placement.translation));
   }
 }

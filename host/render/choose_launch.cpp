@@ -73,7 +73,8 @@ WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel, const
 }  // namespace
 
 KernelRequest request_for(const Tuning& tuning, const Workload& workload) {
-  return {tuning.scheduler, workload.features,
+  const Scheduler automatic = tuning.shading_warps ? Scheduler::exchange : Scheduler::persistent;
+  return {tuning.scheduler == Scheduler::automatic ? automatic : tuning.scheduler, workload.features,
           tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4), tuning};
 }
 
@@ -83,7 +84,7 @@ ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& wor
   const WarpTuning tuning = choose_tuning(plan.tuning, kernel, workload);
   const bool has_queue = kernel.scheduler != Scheduler::grid && kernel.scheduler != Scheduler::exchange;
   LaunchReport report = kernel.report;
-  report.scheduler = plan.tuning.scheduler;
+  report.scheduler = kernel.scheduler;
   report.loop = tuning.if_if ? Loop::if_if : Loop::while_while;
   report.layout = request.layout;
   report.builder = choose_builder(device, plan, workload, request.layout);

@@ -55,7 +55,11 @@ std::optional<Clocks> Nvml::read_clocks() const {
   Clocks clocks{megahertz("nvmlDeviceGetClockInfo", sm_clock), megahertz("nvmlDeviceGetClockInfo", memory_clock)};
   if (clocks.sm_megahertz == 0) return std::nullopt;
   unsigned long long reasons = 0;
-  if (!call("nvmlDeviceGetCurrentClocksEventReasons", gpu_, &reasons)) clocks.throttling.insert("unknown");
+  // Drivers before 535 have only the second name, which later ones deprecate.
+  if (!call("nvmlDeviceGetCurrentClocksEventReasons", gpu_, &reasons) &&
+      !call("nvmlDeviceGetCurrentClocksThrottleReasons", gpu_, &reasons)) {
+    clocks.throttling.insert("unknown");
+  }
   for (const auto& [bit, name] : throttle_reasons) {
     if ((reasons & bit) != 0) clocks.throttling.insert(name);
   }

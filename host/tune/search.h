@@ -1,7 +1,7 @@
 // The guided search: coordinate descent from the default, for each design in turn.
 #pragma once
 
-#include "host/tune/track.h"
+#include "host/tune/trial_runner.h"
 
 namespace warpath::tune {
 
@@ -14,8 +14,8 @@ inline Choices persistent_while_while() {
   return {pick(Axis::scheduler, Scheduler::persistent), pick(Axis::loop, Loop::while_while)};
 }
 
-// `seconds` are shared out among the stages; what one leaves goes to the next.
-void search_gpu(Track& track, double seconds);
-void search_cpu(Track& track, double seconds);
+// `seconds` are divided among the stages. Time that one does not use goes to the next.
+void search_gpu(TrialRunner& runner, double seconds);
+void search_cpu(TrialRunner& runner, double seconds);
 
 }  // namespace warpath::tune

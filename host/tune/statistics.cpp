@@ -10,7 +10,7 @@ namespace tune {
 namespace {
 
 constexpr double unknown_deviation = 0.05;
-constexpr double least_deviation = 1e-4;
+constexpr double min_deviation = 1e-4;
 constexpr double normal_upper_quartile = 0.6745;
 constexpr double pooled_weight = 4;  // in trials
 constexpr double outlier_deviations = 5;
@@ -26,7 +26,7 @@ double pooled_deviation(std::span<const SweepPoint> points) {
   }
   if (steps.empty()) return unknown_deviation;
   std::ranges::sort(steps);
-  return std::max(least_deviation, steps[steps.size() / 2] / (normal_upper_quartile * std::numbers::sqrt2));
+  return std::max(min_deviation, steps[steps.size() / 2] / (normal_upper_quartile * std::numbers::sqrt2));
 }
 
 Estimate estimate(std::vector<double> seconds, double pooled) {

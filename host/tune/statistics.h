@@ -1,4 +1,4 @@
-// From a few timings to a time and its error. Errors are shares of the time.
+// Estimates a time and its error from a few trials. Errors are relative to the time.
 #pragma once
 
 #include <span>

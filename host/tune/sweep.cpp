@@ -16,7 +16,7 @@ namespace {
 
 constexpr double gpu_search_seconds = 30;
 constexpr double cpu_search_seconds = 10;
-constexpr double share_before_final = 0.85;
+constexpr double share_before_confirming = 0.85;
 
 std::string shell_word(const std::string& word) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@";
@@ -26,7 +26,7 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
-void measure_product(Track& track, const SweepPlan& plan) {
+void measure_product(TrialRunner& runner, const SweepPlan& plan) {
   std::vector<Choices> product(1);
   std::vector<Axis> longest_first;
   for (const auto& [axis, values] : plan.axes) {
@@ -36,76 +36,76 @@ void measure_product(Track& track, const SweepPlan& plan) {
     const auto shorter = [&](Axis other) { return plan.axes.at(other).size() < values.size(); };
     longest_first.insert(std::ranges::find_if(longest_first, shorter), axis);
   }
-  HeatMap& map = track.sweep().heat_map;
+  HeatMap& map = runner.sweep().heat_map;
   map.across = longest_first[0];
   if (longest_first.size() > 1) map.down = longest_first[1];
-  Field field{0};
+  Points points{0};
   for (const Choices& choices : product) {
-    field.push_back(track.enter(choices));
-    map.cells.push_back({choices.at(map.across), map.down ? choices.at(*map.down) : 0, field.back()});
+    points.push_back(runner.add_point(choices));
+    map.cells.push_back({choices.at(map.across), map.down ? choices.at(*map.down) : 0, points.back()});
   }
-  track.race(field, {.least = 3, .most = 8, .precision = track.sweep().machine.is_gpu ? 0.002 : 0.02});
+  runner.compare(points, {.min_trials = 3, .max_trials = 8, .precision = runner.sweep().machine.is_gpu ? 0.002 : 0.02});
 }
 
-void enter_calculator(Track& track) {
-  const SweepPoint* best = fastest(track.sweep());
+void add_calculator_point(TrialRunner& runner) {
+  const SweepPoint* best = fastest(runner.sweep());
   if (best == nullptr || best->launch.calculator_block == 0) return;
   Choices choices = best->choices;
   choices.erase(Axis::blocks_per_sm);
   choices[Axis::block] = best->launch.calculator_block;
-  track.sweep().calculator = track.enter(choices);
+  runner.sweep().calculator = runner.add_point(choices);
 }
 
 // The leaders, and every point that the findings will compare with the best.
-std::set<std::size_t> finalists(Track& track, std::size_t leaders) {
-  enter_calculator(track);
-  const Sweep& sweep = track.sweep();
-  Field ranked(sweep.points.size());
+std::set<std::size_t> finalists(TrialRunner& runner, std::size_t leaders) {
+  add_calculator_point(runner);
+  const Sweep& sweep = runner.sweep();
+  Points ranked(sweep.points.size());
   std::iota(ranked.begin(), ranked.end(), 0);
-  std::erase_if(ranked, [&](std::size_t index) { return !track[index].measured(); });
-  std::ranges::sort(ranked, std::greater(), [&](std::size_t index) { return track[index].msamples_per_s; });
+  std::erase_if(ranked, [&](std::size_t index) { return !runner[index].measured(); });
+  std::ranges::sort(ranked, std::greater(), [&](std::size_t index) { return runner[index].msamples_per_s; });
   ranked.resize(std::min(ranked.size(), leaders));
 
-  std::set<std::size_t> field(ranked.begin(), ranked.end());
-  field.insert({0, sweep.calculator.value_or(0)});
+  std::set<std::size_t> points(ranked.begin(), ranked.end());
+  points.insert({0, sweep.calculator.value_or(0)});
   std::vector<Choices> designs{persistent_while_while()};
   for (const auto& [name, scheduler] : value_names(Axis::scheduler)) designs.push_back({{Axis::scheduler, scheduler}});
   for (const Choices& design : designs) {
-    if (const SweepPoint* best = fastest(sweep, design)) field.insert(best - sweep.points.data());
+    if (const SweepPoint* best = fastest(sweep, design)) points.insert(best - sweep.points.data());
   }
-  return field;
+  return points;
 }
 
-// Fresh trials may drop the finalists below a point that was left out, which must then prove itself in the same way.
-void run_final(Track& track) {
-  const bool is_gpu = track.sweep().machine.is_gpu;
+// Times the best points again. If that drops them below another point, that one is timed again too.
+void confirm_leaders(TrialRunner& runner) {
+  const bool is_gpu = runner.sweep().machine.is_gpu;
   const StoppingRule rule = is_gpu ? StoppingRule{4, 12, 0.001, true} : StoppingRule{3, 5, 0.01, true};
-  std::set<std::size_t> proven;
-  for (int heat = 0; heat < (is_gpu ? 4 : 2); ++heat) {
-    Field field;
-    for (const std::size_t index : finalists(track, heat > 0 ? 1 : is_gpu ? 6 : 2)) {
-      if (proven.insert(index).second) field.push_back(index);
+  std::set<std::size_t> remeasured;
+  for (int round = 0; round < (is_gpu ? 4 : 2); ++round) {
+    Points points;
+    for (const std::size_t index : finalists(runner, round > 0 ? 1 : is_gpu ? 6 : 2)) {
+      if (remeasured.insert(index).second) points.push_back(index);
     }
-    if (field.empty()) return;
-    track.race(field, rule);
+    if (points.empty()) return;
+    runner.compare(points, rule);
   }
 }
 
-void follow(Track& track, const SweepPlan& plan) {
-  track.open();
-  const bool is_gpu = track.sweep().machine.is_gpu;
+void run_plan(TrialRunner& runner, const SweepPlan& plan) {
+  runner.start();
+  const bool is_gpu = runner.sweep().machine.is_gpu;
   const double guided_limit = is_gpu ? gpu_search_seconds : cpu_search_seconds;
   const double limit = plan.time_limit.value_or(plan.axes.empty() ? guided_limit : HUGE_VAL);
-  track.set_deadline(share_before_final * limit);
+  runner.set_deadline(share_before_confirming * limit);
   if (plan.axes.empty()) {
-    (is_gpu ? search_gpu : search_cpu)(track, share_before_final * limit);
+    (is_gpu ? search_gpu : search_cpu)(runner, share_before_confirming * limit);
   } else {
-    measure_product(track, plan);
+    measure_product(runner, plan);
   }
-  const bool cut_short = track.cut_short();
-  track.set_deadline(limit);
-  run_final(track);
-  track.sweep().ending = cut_short ? Sweep::Ending::time_limit : Sweep::Ending::complete;
+  const bool cut_short = runner.cut_short();
+  runner.set_deadline(limit);
+  confirm_leaders(runner);
+  runner.sweep().ending = cut_short ? Sweep::Ending::time_limit : Sweep::Ending::complete;
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ void validate(const SweepPlan& plan) {
   validate(Plan{.samples = plan.samples.value_or(1), .time_limit = plan.time_limit});
   double points = 1;
   for (const auto& [axis, values] : plan.axes) {
-    if (values.empty()) throw Error(fmt::format("--{}: it has no values; give at least one", name_of(axis)));
+    if (values.empty()) throw Error(fmt::format("`{}`: it has no values; give at least one", setting_of(axis)));
     points *= static_cast<double>(values.size());
   }
   if (points > max_sweep_points) {
@@ -130,9 +130,9 @@ Sweep run_sweep(Testbed& testbed, const SweepPlan& plan) {
   for (const std::string& word : plan.command)
     sweep.command += (sweep.command.empty() ? "" : " ") + tune::shell_word(word);
   const double start = testbed.now();
-  tune::Track track(testbed, plan, sweep);
+  tune::TrialRunner runner(testbed, plan, sweep);
   try {
-    tune::follow(track, plan);
+    tune::run_plan(runner, plan);
   } catch (const tune::Cancelled&) {
     sweep.ending = Sweep::Ending::cancelled;
   } catch (const Error& error) {

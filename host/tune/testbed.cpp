@@ -1,4 +1,4 @@
-// The testbed that is a real device.
+// The Testbed of a real device.
 #include <array>
 
 #include <cuda_runtime_api.h>

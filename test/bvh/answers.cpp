@@ -62,14 +62,14 @@ Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filte
   Answer best;
   if (geometry.instances.empty()) test_mesh(geometry.meshes.front(), 0, ray, filter, best);
   for (std::uint32_t i = 0; i < geometry.instances.size(); ++i) {
-    const auto& [mesh, placement] = geometry.instances[i];
+    const auto& [mesh, placement, dynamic] = geometry.instances[i];
     const Ray local{placement.point_to_object(ray.origin), placement.to_object * ray.direction, ray.limit};
     test_mesh(geometry.meshes[mesh], i, local, filter, best);
   }
   return best;
 }
 
-void require_sound(const Tree& tree, const Geometry& geometry) {
+void require_valid(const Tree& tree, const Geometry& geometry) {
   const std::string fault = validate(tree, geometry.meshes, geometry.instances).fault;
   INFO(fault);
   REQUIRE(fault.empty());
@@ -83,7 +83,8 @@ Tree build_as_gpu(const Geometry& geometry, const gpu::Effort& effort) {
   const gpu::DeviceTree built = gpu::build_on_device(geometry.meshes, geometry.instances, {false, allocate}, effort);
   return {.rows = {built.view.rows, built.view.rows + built.rows},
           .placements = {built.view.placements, built.view.placements + geometry.instances.size()},
-          .root = built.view.root};
+          .root = built.view.root,
+          .mesh_roots = built.mesh_roots};
 }
 
 void for_each_tree(const Geometry& geometry, const std::function<void(const Tree&)>& check) {
@@ -92,13 +93,13 @@ void for_each_tree(const Geometry& geometry, const std::function<void(const Tree
       INFO("bvh" << with_node_of(layout, []<typename Node>(Node) { return Node::width; }) << " by "
                  << (builder == Builder::sah ? "sah" : "sbvh"));
       const Tree tree = geometry.build(layout, builder);
-      require_sound(tree, geometry);
+      require_valid(tree, geometry);
       check(tree);
     }
   }
   INFO("bvh4 by the GPU's builder");
   const Tree tree = build_as_gpu(geometry);
-  require_sound(tree, geometry);
+  require_valid(tree, geometry);
   check(tree);
 }
 

@@ -50,7 +50,7 @@ bool any_hit(const Tree& tree, const Ray& ray, const Filter& filter = AcceptAll{
 // Runs the product's triangle test on every triangle of every instance.
 Answer brute_force(const Geometry& geometry, const Ray& ray, const Filter& filter = AcceptAll{});
 
-void require_sound(const Tree& tree, const Geometry& geometry);
+void require_valid(const Tree& tree, const Geometry& geometry);
 
 // By the GPU's builder, run on the CPU.
 Tree build_as_gpu(const Geometry& geometry, const gpu::Effort& effort = {});

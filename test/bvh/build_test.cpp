@@ -5,9 +5,9 @@
 #include <tbb/task_arena.h>
 
 #include "bvh/build/bounds.h"
-#include "bvh/build/emission.h"
 #include "bvh/build/octants.h"
 #include "bvh/build/reinsertion.h"
+#include "bvh/build/serializer.h"
 #include "bvh/build/top_down.h"
 #include "bvh/build/validation.h"
 #include "test/bvh/answers.h"
@@ -92,7 +92,7 @@ TEST_CASE("the rows do not depend on the number of threads") {
 
   const Tree alone = build_with_threads(geometry, layout, builder, 1);
   const Tree together = build_with_threads(geometry, layout, builder, 7);
-  require_sound(together, geometry);
+  require_valid(together, geometry);
   CHECK(alone.root == together.root);
   CHECK(std::ranges::equal(std::as_bytes(std::span(alone.rows)), std::as_bytes(std::span(together.rows))));
 }
@@ -232,7 +232,7 @@ TEST_CASE("a turned instance is bounded more tightly than by its turned root") {
   const BinaryTree tree = binary_tree(diagonal, max_mesh_depth, 0);
   const Placement upright = place(splat(1), {0, 0, 1}, pi / 4, {});
   const float loose = instance_bounds({&tree.nodes[tree.root].box, 1}, upright).half_area();
-  CHECK(instance_bounds(outline(tree), upright).half_area() < loose / 8);
+  CHECK(instance_bounds(covering_boxes(tree), upright).half_area() < loose / 8);
 }
 
 TEST_CASE("validation names the fault of a corrupted mesh") {

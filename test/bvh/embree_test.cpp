@@ -86,8 +86,8 @@ bool agree(const Answer& a, const Answer& b) {
   return a.found == b.found && fabsf(a.distance - b.distance) <= tolerance;
 }
 
-// The two triangle tests round differently, so they may part over a ray that passes within rounding of an edge or ends
-// on a surface. That excuses one ray in a thousand, and only where the tree has brute force's answer.
+// The two triangle tests round differently, so they may disagree on a ray that passes within rounding of an edge or
+// ends on a surface. That excuses one ray in a thousand, and only where the tree has brute force's answer.
 void require_embree_hits(const Geometry& geometry, std::vector<Ray> rays) {
   // A ray aimed at a triangle without area would run exactly through an edge or a corner of another.
   Random random(23);

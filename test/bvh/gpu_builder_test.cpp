@@ -12,7 +12,7 @@ namespace warpath::bvh::test {
 namespace {
 
 TreeStatistics statistics_of(const Tree& tree, const Geometry& geometry) {
-  require_sound(tree, geometry);
+  require_valid(tree, geometry);
   return validate(tree, geometry.meshes, geometry.instances).statistics;
 }
 
@@ -50,7 +50,7 @@ TEST_CASE("the GPU's builder gives the same rows on any number of threads") {
   CHECK(statistics_of(alone, geometry).unused_rows == 0);
 }
 
-TEST_CASE("cutting and reinsertion each save steps, and together come near the SBVH") {
+TEST_CASE("splitting and reinsertion each save steps, and together come near the SBVH") {
   Random random(72);
   const Geometry geometry(slivers_in_dust(random));
   const std::vector<Ray> rays = rays_at(geometry, 2000, 1, random);
@@ -63,7 +63,7 @@ TEST_CASE("cutting and reinsertion each save steps, and together come near the S
   CHECK(records <= (1 + gpu::Effort{}.split_budget) * static_cast<double>(geometry.meshes[0].size()));
 }
 
-TEST_CASE("the GPU's builder gives up its cuts where they would take too many bytes") {
+TEST_CASE("the GPU's builder drops its splits where they would take too many bytes") {
   Random random(73);
   const Geometry geometry(slivers(2000, random));
   const Tree tree = build_as_gpu(geometry, {.split_budget = 3});
@@ -86,7 +86,7 @@ TEST_CASE("thousands of meshes of all sizes are built together, with four alloca
     geometry.add_mesh(moved(soup(count, 0.1F, random), mesh % 2 == 0 ? 1 : 1e-3F, {}));
     geometry.instances.push_back({mesh, place(splat(1), random.direction(), 1, random.in_cube(20))});
   }
-  require_sound(build_as_gpu(geometry), geometry);
+  require_valid(build_as_gpu(geometry), geometry);
 
   int asked = 0;
   int held = 0;

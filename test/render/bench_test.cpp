@@ -7,8 +7,8 @@
 
 #include "bvh/math/policy.h"
 #include "host/render/default_tuning.h"
-#include "host/tune/bench/contest.h"
 #include "host/tune/bench/rays.h"
+#include "host/tune/bench/traversal_benchmark.h"
 #include "megakernel/schedule/bench/packet.h"
 #include "megakernel/schedule/bench/per_ray.h"
 #include "test/render/emulator.h"

@@ -41,7 +41,7 @@ std::size_t count_of(const std::string& text, const std::string& part) {
 
 }  // namespace
 
-TEST_CASE("The guided search finds the optimum within its time, whatever the noise draws") {
+TEST_CASE("The guided search finds the optimum within its time, for any random noise") {
   for (unsigned seed = 1; seed <= 4; ++seed) {
     SimulatedGpu gpu(seed);
     gpu.peak_msamples_per_s = seed % 2 == 0 ? 4000 : 500;
@@ -108,7 +108,7 @@ TEST_CASE("The calculator's choice is called a tie only when it is one") {
   }
 }
 
-TEST_CASE("Repeats are interleaved, stop sooner for points that are beaten, and give honest errors") {
+TEST_CASE("Repeats are interleaved, stop sooner for points that are beaten, and give correct errors") {
   SimulatedGpu gpu;
   gpu.deviation = 0.01;
   gpu.tamper = [&](Trial& trial) { trial.seconds *= gpu.trials.size() % 97 == 96 ? 1.5 : 1; };
@@ -180,6 +180,7 @@ TEST_CASE("NVML is asked by bus id, and may be missing") {
   CHECK((nvml.driver() == "580.65" && nvml.max_sm_megahertz() == 1980));
   CHECK((clocks.sm_megahertz == 1755 && clocks.memory_megahertz == 2619));
   CHECK(clocks.throttling == std::set<std::string>{"power cap", "temperature"});
+  CHECK(tune::Nvml("0000:3B:00.0", WARPATH_FAKE_OLD_NVML).read_clocks().value().throttling == clocks.throttling);
   CHECK(!tune::Nvml("0000:01:00.0", WARPATH_FAKE_NVML).read_clocks());
   const tune::Nvml missing("0000:3B:00.0", WARPATH_FAKE_NVML ".missing");
   CHECK((missing.driver().empty() && !missing.read_clocks()));

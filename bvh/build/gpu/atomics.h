@@ -1,4 +1,4 @@
-// How the threads of one stage meet in memory, on either device. The atomic operations return the old value.
+// Atomic operations for the builder's stages, on the CPU or the GPU. Those that return a value return the old one.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ WARPATH_FUNCTION std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t adde
 #endif
 }
 
-WARPATH_FUNCTION void raise_to(std::uint32_t& word, std::uint32_t value) {
+WARPATH_FUNCTION void fetch_max(std::uint32_t& word, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
   atomicMax(&word, value);
 #else
@@ -26,8 +26,8 @@ WARPATH_FUNCTION void raise_to(std::uint32_t& word, std::uint32_t value) {
 #endif
 }
 
-// As fetch_add, but whoever comes later can read, through fresh(), what this thread has written so far.
-WARPATH_FUNCTION std::uint32_t arrive(std::uint32_t& word, std::uint32_t addend) {
+// A thread that does this later on the same word sees, through load_coherent(), what this one has written so far.
+WARPATH_FUNCTION std::uint32_t fetch_add_acq_rel(std::uint32_t& word, std::uint32_t addend) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
   __threadfence();
   const std::uint32_t old = atomicAdd(&word, addend);
@@ -42,9 +42,9 @@ WARPATH_FUNCTION std::uint32_t arrive(std::uint32_t& word, std::uint32_t addend)
 #endif
 }
 
-// A record that another thread of this stage may have written, read past the GPU's first cache.
+// Reads a record that another thread of this stage may have written, bypassing the GPU's L1 cache.
 template <typename Record>
-WARPATH_FUNCTION Record fresh(const Record& record) {
+WARPATH_FUNCTION Record load_coherent(const Record& record) {
 #ifdef __CUDA_ARCH__
   struct {
     uint4 rows[rows_of<Record>];

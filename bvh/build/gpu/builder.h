@@ -14,16 +14,19 @@ struct DeviceFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Workshop {
-  bool on_gpu = false;  // else the threads of the current arena work
+struct BuildDevice {
+  bool on_gpu = false;  // else the threads of the current TBB arena do the work
 
-  // Memory of that device, aligned for rows. It makes the GPU current. A build asks three or four times, and keeps only
-  // the tree's.
+  // Allocates on that device, aligned for rows. A build calls it three or four times, and keeps only the tree's memory.
   std::function<std::shared_ptr<void>(std::uint64_t bytes)> allocate;
+
+  // A cudaStream_t of the GPU that is current once `allocate` has returned. It gets all the work, and the builder waits
+  // for nothing else.
+  void* stream = nullptr;
 };
 
 struct Effort {
-  float split_budget = 0.15F;  // cuts for each triangle, at most
+  float split_budget = 0.15F;  // the most splits for each triangle, on average
   int passes = 4;              // of reinsertion
 };
 
@@ -32,12 +35,13 @@ struct DeviceTree {
   std::uint32_t rows = 0;
   std::uint64_t bytes = 0;
   std::shared_ptr<void> memory;
-  double upload_seconds = 0;  // until the triangles were on the device
-  double build_seconds = 0;   // from then until the tree was ready and all else freed
+  double upload_seconds = 0;                    // until the triangles were on the device
+  double build_seconds = 0;                     // from then until the tree was ready and all else freed
+  std::shared_ptr<const MeshRoots> mesh_roots;  // as in Tree
 };
 
 // Takes what build_tree does, and throws as it does. It also throws what `allocate` throws, and DeviceFault.
 DeviceTree build_on_device(std::span<const SourceMesh> meshes, std::span<const SourceInstance> instances,
-                           const Workshop& workshop, const Effort& effort = {});
+                           const BuildDevice& device, const Effort& effort = {});
 
 }  // namespace warpath::bvh::gpu

@@ -2,7 +2,7 @@
 // area of their common box, among its neighbours in that order.
 //
 // Meister and Bittner, "Parallel Locally-Ordered Clustering for Bounding Volume Hierarchy Construction" (2018), and
-// Benthin, Drabinski, Tessari and Dittebrandt, "PLOC++" (2022). Here a team takes a run of clusters through many
+// Benthin, Drabinski, Tessari and Dittebrandt, "PLOC++" (2022). Here a workgroup takes a run of clusters through many
 // iterations in its scratch memory, so a million take six rounds.
 #pragma once
 
@@ -63,11 +63,11 @@ struct MergeNearest : Round {
     std::uint8_t heights[longest_run];
   };
 
-  std::uint32_t most_iterations;
-  std::uint32_t few_enough;
+  std::uint32_t max_iterations;
+  std::uint32_t target_count;
 
-  template <typename Team>
-  WARPATH_FUNCTION void operator()(Team& team, std::uint32_t run, Scratch& scratch) const {
+  template <typename Workgroup>
+  WARPATH_FUNCTION void operator()(Workgroup& workgroup, std::uint32_t run, Scratch& scratch) const {
     const std::uint32_t first = run * run_length;
     const std::uint32_t length = min(run_length, count - first);
     const auto cluster_in = [&](std::uint32_t slot) {
@@ -76,7 +76,7 @@ struct MergeNearest : Round {
     };
     std::uint16_t* order = scratch.orders[0];
     std::uint16_t* next_order = scratch.orders[1];
-    team.each(length, [&](std::uint32_t i) {
+    workgroup.each(length, [&](std::uint32_t i) {
       const Cluster cluster = clusters[first + i];
       scratch.slots[i] = {forest.nodes[cluster.node].box, cluster.mesh};
       scratch.nodes[i] = cluster.node;
@@ -86,19 +86,19 @@ struct MergeNearest : Round {
 
     std::uint32_t left = length;
     std::uint32_t height_limit = 0;
-    for (std::uint32_t iteration = 0; iteration < most_iterations && left > few_enough; ++iteration) {
+    for (std::uint32_t iteration = 0; iteration < max_iterations && left > target_count; ++iteration) {
       // Pairing off what is left of any mesh must still be able to finish it within the limit on depth.
       const std::uint32_t merges_left = max(count - forest.mesh_count - (length - left), 1U);
       if (const std::uint32_t limit = max_mesh_depth - 1 - highest_bit(merges_left); limit != height_limit) {
         height_limit = limit;
-        team.each(left, [&](std::uint32_t i) {
+        workgroup.each(left, [&](std::uint32_t i) {
           scratch.slots[order[i]].group = scratch.heights[order[i]] < limit ? clusters[first + order[i]].mesh : none;
         });
       }
-      team.each(left, [&](std::uint32_t i) { scratch.nearest[i] = nearest_to(i, left, order, scratch); });
+      workgroup.each(left, [&](std::uint32_t i) { scratch.nearest[i] = nearest_to(i, left, order, scratch); });
       const auto is_mutual = [&](std::uint32_t i) { return scratch.nearest[scratch.nearest[i]] == i; };
       const auto keep = [&](std::uint32_t i) { return i <= scratch.nearest[i] || !is_mutual(i); };
-      const std::uint32_t kept = team.select(left, keep, [&](std::uint32_t i, std::uint32_t rank) {
+      const std::uint32_t kept = workgroup.select(left, keep, [&](std::uint32_t i, std::uint32_t rank) {
         const std::uint32_t slot = next_order[rank] = order[i];
         if (i == scratch.nearest[i] || !is_mutual(i)) return;
         const std::uint32_t other = order[scratch.nearest[i]];
@@ -112,7 +112,7 @@ struct MergeNearest : Round {
       if (kept == left) break;
       left = kept;
     }
-    team.each(left, [&](std::uint32_t i) {
+    workgroup.each(left, [&](std::uint32_t i) {
       survivors[first + i] = cluster_in(order[i]);
       if (i == 0) survivor_counts[run] = left;
     });
@@ -125,7 +125,7 @@ struct MergeNearest : Round {
     std::uint32_t nearest = i;
     float least = infinity;
     // With no branch, the GPU reads all neighbours at once.
-    const auto weigh = [&](std::uint32_t j) {
+    const auto consider = [&](std::uint32_t j) {
       const Scratch::Slot other = scratch.slots[order[j < left ? j : i]];
       const float area = merged(own.box, other.box).half_area();
       const bool is_nearer = (j < left) & (area < least) & (other.group == own.group);
@@ -135,14 +135,14 @@ struct MergeNearest : Round {
     const std::uint32_t step = i % 2 == 0 ? 1 : none;
 #pragma unroll
     for (std::uint32_t distance = 1; distance <= radius; ++distance) {
-      weigh(i + step * distance);
-      weigh(i - step * distance);
+      consider(i + step * distance);
+      consider(i - step * distance);
     }
     return own.group == none ? i : nearest;
   }
 };
 
-// Halves each mesh's clusters whatever their boxes, for when merging the nearest makes little headway. Runs are of one.
+// Merges neighbours in pairs whatever their boxes, when a round has merged too few. Each run is one cluster long.
 struct PairOff : Round {
   WARPATH_FUNCTION void operator()(std::uint32_t index) const {
     const Cluster own = clusters[index];
@@ -157,7 +157,7 @@ struct PairOff : Round {
   }
 };
 
-// The counts must have become the sums of those before them.
+// `survivor_counts` must have been scanned.
 struct PackSurvivors : Round {
   WARPATH_FUNCTION void operator()(std::uint32_t index) const {
     const std::uint32_t run = index / run_length;
@@ -166,7 +166,7 @@ struct PackSurvivors : Round {
   }
 };
 
-struct NoteRoots {
+struct StoreRoots {
   Forest forest;
   const Cluster* clusters;
 

@@ -1,4 +1,4 @@
-// The executor's work on the calling thread's current GPU, in its default stream. A failure throws DeviceFault.
+// The executor's work on the calling thread's current GPU, in the given stream. A failure throws DeviceFault.
 #pragma once
 
 #include <cstddef>
@@ -20,17 +20,17 @@ void check(cudaError_t status);
 
 // Compiled for each stage that cuda_executor.cu lists.
 template <typename Stage>
-void run(std::uint32_t count, const Stage& stage);
+void run(cudaStream_t stream, std::uint32_t count, const Stage& stage);
 
-// These wait for earlier work.
-void upload(void* target, const void* source, std::size_t bytes);
-void download(void* target, const void* source, std::size_t bytes);
+// The host's memory is no longer in use when these return.
+void upload(cudaStream_t stream, void* target, const void* source, std::size_t bytes);
+void download(cudaStream_t stream, void* target, const void* source, std::size_t bytes);
 
-void fill(void* target, int byte, std::size_t bytes);
-void wait();
+void fill(cudaStream_t stream, void* target, int byte, std::size_t bytes);
+void wait(cudaStream_t stream);
 
-void sort(SortArrays& arrays, std::uint32_t count, void* spare, std::size_t bytes);
-void sum_before(std::uint32_t* words, std::uint32_t count, void* spare, std::size_t bytes);
+void sort(cudaStream_t stream, SortArrays& arrays, std::uint32_t count, void* temp, std::size_t bytes);
+void exclusive_scan(cudaStream_t stream, std::uint32_t* words, std::uint32_t count, void* temp, std::size_t bytes);
 
 }  // namespace on_cuda
 }  // namespace warpath::bvh::gpu

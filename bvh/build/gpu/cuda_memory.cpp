@@ -1,5 +1,6 @@
 // The part of cuda_executor.h that has no kernel.
-#include <atomic>
+#include <cstring>
+#include <mutex>
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -10,11 +11,35 @@
 namespace warpath::bvh::gpu::on_cuda {
 namespace {
 
-// The driver passes ordinary memory through a pinned buffer on one thread, which is far slower than the bus. Several
-// threads do that here, each with a small buffer, since pinning is slow too.
-constexpr int most_carriers = 8;
-constexpr std::size_t load_bytes = 1U << 18;
-constexpr std::size_t least_shared_bytes = 1U << 24;
+constexpr std::size_t min_staged_bytes = 1U << 24;
+constexpr std::size_t buffer_bytes = 1U << 21;
+constexpr std::size_t bytes_per_task = 1U << 17;
+
+// The driver stages pageable memory on one thread, which is far slower than the bus. Here all threads fill one pinned
+// buffer while the other is in transfer. The buffers stay pinned, because unpinning waits for the whole device.
+struct Staging {
+  alignas(4096) std::byte buffers[2][buffer_bytes];
+  std::mutex mutex;
+  bool pinned = false;
+};
+
+void upload_staged(Staging& staging, cudaStream_t stream, std::byte* target, const std::byte* source,
+                   std::size_t bytes) {
+  if (!staging.pinned) {
+    staging.pinned = cudaHostRegister(staging.buffers, sizeof staging.buffers, cudaHostRegisterPortable) == cudaSuccess;
+    cudaGetLastError();  // pageable buffers are only slower
+  }
+  for (std::size_t first = 0; first < bytes; first += buffer_bytes) {
+    std::byte* const buffer = staging.buffers[first / buffer_bytes % 2];
+    const std::size_t size = std::min(buffer_bytes, bytes - first);
+    tbb::parallel_for(std::size_t{0}, size, bytes_per_task, [&](std::size_t offset) {
+      std::memcpy(buffer + offset, source + first + offset, std::min(bytes_per_task, size - offset));
+    });
+    wait(stream);
+    check(cudaMemcpyAsync(target + first, buffer, size, cudaMemcpyHostToDevice, stream));
+  }
+  wait(stream);
+}
 
 }  // namespace
 
@@ -24,35 +49,27 @@ void check(cudaError_t status) {
   throw DeviceFault(cudaGetErrorString(status));
 }
 
-void upload(void* target, const void* source, std::size_t bytes) {
-  const int carriers = std::min(tbb::this_task_arena::max_concurrency(), most_carriers);
-  if (bytes < least_shared_bytes || carriers < 3)
-    return check(cudaMemcpy(target, source, bytes, cudaMemcpyHostToDevice));
-
-  int gpu = 0;
-  void* pinned = nullptr;
-  check(cudaGetDevice(&gpu));
-  check(cudaMallocHost(&pinned, carriers * load_bytes));
-  const std::unique_ptr<void, decltype(&cudaFreeHost)> holding(pinned, cudaFreeHost);
-  std::atomic<std::size_t> next = 0;
-  tbb::parallel_for(0, carriers, [&](int carrier) {
-    check(cudaSetDevice(gpu));
-    std::byte* const buffer = static_cast<std::byte*>(pinned) + carrier * load_bytes;
-    for (std::size_t first = 0; (first = next.fetch_add(load_bytes)) < bytes;) {
-      const std::size_t size = std::min(load_bytes, bytes - first);
-      std::memcpy(buffer, static_cast<const std::byte*>(source) + first, size);
-      check(cudaMemcpyAsync(static_cast<std::byte*>(target) + first, buffer, size, cudaMemcpyHostToDevice,
-                            cudaStreamPerThread));
-      check(cudaStreamSynchronize(cudaStreamPerThread));
+void upload(cudaStream_t stream, void* target, const void* source, std::size_t bytes) {
+  static Staging staging;
+  if (bytes >= min_staged_bytes && tbb::this_task_arena::max_concurrency() >= 3) {
+    if (const std::unique_lock lock(staging.mutex, std::try_to_lock); lock) {
+      return upload_staged(staging, stream, static_cast<std::byte*>(target), static_cast<const std::byte*>(source),
+                           bytes);
     }
-  });
+  }
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyHostToDevice, stream));
+  wait(stream);
 }
 
-void download(void* target, const void* source, std::size_t bytes) {
-  check(cudaMemcpy(target, source, bytes, cudaMemcpyDeviceToHost));
+void download(cudaStream_t stream, void* target, const void* source, std::size_t bytes) {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream));
+  wait(stream);
 }
 
-void fill(void* target, int byte, std::size_t bytes) { check(cudaMemsetAsync(target, byte, bytes)); }
-void wait() { check(cudaStreamSynchronize(nullptr)); }
+void fill(cudaStream_t stream, void* target, int byte, std::size_t bytes) {
+  check(cudaMemsetAsync(target, byte, bytes, stream));
+}
+
+void wait(cudaStream_t stream) { check(cudaStreamSynchronize(stream)); }
 
 }  // namespace warpath::bvh::gpu::on_cuda

@@ -8,20 +8,20 @@
 
 namespace warpath::bvh::gpu {
 
-// Deals out arrays from one allocation. What a copy deals out is free again once the copy is gone.
+// A bump allocator over one allocation. Arrays taken from a copy are released when that copy is destroyed.
 class Arena {
  public:
   static constexpr std::size_t alignment = 256;
 
-  // Room for `bytes` in all, in up to 16 arrays at a time.
-  Arena(const Workshop& workshop, std::size_t bytes)
-      : size_(bytes + 16 * alignment), memory_(workshop.allocate(size_)) {}
+  // Holds `bytes` in all, in up to 16 arrays at a time.
+  Arena(const BuildDevice& device, std::size_t bytes)
+      : size_(bytes + 16 * alignment), memory_(device.allocate(size_)) {}
 
   template <typename Value>
   Value* take(std::size_t count) {
     const std::size_t first =
         std::exchange(used_, (used_ + count * sizeof(Value) + alignment - 1) / alignment * alignment);
-    if (used_ > size_) throw DeviceFault("the builder has set aside too little memory");
+    if (used_ > size_) throw DeviceFault("the builder reserved too little scratch memory");
     return reinterpret_cast<Value*>(static_cast<std::byte*>(memory_.get()) + first);
   }
 
@@ -33,23 +33,26 @@ class Arena {
 
 class Executor {
  public:
-  // What sorting that many items, or summing twice as many, may need besides them. CUB takes under a byte for each, and
+  // Temporary storage to sort that many items, or to scan twice as many. CUB takes under a byte for each, and
   // fails if it is given too little.
-  static std::size_t spare_bytes(std::uint32_t most_items) { return (std::size_t{1} << 20) + most_items; }
+  static std::size_t temp_bytes(std::uint32_t max_items) { return (std::size_t{1} << 20) + max_items; }
 
-  Executor(bool on_gpu, Arena& arena, std::uint32_t most_items)
-      : on_gpu_(on_gpu), spare_bytes_(spare_bytes(most_items)), spare_(arena.take<std::byte>(spare_bytes_)) {}
+  Executor(const BuildDevice& device, Arena& arena, std::uint32_t max_items)
+      : on_gpu_(device.on_gpu),
+        stream_(static_cast<cudaStream_t>(device.stream)),
+        temp_bytes_(temp_bytes(max_items)),
+        temp_(arena.take<std::byte>(temp_bytes_)) {}
 
-  // `count` is of threads, or of teams.
+  // `count` is of threads, or of workgroups.
   template <typename Stage>
   void run(std::uint32_t count, const Stage& stage) const {
     if (count == 0) return;
-    if (on_gpu_) return on_cuda::run(count, stage);
+    if (on_gpu_) return on_cuda::run(stream_, count, stage);
     tbb::parallel_for(std::uint32_t{0}, count, [&](std::uint32_t index) {
       if constexpr (requires { typename Stage::Scratch; }) {
         typename Stage::Scratch scratch;
-        TeamOfOne team;
-        stage(team, index, scratch);
+        SerialWorkgroup workgroup;
+        stage(workgroup, index, scratch);
       } else {
         stage(index);
       }
@@ -75,12 +78,12 @@ class Executor {
   void sort(SortArrays& arrays, std::uint32_t count) const;
 
   // Each word becomes the sum of those before it, and one more word after them their total.
-  void sum_before(std::uint32_t* words, std::uint32_t count) const;
+  void exclusive_scan(std::uint32_t* words, std::uint32_t count) const;
 
   void wait() const;
 
  private:
-  struct TeamOfOne {
+  struct SerialWorkgroup {
     template <typename Visit>
     void each(std::uint32_t count, const Visit& visit) {
       for (std::uint32_t i = 0; i < count; ++i) visit(i);
@@ -99,8 +102,9 @@ class Executor {
   void copy(void* target, const void* source, std::size_t bytes, decltype(on_cuda::upload)& by_cuda) const;
 
   bool on_gpu_;
-  std::size_t spare_bytes_;
-  void* spare_;
+  cudaStream_t stream_;
+  std::size_t temp_bytes_;
+  void* temp_;
 };
 
 }  // namespace warpath::bvh::gpu

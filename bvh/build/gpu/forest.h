@@ -1,10 +1,11 @@
 // The binary trees of all of a scene's meshes, which are built together so that a small mesh costs no launch.
 //
 // A stage is a function object that the executor calls for each index of a range, in any order or at once. A stage with
-// a `Scratch` is instead called by a team of threads that share one, with these operations, each ending in a barrier:
+// a `Scratch` is instead called by a workgroup of threads that share one, with these operations, each ending in a
+// barrier:
 //
-//   team.each(count, visit)             visit(i) for each i below count
-//   team.select(count, keep, put)       put(i, rank) for each i that keep(i) accepts; returns how many
+//   workgroup.each(count, visit)        visit(i) for each i below count
+//   workgroup.select(count, keep, put)  put(i, rank) for each i that keep(i) accepts; returns how many
 #pragma once
 
 #include "bvh/build/gpu/atomics.h"
@@ -38,7 +39,7 @@ struct Mesh {
 inline constexpr int grid_bits = 21;
 inline constexpr float grid_cells = 1U << grid_bits;
 
-// The last index below `count` whose value is at most `wanted`. The values ascend from one that is.
+// The last index below `count` whose value is at most `wanted`. The values ascend, and the first one qualifies.
 template <typename Value>
 WARPATH_FUNCTION std::uint32_t last_at_most(std::uint32_t count, std::uint32_t wanted, const Value& value) {
   std::uint32_t first = 0;
@@ -71,16 +72,16 @@ struct Forest {
   }
 };
 
-// Counts floats that are not negative, in eight bins for each power of two.
-struct CountInBins {
+// A histogram of non-negative floats, with eight bins for each power of two.
+struct Histogram {
   static constexpr std::uint32_t bins = 2048;
-  static constexpr std::uint32_t per_team = 8192;
+  static constexpr std::uint32_t per_workgroup = 8192;
   static constexpr int shift = 20;
 
   static WARPATH_FUNCTION std::uint32_t bin_of(float value) {
     return bits_as<std::uint32_t>(value) >> shift & (bins - 1);
   }
-  static WARPATH_FUNCTION float least_in(std::uint32_t bin) { return bits_as<float>(bin << shift); }
+  static WARPATH_FUNCTION float lower_edge(std::uint32_t bin) { return bits_as<float>(bin << shift); }
 
   struct Scratch {
     std::uint32_t counts[bins];
@@ -90,14 +91,14 @@ struct CountInBins {
   std::uint32_t count;
   std::uint32_t* counts;  // zero at first
 
-  template <typename Team>
-  WARPATH_FUNCTION void operator()(Team& team, std::uint32_t index, Scratch& scratch) const {
-    const std::uint32_t first = index * per_team;
-    team.each(bins, [&](std::uint32_t bin) { scratch.counts[bin] = 0; });
-    team.each(min(per_team, count - first), [&](std::uint32_t i) {
+  template <typename Workgroup>
+  WARPATH_FUNCTION void operator()(Workgroup& workgroup, std::uint32_t index, Scratch& scratch) const {
+    const std::uint32_t first = index * per_workgroup;
+    workgroup.each(bins, [&](std::uint32_t bin) { scratch.counts[bin] = 0; });
+    workgroup.each(min(per_workgroup, count - first), [&](std::uint32_t i) {
       if (const std::uint32_t bin = bin_of(values[first + i]); bin != 0) fetch_add(scratch.counts[bin], 1);
     });
-    team.each(bins, [&](std::uint32_t bin) {
+    workgroup.each(bins, [&](std::uint32_t bin) {
       if (scratch.counts[bin] != 0) fetch_add(counts[bin], scratch.counts[bin]);
     });
   }

@@ -1,5 +1,5 @@
-// The stages from triangles to leaves with Morton codes. Triangles whose boxes are far larger than they need be are cut
-// first, at the planes of the Morton grid, along which the tree will part them anyway.
+// The stages from triangles to leaves with Morton codes. Triangles whose boxes are far larger than they need be are
+// split first, at the planes of the Morton grid, where the tree will divide space anyway.
 //
 // Karras and Aila, "Fast Parallel Construction of High-Quality Bounding Volume Hierarchies" (2013).
 #pragma once
@@ -17,10 +17,10 @@ WARPATH_FUNCTION float from_integer_order(std::uint32_t word) {
   return bits_as<float>(word >> 31 != 0 ? word ^ 1U << 31 : ~word);
 }
 
-// A team gathers the triangles of its first mesh by itself, so that a large mesh gets few atomic operations.
+// A workgroup gathers the triangles of its first mesh by itself, so that a large mesh gets few atomic operations.
 struct BoundMeshes {
   static constexpr std::uint32_t lanes = 256;
-  static constexpr std::uint32_t per_team = 16 * lanes;
+  static constexpr std::uint32_t per_workgroup = 16 * lanes;
 
   struct Scratch {
     Box boxes[lanes];
@@ -28,13 +28,13 @@ struct BoundMeshes {
 
   Forest forest;
 
-  template <typename Team>
-  WARPATH_FUNCTION void operator()(Team& team, std::uint32_t index, Scratch& scratch) const {
-    const std::uint32_t first = index * per_team;
-    const std::uint32_t end = min(first + per_team, forest.triangles);
+  template <typename Workgroup>
+  WARPATH_FUNCTION void operator()(Workgroup& workgroup, std::uint32_t index, Scratch& scratch) const {
+    const std::uint32_t first = index * per_workgroup;
+    const std::uint32_t end = min(first + per_workgroup, forest.triangles);
     Mesh& mesh = forest.meshes[forest.mesh_of_triangle(first)];
     const std::uint32_t mesh_end = mesh.first_triangle + mesh.triangles;
-    team.each(lanes, [&](std::uint32_t lane) {
+    workgroup.each(lanes, [&](std::uint32_t lane) {
       Box sum;
       for (std::uint32_t i = first + lane; i < end; i += lanes) {
         const Box box = bounds(forest.source[i].corners);
@@ -43,20 +43,20 @@ struct BoundMeshes {
       scratch.boxes[lane] = sum;
     });
     for (std::uint32_t half = lanes / 2; half > 0; half /= 2) {
-      team.each(half, [&](std::uint32_t lane) { scratch.boxes[lane].grow(scratch.boxes[lane + half]); });
+      workgroup.each(half, [&](std::uint32_t lane) { scratch.boxes[lane].grow(scratch.boxes[lane + half]); });
     }
-    team.each(1, [&](std::uint32_t) { add(mesh, scratch.boxes[0]); });
+    workgroup.each(1, [&](std::uint32_t) { add(mesh, scratch.boxes[0]); });
   }
 
   static WARPATH_FUNCTION void add(Mesh& mesh, const Box& box) {
     for (int axis = 0; axis < 3; ++axis) {
-      raise_to(mesh.extremes[axis], in_integer_order(-box.lower[axis]));
-      raise_to(mesh.extremes[3 + axis], in_integer_order(box.upper[axis]));
+      fetch_max(mesh.extremes[axis], in_integer_order(-box.lower[axis]));
+      fetch_max(mesh.extremes[3 + axis], in_integer_order(box.upper[axis]));
     }
   }
 };
 
-struct LayGrids {
+struct ComputeMortonGrids {
   Forest forest;
 
   WARPATH_FUNCTION void operator()(std::uint32_t index) const {
@@ -97,9 +97,9 @@ struct GridPlane {
   }
 };
 
-// A triangle's claim on cuts: the cube root of the area that cutting could save, times the spacing of its plane.
+// A triangle's split priority: the cube root of the area that splitting could save, times the spacing of its plane.
 // Lengths count in those of a mesh's typical triangle, so that meshes compare.
-struct RateTriangles {
+struct ComputeSplitPriorities {
   Forest forest;
   float* priorities;
 
@@ -120,18 +120,18 @@ struct RateTriangles {
 };
 
 // It depends on a priority's bin alone, so that the bins' counts give the exact total.
-WARPATH_FUNCTION std::uint32_t cuts_for(std::uint32_t bin, float cuts_per_priority) {
-  constexpr float most_cuts = 4095;
-  return static_cast<std::uint32_t>(min(CountInBins::least_in(bin) * cuts_per_priority, most_cuts));
+WARPATH_FUNCTION std::uint32_t splits_for(std::uint32_t bin, float splits_per_priority) {
+  constexpr float max_splits = 4095;
+  return static_cast<std::uint32_t>(min(Histogram::lower_edge(bin) * splits_per_priority, max_splits));
 }
 
 struct CountPieces {
   const float* priorities;
-  float cuts_per_priority;
+  float splits_per_priority;
   std::uint32_t* pieces;
 
   WARPATH_FUNCTION void operator()(std::uint32_t index) const {
-    pieces[index] = 1 + cuts_for(CountInBins::bin_of(priorities[index]), cuts_per_priority);
+    pieces[index] = 1 + splits_for(Histogram::bin_of(priorities[index]), splits_per_priority);
   }
 };
 
@@ -143,8 +143,8 @@ WARPATH_FUNCTION std::uint64_t spread_by_three(std::uint64_t bits) {
   return (bits | bits << 2) & 0x1249249249249249ULL;
 }
 
-// Each fragment makes only the cuts that lead to it, so a triangle with many is no burden on one thread.
-struct CutFragments {
+// One thread for each fragment makes only the splits that lead to it, so a much-split triangle slows no thread down.
+struct SplitTriangles {
   Forest forest;
   const std::uint32_t* first_pieces;  // of each triangle, and then the total
   int mesh_bits;                      // that lead each key; at least one

@@ -21,7 +21,7 @@ struct Gpu {
   int registers_per_sm = 0;
   std::uint64_t shared_bytes_per_sm = 0;
   std::uint64_t memory_bytes = 0;
-  bool watchdog = false;  // a display ends long launches
+  bool watchdog = false;  // a display's watchdog ends long launches
   std::string problem;    // why it cannot be used; empty if it can
 };
 
@@ -33,7 +33,7 @@ struct GpuList {
 
 GpuList list_gpus();
 
-// Those that this process may run at once.
+// The number of CPU threads that this process may run at once.
 int cpu_threads();
 
 class Team;
@@ -62,10 +62,14 @@ enum class Loop { while_while, if_if };
 enum class TreeLayout { bvh2, bvh4, bvh8 };
 enum class StackPlace { local, shared };  // `shared` keeps the stack's top in shared memory
 
-// `automatic` starts on a quickly built tree, and takes `sbvh` if the render is long enough to repay it.
+// `automatic` starts with a quickly built tree, and switches to `sbvh` if the render is long enough to gain from it.
 enum class TreeBuilder { automatic, sbvh, sah, gpu };
 
-// What is absent takes the value that was fastest for the scene's kernel. docs/command-line.md describes each.
+// Whether NVRTC compiles a GPU kernel for exactly the scene's features: in the background if the render is long enough
+// (`automatic`), before the render starts (`on`), or never. Without NVRTC the precompiled kernels are used.
+enum class Specialize { automatic, on, off };
+
+// An absent value takes the fastest known default for the scene's kernel. docs/command-line.md describes each.
 struct Tuning {
   Scheduler scheduler = Scheduler::persistent;
   std::optional<Loop> loop;
@@ -82,9 +86,12 @@ struct Tuning {
   std::optional<int> batch, lanes;
   std::optional<int> refill, shade, leaf, triangle;  // thresholds, in lanes
   std::optional<int> shading_warps;                  // of each block, under the exchange scheduler
+
+  Specialize specialize = Specialize::automatic;
+  std::optional<int> shade_block, shade_registers;  // of the wavefront's shading kernel, on a GPU
 };
 
-// What was really launched.
+// The launch configuration that was used.
 struct LaunchReport {
   Scheduler scheduler = Scheduler::persistent;
   Loop loop = Loop::while_while;
@@ -115,6 +122,11 @@ struct LaunchReport {
   int leaf = 0;
   int triangle = 0;
   int shading_warps = 0;
+  int shade_block = 0;
+  int shade_registers = 0;
+
+  bool specialized = false;  // the kernel was compiled at run time, for this scene's features
+  std::string note;          // for the user, if the kernel that was asked for is not available; else empty
 };
 
 }  // namespace warpath

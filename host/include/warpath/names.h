@@ -27,11 +27,9 @@ inline Names<Layer> names_of(Layer) {
 }
 
 inline Names<Scheduler> names_of(Scheduler) {
-  return {{"persistent", Scheduler::persistent},
-          {"grid", Scheduler::grid},
-          {"wavefront", Scheduler::wavefront},
-          {"cooperative", Scheduler::cooperative},
-          {"exchange", Scheduler::exchange}};
+  return {{"persistent", Scheduler::persistent}, {"grid", Scheduler::grid},
+          {"wavefront", Scheduler::wavefront},   {"cooperative", Scheduler::cooperative},
+          {"exchange", Scheduler::exchange},     {"auto", Scheduler::automatic}};
 }
 
 inline Names<StackPlace> names_of(StackPlace) { return {{"local", StackPlace::local}, {"shared", StackPlace::shared}}; }
@@ -45,6 +43,10 @@ inline Names<TreeBuilder> names_of(TreeBuilder) {
           {"sbvh", TreeBuilder::sbvh},
           {"sah", TreeBuilder::sah},
           {"gpu", TreeBuilder::gpu}};
+}
+
+inline Names<Specialize> names_of(Specialize) {
+  return {{"auto", Specialize::automatic}, {"on", Specialize::on}, {"off", Specialize::off}};
 }
 
 template <typename Choice>

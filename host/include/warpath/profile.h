@@ -34,16 +34,17 @@ std::vector<ProfileEntry> read_profile(const std::filesystem::path& file);
 // Throws unless `file` is writable, and is a profile if it exists.
 void require_savable(const std::filesystem::path& file);
 
-// Keeps the entries of other keys. The builder is not stored: which one repays its time depends on the render.
+// Keeps the entries of other keys. The builder and `specialize` are not stored: their best values depend on the
+// length of the render.
 void save_profile(const std::filesystem::path& file, ProfileEntry entry);
 
 struct ProfileUse {
   Choices choices;  // to launch with
   bool used = false;
-  std::string note;  // for the user; empty if the profile has no bearing on this render
+  std::string note;  // for the user; empty if the profile does not concern this render
 };
 
-// `flags` over the entry for `key`, or `flags` alone if the two do not go together. `resolve` throws if it cannot
+// The entry for `key` with `flags` overriding it, or `flags` alone if the two conflict. `resolve` throws if it cannot
 // launch a tuning. A `file` that cannot be read is an error if the user `named` it, and else only noted.
 ProfileUse apply_profile(const std::filesystem::path& file, bool named, const ProfileKey& key, const Choices& flags,
                          const std::function<void(const Tuning&)>& resolve);

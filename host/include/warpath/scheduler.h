@@ -9,6 +9,7 @@ enum class Scheduler {
   wavefront,    // paths in a buffer, and a kernel for each stage
   cooperative,  // the wavefront's stages in one launch, with a grid sync between them
   exchange,     // one persistent kernel, in which warps that only trace pass paths to warps that only shade
+  automatic,    // the faster of `persistent` and `exchange` that honours the other options
 };
 
 }  // namespace warpath

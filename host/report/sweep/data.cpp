@@ -134,6 +134,7 @@ std::string sweep_json(const Sweep& sweep) {
   json["calculator"] = describe(sweep, calculator_point(sweep));
   json["calculator_against_best"] = compare(calculator_point(sweep), best);
   for (const auto& [name, scheduler] : value_names(Axis::scheduler)) {
+    if (scheduler == static_cast<int>(Scheduler::automatic)) continue;
     json["best_by_scheduler"][name] = describe(sweep, fastest(sweep, {{Axis::scheduler, scheduler}}));
   }
   Json& points = json["points"] = Json::array();

@@ -11,9 +11,9 @@
 #include "host/render/frame_setup.h"
 #include "host/scene/validate.h"
 #include "host/system/stopwatch.h"
-#include "host/tune/bench/contest.h"
 #include "host/tune/bench/median.h"
 #include "host/tune/bench/rays.h"
+#include "host/tune/bench/traversal_benchmark.h"
 
 namespace warpath {
 namespace {
@@ -22,14 +22,14 @@ namespace {
 constexpr std::uint32_t gpu_rays = 8000000;
 constexpr std::uint32_t cpu_rays = 1U << 15;
 
-constexpr int least_repeats = 3;
-constexpr int most_repeats = 1000;
+constexpr int min_repeats = 3;
+constexpr int max_repeats = 1000;
 
 void check_plan(const BenchPlan& plan, std::uint32_t pixels) {
   for (const TreeLayout layout : plan.layouts) require_layout(plan.builder, layout);
-  if (plan.repeats < least_repeats || plan.repeats > most_repeats) {
+  if (plan.repeats < min_repeats || plan.repeats > max_repeats) {
     throw Error(
-        fmt::format("`BenchPlan::repeats` {}: give a value from {} to {}", plan.repeats, least_repeats, most_repeats));
+        fmt::format("`BenchPlan::repeats` {}: give a value from {} to {}", plan.repeats, min_repeats, max_repeats));
   }
   if (plan.samples && (*plan.samples == 0 || *plan.samples > BenchPlan::max_rays / pixels)) {
     throw Error(
@@ -65,12 +65,12 @@ bvh::Tree time_build(const CompiledScene& scene, TreeBuilder builder, Device& de
 void measure(const CompiledScene& scene, const Settings& settings, const BenchPlan& plan, CameraJobs jobs,
              Device& device, bool exact, BenchReport& report) {
   std::list<bvh::Tree> trees;
-  Contest contest(device, exact);
+  TraversalBenchmark benchmark(device, exact);
   for (const auto& [name, layout] : names_of(TreeLayout{})) {
     if (!plan.layouts.empty() && !plan.layouts.contains(layout)) continue;
     if (report.builder == TreeBuilder::gpu && layout != TreeLayout::bvh4) continue;
     BenchBuild& build = report.builds.emplace_back(layout);
-    contest.enter(layout, trees.emplace_back(time_build(scene, report.builder, device, plan.repeats, build)));
+    benchmark.add_tree(layout, trees.emplace_back(time_build(scene, report.builder, device, plan.repeats, build)));
   }
   const RayMaker maker(scene, trees.front(), settings, jobs);
   for (const RayKind kind : {RayKind::camera, RayKind::ambient_occlusion, RayKind::diffuse, RayKind::shadow}) {
@@ -81,7 +81,7 @@ void measure(const CompiledScene& scene, const Settings& settings, const BenchPl
       return;
     }
     if (plan.on_progress) plan.on_progress(kind);
-    report.kinds.push_back(contest.run(kind, rays, plan.repeats));
+    report.kinds.push_back(benchmark.run(kind, rays, plan.repeats));
   }
 }
 

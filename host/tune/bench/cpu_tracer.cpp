@@ -28,7 +28,7 @@ void trace_all(const TraceLaunch& launch) {
 struct CpuEntries {
   template <TraceForm form, typename Node>
   static auto of(const TraceKernel& kernel) {
-    // A lone lane takes the same steps in either form, so one counts for both.
+    // A single lane takes the same steps in either form, so one counting build serves both.
     return kernel.counts ? &trace_all<TraceForm::persistent, TraceTraits<ExactMath, Node, true, true>>
                          : &trace_all<form, TraceTraits<ExactMath, Node, true>>;
   }

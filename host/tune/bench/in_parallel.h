@@ -1,4 +1,4 @@
-// Sharing the numbers below a count among the threads of the current arena.
+// A parallel loop over ranges of indices, on the threads of the current arena.
 #pragma once
 
 #include <cstdint>

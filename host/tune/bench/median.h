@@ -1,4 +1,4 @@
-// The middle of some values: of an even number, the higher of the two.
+// The median. Of an even number of values, it is the higher of the middle two.
 #pragma once
 
 #include <algorithm>

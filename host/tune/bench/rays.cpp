@@ -16,7 +16,7 @@ using Shading = KernelTraits<feature::general, ExactMath, bvh::Node2>;
 
 constexpr std::uint32_t tile = 32;
 constexpr float occlusion_share = 0.1F;  // of the median distance to a first hit
-constexpr std::uint32_t most_tries = 8;  // for each ray that is wanted
+constexpr std::uint32_t max_tries = 8;   // for each ray that is wanted
 
 // A round takes this many of the sampler's dimensions.
 enum Dimension : std::uint32_t { light_choice, light_point, occlusion_direction, diffuse_direction, dimensions };
@@ -77,7 +77,7 @@ RayMaker::CameraSample RayMaker::camera_sample(std::uint32_t index) const {
   return {sampler, camera_ray<ExactMath>(record_.camera, x, y, sampler)};
 }
 
-Ray RayMaker::leave(const FirstHit& first, RayKind kind, std::uint32_t round) const {
+Ray RayMaker::secondary_ray(const FirstHit& first, RayKind kind, std::uint32_t round) const {
   const CameraSample camera = camera_sample(first.camera_ray);
   const Surface surface = surface_at<Shading>(view_.scene, first.hit, camera.ray.origin, camera.ray.direction);
   const Vec3 origin = madd(surface.normal, surface.clearance, surface.position);
@@ -95,8 +95,8 @@ Ray RayMaker::leave(const FirstHit& first, RayKind kind, std::uint32_t round) co
   }
   const LightSample light = sample_light<Shading>(view_.scene, surface.position, {origin, surface.normal},
                                                   camera.sampler, base + light_choice);
-  const bool shines = max_component(light.weight) > 0 && dot(light.direction, surface.normal) > 0;
-  return shines ? light.shadow_ray(origin) : Ray{};
+  const bool contributes = max_component(light.weight) > 0 && dot(light.direction, surface.normal) > 0;
+  return contributes ? light.shadow_ray(origin) : Ray{};
 }
 
 std::vector<RayRecord> RayMaker::make(RayKind kind) const {
@@ -107,10 +107,10 @@ std::vector<RayRecord> RayMaker::make(RayKind kind) const {
   std::vector<RayRecord> rays;
   rays.reserve(wanted);
   const auto hits = static_cast<std::uint32_t>(first_hits_.size());
-  for (std::uint32_t tried = 0; hits > 0 && rays.size() < wanted && tried < most_tries * wanted;) {
+  for (std::uint32_t tried = 0; hits > 0 && rays.size() < wanted && tried < max_tries * wanted;) {
     const std::uint32_t tries = std::max(wanted - static_cast<std::uint32_t>(rays.size()), (wanted + 15) / 16);
     const auto attempt = [&](std::uint32_t index) {
-      return leave(first_hits_[(tried + index) % hits], kind, (tried + index) / hits);
+      return secondary_ray(first_hits_[(tried + index) % hits], kind, (tried + index) / hits);
     };
     for (const Ray& ray : tabulate<Ray>(tries, attempt)) {
       if (ray.limit > 0 && rays.size() < wanted) rays.push_back({ray});

@@ -50,7 +50,7 @@ class RayMaker {
   CameraSample camera_sample(std::uint32_t index) const;
 
   // One with a limit of zero if there is none to trace. Each `round` draws other random numbers.
-  Ray leave(const FirstHit& first, RayKind kind, std::uint32_t round) const;
+  Ray secondary_ray(const FirstHit& first, RayKind kind, std::uint32_t round) const;
 
   std::vector<float> filter_;
   RenderView view_;

@@ -1,4 +1,4 @@
-// Stands for NVML on a machine with one GPU, which is idle, and held down by its power cap and its temperature.
+// A fake NVML for a machine with one GPU, which is idle, and throttled by its power cap and its temperature.
 #include <cstdio>
 #include <cstring>
 
@@ -33,7 +33,8 @@ int nvmlDeviceGetMaxClockInfo(void* gpu, int clock, unsigned* value) {
   return report(gpu, clock == 1 ? 1980 : 0, value);
 }
 
-int nvmlDeviceGetCurrentClocksEventReasons(void* /*gpu*/, unsigned long long* reasons) {
+// REASONS is the name that the driver has for this function.
+int REASONS(void* /*gpu*/, unsigned long long* reasons) {
   *reasons = 0x1 | 0x4 | 0x40;
   return 0;
 }

@@ -12,7 +12,7 @@ namespace warpath::bvh::gpu {
 
 inline constexpr int width = Node4::width;
 
-// What a subtree is best made into.
+// The cheapest way to collapse a subtree.
 struct Choice {
   std::uint32_t left_slots : 8;  // of 2, 3, ... slots of a node, how many go to the left child; two bits each
   std::uint32_t used_slots : 8;  // of 1, 2, ... slots of its parent, how many are worth filling; likewise
@@ -25,69 +25,70 @@ struct Choice {
   static WARPATH_FUNCTION Choice of_leaf() { return {0, 0b010101, 1, 1}; }
 };
 
-struct alignas(16) Price {
+struct alignas(16) SubtreeCost {
   float costs[width - 1];  // of a subtree, if it may fill up to 1, 2, ... slots of its parent
   Choice choice;
 
   WARPATH_FUNCTION float cost(int slots) const { return slots == 1 ? costs[0] : slots == 2 ? costs[1] : costs[2]; }
 
-  static WARPATH_FUNCTION Price of_leaf(const TreeNode& leaf) {
+  static WARPATH_FUNCTION SubtreeCost of_leaf(const TreeNode& leaf) {
     const float area = leaf.box.half_area();
     return {{area, area, area}, Choice::of_leaf()};
   }
 };
-static_assert(sizeof(Price) == 16);
+static_assert(sizeof(SubtreeCost) == 16);
 
-// A thread climbs from each leaf. The second to reach a node prices it and goes on.
-struct PriceNodes {
+// A thread climbs from each leaf. The second to reach a node computes its cost and goes on.
+struct ComputeCosts {
   Forest forest;
-  Price* prices;           // for each inner node
-  std::uint32_t* pending;  // the same; zero at first
+  SubtreeCost* subtree_costs;  // for each inner node
+  std::uint32_t* pending;      // the same; zero at first
 
   WARPATH_FUNCTION void operator()(std::uint32_t leaf) const {
     for (std::uint32_t index = forest.parents[leaf]; index != none; index = forest.parents[index]) {
-      if (arrive(pending[index - forest.fragments], 1) == 0) return;
+      if (fetch_add_acq_rel(pending[index - forest.fragments], 1) == 0) return;
       const TreeNode node = forest.nodes[index];
-      const TreeNode left = fresh(forest.nodes[node.left]);
-      const TreeNode right = fresh(forest.nodes[node.right]);
-      Price& price = prices[index - forest.fragments];
-      if (left.is_leaf() && right.is_leaf() && left.left == right.left) {  // a cut that came to nothing
+      const TreeNode left = load_coherent(forest.nodes[node.left]);
+      const TreeNode right = load_coherent(forest.nodes[node.right]);
+      SubtreeCost& cost = subtree_costs[index - forest.fragments];
+      if (left.is_leaf() && right.is_leaf() && left.left == right.left) {  // two pieces of one triangle
         forest.nodes[index] = {node.box, left.left, none};
-        price = Price::of_leaf(node);
+        cost = SubtreeCost::of_leaf(node);
       } else {
-        price = combine(price_of(node.left, left), price_of(node.right, right), node.box.half_area());
+        cost = combine(cost_of(node.left, left), cost_of(node.right, right), node.box.half_area());
       }
     }
   }
 
-  WARPATH_FUNCTION Price price_of(std::uint32_t index, const TreeNode& node) const {
-    return index < forest.fragments ? Price::of_leaf(node) : fresh(prices[index - forest.fragments]);
+  WARPATH_FUNCTION SubtreeCost cost_of(std::uint32_t index, const TreeNode& node) const {
+    return index < forest.fragments ? SubtreeCost::of_leaf(node)
+                                    : load_coherent(subtree_costs[index - forest.fragments]);
   }
 
-  static WARPATH_FUNCTION Price combine(const Price& left, const Price& right, float area) {
-    float dealt[width + 1];
+  static WARPATH_FUNCTION SubtreeCost combine(const SubtreeCost& left, const SubtreeCost& right, float area) {
+    float distributed[width + 1];
     std::uint32_t left_slots = 0;
 #pragma unroll
     for (int slots = 2; slots <= width; ++slots) {
       int best = 1;
-      dealt[slots] = left.cost(1) + right.cost(slots - 1);
+      distributed[slots] = left.cost(1) + right.cost(slots - 1);
       for (int share = 2; share < slots; ++share) {
         const float cost = left.cost(share) + right.cost(slots - share);
-        if (cost < dealt[slots]) best = share;
-        dealt[slots] = min(cost, dealt[slots]);
+        if (cost < distributed[slots]) best = share;
+        distributed[slots] = min(cost, distributed[slots]);
       }
       left_slots |= best << (2 * (slots - 2));
     }
     const auto fragments =
         static_cast<std::uint32_t>(min(left.choice.fragments + right.choice.fragments, max_leaf_triangles + 1));
-    const float as_node = dealt[width] + visit_cost<Node4> * area;
+    const float as_node = distributed[width] + visit_cost<Node4> * area;
     const float as_leaf = area * static_cast<float>(fragments);
     const bool becomes_leaf = fragments <= max_leaf_triangles && as_leaf <= as_node;
     const float one = becomes_leaf ? as_leaf : as_node;
-    const float two = min(one, dealt[2]);
-    const std::uint32_t of_two = dealt[2] < one ? 2 : 1;
-    const std::uint32_t of_three = dealt[3] < two ? 3 : of_two;
-    return {{one, two, min(two, dealt[3])},
+    const float two = min(one, distributed[2]);
+    const std::uint32_t of_two = distributed[2] < one ? 2 : 1;
+    const std::uint32_t of_three = distributed[3] < two ? 3 : of_two;
+    return {{one, two, min(two, distributed[3])},
             {left_slots, 1 | of_two << 2 | of_three << 4, fragments, becomes_leaf ? fragments : 0}};
   }
 };
@@ -101,25 +102,25 @@ struct alignas(16) WideNode {
   std::uint32_t slot;
 };
 
-// Only a node of leaves can have room to spare, and it has at least two.
-WARPATH_FUNCTION std::uint32_t most_wide_nodes(std::uint32_t fragments) { return fragments - fragments / 3; }
+// Only a node whose children are all leaves can have unused slots, and it has at least two children.
+WARPATH_FUNCTION std::uint32_t max_wide_nodes(std::uint32_t fragments) { return fragments - fragments / 3; }
 
 WARPATH_FUNCTION std::uint32_t rows_in_block(std::uint32_t leaf_size) {
   return leaf_size == 0 ? rows_of<Node4> : leaf_size * rows_of<TriangleRecord>;
 }
 
-struct Widening {
+struct Collapsing {
   // Counted from zero, so a node at this level lies too deep.
   static constexpr std::uint32_t levels = max_mesh_depth;
 
   Forest forest;
-  const Price* prices;
+  const SubtreeCost* subtree_costs;
   std::uint32_t* blocks;       // the rows of each root's, then of each inner node's; later, the rows before each
   WideNode* wide_nodes;        // level by level
   std::uint32_t* level_sizes;  // zero at first
 
   WARPATH_FUNCTION Choice choice_of(std::uint32_t node) const {
-    return node < forest.fragments ? Choice::of_leaf() : load(prices + (node - forest.fragments)).choice;
+    return node < forest.fragments ? Choice::of_leaf() : load(subtree_costs + (node - forest.fragments)).choice;
   }
 
   WARPATH_FUNCTION std::uint32_t block_of(std::uint32_t node) const {
@@ -133,7 +134,7 @@ struct Widening {
   }
 };
 
-struct ListRoots : Widening {
+struct ListRoots : Collapsing {
   WARPATH_FUNCTION void operator()(std::uint32_t mesh) const {
     const std::uint32_t root = forest.meshes[mesh].root;
     blocks[mesh] = rows_in_block(choice_of(root).leaf_size);
@@ -143,7 +144,7 @@ struct ListRoots : Widening {
 
 // Finds the children of one level's nodes, and lists the next. There may be more threads than nodes, so that the host
 // need not ask for each level's size. Loops have fixed lengths, which keeps their arrays in the GPU's registers.
-struct ListLevel : Widening {
+struct ListLevel : Collapsing {
   std::uint32_t level;
 
   struct Subtree {
@@ -192,8 +193,8 @@ struct ListLevel : Widening {
     return {index, node.left, node.right, choice, choice.used_of(slots)};
   }
 
-  // Replaces a child that is to fill several slots by its halves. Failing that, any inner node: a node with room to
-  // spare then has only leaves, which bounds the bytes and keeps an unused slot from repeating a node.
+  // Replaces a child that is to fill several slots by its halves. Failing that, any inner node: a node with unused
+  // slots then has only leaves, which bounds the bytes and keeps an unused slot from repeating a node.
   WARPATH_FUNCTION void open_one(Subtree* children, int count) const {
     Subtree opened;
     int place = -1;
@@ -215,7 +216,7 @@ struct ListLevel : Widening {
   }
 };
 
-struct Writing : Widening {
+struct Writing : Collapsing {
   Row* rows;
   std::uint32_t first_row;
 
@@ -285,18 +286,18 @@ struct WriteNodes : Writing {
   }
 };
 
-// Fills `outline_boxes` boxes for each mesh, of which those that it does not need are empty.
-struct DrawOutlines {
+// Fills `max_covering_boxes` boxes for each mesh, of which those that it does not need are empty.
+struct FindCoveringBoxes {
   Forest forest;
   Box* boxes;
 
   WARPATH_FUNCTION void operator()(std::uint32_t mesh) const {
-    std::uint32_t cut[outline_boxes] = {forest.meshes[mesh].root};
+    std::uint32_t cut[max_covering_boxes] = {forest.meshes[mesh].root};
     const auto size_of = [&](std::uint32_t i) {
       return forest.nodes[cut[i]].is_leaf() ? -1 : forest.nodes[cut[i]].box.half_area();
     };
     std::uint32_t count = 1;
-    while (count < outline_boxes) {
+    while (count < max_covering_boxes) {
       std::uint32_t largest = 0;
       for (std::uint32_t i = 1; i < count; ++i) largest = size_of(i) > size_of(largest) ? i : largest;
       const TreeNode& opened = forest.nodes[cut[largest]];
@@ -304,8 +305,8 @@ struct DrawOutlines {
       cut[largest] = opened.left;
       cut[count++] = opened.right;
     }
-    for (std::uint32_t i = 0; i < outline_boxes; ++i) {
-      boxes[std::size_t{mesh} * outline_boxes + i] = i < count ? forest.nodes[cut[i]].box : Box{};
+    for (std::uint32_t i = 0; i < max_covering_boxes; ++i) {
+      boxes[std::size_t{mesh} * max_covering_boxes + i] = i < count ? forest.nodes[cut[i]].box : Box{};
     }
   }
 };

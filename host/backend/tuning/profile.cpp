@@ -28,7 +28,7 @@ ProfileEntry read_entry(const Json& stored) {
     if (value == tuning.end()) continue;
     const std::vector<int> values =
         read_values(axis, value->is_number() ? value->dump() : value->get_ref<const std::string&>());
-    if (values.size() != 1) throw Error(fmt::format("--{} has several values", name_of(axis)));
+    if (values.size() != 1) throw Error(fmt::format("`{}` has several values", setting_of(axis)));
     entry.choices[axis] = values.front();
   }
   if (!tuning.is_object() || entry.choices.size() != tuning.size()) throw Error("it has an unknown option");
@@ -54,6 +54,15 @@ bool same_design(const Choices& first, const Choices& second) {
   return design(first) == design(second);
 }
 
+std::string describe(const Choices& choices) {
+  std::string text;
+  for (const auto& [axis, value] : choices) {
+    text += fmt::format("{}`{}`", text.empty() ? "" : " ", setting_of(axis));
+    if (axis != Axis::classic) text += " " + spell(axis, value);
+  }
+  return text;
+}
+
 ProfileUse mix(const std::string& name, const Choices& saved, const Choices& flags,
                const std::function<void(const Tuning&)>& resolve) {
   Choices mixed = flags;
@@ -71,7 +80,9 @@ ProfileUse mix(const std::string& name, const Choices& saved, const Choices& fla
     return {flags, false,
             fmt::format("not using the profile {}: it does not suit this render ({})", name, error.what())};
   }
-  const std::string what = !taken.empty() ? options_of(taken) : saved.empty() ? "the defaults" : "flags replace it all";
+  const std::string what = !taken.empty()  ? describe(taken)
+                           : saved.empty() ? "the defaults"
+                                           : "the given options replace all of it";
   return {mixed, true, fmt::format("using the profile {}: {}", name, what)};
 }
 
@@ -120,6 +131,7 @@ void require_savable(const fs::path& file) {
 void save_profile(const fs::path& file, ProfileEntry entry) {
   require_savable(file);
   entry.choices.erase(Axis::builder);
+  entry.choices.erase(Axis::specialize);
   Json entries = Json::array();
   if (fs::exists(file) && !fs::is_empty(file)) {
     for (const ProfileEntry& old : read_profile(file)) {
@@ -151,7 +163,7 @@ ProfileUse apply_profile(const fs::path& file, bool named, const ProfileKey& key
     }
   }
   if (why.empty()) return {flags};
-  return {flags, false, fmt::format("not using the profile {}: {}; run `warpath sweep --save`", file.string(), why)};
+  return {flags, false, fmt::format("not using the profile {}: {}; save a new sweep", file.string(), why)};
 }
 
 }  // namespace warpath

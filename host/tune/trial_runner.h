@@ -1,4 +1,4 @@
-// Where points are raced against each other: warm-up, interleaved repeats, the stopping rule, and the clock.
+// Runs a sweep's trials: warm-up, interleaved repeats, the stopping rule, and the time limit.
 // A point is named by its index in Sweep::points.
 #pragma once
 
@@ -9,41 +9,41 @@
 
 namespace warpath::tune {
 
-using Field = std::vector<std::size_t>;
+using Points = std::vector<std::size_t>;
 
-// A point has `least` trials, and then more, up to `most`, while its noise is above `precision` and it might yet lead.
+// A point gets `min_trials`, then up to `max_trials` while its noise is above `precision` and it could be the best.
 // One that is several times slower than the default has a single trial.
 struct StoppingRule {
-  std::size_t least = 0;
-  std::size_t most = 0;
+  std::size_t min_trials = 0;
+  std::size_t max_trials = 0;
   double precision = 0;
 
-  // Earlier trials are forgotten, since the points were picked for having been lucky in them. The first `least` new
-  // ones do not heed the deadline.
-  bool afresh = false;
+  // Discards earlier trials, since choosing the fastest points favours those with lucky timings. The first
+  // `min_trials` new ones ignore the deadline.
+  bool restart = false;
 };
 
-// Thrown out of any trial once the plan says so.
+// Thrown by any trial once SweepPlan::cancelled returns true.
 struct Cancelled {};
 
-class Track {
+class TrialRunner {
  public:
-  Track(Testbed& testbed, const SweepPlan& plan, Sweep& sweep);
+  TrialRunner(Testbed& testbed, const SweepPlan& plan, Sweep& sweep);
 
   // Warms up, fixes the samples of a trial, and measures the default point, whose pixels all others must have.
-  void open();
+  void start();
 
-  // Choices that come to the same launch are the same point.
-  std::size_t enter(const Choices& choices);
+  // Choices that resolve to the same launch are the same point.
+  std::size_t add_point(const Choices& choices);
   bool can_launch(const Choices& choices);
   std::vector<int> register_caps(const Choices& choices);
 
-  void race(const Field& field, const StoppingRule& rule);
+  void compare(const Points& points, const StoppingRule& rule);
 
   // In seconds of the sweep, not counting trees.
   void set_deadline(double seconds) { deadline_ = seconds; }
 
-  // Ask only with work in hand: a yes is remembered, as work left undone.
+  // Call it only when there is work left: a true result also sets cut_short().
   bool out_of_time();
   bool cut_short() const { return cut_short_; }
 
@@ -54,12 +54,12 @@ class Track {
   Trial time_trial(const Choices& choices, std::uint64_t samples);
   std::uint64_t choose_samples();
   void warm_up(const SweepPoint& point);
-  void measure(std::size_t index, bool afresh);
+  void measure(std::size_t index, bool restart);
   void count_lanes(SweepPoint& point);
   void update(SweepPoint& point) const;
   void update_all();
   bool is_slow(const SweepPoint& point) const;
-  Field unsettled(const Field& field, const StoppingRule& rule) const;
+  Points needing_trials(const Points& points, const StoppingRule& rule) const;
 
   Testbed& testbed_;
   const SweepPlan& plan_;
@@ -72,7 +72,7 @@ class Track {
 
   std::string pixel_hash_;
   double pooled_deviation_;
-  std::map<std::pair<bool, Choices>, std::size_t> entered_;  // by whether it launches, and its settings
+  std::map<std::pair<bool, Choices>, std::size_t> known_points_;  // by whether it launches, and its settings
   std::set<Choices> built_trees_, warm_kernels_;
   std::minstd_rand order_;
 };

@@ -12,18 +12,18 @@
 namespace warpath {
 
 // The device must outlive it.
-class Contest {
+class TraversalBenchmark {
  public:
-  Contest(Device& device, bool exact) : device_(device), exact_(exact) {}
+  TraversalBenchmark(Device& device, bool exact) : device_(device), exact_(exact) {}
 
-  // Enters each form that the device can run on this tree, which must outlive the contest.
-  void enter(TreeLayout layout, const bvh::Tree& tree);
+  // Adds each form that the device can run on this tree, which must outlive the benchmark.
+  void add_tree(TreeLayout layout, const bvh::Tree& tree);
 
   // `rays` is not empty.
   BenchRays run(RayKind kind, std::span<const RayRecord> rays, int repeats);
 
  private:
-  struct Entrant {
+  struct Candidate {
     TreeLayout layout;
     TraversalForm form;
     bvh::View tree;
@@ -33,15 +33,15 @@ class Contest {
   template <typename Value>
   const Value* upload(std::span<const Value> values);
 
-  double launch(const Entrant& entrant, const BenchTracer& tracer, TraceLaunch work);
+  double launch(const Candidate& candidate, const BenchTracer& tracer, TraceLaunch work);
 
-  // All but the speed. Leaves the entrant's hits in `hits`.
-  BenchResult examine(const Entrant& entrant, const TraceLaunch& work, std::span<HitRecord> hits);
+  // Fills in everything but the speed. Leaves the candidate's hits in `hits`.
+  BenchResult count_and_check(const Candidate& candidate, const TraceLaunch& work, std::span<HitRecord> hits);
 
   Device& device_;
   bool exact_;
   std::vector<Allocation> trees_;
-  std::vector<Entrant> entrants_;
+  std::vector<Candidate> candidates_;
 };
 
 // Fills in the speed and its noise from the times of several launches.

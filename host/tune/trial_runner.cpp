@@ -1,4 +1,4 @@
-#include "host/tune/track.h"
+#include "host/tune/trial_runner.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ using Status = SweepPoint::Status;
 constexpr double gpu_trial_seconds = 0.025;
 constexpr double cpu_trial_seconds = 0.1;
 constexpr double gpu_warm_up_seconds = 0.3;  // for its clocks to rise
-constexpr double most_chosen_samples = 65536;
+constexpr double max_chosen_samples = 65536;
 constexpr double slow_factor = 3;
 constexpr double seconds_between_clock_readings = 0.25;
 
@@ -41,40 +41,40 @@ Choices only(Choices choices, std::initializer_list<Axis> axes) {
 
 // The nearest of 1, 2, 3, 4, 6, 8, 12 and so on, so that two sweeps mostly choose the same workload.
 std::uint64_t round_samples(double samples) {
-  samples = std::clamp(samples, 1.0, most_chosen_samples);
+  samples = std::clamp(samples, 1.0, max_chosen_samples);
   const double step = std::max(1.0, std::exp2(std::floor(std::log2(samples)) - 1));
   return static_cast<std::uint64_t>(std::round(samples / step) * step);
 }
 
 }  // namespace
 
-Track::Track(Testbed& testbed, const SweepPlan& plan, Sweep& sweep)
+TrialRunner::TrialRunner(Testbed& testbed, const SweepPlan& plan, Sweep& sweep)
     : testbed_(testbed), plan_(plan), sweep_(sweep), start_(testbed.now()), pooled_deviation_(pooled_deviation({})) {}
 
-void Track::open() {
-  const SweepPoint& standard = sweep_.points[enter({})];
-  if (standard.status == Status::cannot_launch) throw Error(standard.reason);
-  warm_up(standard);
+void TrialRunner::start() {
+  const SweepPoint& default_point = sweep_.points[add_point({})];
+  if (default_point.status == Status::cannot_launch) throw Error(default_point.reason);
+  warm_up(default_point);
   sweep_.samples = plan_.samples ? *plan_.samples : choose_samples();
   const double warm = testbed_.now() + (sweep_.machine.is_gpu ? gpu_warm_up_seconds : 0);
   while (testbed_.now() < warm) time_trial({}, sweep_.samples);
   if (!plan_.samples && sweep_.machine.is_gpu) sweep_.samples = choose_samples();
-  race({0}, {.least = 3, .most = 3});
-  if (standard.status == Status::cannot_launch) throw Error(standard.reason);
+  compare({0}, {.min_trials = 3, .max_trials = 3});
+  if (default_point.status == Status::cannot_launch) throw Error(default_point.reason);
 }
 
-// A short trial is mostly its launch and its tail, so each guess is tried in turn.
-std::uint64_t Track::choose_samples() {
+// A short trial is dominated by launch overhead and the tail, so the estimate is refined a few times.
+std::uint64_t TrialRunner::choose_samples() {
   const double wanted = sweep_.machine.is_gpu ? gpu_trial_seconds : cpu_trial_seconds;
   std::uint64_t samples = std::max<std::uint64_t>(1, sweep_.samples);
-  for (int guess = 0; guess < 4; ++guess) {
+  for (int attempt = 0; attempt < 4; ++attempt) {
     const std::uint64_t next = round_samples(static_cast<double>(samples) * wanted / time_trial({}, samples).seconds);
     if (std::exchange(samples, next) == next) break;
   }
   return samples;
 }
 
-std::size_t Track::enter(const Choices& choices) {
+std::size_t TrialRunner::add_point(const Choices& choices) {
   SweepPoint point{.choices = choices, .settings = choices};
   const auto refusal = refusal_of([&] { point.launch = testbed_.resolve(tuning_of(choices)); });
   if (refusal) {
@@ -83,34 +83,34 @@ std::size_t Track::enter(const Choices& choices) {
   } else {
     point.settings = choices_of(point.launch, choices.contains(Axis::classic));
   }
-  const auto [entry, is_new] = entered_.try_emplace({!refusal, point.settings}, sweep_.points.size());
+  const auto [entry, is_new] = known_points_.try_emplace({!refusal, point.settings}, sweep_.points.size());
   if (is_new) sweep_.points.push_back(std::move(point));
   return entry->second;
 }
 
-bool Track::can_launch(const Choices& choices) {
+bool TrialRunner::can_launch(const Choices& choices) {
   return !refusal_of([&] { testbed_.resolve(tuning_of(choices)); });
 }
 
-std::vector<int> Track::register_caps(const Choices& choices) {
+std::vector<int> TrialRunner::register_caps(const Choices& choices) {
   std::vector<int> caps;
   refusal_of([&] { caps = testbed_.register_caps(tuning_of(choices)); });
   return caps;
 }
 
-bool Track::out_of_time() {
+bool TrialRunner::out_of_time() {
   const bool late = testbed_.now() - start_ - sweep_.build_seconds > deadline_;
   cut_short_ = cut_short_ || late;
   return late;
 }
 
-Trial Track::time_trial(const Choices& choices, std::uint64_t samples) {
+Trial TrialRunner::time_trial(const Choices& choices, std::uint64_t samples) {
   if (plan_.cancelled && plan_.cancelled()) throw Cancelled{};
   return testbed_.time_trial(tuning_of(choices), samples);
 }
 
 // A first launch also builds the tree, loads the kernel and allocates its memory.
-void Track::warm_up(const SweepPoint& point) {
+void TrialRunner::warm_up(const SweepPoint& point) {
   const Choices kernel = only(point.settings, {Axis::scheduler, Axis::loop, Axis::bvh, Axis::builder, Axis::stack,
                                                Axis::registers, Axis::paths, Axis::threads});
   if (!warm_kernels_.insert(kernel).second) return;
@@ -118,19 +118,19 @@ void Track::warm_up(const SweepPoint& point) {
   time_trial(point.choices, 1);
   if (!built_trees_.insert(only(kernel, {Axis::bvh, Axis::builder})).second) return;
   sweep_.build_seconds += testbed_.now() - before;
-  // A GPU slows its clocks while it waits for a tree.
+  // An idle GPU lowers its clocks while the CPU builds a tree.
   if (sweep_.machine.is_gpu && sweep_.samples > 0) time_trial(point.choices, sweep_.samples);
 }
 
 // Counting takes about half as long as a trial of the default, however slow the point is.
-void Track::count_lanes(SweepPoint& point) {
+void TrialRunner::count_lanes(SweepPoint& point) {
   const double share = std::min(1.0, point.msamples_per_s / sweep_.points[0].msamples_per_s) / 2;
   const auto samples = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(sweep_.samples)));
   const auto refusal = refusal_of([&] { point.lanes = testbed_.count_lanes(tuning_of(point.choices), samples); });
   if (refusal) point.reason = "lanes were not counted: " + *refusal;
 }
 
-void Track::measure(std::size_t index, bool afresh) {
+void TrialRunner::measure(std::size_t index, bool restart) {
   SweepPoint& point = sweep_.points[index];
   const auto refusal = refusal_of([&] {
     warm_up(point);
@@ -145,7 +145,7 @@ void Track::measure(std::size_t index, bool afresh) {
     if (const std::optional<Clocks> clocks = testbed_.read_clocks()) sweep_.clocks.push_back(*clocks);
     next_clock_reading_ = testbed_.now() + seconds_between_clock_readings;
   }
-  if (afresh) point.seconds.clear();
+  if (restart) point.seconds.clear();
   point.seconds.push_back(point.last_trial.seconds);
   update(point);
   if (pixel_hash_.empty()) pixel_hash_ = point.last_trial.pixel_hash;
@@ -159,7 +159,7 @@ void Track::measure(std::size_t index, bool afresh) {
   if (plan_.on_progress) plan_.on_progress(sweep_);
 }
 
-void Track::update(SweepPoint& point) const {
+void TrialRunner::update(SweepPoint& point) const {
   if (point.seconds.empty()) return;
   const Estimate time = estimate(point.seconds, pooled_deviation_);
   point.msamples_per_s = static_cast<double>(point.last_trial.samples) / time.seconds / 1e6;
@@ -167,45 +167,46 @@ void Track::update(SweepPoint& point) const {
   point.noise = time.noise;
 }
 
-void Track::update_all() {
+void TrialRunner::update_all() {
   pooled_deviation_ = pooled_deviation(sweep_.points);
   for (SweepPoint& point : sweep_.points) update(point);
 }
 
-bool Track::is_slow(const SweepPoint& point) const {
+bool TrialRunner::is_slow(const SweepPoint& point) const {
   return point.measured() && point.msamples_per_s * slow_factor < sweep_.points[0].msamples_per_s;
 }
 
-Field Track::unsettled(const Field& field, const StoppingRule& rule) const {
+Points TrialRunner::needing_trials(const Points& points, const StoppingRule& rule) const {
   const SweepPoint* leader = nullptr;
-  for (const std::size_t index : field) {
+  for (const std::size_t index : points) {
     const SweepPoint& point = sweep_.points[index];
     if (point.measured() && (leader == nullptr || lead_of(point, *leader) > 0)) leader = &point;
   }
-  Field open;
-  for (const std::size_t index : field) {
+  Points wanting;
+  for (const std::size_t index : points) {
     const SweepPoint& point = sweep_.points[index];
     bool wanted = point.status == Status::not_measured;
-    if (point.measured() && !is_slow(point) && point.seconds.size() < rule.most) {
+    if (point.measured() && !is_slow(point) && point.seconds.size() < rule.max_trials) {
       const bool beaten = lead_of(*leader, point) > 0.01 + 4 * noise_between(*leader, point);
-      wanted = point.seconds.size() < rule.least || (point.noise > rule.precision && !beaten);
+      wanted = point.seconds.size() < rule.min_trials || (point.noise > rule.precision && !beaten);
     }
-    if (wanted) open.push_back(index);
+    if (wanted) wanting.push_back(index);
   }
-  return open;
+  return wanting;
 }
 
-void Track::race(const Field& field, const StoppingRule& rule) {
-  const std::set distinct(field.begin(), field.end());
-  const Field entrants(distinct.begin(), distinct.end());
-  for (std::size_t round = 0; round < rule.most; ++round) {
-    const bool forget = rule.afresh && round == 0;
-    Field runners = unsettled(entrants, forget ? StoppingRule{.least = SIZE_MAX, .most = SIZE_MAX} : rule);
-    if (runners.empty()) return;
+void TrialRunner::compare(const Points& points, const StoppingRule& rule) {
+  const std::set distinct(points.begin(), points.end());
+  const Points candidates(distinct.begin(), distinct.end());
+  for (std::size_t round = 0; round < rule.max_trials; ++round) {
+    const bool forget = rule.restart && round == 0;
+    Points pending =
+        needing_trials(candidates, forget ? StoppingRule{.min_trials = SIZE_MAX, .max_trials = SIZE_MAX} : rule);
+    if (pending.empty()) return;
     // A new order each round keeps drift, and what ran just before, from favouring any point.
-    if (round > 0) std::shuffle(runners.begin(), runners.end(), order_);
-    for (const std::size_t index : runners) {
-      if (!(rule.afresh && round < rule.least) && out_of_time()) return;
+    if (round > 0) std::shuffle(pending.begin(), pending.end(), order_);
+    for (const std::size_t index : pending) {
+      if (!(rule.restart && round < rule.min_trials) && out_of_time()) return;
       measure(index, forget);
     }
     update_all();

@@ -1,4 +1,4 @@
-#include "host/tune/bench/contest.h"
+#include "host/tune/bench/traversal_benchmark.h"
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -33,12 +33,12 @@ std::string checksum_of(std::span<const HitRecord> hits) {
 }
 
 template <typename Value>
-const Value* Contest::upload(std::span<const Value> values) {
+const Value* TraversalBenchmark::upload(std::span<const Value> values) {
   if (!values.empty()) trees_.push_back(device_.upload(std::as_bytes(values)));
   return values.empty() ? nullptr : static_cast<const Value*>(trees_.back().get());
 }
 
-void Contest::enter(TreeLayout layout, const bvh::Tree& tree) {
+void TraversalBenchmark::add_tree(TreeLayout layout, const bvh::Tree& tree) {
   const bvh::View view{upload<bvh::Row>(tree.rows), upload<bvh::PlacementRecord>(tree.placements), tree.root};
   const auto tracer = device_.is_gpu() ? gpu_tracer : cpu_tracer;
   for (const TraversalForm form : {TraversalForm::packet, TraversalForm::plain, TraversalForm::persistent}) {
@@ -46,37 +46,38 @@ void Contest::enter(TreeLayout layout, const bvh::Tree& tree) {
     const auto kernel = [&](bool counts) {
       return TraceKernel{kernel_form(form), width_of(layout), view.placements != nullptr, exact_, counts};
     };
-    entrants_.push_back({layout, form, view, tracer(kernel(false)), tracer(kernel(true))});
+    candidates_.push_back({layout, form, view, tracer(kernel(false)), tracer(kernel(true))});
   }
 }
 
-double Contest::launch(const Entrant& entrant, const BenchTracer& tracer, TraceLaunch work) {
-  // As the renderer's schedulers of the same form. A lone lane gains nothing by leaving a loop early.
-  const WarpTuning& on_gpu = entrant.form == TraversalForm::persistent ? wave_tuning : grid_tuning;
+double TraversalBenchmark::launch(const Candidate& candidate, const BenchTracer& tracer, TraceLaunch work) {
+  // As the renderer's schedulers of the same form. A single lane gains nothing by leaving a loop early.
+  const WarpTuning& on_gpu = candidate.form == TraversalForm::persistent ? wave_tuning : grid_tuning;
   work.tuning = device_.is_gpu() ? on_gpu : classic_tuning;
-  work.tree = entrant.tree;
+  work.tree = candidate.tree;
   device_.clear(work.counters, sizeof(TraceCounters));
   return tracer.run(work);
 }
 
-BenchResult Contest::examine(const Entrant& entrant, const TraceLaunch& work, std::span<HitRecord> hits) {
+BenchResult TraversalBenchmark::count_and_check(const Candidate& candidate, const TraceLaunch& work,
+                                                std::span<HitRecord> hits) {
   TraceCounters steps{};
-  launch(entrant, entrant.counting, work);
+  launch(candidate, candidate.counting, work);
   device_.copy(&steps, work.counters, sizeof steps);
 
   // No result is all zeros, so a ray that is left out cannot pass with an earlier launch's hit.
   device_.clear(work.hits, hits.size_bytes());
-  launch(entrant, entrant.timed, work);
+  launch(candidate, candidate.timed, work);
   device_.copy(hits.data(), work.hits, hits.size_bytes());
-  return {.layout = entrant.layout,
-          .form = entrant.form,
+  return {.layout = candidate.layout,
+          .form = candidate.form,
           .nodes_per_ray = static_cast<double>(steps.nodes) / work.count,
           .triangles_per_ray = static_cast<double>(steps.triangles) / work.count,
-          .registers = entrant.timed.registers,
+          .registers = candidate.timed.registers,
           .checksum = checksum_of(hits)};
 }
 
-BenchRays Contest::run(RayKind kind, std::span<const RayRecord> rays, int repeats) {
+BenchRays TraversalBenchmark::run(RayKind kind, std::span<const RayRecord> rays, int repeats) {
   const Allocation ray_memory = device_.upload(std::as_bytes(rays));
   const Allocation hit_memory = device_.allocate(rays.size() * sizeof(HitRecord));
   const Allocation counters = device_.allocate(sizeof(TraceCounters));
@@ -88,21 +89,21 @@ BenchRays Contest::run(RayKind kind, std::span<const RayRecord> rays, int repeat
 
   BenchRays report{.kind = kind, .count = rays.size()};
   std::vector<HitRecord> hits(rays.size());
-  for (const Entrant& entrant : entrants_) {
-    report.results.push_back(examine(entrant, work, hits));
+  for (const Candidate& candidate : candidates_) {
+    report.results.push_back(count_and_check(candidate, work, hits));
     if (report.results.size() == 1) report.hits = std::ranges::count(hits, 1U, &HitRecord::found);
   }
 
   for (const Stopwatch warming; device_.is_gpu() && warming.seconds() < warm_up_seconds;) {
-    for (const Entrant& entrant : entrants_) launch(entrant, entrant.timed, work);
+    for (const Candidate& candidate : candidates_) launch(candidate, candidate.timed, work);
   }
-  // The entrants take turns, so that a drift of the clocks affects all alike.
-  std::vector<std::vector<double>> seconds(entrants_.size());
+  // The candidates take turns, so that a drift of the clocks affects all alike.
+  std::vector<std::vector<double>> seconds(candidates_.size());
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    for (std::size_t i = 0; i < entrants_.size(); ++i)
-      seconds[i].push_back(launch(entrants_[i], entrants_[i].timed, work));
+    for (std::size_t i = 0; i < candidates_.size(); ++i)
+      seconds[i].push_back(launch(candidates_[i], candidates_[i].timed, work));
   }
-  for (std::size_t i = 0; i < entrants_.size(); ++i) summarize(seconds[i], rays.size(), report.results[i]);
+  for (std::size_t i = 0; i < candidates_.size(); ++i) summarize(seconds[i], rays.size(), report.results[i]);
   return report;
 }
 

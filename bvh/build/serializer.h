@@ -1,4 +1,4 @@
-// Laying a collapsed tree out in rows.
+// Serialises a collapsed tree into rows.
 //
 // The children of a node form a block: inner nodes, then the records of leaves. A block with nodes in it must be
 // aligned. One of leaves alone need not, and follows its parent's block directly, which also keeps it near in memory.
@@ -18,9 +18,9 @@ using LeafWriter = std::function<void(const Collapse::Primitives&, Row* destinat
 std::uint32_t checked_rows(std::uint64_t rows);
 
 template <typename Node>
-class Emission {
+class Serializer {
  public:
-  Emission(Collapse collapse, std::uint32_t rows_per_primitive);
+  Serializer(Collapse collapse, std::uint32_t rows_per_primitive);
 
   const Collapse& collapse() const { return collapse_; }
 

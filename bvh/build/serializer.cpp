@@ -1,4 +1,4 @@
-#include "bvh/build/emission.h"
+#include "bvh/build/serializer.h"
 
 #include <stdexcept>
 
@@ -38,26 +38,26 @@ std::uint32_t checked_rows(std::uint64_t rows) {
 }
 
 template <typename Node>
-Emission<Node>::Emission(Collapse collapse, std::uint32_t rows_per_primitive)
+Serializer<Node>::Serializer(Collapse collapse, std::uint32_t rows_per_primitive)
     : collapse_(std::move(collapse)), rows_per_primitive_(rows_per_primitive), below_(collapse_.tree().nodes.size()) {
   whole_ = measure({collapse_.tree().root}, collapse_.tree().parallel_levels());
   whole_.rows = checked_rows(aligned<Node>(whole_.rows));
 }
 
 template <typename Node>
-Reference Emission<Node>::write(Row* rows, std::uint32_t first_row, const LeafWriter& write_leaf) const {
+Reference Serializer<Node>::write(Row* rows, std::uint32_t first_row, const LeafWriter& write_leaf) const {
   const BinaryTree& tree = collapse_.tree();
   return write_block({tree.root}, first_row, {rows, write_leaf}, tree.parallel_levels()).front().reference;
 }
 
 template <typename Node>
-std::uint32_t Emission<Node>::own_rows(std::uint32_t child) const {
+std::uint32_t Serializer<Node>::own_rows(std::uint32_t child) const {
   const int leaf_size = collapse_.leaf_size(child);
   return leaf_size == 0 ? rows_of<Node> : leaf_size * rows_per_primitive_;
 }
 
 template <typename Node>
-auto Emission<Node>::measure(const Collapse::Children& block, int parallel_levels) -> Extent {
+auto Serializer<Node>::measure(const Collapse::Children& block, int parallel_levels) -> Extent {
   for_each_slot(block.size(), parallel_levels > 0, [&](std::size_t slot) {
     if (collapse_.leaf_size(block[slot]) != 0) return;
     below_[block[slot]] = measure(collapse_.children(block[slot]), parallel_levels - levels_per_node<Node>);
@@ -69,8 +69,8 @@ auto Emission<Node>::measure(const Collapse::Children& block, int parallel_level
 }
 
 template <typename Node>
-auto Emission<Node>::write_block(const Collapse::Children& block, std::uint32_t row, const Target& target,
-                                 int parallel_levels) const -> Written {
+auto Serializer<Node>::write_block(const Collapse::Children& block, std::uint32_t row, const Target& target,
+                                   int parallel_levels) const -> Written {
   Written written(block.size(), {{}, no_reference});
   for (const bool leaves : {false, true}) {
     for (std::size_t slot = 0; slot < block.size(); ++slot) {
@@ -105,8 +105,8 @@ auto Emission<Node>::write_block(const Collapse::Children& block, std::uint32_t 
   return written;
 }
 
-template class Emission<Node2>;
-template class Emission<Node4>;
-template class Emission<Node8>;
+template class Serializer<Node2>;
+template class Serializer<Node4>;
+template class Serializer<Node8>;
 
 }  // namespace warpath::bvh
