@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 #include <tbb/blocked_range.h>
 #include <tbb/info.h>
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_reduce.h>
 #include <unistd.h>
 
 #include <warpath/error.h>
 
 #include "host/backend/cpu_kernels.h"
+#include "host/backend/develop_task.h"
 #include "host/backend/device.h"
 #include "host/backend/tuning/options.h"
 
@@ -33,11 +35,11 @@ class CpuDevice final : public Device {
                       bytes),
           Error::Kind::system);
     }
-    return memory_.hold(address, bytes, std::free);
+    return memory_.track(address, bytes, std::free);
   }
 
   Allocation upload(std::span<const std::byte> bytes) override {
-    return memory_.hold(const_cast<std::byte*>(bytes.data()), bytes.size(), [](void*) {});
+    return memory_.track(const_cast<std::byte*>(bytes.data()), bytes.size(), [](void*) {});
   }
 
   void clear(void* target, std::uint64_t bytes) override { std::memset(target, 0, bytes); }
@@ -95,6 +97,10 @@ class CpuDevice final : public Device {
     };
     return tbb::parallel_reduce(tbb::blocked_range<std::uint32_t>(0, summary.film.pixels), std::uint64_t{0}, add_range,
                                 std::plus());
+  }
+
+  void develop(const DevelopTask& task) override {
+    tbb::parallel_for(std::uint32_t{0}, task.pixels(), [&](std::uint32_t pixel) { task.run(pixel); });
   }
 
  private:

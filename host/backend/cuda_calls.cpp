@@ -4,6 +4,7 @@
 
 #include <warpath/error.h>
 
+#include "host/backend/current_gpu.h"
 #include "megakernel/launch/film_kernel.h"
 
 namespace warpath {
@@ -21,8 +22,10 @@ std::string why_unusable(const Gpu& gpu) {
     return fmt::format("it is sm_{}, and sm_{} or later is needed{}", gpu.compute_capability, least_capability,
                        gpu.compute_capability >= least_of_cuda_12 ? "; `./run --preset cuda12 build` serves it" : "");
   }
+  if (attribute_of(gpu.index, cudaDevAttrMemoryPoolsSupported) == 0) return "its driver has no memory pools";
   cudaFuncAttributes attributes{};
-  cudaError_t status = cudaSetDevice(gpu.index);
+  const CurrentGpu current(gpu.index);
+  cudaError_t status = current.status();
   if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, film_kernel_address());
   cudaGetLastError();
   if (status == cudaErrorNoKernelImageForDevice) {

@@ -1,4 +1,5 @@
-// The GPU backend: its memory and its launches.
+// The GPU backend. Each device has a stream and a memory pool of its own, so it never waits for the rest of the
+// process.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -8,51 +9,86 @@
 #include "host/backend/cuda_calls.h"
 #include "host/backend/cuda_kernels.h"
 #include "host/backend/cuda_textures.h"
+#include "host/backend/current_gpu.h"
+#include "host/backend/develop_task.h"
 #include "megakernel/launch/film_kernel.h"
 
 namespace warpath {
 namespace {
 
+// Freed memory stays in the pool up to this, for the next scene or film. The rest goes back to the driver.
+constexpr std::uint64_t pooled_bytes = std::uint64_t{2} << 30;
+
+constexpr int develop_block = 256;
+
 class CudaDevice final : public Device {
  public:
-  CudaDevice(Gpu gpu, bool exact) : gpu_(std::move(gpu)), exact_(exact) {}
+  CudaDevice(Gpu gpu, bool exact) : gpu_(std::move(gpu)), exact_(exact) {
+    const CurrentGpu current(gpu_.index);
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    stream_.reset(stream);
+    const cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
+                                      .location = {cudaMemLocationTypeDevice, gpu_.index}};
+    cudaMemPool_t pool = nullptr;
+    check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+    pool_.reset(pool);
+    std::uint64_t threshold = pooled_bytes;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold), "creating a memory pool");
+  }
+
+  ~CudaDevice() override {
+    const CurrentGpu current(gpu_.index);
+    cudaStreamSynchronize(stream_.get());
+    pool_.reset();
+    stream_.reset();
+  }
 
   std::string name() const override { return gpu_.name; }
   std::string arithmetic() const override { return exact_ ? "exact" : fmt::format("sm_{}", gpu_.compute_capability); }
   bool is_gpu() const override { return true; }
 
+  std::shared_ptr<void> make_current() const override { return std::make_shared<CurrentGpu>(gpu_.index); }
+  void* stream() const override { return stream_.get(); }
+
   Allocation allocate(std::uint64_t bytes) override {
-    Allocation memory = reserve(bytes);
+    Allocation memory = allocate_uninitialised(bytes);
     clear(memory.get(), bytes);
     return memory;
   }
 
   Allocation upload(std::span<const std::byte> bytes) override {
-    Allocation memory = reserve(bytes.size());
+    Allocation memory = allocate_uninitialised(bytes.size());
     copy(memory.get(), bytes.data(), bytes.size());
     return memory;
   }
 
   void clear(void* target, std::uint64_t bytes) override {
-    select();
-    check(cudaMemset(target, 0, bytes), "clearing memory");
-    check(cudaDeviceSynchronize(), "clearing memory");
+    const CurrentGpu current(gpu_.index);
+    check(cudaMemsetAsync(target, 0, bytes, stream_.get()), "clearing memory");
   }
 
   void copy(void* target, const void* source, std::uint64_t bytes) override {
-    select();
-    check(cudaDeviceSynchronize(), "running a kernel");
-    check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault), "copying memory");
+    const CurrentGpu current(gpu_.index);
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()),
+          "running a kernel or copying memory");
+    check(cudaStreamSynchronize(stream_.get()), "running a kernel or copying memory");
   }
 
   std::vector<Allocation> bind_textures(std::span<TextureRecord> records,
                                         std::span<const std::uint8_t> texels) override {
-    select();
-    return exact_ ? std::vector<Allocation>() : bind_cuda_textures(records, texels, memory_);
+    if (exact_ || records.empty()) return {};
+    const CurrentGpu current(gpu_.index);
+    // Texture arrays do not come from the pool, so it must not hold memory that they need.
+    if (driver_free_bytes() < texels.size() + pooled_bytes) {
+      check(cudaStreamSynchronize(stream_.get()), "freeing memory");
+      check(cudaMemPoolTrimTo(pool_.get(), 0), "freeing memory");
+    }
+    return bind_cuda_textures(records, texels, {gpu_.index, stream_.get(), memory_});
   }
 
   ChosenKernel choose_kernel(const KernelRequest& request) override {
-    select();
+    const CurrentGpu current(gpu_.index);
     return choose_cuda_kernel(gpu_, exact_, request);
   }
 
@@ -67,21 +103,37 @@ class CudaDevice final : public Device {
     return sum;
   }
 
+  void develop(const DevelopTask& task) override {
+    run({develop_kernel_address(), static_cast<int>(task.pixels() + develop_block - 1) / develop_block, develop_block},
+        task);
+  }
+
   std::uint64_t free_bytes() const override {
-    select();
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "counting its memory");
-    return std::min<std::uint64_t>(free, memory_.room());
+    const CurrentGpu current(gpu_.index);
+    const std::uint64_t idle =
+        pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+    return std::min(driver_free_bytes() + idle, memory_.available());
   }
 
  private:
-  void select() const { check(cudaSetDevice(gpu_.index), "starting"); }
+  static std::uint64_t driver_free_bytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "counting its memory");
+    return free;
+  }
 
-  Allocation reserve(std::uint64_t bytes) {
-    select();
+  std::uint64_t pool_bytes(cudaMemPoolAttr attribute) const {
+    std::uint64_t bytes = 0;
+    check(cudaMemPoolGetAttribute(pool_.get(), attribute, &bytes), "counting its memory");
+    return bytes;
+  }
+
+  Allocation allocate_uninitialised(std::uint64_t bytes) {
+    if (bytes == 0) return nullptr;
+    const CurrentGpu current(gpu_.index);
     void* address = nullptr;
-    const cudaError_t status = cudaMalloc(&address, bytes);
+    const cudaError_t status = cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream_.get());
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       throw Error(fmt::format("{} more bytes are needed on the {}, and {} are free; lower `Settings::width/height`, or "
@@ -90,27 +142,32 @@ class CudaDevice final : public Device {
                   Error::Kind::system);
     }
     check(status, "allocating memory");
-    return memory_.hold(address, bytes, cudaFree);
+    return memory_.track(address, bytes, [this](void* released) {
+      const CurrentGpu releasing(gpu_.index);
+      cudaFreeAsync(released, stream_.get());
+    });
   }
 
   template <typename Argument>
   void run(const KernelCall& call, Argument argument) const {
-    select();
+    const CurrentGpu current(gpu_.index);
     void* arguments[] = {&argument};
     const auto launch = call.cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
-    check(launch(call.address, dim3(call.blocks), dim3(call.block), arguments, call.shared_bytes, nullptr),
+    check(launch(call.address, dim3(call.blocks), dim3(call.block), arguments, call.shared_bytes, stream_.get()),
           "launching a kernel");
   }
 
   Gpu gpu_;
   bool exact_;
+  std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUmemPoolHandle_st, decltype(&cudaMemPoolDestroy)> pool_{nullptr, cudaMemPoolDestroy};
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(std::optional<int> index, bool exact, int turn) {
+std::unique_ptr<Device> open_gpu(std::optional<int> index, bool exact, int start) {
   GpuList list = count_gpus();
-  if (!list.gpus.empty()) std::ranges::rotate(list.gpus, list.gpus.begin() + turn % std::ssize(list.gpus));
+  if (!list.gpus.empty()) std::ranges::rotate(list.gpus, list.gpus.begin() + start % std::ssize(list.gpus));
   std::string problem = list.problem.empty() ? fmt::format("this machine has {} GPUs", list.gpus.size()) : list.problem;
   for (const Gpu& listed : list.gpus) {
     if (index.value_or(listed.index) != listed.index) continue;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "host/backend/cuda_calls.h"
+#include "host/backend/current_gpu.h"
 
 namespace warpath {
 namespace {
@@ -27,16 +28,18 @@ Shape shape_of(const TextureRecord& record) {
 
 // `images` are offsets in `texels`.
 Allocation upload_layers(Shape shape, std::span<const std::uint64_t> images, const std::uint8_t* texels,
-                         MemoryTracker& tracker) {
+                         const TextureTarget& target) {
   const auto [width, height, bits] = shape;
   const cudaChannelFormatDesc format{bits, bits, bits, bits,
                                      bits == 32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
   const std::size_t row_bytes = std::size_t{width} * 4 * bits / 8;
   cudaArray_t array = nullptr;
-  check(cudaMalloc3DArray(&array, &format, {width, height, images.size()}, cudaArrayLayered),
-        "making room for a texture");
-  Allocation layers = tracker.hold(array, row_bytes * height * images.size(),
-                                   [](void* held) { cudaFreeArray(static_cast<cudaArray_t>(held)); });
+  check(cudaMalloc3DArray(&array, &format, {width, height, images.size()}, cudaArrayLayered), "allocating a texture");
+  Allocation layers =
+      target.memory.track(array, row_bytes * height * images.size(), [gpu = target.gpu](void* released) {
+        const CurrentGpu current(gpu);
+        cudaFreeArray(static_cast<cudaArray_t>(released));
+      });
   for (std::size_t layer = 0; layer < images.size(); ++layer) {
     const cudaMemcpy3DParms copy{
         .srcPtr = {const_cast<std::uint8_t*>(texels) + images[layer], row_bytes, width, height},
@@ -44,8 +47,9 @@ Allocation upload_layers(Shape shape, std::span<const std::uint64_t> images, con
         .dstPos = {0, 0, layer},
         .extent = {width, height, 1},
         .kind = cudaMemcpyHostToDevice};
-    check(cudaMemcpy3D(&copy), "receiving a texture");
+    check(cudaMemcpy3DAsync(&copy, target.stream), "uploading a texture");
   }
+  check(cudaStreamSynchronize(target.stream), "uploading a texture");
   return layers;
 }
 
@@ -56,7 +60,7 @@ struct Place {
 
 // By each image's offset in `texels`.
 std::map<std::uint64_t, Place> upload_images(std::span<const TextureRecord> records, const std::uint8_t* texels,
-                                             MemoryTracker& tracker) {
+                                             const TextureTarget& target) {
   std::map<std::uint64_t, Place> places;
   std::map<Shape, std::vector<std::uint64_t>> alike;
   for (const TextureRecord& record : records) {
@@ -65,7 +69,7 @@ std::map<std::uint64_t, Place> upload_images(std::span<const TextureRecord> reco
   for (const auto& [shape, all] : alike) {
     for (std::size_t first = 0; first < all.size(); first += most_layers) {
       const auto images = std::span(all).subspan(first, std::min(most_layers, all.size() - first));
-      const Allocation array = upload_layers(shape, images, texels, tracker);
+      const Allocation array = upload_layers(shape, images, texels, target);
       for (std::size_t layer = 0; layer < images.size(); ++layer) {
         places[images[layer]] = {array, static_cast<std::uint16_t>(layer)};
       }
@@ -98,21 +102,19 @@ cudaTextureObject_t make_object(const TextureRecord& record, cudaArray_t array) 
 }  // namespace
 
 std::vector<Allocation> bind_cuda_textures(std::span<TextureRecord> records, std::span<const std::uint8_t> texels,
-                                           MemoryTracker& tracker) {
-  const std::map<std::uint64_t, Place> places = upload_images(records, texels.data(), tracker);
+                                           const TextureTarget& target) {
+  const std::map<std::uint64_t, Place> places = upload_images(records, texels.data(), target);
   std::map<std::tuple<void*, TexelFormat, TexelWrap, TexelWrap, bool>, cudaTextureObject_t> known;
   std::vector<Allocation> objects;
-  int gpu = 0;
-  check(cudaGetDevice(&gpu), "binding a texture");
   for (TextureRecord& record : records) {
     const Place& place = places.at(record.image);
     cudaTextureObject_t& object =
         known[{place.array.get(), record.format, record.wrap_u, record.wrap_v, record.nearest}];
     if (object == 0) {
       object = make_object(record, static_cast<cudaArray_t>(place.array.get()));
-      // The deleter keeps the array alive for as long as its object, whose number means another on another GPU.
-      objects.emplace_back(nullptr, [array = place.array, object, gpu](void*) {
-        cudaSetDevice(gpu);
+      // The deleter keeps the array alive for as long as its object. An object's handle is valid only on its own GPU.
+      objects.emplace_back(nullptr, [array = place.array, object, gpu = target.gpu](void*) {
+        const CurrentGpu current(gpu);
         cudaDestroyTextureObject(object);
       });
     }

@@ -14,7 +14,9 @@ void require_layout(TreeBuilder builder, TreeLayout layout) {
 }
 
 bvh::gpu::DeviceTree build_tree_on(Device& device, const CompiledGeometry& geometry) {
-  const bvh::gpu::BuildDevice builder{device.is_gpu(), [&](std::uint64_t bytes) { return device.allocate(bytes); }};
+  const bvh::gpu::BuildDevice builder{device.is_gpu(), [&](std::uint64_t bytes) { return device.allocate(bytes); },
+                                      device.stream()};
+  const auto current = device.make_current();
   try {
     return bvh::gpu::build_on_device(geometry.meshes, geometry.instances, builder);
   } catch (const std::length_error& error) {

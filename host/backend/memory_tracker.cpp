@@ -1,15 +1,15 @@
+#include "host/backend/memory_tracker.h"
+
 #include <fmt/format.h>
 
 #include <warpath/error.h>
 
-#include "host/backend/device.h"
-
 namespace warpath {
 
-Allocation MemoryTracker::hold(void* address, std::uint64_t bytes, const std::function<void(void*)>& release) {
-  const std::uint64_t total = held_ += bytes;
+Allocation MemoryTracker::track(void* address, std::uint64_t bytes, const std::function<void(void*)>& release) {
+  const std::uint64_t total = used_ += bytes;
   Allocation allocation(address, [this, bytes, release](void* released) {
-    held_ -= bytes;
+    used_ -= bytes;
     release(released);
   });
   if (total > limit_) {

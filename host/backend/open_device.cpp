@@ -5,7 +5,7 @@
 #include <warpath/error.h>
 #include <warpath/team.h>
 
-#include "host/system/at_once.h"
+#include "host/system/concurrently.h"
 
 namespace warpath {
 namespace {
@@ -40,7 +40,7 @@ OpenDevices open_devices(const DeviceChoice& choice) {
   const std::vector<int>& several = choice.all ? usable : choice.several;
   OpenDevices opened;
   opened.devices.resize(std::max<std::size_t>(several.size(), 1));
-  at_once(opened.devices.size(), [&](std::size_t at) {
+  run_concurrently(opened.devices.size(), [&](std::size_t at) {
     DeviceChoice one{choice.kind, choice.index, choice.threads, choice.exact};
     one.team = choice.team;
     if (!several.empty()) {

@@ -2,53 +2,90 @@
 
 namespace warpath {
 
-template <typename Value>
-const Value* ResidentScene::upload(std::span<const Value> values, std::vector<Allocation>& allocations) {
-  if (values.empty()) return nullptr;
-  return static_cast<const Value*>(allocations.emplace_back(device_.upload(std::as_bytes(values))).get());
+ResidentScene::ResidentScene(Device& device, const CompiledScene& scene) : device_(device), scene_(scene) {
+  clear_tree();
+  update();
 }
 
-ResidentScene::ResidentScene(Device& device, const CompiledScene& scene)
-    : device_(device), textures_(scene.materials.textures) {
-  scene_holdings_ = device.bind_textures(textures_, scene.materials.texels);
-  const bool in_hardware = !scene_holdings_.empty();
-  view_ = scene.view([&]<typename Value>(std::span<const Value> values) -> const Value* {
-    if constexpr (std::is_same_v<Value, TextureRecord>) values = textures_;
-    if (std::is_same_v<Value, std::uint8_t> && in_hardware) return nullptr;
-    return upload(values, scene_holdings_);
+const void* ResidentScene::upload(std::span<const std::byte> bytes, std::vector<Allocation>& allocations) {
+  return bytes.empty() ? nullptr : allocations.emplace_back(device_.upload(bytes)).get();
+}
+
+void ResidentScene::update() {
+  for (std::size_t part = 0; part < scene_parts; ++part) {
+    if (parts_[part].version != scene_.versions[part]) parts_[part] = {};
+  }
+  const CompiledMaterials& materials = scene_.materials;
+  UploadedPart& textures = parts_[static_cast<std::size_t>(ScenePart::textures)];
+  if (!textures.version) {
+    textures_ = materials.textures;
+    textures.allocations = device_.bind_textures(textures_, materials.texels);
+  }
+  const bool texels_are_bound = !textures.allocations.empty();
+
+  std::array<std::size_t, scene_parts> next{};
+  view_ = scene_.view([&]<typename Value>(ScenePart which, std::span<const Value> values) {
+    const auto index = static_cast<std::size_t>(which);
+    UploadedPart& part = parts_[index];
+    if (!part.version) {
+      if constexpr (std::is_same_v<Value, TextureRecord>) values = textures_;
+      if (texels_are_bound && static_cast<const void*>(values.data()) == materials.texels.data()) values = {};
+      part.addresses.push_back(upload(std::as_bytes(values), part.allocations));
+    }
+    return static_cast<const Value*>(part.addresses[next[index]++]);
   });
-  const CompiledGeometry& geometry = scene.geometry;
-  attribute_bytes_ = std::span(geometry.triangles).size_bytes() + std::span(geometry.vertices).size_bytes() +
-                     std::span(geometry.extras).size_bytes();
-  uproot();
+  view_.tree = tree_->view;
+  for (std::size_t part = 0; part < scene_parts; ++part) parts_[part].version = scene_.versions[part];
 }
 
-std::shared_ptr<const ResidentTree> ResidentScene::plant(bvh::Tree tree) {
-  plant(std::make_shared<bvh::Tree>(std::move(tree)), {}, TreeBuilder::automatic);
-  return tree_;
-}
-
-void ResidentScene::plant(std::shared_ptr<const bvh::Tree> tree, TreeLayout layout, TreeBuilder builder) {
-  uproot();
+void ResidentScene::set_tree(std::shared_ptr<const bvh::Tree> tree, TreeLayout layout, TreeBuilder builder) {
+  clear_tree();
   const auto resident = std::make_shared<ResidentTree>(ResidentTree{.layout = layout, .builder = builder});
-  const std::span<const bvh::Row> rows = tree->rows;
-  const std::span<const bvh::PlacementRecord> placements = tree->placements;
-  resident->view = {upload(rows, resident->allocations), upload(placements, resident->allocations), tree->root};
-  resident->bytes = rows.size_bytes() + placements.size_bytes();
+  const auto rows = std::as_bytes(std::span(tree->rows));
+  const auto placements = std::as_bytes(std::span(tree->placements));
+  resident->view = {static_cast<const bvh::Row*>(upload(rows, resident->allocations)),
+                    static_cast<const bvh::PlacementRecord*>(upload(placements, resident->allocations)), tree->root};
+  resident->bytes = rows.size() + placements.size();
+  resident->mesh_roots = tree->mesh_roots;
   if (!device_.is_gpu()) resident->source = std::move(tree);
-  plant(resident);
+  set_tree(resident);
 }
 
-void ResidentScene::plant(std::shared_ptr<const ResidentTree> tree) {
+void ResidentScene::set_tree(std::shared_ptr<const ResidentTree> tree) {
   tree_ = std::move(tree);
   view_.tree = tree_->view;
   known_trees_[{tree_->layout, tree_->builder}] = tree_;
 }
 
-bool ResidentScene::replant(TreeLayout layout, TreeBuilder builder) {
+bool ResidentScene::reuse_tree(TreeLayout layout, TreeBuilder builder) {
   const auto known = known_trees_[{layout, builder}].lock();
-  if (known) plant(known);
+  if (known) set_tree(known);
   return known != nullptr;
+}
+
+void ResidentScene::rebuild_top_level() {
+  const auto moved = std::make_shared<ResidentTree>(*tree_);
+  forget_trees();
+  if (!moved->mesh_roots) return;
+  const bvh::Tree top = bvh::rebuild_top_level(*moved->mesh_roots, scene_.geometry.instances);
+  const auto overwrite = [&](const void* target, const auto& values) {
+    if (!values.empty()) device_.copy(const_cast<void*>(target), values.data(), std::span(values).size_bytes());
+  };
+  overwrite(moved->view.rows, top.rows);
+  overwrite(moved->view.placements, top.placements);
+  moved->view.root = top.root;
+  set_tree(moved);
+}
+
+void ResidentScene::forget_trees() {
+  known_trees_.clear();
+  clear_tree();
+}
+
+std::uint64_t ResidentScene::geometry_bytes() const {
+  const CompiledGeometry& geometry = scene_.geometry;
+  return std::span(geometry.triangles).size_bytes() + std::span(geometry.vertices).size_bytes() +
+         std::span(geometry.extras).size_bytes() + tree_->bytes;
 }
 
 }  // namespace warpath

@@ -14,6 +14,7 @@ struct ResidentTree {
   TreeBuilder builder = TreeBuilder::automatic;
   std::shared_ptr<const bvh::Tree> source;  // kept only for the CPU
   std::vector<Allocation> allocations;
+  std::shared_ptr<const bvh::MeshRoots> mesh_roots;  // null unless an instance is dynamic
 };
 
 // The device and the scene must outlive it.
@@ -21,31 +22,44 @@ class ResidentScene {
  public:
   ResidentScene(Device& device, const CompiledScene& scene);
 
-  // These take the place of the earlier tree, which is freed unless someone has kept it.
-  std::shared_ptr<const ResidentTree> plant(bvh::Tree tree);
-  void plant(std::shared_ptr<const bvh::Tree> tree, TreeLayout layout, TreeBuilder builder);
-  void plant(std::shared_ptr<const ResidentTree> tree);
-  void uproot() { plant(std::make_shared<ResidentTree>()); }
+  // Uploads the parts of the scene that have been replaced, and no others. Call it after any change to the scene.
+  void update();
 
-  // Returns false unless such a tree is planted or kept.
-  bool replant(TreeLayout layout, TreeBuilder builder);
+  // These replace the current tree, which is freed unless someone else holds it.
+  void set_tree(std::shared_ptr<const bvh::Tree> tree, TreeLayout layout, TreeBuilder builder);
+  void set_tree(std::shared_ptr<const ResidentTree> tree);
+  void clear_tree() { set_tree(std::make_shared<ResidentTree>()); }
+
+  // Makes such a tree the current one, if it is still on the device. Returns false if it is not.
+  bool reuse_tree(TreeLayout layout, TreeBuilder builder);
+
+  // After instances have moved: builds the top level of the current tree again, and reuses no other tree.
+  void rebuild_top_level();
+
+  // After the geometry has changed: clears the tree, and reuses no earlier one.
+  void forget_trees();
 
   Device& device() const { return device_; }
   const std::shared_ptr<const ResidentTree>& tree() const { return tree_; }
   const SceneView& view() const { return view_; }
-  std::uint64_t geometry_bytes() const { return attribute_bytes_ + tree_->bytes; }
+  std::uint64_t geometry_bytes() const;
 
  private:
-  template <typename Value>
-  const Value* upload(std::span<const Value> values, std::vector<Allocation>& allocations);
+  struct UploadedPart {
+    std::optional<std::uint64_t> version;  // absent until all of it has been uploaded
+    std::vector<const void*> addresses;    // in the order of CompiledScene::view()
+    std::vector<Allocation> allocations;
+  };
+
+  const void* upload(std::span<const std::byte> bytes, std::vector<Allocation>& allocations);
 
   Device& device_;
-  std::vector<TextureRecord> textures_;
-  std::vector<Allocation> scene_holdings_;
+  const CompiledScene& scene_;
+  std::vector<TextureRecord> textures_;  // as bound to the device
+  std::array<UploadedPart, scene_parts> parts_;
   std::shared_ptr<const ResidentTree> tree_;
   std::map<std::pair<TreeLayout, TreeBuilder>, std::weak_ptr<const ResidentTree>> known_trees_;
   SceneView view_{};
-  std::uint64_t attribute_bytes_ = 0;
 };
 
 }  // namespace warpath

@@ -70,15 +70,16 @@ std::uint64_t read_bytes(const std::string& text) {
 void add_device_options(CLI::App& command, DeviceChoice& device, DeviceCount count) {
   command.option_defaults()->group("Device");
   const auto read = [&device, count](const std::string& text) { read_device(text, count, device); };
-  command.add_option_function<std::string>("--device", read, "auto takes the GPU, else the CPU")
+  command
+      .add_option_function<std::string>("--device", read,
+                                        "Device to use (default auto: a GPU if there is one, else the CPU)")
       ->type_name(count == DeviceCount::one ? "auto|cpu|cuda|cuda:N" : "auto|cpu|cuda|cuda:0,1|all");
-  add_count(command, "--threads", device.threads, "Of the CPU (all)");
-  command.add_flag("--exact", device.exact, "Slower arithmetic, with which every device gives the same bits");
+  add_count(command, "--threads", device.threads, "Number of CPU threads (default: all)");
+  command.add_flag("--exact", device.exact, "Use slower arithmetic that gives the same bits on every device");
   if (count == DeviceCount::one) return;
   const auto read_cap = [&device](const std::string& text) { device.max_memory = read_bytes(text); };
   command
-      .add_option_function<std::string>("--max-memory", read_cap,
-                                        "The most to take on each device, as in 8GB or 512MiB")
+      .add_option_function<std::string>("--max-memory", read_cap, "Memory limit for each device, such as 8GB or 512MiB")
       ->type_name("BYTES");
 }
 

@@ -1,7 +1,5 @@
 #include "host/cli/launch_options.h"
 
-#include <nlohmann/json.hpp>
-
 #include <warpath/choices.h>
 
 #include "host/cli/options.h"
@@ -22,25 +20,6 @@ void add_tuning_options(CLI::App& command, Tuning& tuning) {
       add_names(command, name, value_names(axis), store, help_of(axis));
     }
   }
-}
-
-nlohmann::ordered_json to_json(const LaunchReport& launch) {
-  nlohmann::ordered_json json{{"kernel", launch.kernel},
-                              {"specialized", launch.specialized},
-                              {"sms", launch.sms},
-                              {"stack", name_of(launch.stack)},
-                              {"spill_bytes", launch.spill_bytes},
-                              {"shared_bytes", launch.shared_bytes},
-                              {"occupancy", launch.occupancy},
-                              {"limiter", launch.limiter},
-                              {"calculator_block", launch.calculator_block}};
-  for (const Axis axis : all_axes()) {
-    if (axis == Axis::threads || !value_names(axis).empty()) continue;
-    std::string key = name_of(axis);
-    std::ranges::replace(key, '-', '_');
-    json[key] = value_of(launch, axis);
-  }
-  return json;
 }
 
 }  // namespace warpath::cli

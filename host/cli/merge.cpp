@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <warpath/denoise.h>
 #include <warpath/merge.h>
+#include <warpath/outputs.h>
 
 #include "host/cli/command.h"
-#include "host/cli/image_outputs.h"
 
 namespace warpath::cli {
 namespace {

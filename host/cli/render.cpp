@@ -4,16 +4,33 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/render_run.h"
+#include "host/cli/scene_options.h"
 
 namespace warpath::cli {
 namespace {
 
-// Also those that name a default, since they too win over a profile.
-Choices tuning_flags(const CLI::App& command, const Tuning& tuning) {
-  Choices flags = choices_of(tuning);
-  if (command.count("--scheduler") > 0) flags[Axis::scheduler] = static_cast<int>(tuning.scheduler);
-  if (command.count("--builder") > 0) flags[Axis::builder] = static_cast<int>(tuning.builder);
-  return flags;
+struct RenderArguments {
+  SceneArguments scene;
+  RenderRequest request;
+  DeviceChoice device;
+  std::optional<std::array<std::uint64_t, 2>> shard;
+  std::optional<std::string> profile;
+  bool mpi = false;
+};
+
+RenderRequest request_of(const RenderArguments& arguments, const CLI::App& command) {
+  RenderRequest request = arguments.request;
+  request.scene = arguments.scene.request();
+  Plan& plan = request.plan;
+  if (arguments.scene.samples || plan.time_limit || plan.noise_target) plan.samples = arguments.scene.samples;
+  if (arguments.shard) std::tie(plan.shard, plan.shards) = std::pair((*arguments.shard)[0], (*arguments.shard)[1]);
+  plan.keep_sums = arguments.shard.has_value();
+  request.use_profile = arguments.profile != "none";
+  request.profile = arguments.profile;
+  // An option that names its default must still win over a profile.
+  if (command.count("--scheduler") > 0) request.pinned[Axis::scheduler] = static_cast<int>(plan.tuning.scheduler);
+  if (command.count("--builder") > 0) request.pinned[Axis::builder] = static_cast<int>(plan.tuning.builder);
+  return request;
 }
 
 void add_tour_options(CLI::App& command, Tour& tour) {
@@ -22,23 +39,23 @@ void add_tour_options(CLI::App& command, Tour& tour) {
     tour.all_cameras = text == "all";
     if (!tour.all_cameras) tour.cameras = CLI::detail::split(text, ',');
   };
-  command.add_option_function<std::string>("--cameras", read, "Cameras of the file, by name or index")
+  command.add_option_function<std::string>("--cameras", read, "Render these cameras of the file, by name or index")
       ->type_name("all|A,B");
-  add_count(command, "--turntable", tour.turntable, "Frames of one turn about the model");
+  add_count(command, "--turntable", tour.turntable, "Render this many frames of one turn around the model");
 }
 
 }  // namespace
 
 void add_render(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<RenderArguments>();
-  Plan& plan = arguments->plan;
+  Plan& plan = arguments->request.plan;
   CLI::App& command = add_command(program, console, "render", "Render a scene to EXR or PNG");
-  command.add_option("-o,--output", arguments->outputs, "An .exr or a .png; may be repeated")
+  command.add_option("-o,--output", arguments->request.outputs, "Output file, .exr or .png; may be repeated")
       ->type_name("FILE")
       ->required()
       ->allow_extra_args(false);
-  add_display_options(command, arguments->display);
-  command.add_flag("--denoise", arguments->denoise, "Add a denoised layer to the EXR, and show it in the PNG");
+  add_display_options(command, arguments->request.display);
+  command.add_flag("--denoise", arguments->request.denoise, "Add a denoised layer to the EXR, and show it in the PNG");
   add_scene_options(command, arguments->scene);
   add_tour_options(command, arguments->scene.tour);
 
@@ -48,22 +65,24 @@ void add_render(CLI::App& program, Console& console) {
       ->type_name("X");
   command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")
       ->type_name("S");
-  command.add_flag("--resume", arguments->resume, "Go on from the first .exr output, if it exists");
-  add_parts(command, "--shard", arguments->shard, "I/N", '/', "Render part I of N, from 0, for `merge`");
+  command.add_flag("--resume", arguments->request.resume, "Continue from the first .exr output, if it exists");
+  add_parts(command, "--shard", arguments->shard, "I/N", '/',
+            "Render part I of N of the samples, counted from 0; `merge` joins the parts");
   command
-      .add_option("--reference", arguments->reference,
+      .add_option("--reference", arguments->request.reference,
                   "Record the error against this image in OUT.convergence.csv and .svg")
       ->type_name("FILE");
 
   add_device_options(command, arguments->device, DeviceCount::several);
   command.add_flag("--mpi", arguments->mpi, "Share the render among the ranks of mpirun or srun");
   add_tuning_options(command, plan.tuning);
-  command.add_option("--profile", arguments->profile, "What `sweep --save` stored (its default file, if there is one)")
+  command
+      .add_option("--profile", arguments->profile,
+                  "Tuning profile from `sweep --save` (default: its usual file, if that exists)")
       ->type_name("FILE|none");
-  command.add_flag("--benchmark", plan.benchmark, "Warm up, and launch fixed slices");
+  command.add_flag("--benchmark", plan.benchmark, "Warm up first, and use launches of a fixed size");
   command.callback([arguments, &command, &console] {
-    arguments->flags = tuning_flags(command, arguments->plan.tuning);
-    run_render(*arguments, console);
+    run_render(request_of(*arguments, command), arguments->device, arguments->mpi, console);
   });
 }
 

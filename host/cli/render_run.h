@@ -1,30 +1,13 @@
-// What `render` does once its options are read: one scene, loaded once, and each of its views rendered and written.
+// Running `render`: signals, MPI and printing around the library's render_to_files().
 #pragma once
 
-#include <warpath/choices.h>
-#include <warpath/render.h>
+#include <warpath/request.h>
 
 #include "host/cli/command.h"
-#include "host/cli/scene_options.h"
 
 namespace warpath::cli {
 
-struct RenderArguments {
-  SceneArguments scene;
-  std::vector<std::string> outputs;
-  Display display;
-  DeviceChoice device;
-  Plan plan;
-  std::optional<std::array<std::uint64_t, 2>> shard;
-  bool resume = false;
-  bool mpi = false;
-  bool denoise = false;
-  std::optional<std::string> reference;
-  std::optional<std::string> profile;
-  Choices flags;  // the tuning that the user gave
-};
-
 // Unless it throws or is a rank of MPI, it ends the process.
-void run_render(RenderArguments arguments, Console& console);
+void run_render(RenderRequest request, DeviceChoice device, bool mpi, Console& console);
 
 }  // namespace warpath::cli

@@ -1,7 +1,5 @@
 #include "host/cli/scene_options.h"
 
-#include <warpath/error.h>
-
 #include "host/cli/command.h"
 #include "host/cli/options.h"
 
@@ -11,18 +9,22 @@ namespace {
 void add_film_options(CLI::App& command, SceneArguments& arguments) {
   Settings& settings = arguments.settings;
   command.option_defaults()->group("Image");
-  add_parts(command, "--size", arguments.staging.size, "WxH", 'x', "In pixels (1280 on the long side)");
-  add_parts(command, "--crop", arguments.crop, "X,Y,W,H", ',', "Render only this window, from the top left");
-  add_count(command, "--spp", arguments.samples, "Samples a pixel (256; no end under --time-limit or --noise-target)");
-  add_count(command, "--seed", settings.seed, "Of the random numbers (0)");
-  add_count(command, "--max-bounces", settings.max_bounces, "Scattering events on a path (1024)");
-  add_choice<PixelFilter>(command, "--filter", settings.filter, "The pixel filter (box)");
-  command.add_option("--clamp", settings.clamp, "Limit each sample to this; it adds bias")->type_name("X");
+  add_parts(command, "--size", arguments.staging.size, "WxH", 'x',
+            "Image size in pixels (default 1280 on the long side)");
+  add_parts(command, "--crop", arguments.crop, "X,Y,W,H", ',', "Render only this window, measured from the top left");
+  add_count(command, "--spp", arguments.samples,
+            "Samples per pixel (default 256; unlimited with --time-limit or --noise-target)");
+  add_count(command, "--seed", settings.seed, "Random seed (default 0)");
+  add_count(command, "--max-bounces", settings.max_bounces,
+            "Maximum number of scattering events on a path (default 1024)");
+  add_choice<PixelFilter>(command, "--filter", settings.filter, "Pixel filter (default box)");
+  command.add_option("--clamp", settings.clamp, "Clamp each sample's radiance to this value, which adds bias")
+      ->type_name("X");
   command.add_flag("--single-scatter", settings.single_scatter,
-                   "No multiple scattering on microfacets, as in pbrt and Mitsuba");
+                   "Leave out multiple scattering between microfacets, as pbrt and Mitsuba do");
   add_names(
       command, "--aov", names_of(Layer{}), [&settings](Layer layer) { settings.layers.insert(layer); },
-      "Further layers of the EXR, separated by commas")
+      "Extra EXR layers, separated by commas")
       ->delimiter(',')
       ->take_all();
   command.add_flag("--transparent", settings.transparent, "Hide the sky from the camera, and write alpha");
@@ -31,21 +33,28 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
 void add_view_options(CLI::App& command, SceneArguments& arguments) {
   Staging& staging = arguments.staging;
   command.option_defaults()->group("View");
-  command.add_option("--camera", staging.camera, "A camera of the file (the first)")->type_name("NAME|INDEX");
-  add_parts(command, "--eye", staging.eye, "X,Y,Z", ',', "Where the camera stands");
-  add_parts(command, "--target", staging.target, "X,Y,Z", ',', "What it looks at");
-  add_parts(command, "--up", staging.up, "X,Y,Z", ',', "Its up (0,1,0)");
-  command.add_option("--fov", staging.fov, "Its whole vertical angle")->type_name("DEG");
-  command.add_option("--orthographic", staging.orthographic_height, "Parallel rays over this height")->type_name("H");
-  command.add_option("--aperture", arguments.settings.aperture, "The radius of a thin lens, in scene units")
+  command.add_option("--camera", staging.camera, "Use this camera of the file (default: the first)")
+      ->type_name("NAME|INDEX");
+  add_parts(command, "--eye", staging.eye, "X,Y,Z", ',', "Camera position");
+  add_parts(command, "--target", staging.target, "X,Y,Z", ',', "Point that the camera looks at");
+  add_parts(command, "--up", staging.up, "X,Y,Z", ',', "Camera's up direction (default 0,1,0)");
+  command.add_option("--fov", staging.fov, "Vertical field of view")->type_name("DEG");
+  command
+      .add_option("--orthographic", staging.orthographic_height,
+                  "Use an orthographic camera that sees this height, in scene units")
+      ->type_name("H");
+  command.add_option("--aperture", arguments.settings.aperture, "Radius of a thin lens, in scene units")
       ->type_name("R");
-  command.add_option("--focus-distance", staging.focus_distance, "(the target, or the surface at the centre)")
+  command
+      .add_option("--focus-distance", staging.focus_distance,
+                  "Distance in focus (default: the target, or the surface at the image's centre)")
       ->type_name("D");
   add_names(
       command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; },
-      "The model's up (y)");
-  add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',', "Of the automatic view, in degrees; 0,0 looks from +Z");
-  command.add_option("--zoom", staging.zoom, "Magnify the automatic view this many times")->type_name("X");
+      "The model's up axis (default y)");
+  add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',',
+            "Azimuth and elevation of the automatic view, in degrees; 0,0 looks from +Z");
+  command.add_option("--zoom", staging.zoom, "Magnify the automatic view by this factor")->type_name("X");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
 }
 
@@ -65,34 +74,35 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
   Lighting& lighting = arguments.lighting;
   command.option_defaults()->group("Light");
   const auto read = [&arguments](const std::string& text) { read_sky(text, arguments.staging); };
-  command.add_option_function<std::string>("--env", read, "A latitude-longitude sky, or a constant one; 0,0,0 is none")
+  command
+      .add_option_function<std::string>("--env", read,
+                                        "Sky: a latitude-longitude map, or a constant radiance; 0,0,0 is no sky")
       ->type_name("FILE|R,G,B");
-  command.add_option("--env-scale", lighting.sky_scale, "Multiplies the sky")->type_name("X");
-  command.add_option("--env-rotate", lighting.sky_rotation, "Turns the sky about +Y")->type_name("DEG");
-  command.add_option("--light-scale", lighting.light_scale, "Multiplies point, spot and directional lights")
+  command.add_option("--env-scale", lighting.sky_scale, "Multiply the sky's radiance")->type_name("X");
+  command.add_option("--env-rotate", lighting.sky_rotation, "Rotate the sky about +Y")->type_name("DEG");
+  command
+      .add_option("--light-scale", lighting.light_scale, "Multiply the intensity of point, spot and directional lights")
       ->type_name("X");
 }
 
 }  // namespace
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {
-  command.add_option("scene", arguments.file, "glTF, GLB, OBJ, PLY, FBX, DAE, STL and others")->required();
-  command.add_flag("--strict", arguments.strict, "Make errors of the warnings that come before rendering");
+  command.add_option("scene", arguments.file, "Scene file: glTF, GLB, OBJ, PLY, FBX, DAE, STL and others")->required();
+  command.add_flag("--strict", arguments.strict, "Treat warnings that come before rendering as errors");
   add_film_options(command, arguments);
   add_view_options(command, arguments);
   add_light_options(command, arguments);
 }
 
+SceneRequest SceneArguments::request() const {
+  SceneRequest whole = *this;
+  if (crop) whole.settings.crop = {(*crop)[0], (*crop)[1], (*crop)[2], (*crop)[3]};
+  return whole;
+}
+
 StagedScene load_staged(const SceneArguments& arguments) {
-  StagedScene staged{.lighting = arguments.lighting, .settings = arguments.settings};
-  if (const auto& size = arguments.staging.size) validate(Settings{.width = (*size)[0], .height = (*size)[1]});
-  if (const auto& crop = arguments.crop) staged.settings.crop = {(*crop)[0], (*crop)[1], (*crop)[2], (*crop)[3]};
-  staged.scene = load_scene(arguments.file);
-  if (arguments.strict && !staged.scene.warnings.empty()) {
-    throw Error(fmt::format("{}: {}; mend that, or leave out --strict", arguments.file,
-                            fmt::join(staged.scene.warnings, "; ")));
-  }
-  staged.notes = stage(arguments.staging, arguments.tour, staged.scene, staged.lighting, staged.settings, staged.views);
+  StagedScene staged = warpath::load_staged(arguments.request());
   for (const std::string& warning : staged.scene.warnings) print_warning(warning);
   for (const std::string& note : staged.notes) print_note(note);
   return staged;

@@ -1,29 +1,18 @@
-// The options that say what picture to make, which `render` and `export` share.
+// The options that say what picture to make, for every command that loads a scene.
 #pragma once
 
 #include <CLI/CLI.hpp>
 
-#include <warpath/stage.h>
+#include <warpath/request.h>
 
 namespace warpath::cli {
 
-struct SceneArguments {
-  std::string file;
-  Staging staging;
-  Lighting lighting;
-  Settings settings;
+struct SceneArguments : SceneRequest {
   std::optional<std::array<std::uint32_t, 4>> crop;
   std::optional<std::uint64_t> samples;
-  bool strict = false;
-  Tour tour;
-};
 
-struct StagedScene {
-  Scene scene;
-  Lighting lighting;
-  Settings settings;
-  std::vector<std::string> notes;
-  std::vector<TourView> views;  // `settings` are those of the first
+  // With the crop window in its settings.
+  SceneRequest request() const;
 };
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments);

@@ -1,5 +1,5 @@
-// Ctrl-C, SIGTERM and their like. They end the program at once until there is something to save, and are then only
-// noted.
+// Ctrl-C, SIGTERM and similar signals. They end the program at once until there is something to save. After that they
+// are only recorded.
 #pragma once
 
 namespace warpath::cli {

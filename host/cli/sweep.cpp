@@ -55,7 +55,7 @@ void repeat(const CLI::Option& option, Words& words) {
 }
 
 Words replay_words(const Arguments& arguments, const Settings& settings, std::optional<int> gpu) {
-  const std::string& scene = arguments.scene.file;
+  const std::string scene = arguments.scene.file;
   Words words{program_invocation_name, "render", scene.starts_with('-') ? "./" + scene : scene, "-o", "replay.exr"};
   for (const CLI::Option* option : arguments.picture_options) repeat(*option, words);
   words.insert(words.end(), {"--device", gpu ? fmt::format("cuda:{}", *gpu) : "cpu"});

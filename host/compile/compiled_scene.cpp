@@ -1,10 +1,6 @@
 #include "host/compile/compiled_scene.h"
 
-#include <functional>
 #include <stdexcept>
-
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_reduce.h>
 
 #include <warpath/error.h>
 
@@ -27,16 +23,10 @@ Features features_of(const MaterialRecord& material) {
 }
 
 Features features_of(const CompiledScene& scene) {
-  const std::vector<TriangleAttributes>& triangles = scene.geometry.triangles;
-  Features features = tbb::parallel_reduce(
-      tbb::blocked_range(triangles.begin(), triangles.end(), 4096), Features{0},
-      [&](const auto& range, Features found) {
-        for (const TriangleAttributes& triangle : range) {
-          found |= features_of(scene.materials.records[triangle.material]);
-        }
-        return found;
-      },
-      std::bit_or<Features>());
+  Features features = 0;
+  for (const TriangleRun& run : scene.geometry.runs) {
+    if (run.first_id < run.end_id) features |= features_of(scene.materials.records[run.material]);
+  }
   if (!scene.materials.textures.empty()) features |= feature::textures;
   if (!scene.geometry.extras.empty()) features |= feature::extras;
   if (!scene.geometry.instances.empty()) features |= feature::instances;
@@ -51,15 +41,20 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
   CompiledScene compiled;
   compiled.materials = compile_materials(scene);
   compiled.geometry = compile_geometry(scene, compiled.materials.records);
-  compiled.lights = compile_lights(scene, lighting.light_scale, compiled);
-  compiled.sky = compile_sky(lighting, compiled.warnings);
+  compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
+  compiled.sky = compile_sky(lighting);
+  summarise(compiled);
+  return compiled;
+}
+
+void summarise(CompiledScene& compiled) {
+  compiled.warnings = compiled.sky.warnings;
   compiled.features = features_of(compiled);
   compiled.rays_find_light = (compiled.features & feature::emitters) != 0 || max_component(compiled.sky.scale) > 0;
   if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
     compiled.warnings.emplace_back(
         "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
   }
-  return compiled;
 }
 
 bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {

@@ -1,6 +1,9 @@
-// A scene as immutable flat arrays. Ids, flattening and light tables depend on the scene alone, never on a tree.
+// A scene as flat arrays, in parts that can be replaced singly (see update_scene.h). Triangle ids, flattening and light
+// tables depend on the scene alone, never on a tree.
 #pragma once
 
+#include <array>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,7 +16,14 @@
 
 namespace warpath {
 
-// Mesh 0 holds, in world space, every mesh that is used once. If there are instances, instance 0 places it.
+// The triangles of one primitive, which have consecutive ids.
+struct TriangleRun {
+  std::uint32_t first_id, end_id;
+  std::uint32_t material;
+};
+
+// Mesh 0 holds, in world space, every mesh that has one instance and is not dynamic. If there are other instances,
+// instance 0 places mesh 0.
 struct CompiledGeometry {
   std::vector<bvh::SourceMesh> meshes;
   std::vector<bvh::SourceInstance> instances;
@@ -21,6 +31,10 @@ struct CompiledGeometry {
   std::vector<Vertex> vertices;
   std::vector<VertexExtra> extras;
   std::uint32_t emitter_count = 0;  // the triangles with lower ids emit
+
+  std::vector<TriangleRun> runs;                           // in the scene's order
+  std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
+  std::map<std::size_t, std::uint32_t> dynamic_instances;  // from an index in Scene::instances to one in `instances`
 };
 
 struct CompiledMaterials {
@@ -28,6 +42,7 @@ struct CompiledMaterials {
   std::vector<AlbedoTable> tables;
   std::vector<TextureRecord> textures;
   std::vector<std::uint8_t> texels;
+  std::vector<bool> used;  // by a primitive; the others have empty records
 };
 
 struct CompiledLights {
@@ -47,8 +62,13 @@ struct CompiledSky {
   std::vector<float> cumulative;
   std::uint32_t width = 0;
   std::uint32_t height = 0;
-  float rotation = 0;
+  float rotation = 0;  // in turns
+  std::vector<std::string> warnings;
 };
+
+// The groups of arrays that a device uploads together.
+enum class ScenePart { geometry, materials, textures, lights, sky };
+inline constexpr std::size_t scene_parts = 5;
 
 struct CompiledScene {
   CompiledGeometry geometry;
@@ -59,7 +79,10 @@ struct CompiledScene {
   bool rays_find_light = false;
   std::vector<std::string> warnings;
 
-  // All but the tree. `place` takes each array, and gives the address at which the device will find it.
+  // For each ScenePart, how often its arrays have been replaced.
+  std::array<std::uint64_t, scene_parts> versions{};
+
+  // Everything but the tree. `place(part, array)` returns the address of the array on the device.
   template <typename Place>
   SceneView view(const Place& place) const;
 
@@ -77,26 +100,30 @@ std::span<const float> srgb_to_linear();
 
 template <typename Place>
 SceneView CompiledScene::view(const Place& place) const {
-  const auto at = [&](const auto& array) { return array.empty() ? nullptr : place(std::span(array)); };
+  const auto at = [&](ScenePart part, const auto& array) {
+    return array.empty() ? nullptr : place(part, std::span(array));
+  };
   const bool has_directional = !lights.directional.empty();
   const bool has_map = !sky.texels.empty();
   const float share = 1.0F / static_cast<float>(max(int{lights.has_tree} + int{has_map} + int{has_directional}, 1));
-  return {.triangles = at(geometry.triangles),
-          .vertices = at(geometry.vertices),
-          .extras = at(geometry.extras),
-          .materials = at(materials.records),
-          .tables = at(materials.tables),
-          .textures = {at(materials.textures), at(materials.texels), at(srgb_to_linear())},
-          .lights = {at(lights.nodes), at(lights.punctual), at(lights.emitters), at(lights.instances),
-                     at(lights.directional), static_cast<std::uint32_t>(lights.directional.size()), lights.root,
-                     lights.has_tree ? share : 0, has_map ? share : 0, has_directional ? share : 0},
-          .sky = {sky.scale, at(sky.texels), at(sky.row_cumulative), at(sky.cumulative), sky.width, sky.height,
-                  sky.rotation},
+  return {.triangles = at(ScenePart::geometry, geometry.triangles),
+          .vertices = at(ScenePart::geometry, geometry.vertices),
+          .extras = at(ScenePart::geometry, geometry.extras),
+          .materials = at(ScenePart::materials, materials.records),
+          .tables = at(ScenePart::materials, materials.tables),
+          .textures = {at(ScenePart::textures, materials.textures), at(ScenePart::textures, materials.texels),
+                       at(ScenePart::textures, srgb_to_linear())},
+          .lights = {at(ScenePart::lights, lights.nodes), at(ScenePart::lights, lights.punctual),
+                     at(ScenePart::lights, lights.emitters), at(ScenePart::lights, lights.instances),
+                     at(ScenePart::lights, lights.directional), static_cast<std::uint32_t>(lights.directional.size()),
+                     lights.root, lights.has_tree ? share : 0, has_map ? share : 0, has_directional ? share : 0},
+          .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
+                  at(ScenePart::sky, sky.cumulative), sky.width, sky.height, sky.rotation},
           .rays_find_light = rays_find_light};
 }
 
 inline SceneView CompiledScene::host_view() const {
-  return view([](auto array) { return array.data(); });
+  return view([](ScenePart, auto array) { return array.data(); });
 }
 
 }  // namespace warpath

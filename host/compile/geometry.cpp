@@ -8,7 +8,9 @@
 #include <warpath/error.h>
 
 #include "bvh/build/large_array.h"
+#include "host/compile/instances.h"
 #include "host/compile/stages.h"
+#include "host/compile/triangle_flags.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -19,6 +21,7 @@ struct Piece {
   const Primitive* primitive;
   const Transform* to_world;  // null if it stays in its mesh's space
   std::uint32_t mesh;
+  std::size_t order;  // in the scene
   std::uint32_t first_vertex = 0;
   std::uint32_t first_id = 0;
   std::uint32_t first_in_mesh = 0;
@@ -40,16 +43,6 @@ void for_each_index(std::size_t count, const Body& body) {
   });
 }
 
-Placement placement_of(const Transform& map) {
-  const Transform inverse = cofactors(map);  // transposed
-  const double scale = 1 / determinant(map);
-  const auto row = [&](std::size_t i) { return to_vec3(Double3{map.rows[i][0], map.rows[i][1], map.rows[i][2]}); };
-  return {
-      {to_vec3(column(inverse, 0) * scale), to_vec3(column(inverse, 1) * scale), to_vec3(column(inverse, 2) * scale)},
-      to_vec3(column(map, 3)),
-      {row(0), row(1), row(2)}};
-}
-
 // Also makes the compiled meshes and instances, with no triangles yet.
 std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
   std::vector<std::uint32_t> uses(scene.meshes.size());
@@ -58,8 +51,9 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
   std::vector<Piece> pieces;
   std::vector<std::uint32_t> compiled_mesh(scene.meshes.size());
   geometry.meshes.emplace_back();
-  for (const Instance& instance : scene.instances) {
-    const bool flattened = uses[instance.mesh] == 1;
+  for (std::size_t index = 0; index < scene.instances.size(); ++index) {
+    const Instance& instance = scene.instances[index];
+    const bool flattened = uses[instance.mesh] == 1 && !instance.dynamic;
     std::uint32_t& mesh = compiled_mesh[instance.mesh];
     if (mesh == 0) {
       if (!flattened) {
@@ -67,12 +61,13 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
         geometry.meshes.emplace_back();
       }
       for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
-        pieces.push_back({&primitive, flattened ? &instance.to_world : nullptr, mesh});
+        pieces.push_back({&primitive, flattened ? &instance.to_world : nullptr, mesh, pieces.size()});
       }
     }
     if (flattened) continue;
     if (geometry.instances.empty()) geometry.instances.push_back({0, placement_of({})});
-    geometry.instances.push_back({mesh, placement_of(instance.to_world)});
+    if (instance.dynamic) geometry.dynamic_instances[index] = static_cast<std::uint32_t>(geometry.instances.size());
+    geometry.instances.push_back({mesh, placement_of(instance.to_world), instance.dynamic});
   }
   return pieces;
 }
@@ -83,6 +78,7 @@ void lay_out(std::span<Piece> pieces, CompiledGeometry& geometry) {
   std::size_t extras = 0;
   std::size_t triangles = 0;
   std::vector<std::size_t> in_mesh(geometry.meshes.size());
+  geometry.runs.resize(pieces.size());
   for (Piece& piece : pieces) {
     const Primitive& primitive = *piece.primitive;
     piece.first_vertex = static_cast<std::uint32_t>(vertices);
@@ -94,6 +90,7 @@ void lay_out(std::span<Piece> pieces, CompiledGeometry& geometry) {
       throw Error(
           fmt::format("the scene has more than {} triangles; instance the meshes that repeat", bvh::max_triangles));
     }
+    geometry.runs[piece.order] = {piece.first_id, static_cast<std::uint32_t>(triangles), primitive.material};
     if (has_vertices(primitive)) vertices += primitive.positions.size();
     if (has_extras(primitive)) extras = vertices;
   }
@@ -122,25 +119,7 @@ void drop(std::vector<std::uint32_t> ids, CompiledGeometry& geometry) {
   }
   geometry.triangles.resize(kept);
   geometry.emitter_count = renumber(geometry.emitter_count);
-}
-
-void require_in_range(Vec3 point) {
-  const Vec3 size = abs(point);
-  if (size.x <= bvh::max_coordinate && size.y <= bvh::max_coordinate && size.z <= bvh::max_coordinate) return;
-  throw Error(fmt::format("a vertex is not finite, or lies beyond {:g}; scale the scene down", bvh::max_coordinate));
-}
-
-void check_reach(const CompiledGeometry& geometry) {
-  if (geometry.instances.empty()) return;
-  std::vector<Vec3> reaches;
-  for (const bvh::SourceMesh& mesh : geometry.meshes) {
-    Vec3& reach = reaches.emplace_back();
-    for (const auto& [corners, id, filtered] : mesh)
-      reach = max(max(reach, abs(corners.a)), max(abs(corners.b), abs(corners.c)));
-  }
-  for (const auto& [mesh, placement, dynamic] : geometry.instances) {
-    require_in_range(abs(placement.to_world) * reaches[mesh] + abs(placement.translation));
-  }
+  for (TriangleRun& run : geometry.runs) run = {renumber(run.first_id), renumber(run.end_id), run.material};
 }
 
 class PieceCompiler {
@@ -151,7 +130,7 @@ class PieceCompiler {
         geometry_(geometry),
         to_world_(piece.to_world != nullptr ? *piece.to_world : Transform{}),
         mirrored_(determinant(to_world_) < 0),
-        filtered_(material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend)),
+        flags_(TriangleFlags::of(material)),
         has_extras_(has_extras(primitive_)) {}
 
   // Rounding to world space can flatten a triangle, which then has no normal. Its id is added to `flat`.
@@ -201,7 +180,7 @@ class PieceCompiler {
     }
     const auto has_normal = [&](std::uint32_t corner) { return primitive_.normals[corner] != Float3{}; };
     const std::uint32_t first = piece_.first_vertex;
-    geometry_.meshes[piece_.mesh][piece_.first_in_mesh + i] = {triangle, id, filtered_};
+    geometry_.meshes[piece_.mesh][piece_.first_in_mesh + i] = flags_.source_triangle(triangle, id);
     geometry_.triangles[id] = {.a = first + corners[0],
                                .b = first + corners[1],
                                .c = first + corners[2],
@@ -217,7 +196,7 @@ class PieceCompiler {
   CompiledGeometry& geometry_;
   Transform to_world_;
   bool mirrored_;
-  bool filtered_;
+  TriangleFlags flags_;
   bool has_extras_;
 };
 
@@ -227,7 +206,7 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
   CompiledGeometry geometry;
   std::vector<Piece> pieces = list_pieces(scene, geometry);
   const auto material_of = [&](const Piece& piece) -> auto& { return materials[piece.primitive->material]; };
-  const auto emits = [&](const Piece& piece) { return material_of(piece).is(MaterialRecord::emits); };
+  const auto emits = [&](const Piece& piece) { return TriangleFlags::of(material_of(piece)).emits; };
   const auto dark = std::stable_partition(pieces.begin(), pieces.end(), emits);
   lay_out(pieces, geometry);
   geometry.emitter_count =
@@ -237,7 +216,7 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
   tbb::parallel_for_each(pieces,
                          [&](const Piece& piece) { PieceCompiler(piece, material_of(piece), geometry).fill(flat); });
   drop({flat.begin(), flat.end()}, geometry);
-  check_reach(geometry);
+  check_instances(geometry);
   return geometry;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Host = KernelTraits<feature::general, ExactMath, void>;
 
-// Only a guide for sampling. The floor keeps a chance for a bright texel that the probes have missed.
+// An estimate for sampling only. Its lower bound keeps a bright texel reachable if every probe misses it.
 float mean_emission(const SceneView& scene, const TriangleAttributes& triangle) {
   const MaterialRecord& material = scene.materials[triangle.material];
   if (material.emission_texture == no_texture) return mean(material.emission);
@@ -55,7 +55,7 @@ std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::Sourc
 LightCluster place_cluster(const LightCluster& local, const Placement& placement, std::uint32_t instance) {
   const Matrix3& matrix = placement.to_world;
   const Vec3 center = placement.point_to_world(local.box.center());
-  const Vec3 reach = abs(matrix) * local.box.extent() * 0.5F;
+  const Vec3 half_extent = abs(matrix) * local.box.extent() * 0.5F;
   const Vec3 normal = placement.normal_to_world(local.axis);
   const float volume = fabsf(dot(matrix.x, cross(matrix.y, matrix.z)));
 
@@ -63,7 +63,7 @@ LightCluster place_cluster(const LightCluster& local, const Placement& placement
   const float arithmetic = (dot(matrix.x, matrix.x) + dot(matrix.y, matrix.y) + dot(matrix.z, matrix.z)) / 3;
   const float geometric = ExactMath::exp2(ExactMath::log2(max(volume, 1e-36F)) * (2.0F / 3));
   const bool flat = local.spread < 1e-3F;
-  return {.box = {center - reach, center + reach},
+  return {.box = {center - half_extent, center + half_extent},
           .axis = normalize<ExactMath>(normal),
           .spread = flat || arithmetic < 1.001F * geometric ? local.spread : pi,
           .intensity = local.intensity * (flat ? volume * sqrtf(dot(normal, normal)) : arithmetic),
@@ -82,18 +82,18 @@ void mark_trails(CompiledLights& lights, LightReference light, LightTrail trail 
 void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::vector<LightCluster>& top) {
   const CompiledGeometry& geometry = compiled.geometry;
   if (geometry.emitter_count == 0) return;
-  std::vector<LightCluster> wholes(geometry.meshes.size());
-  for (std::size_t mesh = 1; mesh < wholes.size(); ++mesh) {
+  std::vector<LightCluster> mesh_roots(geometry.meshes.size());
+  for (std::size_t mesh = 1; mesh < mesh_roots.size(); ++mesh) {
     std::vector<LightCluster> clusters = list_emitters(compiled.host_view(), geometry.meshes[mesh], lights);
     if (clusters.empty()) continue;
-    wholes[mesh] = build_light_tree(clusters, lights.nodes);
-    mark_trails(lights, wholes[mesh].content);
+    mesh_roots[mesh] = build_light_tree(clusters, lights.nodes);
+    mark_trails(lights, mesh_roots[mesh].content);
   }
   for (const bvh::SourceInstance& instance : geometry.instances) {
-    const LightCluster& whole = wholes[instance.mesh];
+    const LightCluster& root = mesh_roots[instance.mesh];
     const auto index = static_cast<std::uint32_t>(lights.instances.size());
-    if (!whole.box.empty()) top.push_back(place_cluster(whole, instance.placement, index));
-    lights.instances.push_back({.root = whole.content});
+    if (!root.box.empty()) top.push_back(place_cluster(root, instance.placement, index));
+    lights.instances.push_back({.root = root.content});
   }
 }
 
@@ -114,7 +114,7 @@ void add_punctual(const Light& light, Vec3 intensity, CompiledLights& lights, st
   lights.punctual.push_back(record);
 }
 
-void share_out(std::vector<DirectionalLight>& lights) {
+void build_distribution(std::vector<DirectionalLight>& lights) {
   float total = 0;
   for (DirectionalLight& light : lights) light.cumulative = total += mean(light.irradiance);
   float before = 0;
@@ -126,12 +126,12 @@ void share_out(std::vector<DirectionalLight>& lights) {
 
 }  // namespace
 
-CompiledLights compile_lights(const Scene& scene, float light_scale, const CompiledScene& compiled) {
+CompiledLights compile_lights(std::span<const Light> punctual, float light_scale, const CompiledScene& compiled) {
   CompiledLights lights;
   lights.emitters.resize(compiled.geometry.emitter_count);
   std::vector<LightCluster> top = list_emitters(compiled.host_view(), compiled.geometry.meshes[0], lights);
   add_instances(compiled, lights, top);
-  for (const Light& light : scene.lights) {
+  for (const Light& light : punctual) {
     const Vec3 intensity = max(to_vec3(light.intensity) * light_scale, splat(0));
     if (max_component(intensity) <= 0) continue;
     if (light.kind == Light::Kind::directional) {
@@ -141,7 +141,7 @@ CompiledLights compile_lights(const Scene& scene, float light_scale, const Compi
       add_punctual(light, intensity, lights, top);
     }
   }
-  share_out(lights.directional);
+  build_distribution(lights.directional);
 
   lights.has_tree = !top.empty();
   if (!lights.has_tree) return lights;

@@ -104,7 +104,7 @@ class TableGatherer {
   void add_gloss(const Record& record) {
     if (tables_.empty()) tables_.push_back(ggx_table());
     if (max_component(record.sheen_color) > 0) {
-      reach(table::sheen + 1);
+      grow_to(table::sheen + 1);
       tables_[table::sheen] = sheen_table();
     }
     if (record.anisotropy > 0) add_strengths(record, {}, table::anisotropic);
@@ -118,7 +118,7 @@ class TableGatherer {
     const GlassKind glass{record.ior, min(max_component(record.reflectance), 1.0F) * record.specular, record.specular};
     const auto [known, is_new] = glasses_.try_emplace({glass, anisotropic}, tables_.size());
     if (anisotropic) {
-      reach(known->second + table::strengths * table::azimuths);
+      grow_to(known->second + table::strengths * table::azimuths);
       add_strengths(record, glass, known->second);
     } else if (is_new) {
       tables_.push_back(glass_table(glass));
@@ -127,7 +127,7 @@ class TableGatherer {
   }
 
  private:
-  void reach(std::size_t count) { tables_.resize(std::max(tables_.size(), count)); }
+  void grow_to(std::size_t count) { tables_.resize(std::max(tables_.size(), count)); }
 
   // The two strengths around the record's, and all below them if a texture can weaken it.
   void add_strengths(const Record& record, const std::optional<GlassKind>& glass, std::size_t run) {
@@ -135,7 +135,7 @@ class TableGatherer {
     for (int strength = record.anisotropy_texture == no_texture ? below : 0; strength <= below + 1; ++strength) {
       const std::size_t first = run + strength * table::azimuths;
       if (!filled_.insert(first).second) continue;
-      reach(first + table::azimuths);
+      grow_to(first + table::azimuths);
       fill_anisotropic_tables(strength, glass, std::span(tables_).subspan(first, table::azimuths));
     }
   }
@@ -162,14 +162,18 @@ CompiledMaterials compile_materials(const Scene& scene) {
   for (const Mesh& mesh : scene.meshes) {
     for (const Primitive& primitive : mesh.primitives) used[primitive.material] = true;
   }
-  CompiledMaterials materials;
-  TextureGatherer textures(scene.bitmaps, materials);
+  return compile_materials(scene.materials, scene.bitmaps, used);
+}
+
+CompiledMaterials compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps,
+                                    const std::vector<bool>& used) {
+  CompiledMaterials compiled{.used = used};
+  TextureGatherer textures(bitmaps, compiled);
   for (std::size_t i = 0; i < used.size(); ++i) {
-    materials.records.push_back(used[i] ? record_of(scene.materials[i], textures)
-                                        : Record{.flags = Record::lambertian});
+    compiled.records.push_back(used[i] ? record_of(materials[i], textures) : Record{.flags = Record::lambertian});
   }
-  tbb::parallel_invoke([&] { textures.copy_texels(); }, [&] { add_tables(materials); });
-  return materials;
+  tbb::parallel_invoke([&] { textures.copy_texels(); }, [&] { add_tables(compiled); });
+  return compiled;
 }
 
 }  // namespace warpath

@@ -31,7 +31,7 @@ std::vector<Vec4> read_texels(const std::vector<Value>& values, std::uint64_t& r
   return texels;
 }
 
-// Turns weights into cumulative chances, and returns their sum.
+// Turns weights into a cumulative distribution, and returns their sum.
 double accumulate(std::span<const double> weights, float* cumulative) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   double sum = 0;
@@ -39,8 +39,8 @@ double accumulate(std::span<const double> weights, float* cumulative) {
   return total;
 }
 
-// Densities are read back from the rounded table, so that they are the ones that sampling really has.
-float chance_at(const float* cumulative, std::size_t i) { return cumulative[i] - (i == 0 ? 0 : cumulative[i - 1]); }
+// The pdf is read back from the rounded table, so that it matches the sampling exactly.
+float pmf_at(const float* cumulative, std::size_t i) { return cumulative[i] - (i == 0 ? 0 : cumulative[i - 1]); }
 
 // Returns whether the map has any light.
 bool prepare_sampling(CompiledSky& sky) {
@@ -56,32 +56,31 @@ bool prepare_sampling(CompiledSky& sky) {
   });
   if (accumulate(rows, sky.row_cumulative.data()) <= 0) return false;
   tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
-    const float row = chance_at(sky.row_cumulative.data(), y) * static_cast<float>(sky.texels.size());
-    for (std::size_t x = 0; x < width; ++x)
-      sky.texels[y * width + x].w = row * chance_at(&sky.cumulative[y * width], x);
+    const float row = pmf_at(sky.row_cumulative.data(), y) * static_cast<float>(sky.texels.size());
+    for (std::size_t x = 0; x < width; ++x) sky.texels[y * width + x].w = row * pmf_at(&sky.cumulative[y * width], x);
   });
   return true;
 }
 
 }  // namespace
 
-CompiledSky compile_sky(const Lighting& lighting, std::vector<std::string>& warnings) {
+CompiledSky compile_sky(const Lighting& lighting) {
   if (!lighting.sky_map || lighting.sky_scale == 0)
     return {.scale = to_vec3(lighting.sky_radiance) * lighting.sky_scale};
   const Bitmap& map = *lighting.sky_map;
-  const double turns = lighting.sky_rotation / 360.0;
   std::uint64_t repaired = 0;
   CompiledSky sky{.scale = splat(lighting.sky_scale),
                   .texels = std::visit([&](const auto& values) { return read_texels(values, repaired); }, map.texels),
                   .width = map.width,
                   .height = map.height,
-                  .rotation = static_cast<float>(turns - std::floor(turns))};
+                  .rotation = turns_of(lighting.sky_rotation)};
   if (sky.texels.empty() || sky.texels.size() != std::size_t{map.width} * map.height) {
     throw Error("the sky map lacks four values for each texel");
   }
   if (repaired > 0)
-    warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
-  return prepare_sampling(sky) ? std::move(sky) : CompiledSky{};
+    sky.warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
+  if (!prepare_sampling(sky)) return {.warnings = sky.warnings};
+  return sky;
 }
 
 }  // namespace warpath

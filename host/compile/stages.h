@@ -6,12 +6,24 @@
 namespace warpath {
 
 CompiledMaterials compile_materials(const Scene& scene);
+CompiledMaterials compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps,
+                                    const std::vector<bool>& used);
+
 CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials);
 
 // Needs the geometry and the materials of `compiled`.
-CompiledLights compile_lights(const Scene& scene, float light_scale, const CompiledScene& compiled);
+CompiledLights compile_lights(std::span<const Light> punctual, float light_scale, const CompiledScene& compiled);
 
-CompiledSky compile_sky(const Lighting& lighting, std::vector<std::string>& warnings);
+CompiledSky compile_sky(const Lighting& lighting);
+
+// Sets `features`, `rays_find_light` and `warnings` from the parts.
+void summarise(CompiledScene& compiled);
+
+// As CompiledSky::rotation.
+inline float turns_of(float degrees) {
+  const double turns = degrees / 360.0;
+  return static_cast<float>(turns - std::floor(turns));
+}
 
 inline Vec3 to_vec3(const Float3& a) { return {a[0], a[1], a[2]}; }
 

@@ -1,5 +1,6 @@
 #include "host/compile/textures.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -83,7 +84,7 @@ void TextureGatherer::copy_texels() const {
     std::uint8_t* const target = target_.texels.data() + placed.second;
     if (decode) return decode_words(std::get<Words>(bitmaps_[bitmap].texels), target);
     const std::span<const std::byte> bytes = bytes_of(bitmaps_[bitmap]);
-    std::memcpy(target, bytes.data(), bytes.size());
+    std::ranges::copy(bytes, reinterpret_cast<std::byte*>(target));
   });
 }
 

@@ -8,12 +8,12 @@
 namespace warpath {
 namespace {
 
-// Low for any device, since too few jobs cost only another launch, and too many leave a gap among the samples.
+// A low first guess: too few jobs cost only another launch, while too many leave a gap among the samples.
 constexpr double first_jobs_per_second = 4e4;
 constexpr double remembered_seconds = 0.2;
 
-// Two contexts on one GPU take turns. Unless their launches grow in step, the first to be measured fills each round,
-// and the other looks slow for ever.
+// Two devices on one GPU share its time. If launches could grow freely, the first to be measured would fill each round,
+// and the other would always look slow.
 constexpr double most_growth = 2;
 
 constexpr double surplus = 1.25;
@@ -22,16 +22,16 @@ constexpr double fewest_jobs = 32;
 
 }  // namespace
 
-void Pace::record(std::uint64_t jobs, double seconds) {
+void Throughput::record(std::uint64_t jobs, double seconds) {
   if (jobs == 0) return;
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);
   seconds_ = kept * seconds_ + seconds;
 }
 
-double Pace::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
+double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
 
-double Pace::most_jobs() const { return seconds_ > 0 ? most_growth * jobs_ : first_jobs_per_second; }
+double Throughput::most_jobs() const { return seconds_ > 0 ? most_growth * jobs_ : first_jobs_per_second; }
 
 std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skipped, std::uint64_t count) {
   std::vector<JobRange> part;
@@ -45,40 +45,40 @@ std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skip
   return part;
 }
 
-std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<const Pace> paces, std::size_t rank,
-                                   std::optional<double> seconds) {
-  if (paces.size() == 1) return {jobs.begin(), jobs.end()};
+std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<const Throughput> throughputs,
+                                   std::size_t rank, std::optional<double> seconds) {
+  if (throughputs.size() == 1) return {jobs.begin(), jobs.end()};
   std::vector<double> wanted_before{0};
-  for (const Pace& pace : paces) {
-    const double wanted = std::max(surplus * pace.jobs_per_second() * seconds.value_or(1), fewest_jobs);
+  for (const Throughput& throughput : throughputs) {
+    const double wanted = std::max(surplus * throughput.jobs_per_second() * seconds.value_or(1), fewest_jobs);
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
-  const double dealt = seconds ? std::min(all, wanted_before.back()) : all;
+  const double assigned = seconds ? std::min(all, wanted_before.back()) : all;
   const auto first_of = [&](std::size_t at) {
-    return static_cast<std::uint64_t>(dealt * (wanted_before[at] / wanted_before.back()));
+    return static_cast<std::uint64_t>(assigned * (wanted_before[at] / wanted_before.back()));
   };
   return part_of(jobs, first_of(rank), first_of(rank + 1) - first_of(rank));
 }
 
-Dealer::Dealer(std::vector<JobRange> jobs, std::span<Pace> paces, std::optional<double> seconds)
-    : left_(std::move(jobs)), paces_(paces), seconds_(seconds), due_(paces.size()) {}
+LoadBalancer::LoadBalancer(std::vector<JobRange> jobs, std::span<Throughput> throughputs, std::optional<double> seconds)
+    : left_(std::move(jobs)), throughputs_(throughputs), seconds_(seconds), due_(throughputs.size()) {}
 
-JobRange Dealer::take(std::size_t device, double now) {
+JobRange LoadBalancer::take(std::size_t device, double now) {
   const std::scoped_lock lock(mutex_);
   if (left_.empty()) return {};
   JobRange taken = left_.front();
-  if (paces_.size() > 1) {
+  if (throughputs_.size() > 1) {
     auto undone = static_cast<double>(count_jobs(left_));
     double speed_of_all = 0;
-    for (std::size_t other = 0; other < paces_.size(); ++other) {
-      undone += std::max(due_[other] - now, 0.0) * paces_[other].jobs_per_second();
-      speed_of_all += paces_[other].jobs_per_second();
+    for (std::size_t other = 0; other < throughputs_.size(); ++other) {
+      undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_per_second();
+      speed_of_all += throughputs_[other].jobs_per_second();
     }
-    const double speed = paces_[device].jobs_per_second();
+    const double speed = throughputs_[device].jobs_per_second();
     const double seconds = seconds_ ? std::min(undone / speed_of_all, *seconds_ - now) : undone / speed_of_all;
     const double in_time = speed * std::max(seconds, shortest_launch_seconds);
-    const double wanted = std::max(std::min(in_time, paces_[device].most_jobs()), fewest_jobs);
+    const double wanted = std::max(std::min(in_time, throughputs_[device].most_jobs()), fewest_jobs);
     taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(wanted));
     due_[device] = now + static_cast<double>(taken.end - taken.begin) / speed;
   }
@@ -86,9 +86,9 @@ JobRange Dealer::take(std::size_t device, double now) {
   return taken;
 }
 
-void Dealer::report(std::size_t device, JobRange taken, std::uint64_t done, double seconds) {
+void LoadBalancer::report(std::size_t device, JobRange taken, std::uint64_t done, double seconds) {
   const std::scoped_lock lock(mutex_);
-  paces_[device].record(done, seconds);
+  throughputs_[device].record(done, seconds);
   due_[device] = 0;
   left_ = unite(left_, std::array{JobRange{taken.begin + done, taken.end}});
 }

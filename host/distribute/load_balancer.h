@@ -1,5 +1,5 @@
-// Dealing the jobs of one round to ranks, and a rank's jobs to its devices, so that unequal ones end together.
-// Jobs are dealt in order, and lists of them are in the normal form of job_ranges.h.
+// Dividing one round's jobs among ranks, and a rank's jobs among its devices, so that fast and slow ones end together.
+// Jobs are assigned in order, and lists of them are in the normal form of job_ranges.h.
 #pragma once
 
 #include <mutex>
@@ -11,13 +11,13 @@
 
 namespace warpath {
 
-// How fast a device or a rank has lately been.
-class Pace {
+// A moving average of a device's or a rank's speed.
+class Throughput {
  public:
   void record(std::uint64_t jobs, double seconds);
   double jobs_per_second() const;
 
-  // The most that the measurements so far can vouch for in one launch.
+  // The limit for its next launch: twice the jobs that the average rests on.
   double most_jobs() const;
 
  private:
@@ -25,34 +25,36 @@ class Pace {
   double seconds_ = 0;
 };
 
-// Of the jobs, `count` after the first `skipped`.
+// Skips the first `skipped` jobs, and returns the next `count`.
 std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skipped, std::uint64_t count);
 
-// The jobs of one rank for a round of `seconds`; without those, all jobs are dealt. Each rank works out its own from
-// the same paces, so none waits for a dealer. It gets more than it can do, and so ends by the clock like the others.
-std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<const Pace> paces, std::size_t rank,
-                                   std::optional<double> seconds);
+// One rank's jobs for a round of `seconds`; with no time limit, all jobs are assigned. Each rank computes its share
+// from the same throughputs, so no rank waits for another. A share is more than the rank can do, so all end by the
+// clock.
+std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<const Throughput> throughputs,
+                                   std::size_t rank, std::optional<double> seconds);
 
 // One round's queue, from which each device's thread takes jobs whenever it has none. Times are seconds into the round.
-class Dealer {
+class LoadBalancer {
  public:
-  Dealer(std::vector<JobRange> jobs, std::span<Pace> paces, std::optional<double> seconds);
+  LoadBalancer(std::vector<JobRange> jobs, std::span<Throughput> throughputs, std::optional<double> seconds);
 
-  // As many as the device can do before the round ends, or before all together can empty the queue. Empty if it is.
+  // As many jobs as the device can trace before the round ends, or before all devices together would empty the queue.
+  // Returns an empty range if the queue is empty.
   JobRange take(std::size_t device, double now);
 
-  // The first `done` of those that it took are done, and the rest go back to the queue.
+  // Records that the first `done` jobs of `taken` were traced, and returns the rest to the queue.
   void report(std::size_t device, JobRange taken, std::uint64_t done, double seconds);
 
-  // Once no device is at work.
+  // The jobs still in the queue. Call it only when no device is tracing.
   const std::vector<JobRange>& left() const { return left_; }
 
  private:
   std::mutex mutex_;
   std::vector<JobRange> left_;
-  std::span<Pace> paces_;
+  std::span<Throughput> throughputs_;
   std::optional<double> seconds_;
-  std::vector<double> due_;  // when each device is expected back
+  std::vector<double> due_;  // when each device is expected to finish its launch
 };
 
 }  // namespace warpath

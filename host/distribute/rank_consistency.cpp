@@ -20,7 +20,7 @@ std::vector<std::string> lines_of(const std::string& message) {
 }
 
 template <typename Number>
-std::string spell(std::optional<Number> value) {
+std::string to_text(std::optional<Number> value) {
   return value ? fmt::format("{}", *value) : "none";
 }
 
@@ -31,11 +31,11 @@ std::map<std::string, std::string> describe_work(const Image& blank, const Plan&
       {"size", fmt::format("{}x{}", blank.frame_width, blank.frame_height)},
       {"crop", fmt::format("{},{},{},{}", blank.left, blank.top, blank.width, blank.height)},
       {"seed", std::to_string(provenance.seed)},
-      {"spp", spell(plan.samples)},
+      {"spp", to_text(plan.samples)},
       {"shard", fmt::format("{}/{}", plan.shard, plan.shards)},
-      {"time-limit", spell(plan.time_limit)},
-      {"noise-target", spell(plan.noise_target)},
-      {"checkpoint-every", spell(plan.on_checkpoint ? plan.checkpoint_every : std::nullopt)},
+      {"time-limit", to_text(plan.time_limit)},
+      {"noise-target", to_text(plan.noise_target)},
+      {"checkpoint-every", to_text(plan.on_checkpoint ? plan.checkpoint_every : std::nullopt)},
       {"reference", plan.on_doubling ? "given" : "none"},
       {"benchmark", plan.benchmark ? "on" : "off"}};
   work.insert(provenance.settings.begin(), provenance.settings.end());
@@ -70,6 +70,10 @@ void require_same_work(Team* team, const Image& blank, const Plan& plan) {
   // Another build may describe its work in other terms.
   require_same(team, {{"build", blank.provenance->build}});
   require_same(team, describe_work(blank, plan));
+}
+
+void require_same_views(Team* team, std::size_t views) {
+  require_same(team, {{"their number of views", std::to_string(views)}});
 }
 
 std::string join_names(Team* team, const std::vector<std::string>& names) {

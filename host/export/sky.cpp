@@ -51,9 +51,8 @@ Picture as_equal_area_square(const Sky& sky) {
 }  // namespace
 
 std::optional<Value> write_sky(const Lighting& lighting, Destination& destination) {
-  std::vector<std::string> repairs;
-  const CompiledSky compiled = compile_sky(lighting, repairs);
-  for (const std::string& repair : repairs) destination.warn(repair);
+  const CompiledSky compiled = compile_sky(lighting);
+  for (const std::string& repair : compiled.warnings) destination.warn(repair);
   if (max_component(compiled.scale) <= 0) return std::nullopt;
   if (compiled.texels.empty()) return Value{to_float3(compiled.scale)};
 

@@ -70,14 +70,14 @@ class Denoiser::Library {
     call("oidnExecuteFilter", filter.get());
     if (const auto failure = last_failure())
       throw Error(
-          fmt::format("`RenderJob::denoise`: the denoiser failed ({}); lower `Settings::width/height`", *failure),
+          fmt::format("`RenderRequest::denoise`: the denoiser failed ({}); lower `Settings::width/height`", *failure),
           Error::Kind::system);
   }
 
  private:
   [[noreturn]] static void refuse(const std::string& cause) {
     throw Error(fmt::format(
-        "`RenderJob::denoise`: Open Image Denoise 2 cannot be loaded ({}); install it, or give its library's "
+        "`RenderRequest::denoise`: Open Image Denoise 2 cannot be loaded ({}); install it, or give its library's "
         "path in WARPATH_DENOISER",
         cause));
   }
@@ -108,7 +108,7 @@ Denoiser::Denoiser(std::optional<int> threads) : library_(std::make_shared<Libra
 void Denoiser::add_layer(Image& image) const {
   if (image.find(albedo_names[0]) == nullptr || image.find(normal_names[0]) == nullptr)
     throw Error(
-        "`RenderJob::denoise`: the image has no albedo and normal to guide it; render with `Settings::layers` "
+        "`RenderRequest::denoise`: the image has no albedo and normal to guide it; render with `Settings::layers` "
         "albedo,normal");
   std::vector<Triple> colour = interleave(image, colour_names);
   std::vector<Triple> albedo = interleave(image, albedo_names);

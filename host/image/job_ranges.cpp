@@ -37,6 +37,16 @@ std::vector<JobRange> intersect(std::span<const JobRange> a, std::span<const Job
   return subtract(a, subtract(a, b));
 }
 
+std::vector<JobRange> jobs_of_pixels(std::span<const JobRange> ranges, std::uint64_t pixels, std::uint64_t first,
+                                     std::uint64_t count) {
+  const auto before = [&](std::uint64_t job) {
+    return job / pixels * count + std::clamp(job % pixels, first, first + count) - first;
+  };
+  std::vector<JobRange> jobs;
+  for (const JobRange& range : ranges) jobs.push_back({before(range.begin), before(range.end)});
+  return unite(jobs, {});
+}
+
 std::uint64_t count_jobs(std::span<const JobRange> ranges) {
   std::uint64_t count = 0;
   for (const JobRange& range : ranges) count += range.end - range.begin;

@@ -16,6 +16,10 @@ std::vector<JobRange> unite(std::span<const JobRange> a, std::span<const JobRang
 std::vector<JobRange> subtract(std::span<const JobRange> from, std::span<const JobRange> taken);
 std::vector<JobRange> intersect(std::span<const JobRange> a, std::span<const JobRange> b);
 
+// The jobs of `count` consecutive pixels from `first`, out of `pixels`, renumbered as if those were a whole image.
+std::vector<JobRange> jobs_of_pixels(std::span<const JobRange> ranges, std::uint64_t pixels, std::uint64_t first,
+                                     std::uint64_t count);
+
 // The ranges must be disjoint.
 std::uint64_t count_jobs(std::span<const JobRange> ranges);
 

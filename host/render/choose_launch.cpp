@@ -9,7 +9,7 @@
 #include <warpath/names.h>
 
 #include "host/render/default_tuning.h"
-#include "host/render/trees.h"
+#include "host/render/tree_manager.h"
 
 namespace warpath {
 namespace {

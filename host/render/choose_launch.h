@@ -1,7 +1,7 @@
 // Filling in what the user's tuning leaves open.
 #pragma once
 
-#include <warpath/render.h>
+#include <warpath/plan.h>
 
 #include "host/backend/device.h"
 

@@ -12,27 +12,17 @@
 namespace warpath {
 namespace {
 
-// Enough to hide the cost of a copy or a reduction, and few enough that the first band is soon there.
+// Large enough to hide the fixed cost of a copy or a reduction, and small enough that developing starts early.
 constexpr std::uint64_t band_words = std::uint64_t{1} << 21;
 
-// A band's pixels are consecutive in the order of jobs. So, as an image of its own, it has done the part of each range
-// that falls on them.
-std::vector<JobRange> jobs_in_band(const Image& blank, const Band& band) {
-  const std::uint64_t pixels = count_pixels(blank);
-  const std::uint64_t first = std::uint64_t{band.top} * blank.width;
-  const std::uint64_t count = std::uint64_t{band.rows} * blank.width;
-  const auto before = [&](std::uint64_t job) {
-    return job / pixels * count + std::clamp(job % pixels, first, first + count) - first;
-  };
-  std::vector<JobRange> jobs;
-  for (const JobRange& range : blank.provenance->jobs) jobs.push_back({before(range.begin), before(range.end)});
-  return unite(jobs, {});
-}
-
 void develop_band(Band& band, const std::vector<std::string>& channels, Image& image) {
+  // A band's pixels have consecutive ranks, so it can be developed as an image of its own.
+  const std::vector<JobRange> jobs =
+      jobs_of_pixels(image.provenance->jobs, count_pixels(image), std::uint64_t{band.top} * image.width,
+                     std::uint64_t{band.rows} * image.width);
   Image part{.width = image.width,
              .height = band.rows,
-             .provenance = Provenance{.jobs = jobs_in_band(image, band)},
+             .provenance = Provenance{.jobs = jobs},
              .sums = FilmSums{channels, std::move(band.words)}};
   develop(part);
   band.words = std::move(part.sums->words);

@@ -1,4 +1,4 @@
-// Taking a film from its devices a few rows at a time, so that the host never needs room for all its sums.
+// Developing the sum of several devices' films on the host, a band of rows at a time, so that it never holds all sums.
 #pragma once
 
 #include <functional>
@@ -17,7 +17,7 @@ struct Band {
   std::vector<std::uint64_t> words;  // as in FilmSums, for these rows alone
 };
 
-// Fills the words, which have their size already.
+// Fills the band's words, which the caller has sized.
 using BandReader = std::function<void(Band&)>;
 
 // Adds the words of the same rows of other films.

@@ -61,8 +61,8 @@ LayerFormat format_of(Layer layer) {
 }
 
 // Adding zero turns -0 into 0.
-std::string spell(Vec3 value) { return fmt::format("{},{},{}", value.x + 0.0F, value.y + 0.0F, value.z + 0.0F); }
-std::string spell(double value) { return fmt::format("{}", static_cast<float>(value)); }
+std::string to_text(Vec3 value) { return fmt::format("{},{},{}", value.x + 0.0F, value.y + 0.0F, value.z + 0.0F); }
+std::string to_text(double value) { return fmt::format("{}", static_cast<float>(value)); }
 
 }  // namespace
 
@@ -116,26 +116,35 @@ std::map<std::string, std::string> describe(const Settings& settings) {
   const CameraRecord camera = camera_of(settings);
   std::vector<std::string> layers;
   for (const Layer layer : layers_of(settings)) layers.push_back(name_of(layer));
-  return {{"eye", spell(camera.eye)},
-          {"direction", spell(camera.forward)},
-          {"up", spell(-camera.down)},
-          {"fov", camera.orthographic ? "none" : spell(settings.camera.fov)},
-          {"orthographic", camera.orthographic ? spell(settings.camera.orthographic_height) : "off"},
-          {"aperture", spell(settings.aperture)},
-          {"focus-distance", settings.aperture > 0 ? spell(settings.focus_distance) : "none"},
+  return {{"eye", to_text(camera.eye)},
+          {"direction", to_text(camera.forward)},
+          {"up", to_text(-camera.down)},
+          {"fov", camera.orthographic ? "none" : to_text(settings.camera.fov)},
+          {"orthographic", camera.orthographic ? to_text(settings.camera.orthographic_height) : "off"},
+          {"aperture", to_text(settings.aperture)},
+          {"focus-distance", settings.aperture > 0 ? to_text(settings.focus_distance) : "none"},
           {"filter", name_of(settings.filter)},
           {"max-bounces", std::to_string(settings.max_bounces)},
-          {"clamp", settings.clamp ? spell(*settings.clamp) : "off"},
+          {"clamp", settings.clamp ? to_text(*settings.clamp) : "off"},
           {"single-scatter", settings.single_scatter ? "on" : "off"},
           {"transparent", settings.transparent ? "on" : "off"},
           {"aov", layers.empty() ? "none" : fmt::format("{}", fmt::join(layers, ","))}};
 }
 
 std::map<std::string, std::string> describe(const Lighting& lighting) {
-  return {{"env", lighting.sky_map ? "map " + hash_of(*lighting.sky_map) : spell(to_vec3(lighting.sky_radiance))},
-          {"env-scale", spell(lighting.sky_scale)},
-          {"env-rotate", spell(lighting.sky_rotation)},
-          {"light-scale", spell(lighting.light_scale)}};
+  std::map<std::string, std::string> settings{
+      {"env", lighting.sky_map ? "map " + hash_of(*lighting.sky_map) : to_text(to_vec3(lighting.sky_radiance))},
+      {"env-scale", to_text(lighting.sky_scale)}};
+  record_sky_rotation(settings, lighting.sky_rotation);
+  record_light_scale(settings, lighting.light_scale);
+  return settings;
+}
+
+void record_sky_rotation(std::map<std::string, std::string>& settings, float degrees) {
+  settings["env-rotate"] = to_text(degrees);
+}
+void record_light_scale(std::map<std::string, std::string>& settings, float scale) {
+  settings["light-scale"] = to_text(scale);
 }
 
 }  // namespace warpath

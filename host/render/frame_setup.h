@@ -1,4 +1,4 @@
-// From Settings to what the kernel reads and what a file records.
+// Converting Settings to the kernel's records, and to the text that an EXR stores.
 #pragma once
 
 #include <map>
@@ -30,5 +30,7 @@ std::array<float, 16> world_to_camera(const Camera& camera);
 // For Provenance::settings. The keys and the spelling of the values are part of the EXR format.
 std::map<std::string, std::string> describe(const Settings& settings);
 std::map<std::string, std::string> describe(const Lighting& lighting);
+void record_sky_rotation(std::map<std::string, std::string>& settings, float degrees);
+void record_light_scale(std::map<std::string, std::string>& settings, float scale);
 
 }  // namespace warpath

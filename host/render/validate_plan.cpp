@@ -1,4 +1,4 @@
-#include <warpath/render.h>
+#include <warpath/plan.h>
 
 #include "host/render/validate_tuning.h"
 #include "host/system/require.h"

@@ -96,4 +96,8 @@ std::string hash_of(const Bitmap& bitmap) {
   return hasher.digest();
 }
 
+std::string hash_of_text(std::string_view text) {
+  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
 }  // namespace warpath

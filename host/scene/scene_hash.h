@@ -13,4 +13,6 @@ namespace warpath {
 std::string hash_of(const Scene& scene);
 std::string hash_of(const Bitmap& bitmap);
 
+std::string hash_of_text(std::string_view text);
+
 }  // namespace warpath

@@ -9,7 +9,7 @@
 #include "host/backend/cpu_kernels.h"
 #include "host/backend/resident_scene.h"
 #include "host/render/default_tuning.h"
-#include "host/render/exposure.h"
+#include "host/render/launcher.h"
 #include "megakernel/launch/entries.h"
 #include "test/render/studio.h"
 
@@ -45,15 +45,16 @@ class EmulatedRender {
       : serial_(shot.render(cpu(), {.samples = samples, .keep_sums = true})),
         scene_(compile_scene(shot.scene, shot.lighting)),
         resident_(*device_, scene_),
-        exposure_(*device_, {}, shot.settings,
-                  {.width = shot.settings.width, .height = shot.settings.height, .provenance = Provenance{}}) {
+        film_(*device_, {&shot.settings, 1}) {
     REQUIRE((scene_.features & ~features) == 0);
-    resident_.plant(build_tree(scene_, Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4, TreeBuilder::sbvh));
+    resident_.set_tree(std::make_shared<bvh::Tree>(build_tree(
+                           scene_, Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4, TreeBuilder::sbvh)),
+                       {}, TreeBuilder::sbvh);
   }
 
   // Renders it all, checks the sums and the rays against the single lane's, and returns the slices.
-  std::vector<Slice> check(Scheduler scheduler, WarpTuning tuning, const Emulation& emulation,
-                           std::optional<double> seconds = {}) {
+  std::vector<SliceResult> check(Scheduler scheduler, WarpTuning tuning, const Emulation& emulation,
+                                 std::optional<double> seconds = {}) {
     current = emulation;
     if (tuning.paths_per_lane == 1) tuning.paths_per_lane = 2 * emulation.warps + 1;
     const auto shared_bytes = static_cast<int>(pool_bytes(tuning.paths_per_lane, 32));
@@ -71,14 +72,18 @@ class EmulatedRender {
                               call(entries.shade),
                               {},
                               tuning.paths_per_lane};
-    exposure_.start_again({resident_.view(), kernel, tuning, paths});
-    std::vector<Slice> slices;
+    const Launcher launcher(*device_, {kernel, tuning, {.paths = static_cast<int>(paths)}});
+    const Image& expected = serial_.image;
+    const JobBlock block{.pixels = expected.width * expected.height};
+    film_.clear();
+    std::vector<SliceResult> slices;
     std::uint64_t rays = 0;
     for (std::uint64_t done = 0; done < serial_.samples; done += slices.back().jobs) {
-      rays += slices.emplace_back(exposure_.trace({done, serial_.samples}, seconds)).counters.rays;
+      rays += slices.emplace_back(launcher.trace(resident_.view(), film_, block, {done, serial_.samples}, seconds))
+                  .counters.rays;
     }
     CHECK(rays == serial_.rays);
-    CHECK((exposure_.develop(true).sums->words == serial_.image.sums->words));
+    CHECK((film_.develop(0, {.provenance = expected.provenance}, true).sums->words == expected.sums->words));
     return slices;
   }
 
@@ -90,7 +95,7 @@ class EmulatedRender {
   std::unique_ptr<Device> device_ = open_cpu(1);
   CompiledScene scene_;
   ResidentScene resident_;
-  Exposure exposure_;
+  DeviceFilm film_;
 };
 
 using MatteRender = EmulatedRender<feature::matte, bvh::Node4>;

@@ -1,4 +1,4 @@
-// Trees that a device builds itself, and the better ones that take their place.
+// Trees that a device builds itself, and the SBVHs that replace them.
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <warpath/error.h>
@@ -6,7 +6,8 @@
 #include "bvh/build/validation.h"
 #include "host/backend/device_tree.h"
 #include "host/backend/open_device.h"
-#include "host/render/crew.h"
+#include "host/render/render_session.h"
+#include "host/render/tree_manager.h"
 #include "test/render/studio.h"
 
 namespace warpath::test {
@@ -19,8 +20,8 @@ Shot crowded_shot() {
   return shot;
 }
 
-// A Renderer's parts, so that the CPU too can start on the quick tree.
-struct QuickStart {
+// A Renderer's parts, so that the CPU too can start on the GPU builder's tree.
+struct DeviceBuiltStart {
   Shot shot = crowded_shot();
   CompiledScene scene = compile_scene(shot.scene, shot.lighting);
   Workload workload{scene.features | feature::layers, scene.geometry.triangles.size(), 0, 64, 2};
@@ -28,15 +29,16 @@ struct QuickStart {
   std::unique_ptr<Device> device;
   ResidentScene resident{*device, scene};
   std::array<ResidentScene*, 1> scenes{&resident};
-  Trees trees{scene, arena};
+  TreeManager trees{scene, arena};
   ChosenLaunch launch = choose_launch(*device, {}, workload);
+  std::string warning;
 
-  explicit QuickStart(const DeviceChoice& choice) : device(std::move(open_devices(choice).devices.front())) {
+  explicit DeviceBuiltStart(const DeviceChoice& choice) : device(std::move(open_devices(choice).devices.front())) {
     launch.report.builder = TreeBuilder::gpu;
   }
 
-  TreeBuilder plant(const Plan& plan) {
-    trees.plant(scenes, launch.report, plan, workload);
+  TreeBuilder provide(const Plan& plan) {
+    warning = trees.provide(scenes, launch.report, plan, workload).warning;
     return resident.tree()->builder;
   }
 };
@@ -46,7 +48,7 @@ const Plan endless{.samples = std::nullopt};
 }  // namespace
 
 DEVICE_TEST_CASE("The device's own tree is sound, and has the bytes that the CPU makes of the same stages") {
-  const QuickStart start(device);
+  const DeviceBuiltStart start(device);
   const CompiledGeometry& geometry = start.scene.geometry;
   const bvh::Tree tree = download(*start.device, build_tree_on(*start.device, geometry));
   CHECK(bvh::validate(tree, geometry.meshes, geometry.instances).fault.empty());
@@ -71,79 +73,96 @@ DEVICE_TEST_CASE("The device builds sound trees of few, identical and nested tri
 
 DEVICE_TEST_CASE("The GPU's builder gives the image of the others, and only bvh4") {
   const Shot shot = crowded_shot();
-  const Rendering quick = shot.render(device, {.samples = 4, .tuning = {.builder = TreeBuilder::gpu}});
-  CHECK(quick.launch.builder == TreeBuilder::gpu);
-  CHECK(pixel_hash(quick.image) ==
+  const Rendering first_tree = shot.render(device, {.samples = 4, .tuning = {.builder = TreeBuilder::gpu}});
+  CHECK(first_tree.launch.builder == TreeBuilder::gpu);
+  CHECK(pixel_hash(first_tree.image) ==
         pixel_hash(shot.render(device, {.samples = 4, .tuning = {.builder = TreeBuilder::sbvh}}).image));
   CHECK_THROWS_WITH(shot.render(device, {.tuning = {.layout = TreeLayout::bvh8, .builder = TreeBuilder::gpu}}),
                     Catch::Matchers::ContainsSubstring("`Tuning::builder` gpu makes only bvh4"));
 }
 
-DEVICE_TEST_CASE("A better tree takes the quick one's place within a render, frees it, and changes no bit") {
-  QuickStart start(device);
+DEVICE_TEST_CASE("An SBVH replaces the device's tree within a render, frees it, and changes no bit") {
+  DeviceBuiltStart start(device);
   const auto trace = [&](const std::function<void()>& halfway) {
     const Settings& settings = start.shot.settings;
-    const std::uint64_t jobs = 4ULL * settings.width * settings.height;
-    Crew crew({&start.launch, 1}, start.scenes, start.trees, nullptr, settings,
-              {.width = settings.width, .height = settings.height, .provenance = Provenance{}});
-    crew.trace({{0, jobs}}, std::nullopt);
+    Film film(Context(cpu()), {settings});
+    RenderSession session({&start.launch, 1}, {&start.resident}, start.trees, film.state());
+    session.begin_block({.samples = 8, .pixels = settings.width * settings.height});
+    session.trace(std::nullopt, 1000);
     halfway();
-    crew.trace({{jobs, 2 * jobs}}, std::nullopt);
-    return crew.develop(false);
+    session.trace(std::nullopt);
+    return film.image();
   };
-  REQUIRE(start.plant({.tuning = {.builder = TreeBuilder::gpu}}) == TreeBuilder::gpu);
-  const std::weak_ptr<const ResidentTree> quick = start.resident.tree();
+  REQUIRE(start.provide({.tuning = {.builder = TreeBuilder::gpu}}) == TreeBuilder::gpu);
+  const std::weak_ptr<const ResidentTree> first_tree = start.resident.tree();
   const Image unbroken = trace([] {});
   const Image swapped = trace([&] {
-    CHECK(start.plant(endless) == TreeBuilder::gpu);
+    CHECK(start.provide(endless) == TreeBuilder::gpu);
     start.trees.wait();
   });
   CHECK(start.resident.tree()->builder == TreeBuilder::sbvh);
-  CHECK(quick.expired());
+  CHECK(first_tree.expired());
   CHECK(pixel_hash(swapped) == pixel_hash(unbroken));
-  CHECK(start.plant(endless) == TreeBuilder::sbvh);
+  CHECK(start.provide(endless) == TreeBuilder::sbvh);
 }
 
-TEST_CASE("No better tree comes to a short render, or to one that names its builder") {
-  QuickStart start(cpu());
-  CHECK(start.plant({.samples = 1}) == TreeBuilder::gpu);
+TEST_CASE("An SBVH that was begun before an instance moved has the instance in its new place") {
+  DeviceBuiltStart start(cpu());
+  std::vector<bvh::SourceInstance>& instances = start.scene.geometry.instances;
+  instances.back().dynamic = true;
+  start.provide(endless);
+  instances.back().placement.translation.x += 5;
+  start.trees.move_instances({});
   start.trees.wait();
-  CHECK(!start.trees.swap(start.resident));
+  REQUIRE(start.trees.swap_in_sbvh(start.resident));
+  const bvh::Tree& tree = *start.resident.tree()->source;
+  CHECK(tree.placements.back().translation.x == instances.back().placement.translation.x);
+  CHECK(bvh::validate(tree, start.scene.geometry.meshes, instances).fault.empty());
+}
 
-  start.plant(endless);
-  start.plant({.tuning = {.builder = TreeBuilder::gpu}});
+TEST_CASE("No SBVH is built for a short render, or for one that names its builder") {
+  DeviceBuiltStart start(cpu());
+  CHECK(start.provide({.samples = 1}) == TreeBuilder::gpu);
   start.trees.wait();
-  CHECK(!start.trees.swap(start.resident));
+  CHECK(!start.trees.swap_in_sbvh(start.resident));
+
+  start.provide(endless);
+  start.provide({.tuning = {.builder = TreeBuilder::gpu}});
+  start.trees.wait();
+  CHECK(!start.trees.swap_in_sbvh(start.resident));
 }
 
 TEST_CASE("A trial gets the tree that it names, though an SBVH is kept; an open choice takes the SBVH") {
-  QuickStart start(cpu());
+  DeviceBuiltStart start(cpu());
   start.launch.report.builder = TreeBuilder::sbvh;
-  REQUIRE(start.plant({.benchmark = true}) == TreeBuilder::sbvh);
+  REQUIRE(start.provide({.benchmark = true}) == TreeBuilder::sbvh);
   const std::shared_ptr<const ResidentTree> kept = start.resident.tree();
   for (const TreeBuilder builder : {TreeBuilder::gpu, TreeBuilder::sah}) {
     start.launch.report.builder = builder;
-    CHECK(start.plant({.benchmark = true}) == builder);
-    CHECK(start.plant({.samples = 1}) == TreeBuilder::sbvh);
+    CHECK(start.provide({.benchmark = true}) == builder);
+    CHECK(start.provide({.samples = 1}) == TreeBuilder::sbvh);
   }
 }
 
-TEST_CASE("With no room to build on the device, auto asks the CPU; with none for two trees, the quick one stays") {
-  QuickStart start(cpu());
+TEST_CASE(
+    "Without memory to build on the device, auto uses the CPU and warns; without memory for two trees, the first "
+    "stays") {
+  DeviceBuiltStart start(cpu());
   const std::uint64_t scene_bytes = start.device->peak_bytes();
-  SECTION("no room to build") {
+  SECTION("no memory to build") {
     start.device->limit_memory(scene_bytes + 100 * start.workload.triangles);
-    CHECK_THROWS_AS(start.plant({.tuning = {.builder = TreeBuilder::gpu}}), Error);
-    CHECK(start.plant({.samples = 1}) == TreeBuilder::sah);
+    CHECK_THROWS_AS(start.provide({.tuning = {.builder = TreeBuilder::gpu}}), Error);
+    CHECK(start.provide({.samples = 1}) == TreeBuilder::sah);
+    CHECK_THAT(start.warning, Catch::Matchers::ContainsSubstring("the tree was built on the CPU"));
     const std::weak_ptr<const ResidentTree> first = start.resident.tree();
-    start.plant({.samples = 1});
+    start.provide({.samples = 1});
     CHECK(!first.expired());
   }
-  SECTION("no room for two") {
-    start.plant(endless);
+  SECTION("no memory for two") {
+    start.provide(endless);
     start.trees.wait();
     start.device->limit_memory(scene_bytes + start.resident.tree()->bytes);
-    CHECK(!start.trees.swap(start.resident));
+    CHECK(!start.trees.swap_in_sbvh(start.resident));
     CHECK(start.resident.view().tree.rows == start.resident.tree()->view.rows);
     CHECK(start.resident.tree()->builder == TreeBuilder::gpu);
   }

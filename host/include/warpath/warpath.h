@@ -5,6 +5,7 @@
 #include <warpath/bitmap.h>
 #include <warpath/choices.h>
 #include <warpath/compare.h>
+#include <warpath/context.h>
 #include <warpath/convergence.h>
 #include <warpath/denoise.h>
 #include <warpath/device.h>
@@ -13,8 +14,13 @@
 #include <warpath/image.h>
 #include <warpath/merge.h>
 #include <warpath/names.h>
+#include <warpath/outputs.h>
+#include <warpath/picture.h>
+#include <warpath/plan.h>
 #include <warpath/profile.h>
 #include <warpath/render.h>
+#include <warpath/report.h>
+#include <warpath/request.h>
 #include <warpath/scene.h>
 #include <warpath/settings.h>
 #include <warpath/stage.h>

@@ -109,8 +109,8 @@ BenchReport bench(const Scene& scene, const Lighting& lighting, const Settings& 
   const CameraJobs jobs = plan.samples ? CameraJobs{static_cast<std::uint32_t>(*plan.samples) * pixels}
                                        : CameraJobs::about(device->is_gpu() ? gpu_rays : cpu_rays, pixels);
 
-  // The calling thread joins the arena, which keeps a slot for it, so its GPU stays current.
   tbb::task_arena(threads).execute([&] {
+    const auto current = device->make_current();
     const CompiledScene compiled = compile_scene(scene, lighting);
     report.triangles = compiled.geometry.triangles.size();
     if ((compiled.features & feature::alpha) != 0)

@@ -16,7 +16,7 @@ struct BenchTracer {
 // On the threads of the current arena, each a warp of one lane, in exact arithmetic. It has no packets.
 BenchTracer cpu_tracer(const TraceKernel& kernel);
 
-// On the current GPU.
-BenchTracer gpu_tracer(const TraceKernel& kernel);
+// On the current GPU, in that cudaStream_t.
+BenchTracer gpu_tracer(const TraceKernel& kernel, void* stream);
 
 }  // namespace warpath

@@ -40,7 +40,9 @@ const Value* TraversalBenchmark::upload(std::span<const Value> values) {
 
 void TraversalBenchmark::add_tree(TreeLayout layout, const bvh::Tree& tree) {
   const bvh::View view{upload<bvh::Row>(tree.rows), upload<bvh::PlacementRecord>(tree.placements), tree.root};
-  const auto tracer = device_.is_gpu() ? gpu_tracer : cpu_tracer;
+  const auto tracer = [&](const TraceKernel& kernel) {
+    return device_.is_gpu() ? gpu_tracer(kernel, device_.stream()) : cpu_tracer(kernel);
+  };
   for (const TraversalForm form : {TraversalForm::packet, TraversalForm::plain, TraversalForm::persistent}) {
     if (form == TraversalForm::packet && (layout != TreeLayout::bvh2 || !device_.is_gpu())) continue;
     const auto kernel = [&](bool counts) {

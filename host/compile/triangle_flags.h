@@ -1,0 +1,24 @@
+// What the geometry and its tree take from a triangle's material. A material that changes these changes the geometry.
+#pragma once
+
+#include "bvh/build/tree.h"
+#include "megakernel/scene/material_records.h"
+
+namespace warpath {
+
+struct TriangleFlags {
+  bool emits;     // emitters have the lowest ids
+  bool filtered;  // traversal asks the alpha test
+
+  static TriangleFlags of(const MaterialRecord& material) {
+    return {material.is(MaterialRecord::emits), material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend)};
+  }
+
+  bvh::SourceTriangle source_triangle(const Triangle& corners, std::uint32_t id) const {
+    return {corners, id, filtered};
+  }
+
+  bool operator==(const TriangleFlags&) const = default;
+};
+
+}  // namespace warpath

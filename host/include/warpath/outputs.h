@@ -1,0 +1,42 @@
+// The EXR and PNG files that a render or a merge writes.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <warpath/picture.h>
+
+namespace warpath {
+
+class ImageOutputs {
+ public:
+  // Throws unless each name ends in .exr or .png. A display other than the default needs a PNG among them.
+  ImageOutputs(std::vector<std::string> files, const Display& display);
+
+  // The outputs of one of several views. The number replaces a name's #s, or goes before its extension.
+  ImageOutputs numbered(std::size_t number) const;
+
+  const std::vector<std::string>& files() const { return files_; }
+  const Display& display() const { return display_; }
+  bool has_png() const;
+
+  // The first EXR; empty if there is none.
+  std::string checkpoint() const;
+
+  // Throws unless all could be written now, and none is one of `inputs`.
+  void require_writable(const std::vector<std::filesystem::path>& inputs = {}) const;
+
+  // Returns the PNGs' exposure, if there are any. They show `picture` if it is given, else the image's denoised layer
+  // if it has one, and else its colour.
+  std::optional<float> write(const Image& image, std::optional<Picture> picture = {}) const;
+
+  void fix_exposure(std::optional<float> stops) { display_.exposure = stops; }
+
+ private:
+  std::vector<std::string> files_;
+  Display display_;
+};
+
+}  // namespace warpath

@@ -1,0 +1,100 @@
+// From a scene's file to image files: all that `warpath render` does once it has read its options.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <warpath/choices.h>
+#include <warpath/context.h>
+#include <warpath/stage.h>
+
+namespace warpath {
+
+struct SceneRequest {
+  std::filesystem::path file;
+  Staging staging;
+  Tour tour;
+  Lighting lighting;
+  Settings settings;
+  bool strict = false;  // a warning that is known before rendering becomes an error
+};
+
+struct StagedScene {
+  Scene scene;
+  Lighting lighting;
+  Settings settings;  // those of the first view
+  std::vector<std::string> notes;
+  std::vector<TourView> views;
+};
+
+// load_scene(), then stage().
+StagedScene load_staged(const SceneRequest& request);
+
+// One view that has been written. Views that shared launches share their rays and times evenly.
+struct ViewResult {
+  std::size_t number = 0;  // as in TourView
+  std::vector<std::string> outputs;
+  Rendering rendering;  // its image has no channels
+  std::size_t views_in_batch = 1;
+
+  std::optional<float> exposure;  // of the PNGs
+  double mean_radiance = 0;       // these two only under RenderRequest::measure
+  std::string pixel_hash;
+
+  double develop_seconds = 0;
+  double write_seconds = 0;
+};
+
+// In a team, every rank makes the same request, and only rank 0 reads checkpoints and writes files. Callbacks run on
+// the calling thread.
+struct RenderRequest {
+  SceneRequest scene;
+
+  // As for ImageOutputs. Under a tour, each view's names are numbered.
+  std::vector<std::string> outputs;
+  Display display;
+  bool denoise = false;
+
+  // Of each view. Its `resume`, `on_checkpoint`, `on_doubling` and `on_warning` are replaced.
+  Plan plan;
+  bool resume = false;  // continue from the first EXR output, if it exists
+
+  // Records the error against this image in a CSV and an SVG file beside the first output.
+  std::optional<std::filesystem::path> reference;
+
+  // A saved profile fills in what `plan.tuning` and `pinned` leave open. `pinned` can hold a default against it.
+  bool use_profile = true;
+  std::optional<std::filesystem::path> profile;  // else the default file, if it exists
+  Choices pinned;
+
+  bool measure = true;  // without it, a view that only goes to PNGs is never copied to the host as floats
+
+  std::function<void(const std::string&)> on_warning, on_note;
+  std::function<void(const ViewResult&)> on_view;  // in order, once the view's files are written
+};
+
+struct RenderResult {
+  std::vector<ViewResult> views;  // empty on ranks other than 0
+  bool is_tour = false;
+  bool cancelled = false;
+
+  std::uint64_t triangles = 0;
+  std::optional<std::filesystem::path> profile;  // if one was used
+  std::vector<std::string> warnings, notes;
+
+  // Each from the start of the call.
+  double load_seconds = 0;
+  double ready_seconds = 0;  // until the first launch
+  double total_seconds = 0;
+};
+
+// Views of one size are traced in the same launches, and files are encoded and written while later views are traced.
+//
+// A file is replaced only by a whole one. A cancelled render writes what it has, with its sums, unless that would
+// replace an existing picture by less than one sample a pixel.
+RenderResult render_to_files(Context& context, const RenderRequest& request);
+
+}  // namespace warpath

@@ -1,0 +1,60 @@
+#include "host/render/convergence_log.h"
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/system/files.h"
+
+namespace warpath {
+namespace {
+
+Image cropped(const Image& frame, const Crop& crop) {
+  Image part{.width = crop.width, .height = crop.height, .provenance = frame.provenance};
+  for (const Channel& channel : frame.channels) {
+    std::vector<float>& values = part.channels.emplace_back(Channel{channel.name}).values;
+    for (std::size_t y = crop.top; y < crop.top + crop.height; ++y) {
+      const float* row = &channel.values[y * frame.width + crop.left];
+      values.insert(values.end(), row, row + crop.width);
+    }
+  }
+  return part;
+}
+
+}  // namespace
+
+ConvergenceLog::ConvergenceLog(const std::string& reference, const std::filesystem::path& output,
+                               const Settings& settings, const Plan& plan)
+    : reference_(read_colour(reference)),
+      csv_(std::filesystem::path(output).replace_extension("convergence.csv")),
+      plot_(std::filesystem::path(output).replace_extension("convergence.svg")) {
+  require_writable(csv_);
+  require_writable(plot_);
+  const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
+  if (reference_.width == settings.width && reference_.height == settings.height)
+    reference_ = cropped(reference_, window);
+  if (reference_.width != window.width || reference_.height != window.height) {
+    throw Error(fmt::format(
+        "`RenderRequest::reference` {}: it is {}x{} and the render {}x{}; give the same `Settings::width/height`",
+        reference, reference_.width, reference_.height, settings.width, settings.height));
+  }
+  if (reference_.provenance && reference_.provenance->seed == settings.seed) {
+    warning_ = fmt::format(
+        "`RenderRequest::reference` {} has this render's seed, so the error will seem too low; give another "
+        "`Settings::seed`",
+        reference);
+  }
+  if (plan.resume != nullptr && exists(csv_)) points_ = read_convergence_csv(csv_);
+  std::erase_if(points_, [&](const ConvergencePoint& point) {
+    return point.samples_per_pixel > samples_per_pixel(*plan.resume);
+  });
+}
+
+void ConvergenceLog::add(const Image& image) {
+  const ConvergencePoint point = measure_convergence(image, reference_);
+  if (points_.empty() || points_.back().samples_per_pixel != point.samples_per_pixel) points_.push_back(point);
+  write_convergence_csv(points_, csv_);
+  write_convergence_plot(points_, plot_);
+}
+
+}  // namespace warpath

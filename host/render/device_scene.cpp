@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+
+#include "host/compile/stages.h"
+#include "host/compile/update_scene.h"
+#include "host/render/frame_setup.h"
+#include "host/render/scene_state.h"
+#include "host/scene/check_scene.h"
+#include "host/scene/material_fields.h"
+#include "host/scene/scene_hash.h"
+#include "host/scene/validate.h"
+#include "host/system/concurrently.h"
+#include "host/system/stopwatch.h"
+
+namespace warpath {
+namespace {
+
+bool same_texture(const std::optional<Texture>* first, const std::optional<Texture>* second) {
+  const auto fields = [](const Texture& t) {
+    return std::tie(t.bitmap, t.wrap_u, t.wrap_v, t.nearest, t.uv_set, t.uv_transform);
+  };
+  return *first && *second ? fields(**first) == fields(**second) : first->has_value() == second->has_value();
+}
+
+void require_same_count(const std::vector<Material>& materials, const Scene& scene) {
+  if (materials.size() == scene.materials.size()) return;
+  throw Error(fmt::format("{} materials were given for a scene that has {}", materials.size(), scene.materials.size()));
+}
+
+// Runs `work` on the context's threads, and counts its time towards the next render's.
+void compile_part(DeviceScene::State& state, const std::function<void()>& work) {
+  const Stopwatch stopwatch;
+  state.context.state().arena.execute(work);
+  state.compile_seconds += stopwatch.seconds();
+}
+
+void apply_materials(DeviceScene::State& state, std::vector<Material> materials, std::span<const Bitmap> bitmaps,
+                     bool keep_textures) {
+  compile_part(state, [&] {
+    CompiledMaterials compiled = compile_materials(materials, bitmaps, state.compiled.materials.used);
+    if (changes_triangles(state.compiled, compiled)) state.trees.discard(state.residents);
+    replace_materials(state.compiled, std::move(compiled), keep_textures);
+    replace_lights(state.compiled, state.editable.lights, state.light_scale);
+  });
+  state.editable.materials = std::move(materials);
+}
+
+}  // namespace
+
+void DeviceScene::State::compile(const Scene& source, const Lighting& light) {
+  validate(light);
+  std::future<void> hashing = std::async(std::launch::async, [&] {
+    editable = {
+        .materials = source.materials, .bitmaps = std::vector<Bitmap>(source.bitmaps.size()), .lights = source.lights};
+    for (std::size_t index = 0; index < source.instances.size(); ++index) {
+      if (!source.instances[index].dynamic) continue;
+      editable_instances[index] = editable.instances.size();
+      editable.instances.push_back(source.instances[index]);
+    }
+    original_hash = hash_of(source);
+    original_editable_hash = hash_of(editable);
+    lighting = describe(light);
+  });
+  compile_part(*this, [&] {
+    compiled = compile_scene(source, light);
+    hashing.get();
+  });
+  light_scale = light.light_scale;
+}
+
+std::string DeviceScene::State::hash() const {
+  const std::string edited = hash_of(editable) + replaced_bitmaps_hash;
+  return edited == original_editable_hash ? original_hash : hash_of_text(original_hash + edited);
+}
+
+Workload DeviceScene::State::workload(const Settings& settings, std::size_t views) const {
+  const Crop window = window_of(settings);
+  const bool has_layers = settings.transparent || !settings.layers.empty();
+  return {compiled.features | (has_layers ? feature::layers : 0), compiled.geometry.triangles.size(),
+          compiled.lights.nodes.size(), std::uint64_t{window.width} * window.height * views, context.state().threads};
+}
+
+std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLaunch> launches, const Plan& plan,
+                                                        const Workload& work, Rendering& rendering,
+                                                        const TreeManager::MemoryCheck& check) {
+  const Stopwatch uploading;
+  const auto& devices = context.state().devices();
+  std::vector<ResidentScene*> scenes(launches.size());
+  run_concurrently(scenes.size(), [&](std::size_t at) {
+    if (residents[at]) {
+      residents[at]->update();
+    } else {
+      residents[at] = std::make_unique<ResidentScene>(*devices[at], compiled);
+    }
+    scenes[at] = residents[at].get();
+  });
+  rendering.upload_seconds = uploading.seconds();
+  const TreeManager::Outcome outcome = trees.provide(scenes, launches[0].report, plan, work, check);
+  rendering.build_seconds = outcome.build_seconds + std::exchange(compile_seconds, 0);
+  rendering.upload_seconds += outcome.upload_seconds;
+  if (!outcome.warning.empty()) rendering.warnings.push_back(outcome.warning);
+  return scenes;
+}
+
+DeviceScene::DeviceScene(const Context& context, const Scene& scene, const Lighting& lighting)
+    : state_(std::make_unique<State>(context)) {
+  together(context.state().team(), [&] {
+    state_->compile(scene, lighting);
+    state_->residents.resize(context.state().devices().size());
+  });
+}
+
+DeviceScene::DeviceScene(const Context& context, Scene&& scene, const Lighting& lighting)
+    : state_(std::make_unique<State>(context)) {
+  together(context.state().team(), [&] {
+    state_->compile(std::exchange(scene, {}), lighting);
+    state_->residents.resize(context.state().devices().size());
+  });
+}
+
+DeviceScene::DeviceScene(DeviceScene&&) noexcept = default;
+DeviceScene& DeviceScene::operator=(DeviceScene&&) noexcept = default;
+DeviceScene::~DeviceScene() = default;
+
+std::uint64_t DeviceScene::triangles() const { return state_->compiled.geometry.triangles.size(); }
+
+void DeviceScene::set_sky(const Lighting& lighting) {
+  validate(lighting);
+  compile_part(*state_, [&] { replace_sky(state_->compiled, lighting); });
+  state_->lighting = describe(lighting);
+  record_light_scale(state_->lighting, state_->light_scale);
+}
+
+void DeviceScene::set_sky_rotation(float degrees) {
+  validate(Lighting{.sky_rotation = degrees});
+  state_->compiled.sky.rotation = turns_of(degrees);
+  record_sky_rotation(state_->lighting, degrees);
+}
+
+void DeviceScene::set_lights(std::vector<Light> lights, float light_scale) {
+  validate(Lighting{.light_scale = light_scale});
+  compile_part(*state_, [&] { replace_lights(state_->compiled, lights, light_scale); });
+  state_->editable.lights = std::move(lights);
+  state_->light_scale = light_scale;
+  record_light_scale(state_->lighting, light_scale);
+}
+
+void DeviceScene::set_materials(std::vector<Material> materials) {
+  const Scene& editable = state_->editable;
+  require_same_count(materials, editable);
+  for (std::size_t index = 0; index < materials.size(); ++index) {
+    if (std::ranges::equal(texture_slots(materials[index]), texture_slots(editable.materials[index]), same_texture))
+      continue;
+    throw Error(fmt::format("material {} has other textures than before; give the bitmaps too", index));
+  }
+  apply_materials(*state_, std::move(materials), editable.bitmaps, true);
+}
+
+void DeviceScene::set_materials(std::vector<Material> materials, std::vector<Bitmap> bitmaps) {
+  require_same_count(materials, state_->editable);
+  const Scene given{.materials = materials, .bitmaps = std::move(bitmaps)};
+  check_scene(given);
+  apply_materials(*state_, std::move(materials), given.bitmaps, false);
+  state_->editable.bitmaps.resize(given.bitmaps.size());
+  state_->replaced_bitmaps_hash.clear();
+  for (const Bitmap& bitmap : given.bitmaps) state_->replaced_bitmaps_hash += hash_of(bitmap);
+}
+
+void DeviceScene::set_transforms(const std::map<std::size_t, Transform>& transforms) {
+  if (transforms.empty()) return;
+  State& state = *state_;
+  compile_part(state, [&] {
+    replace_transforms(state.compiled, transforms);
+    for (const auto& [index, transform] : transforms)
+      state.editable.instances[state.editable_instances.at(index)].to_world = transform;
+    if (state.compiled.geometry.emitter_count > 0)
+      replace_lights(state.compiled, state.editable.lights, state.light_scale);
+    state.trees.move_instances(state.residents);
+  });
+}
+
+LaunchReport DeviceScene::resolve(const Settings& settings, const Tuning& tuning) {
+  const Plan plan{.samples = 1, .tuning = tuning, .benchmark = true};
+  validate(settings);
+  validate(plan);
+  return choose_launch(state_->context.state().first_device(), plan, state_->workload(settings)).report;
+}
+
+}  // namespace warpath

@@ -1,0 +1,39 @@
+// What a Film holds. Each device has sums of its own, and the image is their total over all devices and ranks.
+#pragma once
+
+#include <deque>
+
+#include "host/render/context_state.h"
+#include "host/render/device_film.h"
+
+namespace warpath {
+
+// In a team, every rank calls develop() and noise() together.
+struct Film::State {
+  // Of all views.
+  std::uint64_t pixels() const;
+
+  // The view's size and provenance, with no channels.
+  Image blank(std::size_t view) const;
+
+  // Only rank 0 gets channels, and only its `keep_sums` counts.
+  Image develop(std::size_t view, bool keep_sums) const;
+
+  // The root of the estimated relMSE of the one view. Every pixel must hold exactly that even number of samples.
+  double noise(std::uint64_t samples) const;
+
+  // Whether one device holds all the sums.
+  bool is_on_one_device() const;
+
+  Context context;
+  std::vector<Settings> views;
+  std::deque<DeviceFilm> devices;  // empty until it is rendered
+
+  // What the views share. Its jobs number the pixels of all views, and its settings are those of the lighting.
+  Provenance provenance;
+
+  // Stands in for the sums if the last render resumed a complete image that had none.
+  std::optional<Image> finished;
+};
+
+}  // namespace warpath

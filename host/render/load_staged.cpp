@@ -1,0 +1,20 @@
+#include <fmt/ranges.h>
+
+#include <warpath/error.h>
+#include <warpath/request.h>
+
+namespace warpath {
+
+StagedScene load_staged(const SceneRequest& request) {
+  StagedScene staged{.lighting = request.lighting, .settings = request.settings};
+  if (const auto& size = request.staging.size) validate(Settings{.width = (*size)[0], .height = (*size)[1]});
+  staged.scene = load_scene(request.file);
+  if (request.strict && !staged.scene.warnings.empty()) {
+    throw Error(fmt::format("{}: {}; mend that, or leave out `SceneRequest::strict`", request.file.string(),
+                            fmt::join(staged.scene.warnings, "; ")));
+  }
+  staged.notes = stage(request.staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
+  return staged;
+}
+
+}  // namespace warpath

@@ -1,0 +1,33 @@
+// What a render may do to one view's existing files: continue from them, replace them, or leave them.
+#pragma once
+
+#include <warpath/outputs.h>
+#include <warpath/request.h>
+
+namespace warpath {
+
+// For the rank that writes. It looks at the files once, before the view is rendered.
+class OutputPolicy {
+ public:
+  // Reads the checkpoint if the request resumes one. Throws if that has no sums and cannot be complete.
+  OutputPolicy(ImageOutputs outputs, const RenderRequest& request);
+
+  const ImageOutputs& outputs() const { return outputs_; }
+
+  // Null if there is none to resume.
+  const Image* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
+
+  // Present if the render would discard an unfinished one's sums.
+  const std::optional<std::string>& warning() const { return warning_; }
+
+  // Whether an unfinished image may be written. It must not replace another picture before every pixel has a sample.
+  bool may_write_partial(const Image& image) const;
+
+ private:
+  ImageOutputs outputs_;
+  std::optional<Image> checkpoint_;
+  std::optional<std::string> warning_;
+  bool replaces_picture_ = false;
+};
+
+}  // namespace warpath

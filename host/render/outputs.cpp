@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <warpath/denoise.h>
+#include <warpath/error.h>
+#include <warpath/outputs.h>
+
+#include "host/system/files.h"
+
+namespace warpath {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_exr(const std::string& file) { return lowercase_extension(file) == ".exr"; }
+
+std::string with_number(const fs::path& file, std::size_t number) {
+  std::string stem = file.stem();
+  if (stem.find('#') == std::string::npos) stem += ".####";
+  const std::size_t end = stem.rfind('#') + 1;
+  const std::size_t begin = stem.find_last_not_of('#', end - 1) + 1;
+  stem.replace(begin, end - begin, fmt::format("{:0{}}", number, end - begin));
+  return file.parent_path() / (stem + file.extension().string());
+}
+
+}  // namespace
+
+ImageOutputs::ImageOutputs(std::vector<std::string> files, const Display& display)
+    : files_(std::move(files)), display_(display) {
+  for (const std::string& file : files_) {
+    if (is_exr(file) || lowercase_extension(file) == ".png") continue;
+    throw Error(
+        fmt::format("`RenderRequest::outputs`: cannot write \"{}\"; give a name that ends in .exr or .png", file));
+  }
+  if (!has_png() && (display.exposure || display.tone_map != Display{}.tone_map)) {
+    throw Error(fmt::format(
+        "{} is only for a PNG, since an EXR holds the radiance as it is; add `RenderRequest::outputs` NAME.png",
+        display.exposure ? "`Display::exposure`" : "`Display::tone_map`"));
+  }
+}
+
+bool ImageOutputs::has_png() const { return !std::ranges::all_of(files_, is_exr); }
+
+ImageOutputs ImageOutputs::numbered(std::size_t number) const {
+  ImageOutputs outputs = *this;
+  for (std::string& file : outputs.files_) file = with_number(file, number);
+  return outputs;
+}
+
+std::string ImageOutputs::checkpoint() const {
+  const auto first = std::ranges::find_if(files_, is_exr);
+  return first == files_.end() ? "" : *first;
+}
+
+void ImageOutputs::require_writable(const std::vector<fs::path>& inputs) const {
+  for (const std::string& file : files_) {
+    warpath::require_writable(file);
+    for (const fs::path& input : inputs) {
+      std::error_code missing;
+      if (!fs::equivalent(file, input, missing)) continue;
+      throw Error(
+          fmt::format("`RenderRequest::outputs` {}: this is also an input of the render; choose another name", file));
+    }
+  }
+}
+
+// EXRs come first, so that a failure to write a PNG cannot lose a checkpoint.
+std::optional<float> ImageOutputs::write(const Image& image, std::optional<Picture> picture) const {
+  for (const std::string& file : files_) {
+    if (is_exr(file)) write_exr(image, file);
+  }
+  if (!has_png()) return std::nullopt;
+  if (!picture) {
+    const std::optional<Image> denoised = denoised_picture(image);
+    picture = picture_of(denoised ? *denoised : image, display_);
+  }
+  for (const std::string& file : files_) {
+    if (!is_exr(file)) write_picture(*picture, file);
+  }
+  return picture->exposure;
+}
+
+}  // namespace warpath

@@ -1,0 +1,280 @@
+#include <fmt/format.h>
+
+#include <warpath/error.h>
+#include <warpath/request.h>
+
+#include "host/distribute/rank_consistency.h"
+#include "host/image/display/exposure.h"
+#include "host/image/job_ranges.h"
+#include "host/render/convergence_log.h"
+#include "host/render/film_state.h"
+#include "host/render/frame_setup.h"
+#include "host/render/output_policy.h"
+#include "host/render/render_scheduler.h"
+#include "host/render/requested_tuning.h"
+#include "host/render/view_writer.h"
+#include "host/system/stopwatch.h"
+
+namespace warpath {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A batch of views is long enough to fill a GPU, and short enough that writing starts early and a stop loses little.
+constexpr std::uint64_t batch_jobs = std::uint64_t{1} << 26;
+constexpr std::uint64_t batch_pixels = std::uint64_t{1} << 21;
+
+// The share of one view of a batch, such that the shares add up to `total`.
+std::uint64_t even_share(std::uint64_t total, std::size_t view, std::size_t views) {
+  return total / views + (view < total % views ? 1 : 0);
+}
+
+// What a batch's Rendering says of one of its views, whose image is `image`.
+Rendering share_of(Rendering batch, Image image, std::size_t view, std::size_t views) {
+  if (views > 1) {
+    batch.samples = count_jobs(image.provenance->jobs);
+    batch.rays = even_share(batch.rays, view, views);
+    batch.render_seconds /= static_cast<double>(views);
+    for (auto* counts : {&batch.samples_by_device, &batch.samples_by_rank}) {
+      for (std::uint64_t& count : *counts) count = even_share(count, view, views);
+    }
+    if (view > 0) batch.build_seconds = batch.upload_seconds = 0;
+  }
+  batch.image = std::move(image);
+  return batch;
+}
+
+class FileRender {
+ public:
+  FileRender(Context& context, const RenderRequest& request)
+      : context_(context),
+        request_(request),
+        team_(context.state().team()),
+        plan_(request.plan),
+        outputs_(request.outputs, request.display),
+        result_{.is_tour = request.scene.tour.is_given()},
+        writer_(context.state().threads, [this](ViewResult view) { report(std::move(view)); }) {
+    // Only its sums can show a resumed tour that a view has met its noise target.
+    plan_.keep_sums |= request.resume || (result_.is_tour && plan_.noise_target);
+    plan_.resume = nullptr;
+    plan_.on_doubling = nullptr;
+    plan_.on_warning = [this](const std::string& text) { warn_beforehand(text); };
+  }
+
+  RenderResult run() {
+    check_request();
+    StagedScene staged = load();
+    DeviceScene scene(context_, std::move(staged.scene), std::exchange(staged.lighting, {}));
+    result_.triangles = scene.triangles();
+    if (!context_.fallback_reason().empty()) note("rendering on the CPU: " + context_.fallback_reason());
+    const RequestedTuning tuning = requested_tuning(context_, scene, staged.settings, request_);
+    if (!tuning.note.empty()) note(tuning.note);
+    plan_.tuning = tuning.tuning;
+    result_.profile = tuning.profile;
+    require_same_views(team_, staged.views.size());
+
+    for (std::span<const TourView> left = staged.views; !left.empty() && !result_.cancelled;) {
+      if (is_cancelled()) {
+        result_.cancelled = true;
+        writer_.finish();
+        note(fmt::format("interrupted before view {}", left.front().number));
+      } else {
+        const std::size_t count = batch_size(left);
+        render_batch(scene, left.first(count));
+        left = left.subspan(count);
+      }
+    }
+    writer_.finish();
+    result_.total_seconds = clock_.seconds();
+    return std::move(result_);
+  }
+
+ private:
+  ImageOutputs outputs_of(std::size_t view) const { return result_.is_tour ? outputs_.numbered(view) : outputs_; }
+
+  void note(const std::string& text) {
+    result_.notes.push_back(text);
+    if (request_.on_note) request_.on_note(text);
+  }
+
+  void warn(const std::string& text) {
+    if (std::ranges::count(result_.warnings, text) > 0) return;
+    result_.warnings.push_back(text);
+    if (request_.on_warning) request_.on_warning(text);
+  }
+
+  void warn_beforehand(const std::string& text) {
+    if (request_.scene.strict) throw Error(text + " (a warning, which `SceneRequest::strict` makes an error)");
+    warn(text);
+  }
+
+  void report(ViewResult view) {
+    if (request_.scene.tour.turntable) outputs_.fix_exposure(view.exposure);  // so that the frames do not flicker
+    result_.views.push_back(std::move(view));
+    if (request_.on_view) request_.on_view(result_.views.back());
+  }
+
+  bool is_cancelled() const {
+    const std::vector<std::string> answers = share(team_, plan_.cancelled && plan_.cancelled() ? "yes" : "");
+    return std::ranges::count(answers, "yes") > 0;
+  }
+
+  std::vector<fs::path> inputs() const {
+    return {request_.scene.file, request_.reference.value_or(""), request_.scene.staging.sky_file.value_or("")};
+  }
+
+  // Whatever can be refused before the scene is loaded.
+  void check_request() {
+    validate(plan_);
+    if (outputs_.files().empty()) throw Error("`RenderRequest::outputs`: give at least one .exr or .png file");
+    const std::pair<const char*, bool> needs_exr[] = {{"`Plan::resume`", request_.resume},
+                                                      {"`Plan::checkpoint_every`", plan_.checkpoint_every.has_value()},
+                                                      {"`Plan::shard`", plan_.shards > 1 || request_.plan.keep_sums},
+                                                      {"`Settings::layers`", !request_.scene.settings.layers.empty()}};
+    for (const auto& [setting, given] : needs_exr) {
+      if (given && outputs_.checkpoint().empty())
+        throw Error(fmt::format("{} needs an EXR to write to; add `RenderRequest::outputs` NAME.exr", setting));
+    }
+    if (request_.reference && result_.is_tour)
+      throw Error("`RenderRequest::reference` is the picture of one view, and this render has several; leave it out");
+    if (!leads(team_)) return;
+    // The numbers of listed cameras are known only once the scene is loaded.
+    if (request_.scene.tour.cameras.empty()) outputs_of(0).require_writable(inputs());
+    if (request_.denoise) denoiser_.emplace(context_.choice().threads);
+  }
+
+  StagedScene load() {
+    SceneRequest scene = request_.scene;
+    if (request_.denoise) scene.settings.layers.insert({Layer::albedo, Layer::normal});
+    StagedScene staged = load_staged(scene);
+    for (const std::string& text : staged.scene.warnings) warn(text);
+    for (const std::string& text : staged.notes) note(text);
+    if (staged.views.size() > 1 && !scene.tour.turntable && outputs_.has_png() && !request_.display.exposure)
+      note("each camera's PNG gets its own automatic exposure; `Display::exposure` gives them all the same");
+    std::vector<fs::path> read = inputs();
+    read.insert(read.end(), staged.scene.texture_files.begin(), staged.scene.texture_files.end());
+    for (const TourView& view : staged.views) {
+      if (leads(team_)) outputs_of(view.number).require_writable(read);
+    }
+    result_.load_seconds = clock_.seconds();
+    return staged;
+  }
+
+  // How many views, from the first, share launches. One that has its own ending or checkpoint is traced alone.
+  std::size_t batch_size(std::span<const TourView> views) const {
+    if (!plan_.samples || plan_.time_limit || plan_.noise_target || plan_.checkpoint_every) return 1;
+    const auto may_resume = [&](const TourView& view) {
+      return request_.resume && (team_ != nullptr || fs::exists(outputs_of(view.number).checkpoint()));
+    };
+    const Crop window = window_of(views[0].settings);
+    const std::uint64_t pixels = std::uint64_t{window.width} * window.height;
+    const std::uint64_t most = std::min({batch_pixels / pixels, batch_jobs / (pixels * *plan_.samples), views.size()});
+    std::size_t count = 0;
+    while (count < most && !may_resume(views[count]) && Film::can_share(views[0].settings, views[count].settings))
+      ++count;
+    return std::max<std::size_t>(count, 1);
+  }
+
+  void render_batch(DeviceScene& scene, std::span<const TourView> views) {
+    std::vector<Settings> settings;
+    std::vector<OutputPolicy> policies;  // empty on ranks other than 0
+    for (const TourView& view : views) {
+      settings.push_back(view.settings);
+      if (!leads(team_)) continue;
+      if (const auto& warning = policies.emplace_back(outputs_of(view.number), request_).warning()) warn(*warning);
+    }
+
+    Plan plan = plan_;
+    plan.on_progress = [&](const Progress& progress) {
+      if (result_.ready_seconds == 0) result_.ready_seconds = clock_.seconds();
+      writer_.poll();
+      if (plan_.on_progress) plan_.on_progress(progress);
+    };
+    plan.on_checkpoint = [&](const Image& image) {
+      if (request_.scene.tour.turntable) writer_.finish();  // for the first frame's exposure
+      if (policies[0].may_write_partial(image)) outputs_of(views[0].number).write(image);
+    };
+    std::optional<ConvergenceLog> convergence;
+    if (request_.reference) plan.on_doubling = [&](const Image& image) { convergence->add(image); };
+    if (leads(team_)) {
+      plan.resume = policies[0].checkpoint();
+      plan.resume_name = policies[0].outputs().checkpoint();
+      if (request_.reference) convergence.emplace(*request_.reference, outputs_.files().front(), settings[0], plan);
+      if (convergence && convergence->warning()) warn_beforehand(*convergence->warning());
+    }
+
+    Film film(context_, std::move(settings));
+    const Rendering rendering = context_.render(scene, film, plan);
+    result_.cancelled = rendering.ending == Ending::cancelled;
+    for (const std::string& warning : rendering.warnings) warn(warning);
+    if (!rendering.launch.note.empty() && std::ranges::count(result_.notes, rendering.launch.note) == 0)
+      note(rendering.launch.note);
+    for (std::size_t view = 0; view < views.size(); ++view) {
+      FinishedView finished = develop(film, view, views[view].number, rendering, keeps_sums(plan) || result_.cancelled);
+      if (!leads(team_)) continue;
+      const Rendering& own = finished.result.rendering;
+      if (result_.cancelled && (own.samples == 0 || !policies[view].may_write_partial(own.image))) {
+        note(result_.is_tour ? fmt::format("interrupted before view {} had a new picture", views[view].number)
+                             : "interrupted before there was a new picture, so no file was changed");
+        continue;
+      }
+      write(std::move(finished), convergence);
+    }
+  }
+
+  // Takes from the film only what the files and the measurements need.
+  FinishedView develop(const Film& film, std::size_t view, std::size_t number, const Rendering& batch, bool keep_sums) {
+    // A denoised or shared turntable knows its exposure once its first frame is written.
+    if (request_.scene.tour.turntable && outputs_.has_png() && !outputs_.display().exposure) writer_.finish();
+
+    const Stopwatch stopwatch;
+    FinishedView finished{.outputs = outputs_of(number), .result = {number}, .measure = request_.measure};
+    if (!result_.cancelled) finished.denoiser = denoiser_;
+    Display display = outputs_.display();
+    const bool on_device = outputs_.has_png() && !request_.denoise && film.state().is_on_one_device();
+    const bool needs_floats =
+        !on_device || !display.exposure || !outputs_.checkpoint().empty() || request_.measure || request_.reference;
+    Image image =
+        needs_floats ? film.image(view, keep_sums && !outputs_.checkpoint().empty()) : film.state().blank(view);
+    if (on_device) {
+      if (!display.exposure) display.exposure = choose_exposure(image);
+      finished.picture = film.picture(view, display);
+      if (request_.scene.tour.turntable) outputs_.fix_exposure(display.exposure);
+    }
+    finished.result.rendering = share_of(batch, std::move(image), view, film.views());
+    finished.result.views_in_batch = film.views();
+    finished.result.develop_seconds = stopwatch.seconds();
+    return finished;
+  }
+
+  void write(FinishedView view, std::optional<ConvergenceLog>& convergence) {
+    const std::string checkpoint = view.outputs.checkpoint();
+    // The log is written after the image, so that its failure cannot lose the render.
+    const std::optional<Image> logged = convergence ? std::optional(view.result.rendering.image) : std::nullopt;
+    writer_.add(std::move(view));
+    if (logged || result_.cancelled) writer_.finish();
+    if (logged) convergence->add(*logged);
+    if (result_.cancelled && !checkpoint.empty())
+      note("interrupted; the same render with `Plan::resume` continues from " + checkpoint);
+  }
+
+  Stopwatch clock_;
+  Context& context_;
+  const RenderRequest& request_;
+  Team* team_;
+  Plan plan_;
+  ImageOutputs outputs_;
+  std::optional<Denoiser> denoiser_;
+  RenderResult result_;
+  ViewWriter writer_;
+};
+
+}  // namespace
+
+RenderResult render_to_files(Context& context, const RenderRequest& request) {
+  RenderResult result;
+  together(context.state().team(), [&] { result = FileRender(context, request).run(); });
+  return result;
+}
+
+}  // namespace warpath

@@ -1,0 +1,42 @@
+// What a DeviceScene holds.
+#pragma once
+
+#include "host/render/context_state.h"
+#include "host/render/tree_manager.h"
+
+namespace warpath {
+
+struct DeviceScene::State {
+  explicit State(const Context& owner) : context(owner) {}
+
+  void compile(const Scene& source, const Lighting& light);
+
+  // The original scene's hash if the edits have changed nothing, and else a hash of that and the edited parts.
+  std::string hash() const;
+
+  Workload workload(const Settings& settings, std::size_t views = 1) const;
+
+  // There is a launch for each of the first devices. Uploads to them what they lack of the scene, gives them the first
+  // launch's tree, and adds the times and warnings of that to `rendering`. Returns their scenes.
+  std::vector<ResidentScene*> prepare(std::span<const ChosenLaunch> launches, const Plan& plan, const Workload& work,
+                                      Rendering& rendering, const TreeManager::MemoryCheck& check = {});
+
+  Context context;
+  CompiledScene compiled;
+  double compile_seconds = 0;  // not yet reported by a render
+
+  // The parts that can be edited: the materials, the lights and the dynamic instances, by rising index. Its bitmaps are
+  // empty, and it has no meshes.
+  Scene editable;
+  std::map<std::size_t, std::size_t> editable_instances;  // from an index in the original Scene to one in `editable`
+  float light_scale = 1;
+
+  std::string original_hash, original_editable_hash;
+  std::string replaced_bitmaps_hash;            // empty while the bitmaps are the original ones
+  std::map<std::string, std::string> lighting;  // as in Provenance::settings
+
+  std::vector<std::unique_ptr<ResidentScene>> residents;  // by device; null until it is first used
+  TreeManager trees{compiled, context.state().arena};
+};
+
+}  // namespace warpath
