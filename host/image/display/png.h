@@ -1,4 +1,4 @@
-// Encoding 8-bit sRGB as PNG.
+// Encoding 8-bit sRGB pixels as PNG.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,8 @@
 
 namespace warpath {
 
-// `texels` is RGB or, if it is long enough, RGBA with straight alpha; rows from the top.
-std::string encode_png(std::span<const std::uint8_t> texels, std::uint32_t width, std::uint32_t height);
+// `pixels` holds rows from the top, of RGB or of RGBA with straight alpha; its length says which. Returns the file's
+// bytes. Runs on the calling thread only, and any number of threads may call it at once.
+std::string encode_png(std::span<const std::uint8_t> pixels, std::uint32_t width, std::uint32_t height);
 
 }  // namespace warpath
