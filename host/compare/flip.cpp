@@ -13,7 +13,7 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 constexpr double pixels_per_degree = 3840 * pi / 180;  // a 4K monitor, seen from as far away as it is wide
-constexpr int radius = 10;                             // three deviations of the widest filter
+constexpr int radius = 10;                             // three standard deviations of the widest filter
 constexpr int feature_radius = 9;
 constexpr std::size_t band_rows = 64;
 
@@ -72,7 +72,7 @@ struct Filters {
   }
 };
 
-// Rows of the image that are judged together, small enough to stay in the cache.
+// Rows of the image that are filtered together, small enough to stay in the cache.
 struct Band {
   std::size_t width;
   std::size_t top;

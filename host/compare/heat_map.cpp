@@ -9,7 +9,7 @@
 namespace warpath {
 namespace {
 
-std::array<double, 3> heat_of(const ImagePair& pair, std::size_t pixel) {
+std::array<double, 3> heat_colour(const ImagePair& pair, std::size_t pixel) {
   double worst = 0;
   for (int channel = 0; channel < 3; ++channel) {
     const double test = pair.test[channel][pixel];
@@ -31,7 +31,7 @@ std::array<double, 3> heat_of(const ImagePair& pair, std::size_t pixel) {
 std::string encode_heat_map(const ImagePair& pair) {
   std::vector<std::uint8_t> texels(3 * pair.pixels());
   for_each_index(pair.pixels(), [&](std::size_t pixel) {
-    std::ranges::transform(heat_of(pair, pixel), &texels[3 * pixel],
+    std::ranges::transform(heat_colour(pair, pixel), &texels[3 * pixel],
                            [](double value) { return static_cast<std::uint8_t>(std::lrint(255 * value)); });
   });
   return encode_png(texels, pair.width, pair.height);

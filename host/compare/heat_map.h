@@ -1,4 +1,4 @@
-// The picture of a difference.
+// A heat map of the difference between two images.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 namespace warpath {
 
 // A PNG of (t - r) / sqrt(r^2 + 0.01) in each pixel's worst channel, on a logarithmic scale from 0.1% (black) to 100%
-// (nearly white): through orange if positive and blue if negative. A NaN or a stray infinity is magenta.
+// (nearly white): through orange if positive and blue if negative. A NaN or an unmatched infinity is magenta.
 std::string encode_heat_map(const ImagePair& pair);
 
 }  // namespace warpath

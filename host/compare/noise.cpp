@@ -17,11 +17,11 @@ float finite_or_zero(float value) { return std::isfinite(value) ? value : 0; }
 
 bool has_variance(const NamedImage& file) { return file.image.find(variance_names[0]) != nullptr; }
 
-// Why the file's own variance is of no use, or nothing.
-std::string find_variance_fault(const NamedImage& file) {
+// Returns why the file's variance layer cannot be used, or an empty string if it can.
+std::string check_variance_layer(const NamedImage& file) {
   const Image& image = file.image;
   if (image.provenance) {
-    // Pixels' counts change only at the ranks where a range begins or ends.
+    // In job order, the sample count of a pixel changes only where a range begins or ends.
     const std::vector<JobRange>& jobs = image.provenance->jobs;
     const auto lacks_half = [&](std::uint64_t job) {
       return std::ranges::min(count_halves(jobs, count_pixels(image), job % count_pixels(image))) == 0;
@@ -60,9 +60,9 @@ std::size_t pixel_in_block(const ImagePair& pair, std::size_t first, std::size_t
   return first + at / block_side * pair.width + at % block_side;
 }
 
-// The variance of the references' mean, from their spread. A filter that spreads a sample over several pixels makes a
-// block's sum vary more than its pixels suggest, and the spread shows by how much.
-void add_spread(const ImagePair& pair, std::span<const NamedImage> references, OwnedPlanes& total) {
+// Adds the variance of the references' mean, estimated from their differences. A wide pixel filter correlates
+// neighbours, so the estimate is scaled by how much more a block's sum varies than independent pixels would.
+void add_variance_across_references(const ImagePair& pair, std::span<const NamedImage> references, OwnedPlanes& total) {
   for_each_index(3, [&](std::size_t channel) {
     std::vector<float> spread(pair.pixels());
     std::vector<float> residual(pair.pixels());
@@ -94,8 +94,8 @@ void add_spread(const ImagePair& pair, std::span<const NamedImage> references, O
   });
 }
 
-// The variance of the difference, from its mixed second differences, which a smooth bias and a straight edge do not
-// reach. The same measure over the quarters of blocks shows how far neighbours are correlated.
+// Estimates the variance from mixed second differences of the difference image, which ignore a smooth bias and a
+// straight edge. The same statistic over the quadrants of blocks measures the correlation between neighbours.
 std::vector<float> estimate_from_difference(const ImagePair& pair, std::size_t channel) {
   const auto difference = [&](std::size_t at) {
     return finite_or_zero(pair.test[channel][at] - pair.reference[channel][at]);
@@ -129,15 +129,15 @@ std::vector<float> estimate_from_difference(const ImagePair& pair, std::size_t c
   return variance;
 }
 
-bool fits_half(const Image& image) {
+bool is_half_precision(const Image& image) {
   const auto fits = [](float value) { return (std::bit_cast<std::uint32_t>(value) & 0x1FFFU) == 0; };
-  // A converted copy may keep the header. A render of plain colours fits by chance, and has its variance.
+  // A render of flat colours may fit by chance. Its variance layer tells it from a converted copy with the same header.
   const bool as_rendered = image.provenance && image.find(variance_names[0]);
   return !as_rendered &&
          std::ranges::all_of(colour_of(image), [&](Plane plane) { return std::ranges::all_of(plane, fits); });
 }
 
-// Different samples of one seed complement each other, which at most doubles the variance of their difference.
+// Samples of one seed are stratified against each other, which at most doubles the variance of their difference.
 double stratification_factor(const Image& test, std::span<const NamedImage> references) {
   const auto same_seed = [&](const NamedImage& file) {
     return test.provenance && file.image.provenance && test.provenance->seed == file.image.provenance->seed;
@@ -152,7 +152,7 @@ void add_own_variances(const ImagePair& pair, std::span<const NamedImage> refere
   }
 }
 
-OwnedPlanes predict(const ImagePair& pair, const Image& test, std::span<const NamedImage> references,
+OwnedPlanes predict_variance(const ImagePair& pair, const Image& test, std::span<const NamedImage> references,
                     bool reference_converged) {
   const double ratio = samples_per_pixel(references[0].image) / pair.weights[0] / samples_per_pixel(test);
   OwnedPlanes predicted;
@@ -170,31 +170,31 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
   Noise noise;
   const double scale = stratification_factor(test.image, references);
   const auto fault_of = [](const NamedImage& file) {
-    if (has_variance(file)) return find_variance_fault(file);
+    if (has_variance(file)) return check_variance_layer(file);
     return fmt::format(
         "{} has no variance layer, so its noise is not known; give several references of independent "
-        "seeds, or `CompareOptions::reference_converged`, or a `CompareOptions::tolerances`",
+        "seeds, or `CompareOptions::reference_converged`, or `CompareOptions::tolerances`",
         file.name);
   };
   const bool own_layers = std::ranges::all_of(references, [&](const auto& file) { return fault_of(file).empty(); });
   if (!own_layers && !reference_converged && references.size() == 1) return fault_of(references[0]);
 
   if (has_variance(test)) {
-    if (std::string fault = find_variance_fault(test); !fault.empty()) return fault;
+    if (std::string fault = check_variance_layer(test); !fault.empty()) return fault;
     add_variance(test.image, scale, noise.variance);
-    if (own_layers) noise.predicted = predict(pair, test.image, references, reference_converged);
+    if (own_layers) noise.predicted = predict_variance(pair, test.image, references, reference_converged);
     if (reference_converged) {
       noise.one_sided = noise.predicted[0].empty();
     } else if (own_layers) {
       add_own_variances(pair, references, scale, noise.variance);
     } else {
-      add_spread(pair, references, noise.variance);
+      add_variance_across_references(pair, references, noise.variance);
     }
   } else {
     if (std::min(pair.width, pair.height) < block_side) {
       return fmt::format(
           "{} has no variance layer, and is too small for its noise to be estimated; make it the "
-          "reference, or give a `CompareOptions::tolerances`",
+          "reference, or give `CompareOptions::tolerances`",
           test.name);
     }
     warnings.push_back(
@@ -209,7 +209,7 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
     const double samples = samples_per_pixel(file.image);
     if (samples > 0 && (samples < noise.fewest_samples || noise.fewest_samples == 0)) noise.fewest_samples = samples;
   }
-  const bool half = fits_half(test.image) || std::ranges::any_of(references, fits_half, &NamedImage::image);
+  const bool half = is_half_precision(test.image) || std::ranges::any_of(references, is_half_precision, &NamedImage::image);
   noise.rounding = half ? 0x1p-10 : 1e-5;
   return noise;
 }

@@ -1,4 +1,4 @@
-// The two pictures of a comparison.
+// The test and reference images of a comparison, and their error metrics.
 #pragma once
 
 #include <array>
@@ -34,7 +34,7 @@ struct ImagePair {
   std::size_t pixels() const { return std::size_t{width} * height; }
 };
 
-// All but FLIP. The result does not depend on the number of threads.
+// Computes every metric except FLIP. The result does not depend on the number of threads.
 Metrics measure(const ImagePair& pair);
 
 }  // namespace warpath

@@ -1,4 +1,4 @@
-// Tests of the hypothesis that two pictures have the same expected value in every pixel. Nothing is clipped or ranked,
+// Tests of the hypothesis that two images have the same expected value in every pixel. Nothing is clipped or ranked,
 // because two unbiased renderers may have noise of different shapes.
 #pragma once
 
@@ -11,11 +11,11 @@ namespace warpath {
 
 inline constexpr double false_alarm_rate = 0.01;
 
-struct Finding {
+struct BiasTest {
   Evidence evidence;
-  bool scattered = false;  // the p-value is that of single pixels' differences, and not of the region's mean
+  bool by_single_pixels = false;  // the p-value comes from the per-pixel test, and not from the region's mean
 };
 
-Finding test_for_bias(const ImagePair& pair, const Noise& noise);
+BiasTest test_for_bias(const ImagePair& pair, const Noise& noise);
 
 }  // namespace warpath

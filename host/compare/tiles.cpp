@@ -37,9 +37,9 @@ TileGrid sum_pixels(const ImagePair& pair, const Noise& noise, int channel) {
   return grid;
 }
 
-// A firefly is bright in one image. What is far brighter than the median in both is a lamp or a glint, whose noise says
-// nothing of other tiles.
-void find_stray_variance(TileGrid& grid) {
+// A firefly is bright in one image only. A tile that is far brighter than the median in both images shows an emitter or
+// a highlight. Its noise does not predict that of other tiles, so it is damped.
+void estimate_firefly_variance(TileGrid& grid) {
   const auto level = [](const TileSums& tile) {
     return std::min(tile.reference, tile.reference + tile.difference) / std::max(tile.pixels, 1.0);
   };
@@ -52,13 +52,13 @@ void find_stray_variance(TileGrid& grid) {
   const double bright = levels.empty() ? 0 : 4 * *middle;
   for (TileSums& tile : grid.tiles) {
     const double damping = level(tile) > bright ? bright / level(tile) : 1;
-    tile.stray_variance = damping * damping * tile.variance;
-    tile.stray_cubed_deviation = damping * damping * damping * tile.cubed_deviation;
+    tile.firefly_variance = damping * damping * tile.variance;
+    tile.firefly_cubed_deviation = damping * damping * damping * tile.cubed_deviation;
   }
 }
 
-void survey(TileGrid& grid, const TileGrid* coarser) {
-  grid.surroundings.resize(grid.tiles.size());
+void measure_neighbourhoods(TileGrid& grid, const TileGrid* coarser) {
+  grid.neighbourhoods.resize(grid.tiles.size());
   for (std::size_t row = 0; row < grid.rows; ++row) {
     for (std::size_t column = 0; column < grid.columns; ++column) {
       double pixels = 0;
@@ -66,12 +66,12 @@ void survey(TileGrid& grid, const TileGrid* coarser) {
       for (std::size_t y = row == 0 ? 0 : row - 1; y < std::min(row + 2, grid.rows); ++y) {
         for (std::size_t x = column == 0 ? 0 : column - 1; x < std::min(column + 2, grid.columns); ++x) {
           pixels += grid.tiles[y * grid.columns + x].pixels;
-          variance += grid.tiles[y * grid.columns + x].stray_variance;
+          variance += grid.tiles[y * grid.columns + x].firefly_variance;
         }
       }
       pixels = std::max(pixels, 1.0);
-      const double wider = coarser ? coarser->surroundings[row / 2 * coarser->columns + column / 2].mean_variance : 0;
-      grid.surroundings[row * grid.columns + column] = {pixels, variance / pixels,
+      const double wider = coarser ? coarser->neighbourhoods[row / 2 * coarser->columns + column / 2].mean_variance : 0;
+      grid.neighbourhoods[row * grid.columns + column] = {pixels, variance / pixels,
                                                         std::max(wider, variance / (pixels * pixels))};
     }
   }
@@ -87,8 +87,8 @@ TileSums& TileSums::operator+=(const TileSums& other) {
   variance += other.variance;
   predicted += other.predicted;
   cubed_deviation += other.cubed_deviation;
-  stray_variance += other.stray_variance;
-  stray_cubed_deviation += other.stray_cubed_deviation;
+  firefly_variance += other.firefly_variance;
+  firefly_cubed_deviation += other.firefly_cubed_deviation;
   largest_difference = std::max(largest_difference, other.largest_difference);
   largest_variance = std::max(largest_variance, other.largest_variance);
   return *this;
@@ -105,7 +105,7 @@ TileSums TileGrid::sum_from(std::size_t column, std::size_t row) const {
 std::vector<TileGrid> sum_tiles(const ImagePair& pair, const Noise& noise, int channel) {
   std::vector<TileGrid> grids;
   grids.push_back(sum_pixels(pair, noise, channel));
-  find_stray_variance(grids[0]);
+  estimate_firefly_variance(grids[0]);
   do {
     TileGrid grid = make_grid(pair, 2 * grids.back().side);
     for (std::size_t at = 0; at < grid.tiles.size(); ++at) {
@@ -114,7 +114,7 @@ std::vector<TileGrid> sum_tiles(const ImagePair& pair, const Noise& noise, int c
     grids.push_back(std::move(grid));
   } while (grids.back().tiles.size() > 1);
   for (std::size_t level = grids.size() - 1; level > 0; --level) {
-    survey(grids[level], level + 1 < grids.size() ? &grids[level + 1] : nullptr);
+    measure_neighbourhoods(grids[level], level + 1 < grids.size() ? &grids[level + 1] : nullptr);
   }
   return grids;
 }

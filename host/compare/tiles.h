@@ -18,20 +18,20 @@ struct TileSums {
   double rounding = 0;  // the part of `difference` that rounding may explain
   double variance = 0;
   double predicted = 0;
-  double cubed_deviation = 0;  // over `variance`, the size of the events that make up the noise
-  double stray_variance = 0;   // the variance that might as well have struck elsewhere: not a lamp's edge or a glint
-  double stray_cubed_deviation = 0;
+  double cubed_deviation = 0;  // divided by `variance`, the typical size of the samples that cause the noise
+  double firefly_variance = 0;   // the part of `variance` that is not due to an emitter's edge or a highlight
+  double firefly_cubed_deviation = 0;
   double largest_difference = 0;
   double largest_variance = 0;
 
   TileSums& operator+=(const TileSums& other);
 };
 
-// What the 3x3 tiles around one say of the noise in it.
-struct Surroundings {
+// The noise of the 3x3 tiles centred on a tile.
+struct Neighbourhood {
   double pixels = 0;
   double pixel_variance = 0;
-  double mean_variance = 0;  // of their mean, or of the mean of any larger surroundings if that is greater
+  double mean_variance = 0;  // of their mean, or of the mean of any larger neighbourhood if that is greater
 };
 
 struct TileGrid {
@@ -39,9 +39,9 @@ struct TileGrid {
   std::size_t columns = 0;
   std::size_t rows = 0;
   std::vector<TileSums> tiles;
-  std::vector<Surroundings> surroundings;  // empty in the finest grid
+  std::vector<Neighbourhood> neighbourhoods;  // empty in the finest grid
 
-  // Of two by two tiles, or as many as there are.
+  // The sums of the 2x2 tiles that start there, clipped to the grid.
   TileSums sum_from(std::size_t column, std::size_t row) const;
 };
 

@@ -11,13 +11,13 @@
 #include "host/compare/flip.h"
 #include "host/compare/noise.h"
 #include "host/compare/pair.h"
-#include "host/compare/sharing.h"
+#include "host/compare/shared_samples.h"
 #include "host/compare/significance.h"
 
 namespace warpath {
 namespace {
 
-struct Ruling {
+struct Decision {
   Verdict verdict;
   std::string message;
 };
@@ -26,9 +26,9 @@ std::string describe(const Place& place) {
   return fmt::format("{} at {},{}", colour_names.at(place.channel), place.x, place.y);
 }
 
-std::string percent(double share) { return std::isfinite(share) ? fmt::format("{:.3g}%", 100 * share) : "no amount"; }
+std::string percent(double share) { return std::isfinite(share) ? fmt::format("{:.3g}%", 100 * share) : "no size"; }
 
-std::map<std::string, double> judged_values(const Metrics& metrics) {
+std::map<std::string, double> metrics_by_name(const Metrics& metrics) {
   return {{"rmse", metrics.rmse},
           {"relmse", metrics.relmse},
           {"mae", metrics.mae},
@@ -40,14 +40,14 @@ std::map<std::string, double> judged_values(const Metrics& metrics) {
 
 void check_tolerances(const CompareOptions& options) {
   for (const auto& [metric, limit] : options.tolerances) {
-    if (!judged_values({}).contains(metric)) {
+    if (!metrics_by_name({}).contains(metric)) {
       throw Error(fmt::format(
           "`CompareOptions::tolerances`: there is no metric {}; use rmse, relmse, mae, psnr, flip, max_abs or "
           "mean_ratio",
           metric));
     }
     if (!std::isfinite(limit) || (limit < 0 && metric != "psnr")) {
-      throw Error(fmt::format("`CompareOptions::tolerances`: {}={} is no limit; give a finite number from 0 up", metric,
+      throw Error(fmt::format("`CompareOptions::tolerances`: {}={} is not a valid limit; give a finite number from 0 up", metric,
                               limit));
     }
     if (metric == "flip" && !options.flip)
@@ -55,10 +55,10 @@ void check_tolerances(const CompareOptions& options) {
   }
 }
 
-Ruling rule_by_tolerances(const Metrics& metrics, const std::map<std::string, double>& tolerances) {
+Decision decide_by_tolerances(const Metrics& metrics, const std::map<std::string, double>& tolerances) {
   std::array<std::vector<std::string>, 2> by_success;
   for (const auto& [metric, limit] : tolerances) {
-    const double value = judged_values(metrics).at(metric);
+    const double value = metrics_by_name(metrics).at(metric);
     const bool within =
         metric == "psnr" ? value >= limit : std::abs(metric == "mean_ratio" ? value - 1 : value) <= limit;
     by_success[within].push_back(
@@ -68,27 +68,27 @@ Ruling rule_by_tolerances(const Metrics& metrics, const std::map<std::string, do
   return {passed ? Verdict::noise : Verdict::different, fmt::format("{}", fmt::join(by_success[passed], "; "))};
 }
 
-Ruling rule_on_non_finite(const Metrics& metrics, const NamedImage& test, std::span<const NamedImage> references) {
+Decision decide_on_non_finite(const Metrics& metrics, const NamedImage& test, std::span<const NamedImage> references) {
   const Place& place = metrics.first_non_finite;
   const auto value_in = [&](const NamedImage& file) {
     return colour_of(file.image)[place.channel][std::size_t{place.y} * file.image.width + place.x];
   };
-  const NamedImage* culprit = &test;
+  const NamedImage* source = &test;
   for (const NamedImage& file : references) {
-    if (!std::isnan(value_in(*culprit)) && !std::isfinite(value_in(file))) culprit = &file;
+    if (!std::isnan(value_in(*source)) && !std::isfinite(value_in(file))) source = &file;
   }
   return {Verdict::different,
-          fmt::format("{} has {} in {} (values that are not finite: {})", culprit->name,
-                      std::isnan(value_in(*culprit)) ? "a NaN" : "an infinity", describe(place), metrics.non_finite)};
+          fmt::format("{} has {} in {} (values that are not finite: {})", source->name,
+                      std::isnan(value_in(*source)) ? "a NaN" : "an infinity", describe(place), metrics.non_finite)};
 }
 
-std::string describe(const Finding& finding, const ImagePair& pair) {
-  const Evidence& evidence = finding.evidence;
+std::string describe(const BiasTest& result, const ImagePair& pair) {
+  const Evidence& evidence = result.evidence;
   if (evidence.p_value >= false_alarm_rate) {
     return fmt::format("noise explains the difference; a bias of {} would have been seen",
                        percent(evidence.detectable_bias));
   }
-  if (finding.scattered) return "the means agree, but single pixels differ by more than their noise";
+  if (result.by_single_pixels) return "the means agree, but single pixels differ by more than their noise";
   const Region& region = evidence.region;
   const std::string where =
       region.width == pair.width && region.height == pair.height
@@ -100,18 +100,18 @@ std::string describe(const Finding& finding, const ImagePair& pair) {
                      colour_names.at(region.corner.channel), region.test_mean, region.reference_mean, change, where);
 }
 
-Ruling rule_by_statistics(const ImagePair& pair, const NamedImage& test, std::span<const NamedImage> references,
+Decision decide_by_statistics(const ImagePair& pair, const NamedImage& test, std::span<const NamedImage> references,
                           bool reference_converged, Comparison& comparison) {
-  const std::optional<Sharing> sharing = find_sharing(test, references);
-  if (sharing && sharing->same_samples) return {Verdict::unknown, sharing->message};
+  const std::optional<SharedSamples> dependence = find_shared_samples(test, references);
+  if (dependence && dependence->same_samples) return {Verdict::unknown, dependence->message};
   const auto noise = find_noise(pair, test, references, reference_converged, comparison.warnings);
   if (const auto* reason = std::get_if<std::string>(&noise)) return {Verdict::unknown, *reason};
-  const Finding finding = test_for_bias(pair, std::get<Noise>(noise));
-  const bool different = finding.evidence.p_value < false_alarm_rate;
-  // Common random numbers can hide a difference among noise that is not there, but cannot make one.
-  if (sharing && !different) return {Verdict::unknown, sharing->message};
-  comparison.evidence = finding.evidence;
-  return {different ? Verdict::different : Verdict::noise, describe(finding, pair)};
+  const BiasTest result = test_for_bias(pair, std::get<Noise>(noise));
+  const bool different = result.evidence.p_value < false_alarm_rate;
+  // With common random numbers the variance is overestimated, which can hide a difference but cannot create one.
+  if (dependence && !different) return {Verdict::unknown, dependence->message};
+  comparison.evidence = result.evidence;
+  return {different ? Verdict::different : Verdict::noise, describe(result, pair)};
 }
 
 bool all_finite(const ColourPlanes& planes) {
@@ -141,14 +141,14 @@ Comparison compare(const NamedImage& test, std::span<const NamedImage> reference
                     test.image.left, test.image.top, name, image.left, image.top));
   }
 
-  const Ruling ruling = [&]() -> Ruling {
-    if (metrics.non_finite > 0) return rule_on_non_finite(metrics, test, references);
+  const Decision decision = [&]() -> Decision {
+    if (metrics.non_finite > 0) return decide_on_non_finite(metrics, test, references);
     if (metrics.max_abs == 0) return {Verdict::identical, "every value of R, G and B is the same"};
-    if (!options.tolerances.empty()) return rule_by_tolerances(metrics, options.tolerances);
-    return rule_by_statistics(pair, test, references, options.reference_converged, comparison);
+    if (!options.tolerances.empty()) return decide_by_tolerances(metrics, options.tolerances);
+    return decide_by_statistics(pair, test, references, options.reference_converged, comparison);
   }();
-  comparison.verdict = ruling.verdict;
-  comparison.message = ruling.message;
+  comparison.verdict = decision.verdict;
+  comparison.message = decision.message;
   return comparison;
 }
 

@@ -124,7 +124,7 @@ TEST_CASE("Tolerances replace the tests, each in its own direction") {
   CHECK(passes({{"psnr", 19.9}, {"flip", 0.5}, {"relmse", 0.01}}));
   CHECK(!passes({{"psnr", 20.1}, {"flip", 0.5}}));
   CHECK_THROWS_WITH(passes({{"ssim", 1}}), says("no metric ssim"));
-  CHECK_THROWS_WITH(passes({{"rmse", -1}}), says("no limit"));
+  CHECK_THROWS_WITH(passes({{"rmse", -1}}), says("not a valid limit"));
   CHECK_THROWS_WITH(judge(flat(1), {flat(1)}, {.flip = false, .tolerances = {{"flip", 1}}}),
                     says("`CompareOptions::flip = false`"));
 }
@@ -231,7 +231,7 @@ TEST_CASE("Convergence is measured, listed and plotted") {
   CHECK(read_file(folder / "a.csv") ==
         "seconds,samples_per_pixel,rmse,relmse\n0.1,1,1,1\n10,100,0.1,0.01\n10,100,0,0\n");
   write_convergence_plot(points, folder / "a.svg");
-  CHECK_THAT(read_file(folder / "a.svg"), says("'0.0,0.0 380.0,150.0 '") && says("'0.0,0.0 380.0,300.0 '"));
+  CHECK_THAT(read_file(folder / "a.svg"), says("'0.0,0.0 480.0,180.0 '") && says("'0.0,0.0 480.0,360.0 '"));
   write_convergence_plot({}, folder / "a.svg");
   CHECK_THAT(read_file(folder / "a.svg"), says("</svg>") && !says("nan"));
 }

@@ -1,4 +1,4 @@
-// The report in words: its findings, and its table.
+// A sweep's findings as sentences, and its points as a table.
 #include "host/report/sweep/findings.h"
 
 #include <algorithm>
@@ -37,7 +37,7 @@ std::string describe_machine(const Sweep& sweep) {
   } else if (sweep.machine.is_gpu) {
     text += ", clocks unknown (NVML gave none)";
   }
-  return fmt::format("{}; {} points at {} spp in {:.1f} s, {:.1f} s of them on trees", text, sweep.points.size(),
+  return fmt::format("{}; {} points at {} spp in {:.1f} s, {:.1f} s of them building BVHs", text, sweep.points.size(),
                      sweep.samples, sweep.seconds, sweep.build_seconds);
 }
 
@@ -165,7 +165,7 @@ std::vector<std::string> findings_of(const Sweep& sweep) {
   }
   if (sweep.ending == Sweep::Ending::running) lines.emplace_back("The sweep had not ended when this was written");
   if (sweep.ending == Sweep::Ending::cancelled) lines.emplace_back("The sweep was interrupted");
-  if (sweep.ending == Sweep::Ending::time_limit) lines.emplace_back("Some trials were left out; raise --time-limit");
+  if (sweep.ending == Sweep::Ending::time_limit) lines.emplace_back("The time limit ended the sweep before all trials had run");
   return lines;
 }
 

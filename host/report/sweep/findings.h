@@ -1,4 +1,4 @@
-// What the forms of the report share.
+// What a sweep's text, HTML, SVG, JSON and CSV reports share.
 #pragma once
 
 #include <warpath/sweep.h>
@@ -8,7 +8,7 @@ namespace warpath::tune {
 // The point at the calculator's block size, if it was measured.
 const SweepPoint* calculator_point(const Sweep& sweep);
 
-// By what share `point` is slower than `best`.
+// How much slower `point` is than `best`, as a fraction of the latter's rate.
 double shortfall(const SweepPoint& point, const SweepPoint& best);
 
 struct ClockRange {
@@ -18,7 +18,7 @@ struct ClockRange {
 
 std::optional<ClockRange> clock_range(const Sweep& sweep);
 
-// Points that have timings, the fastest first. Of the settings, only those that differ among them are columns.
+// The timed points, fastest first. A tuning option gets a column only if it differs among them.
 struct Table {
   std::vector<std::string> heads;
   std::vector<std::vector<std::string>> rows;
@@ -30,10 +30,7 @@ Table tabulate(const Sweep& sweep);
 // A line for each point that cannot launch or gave other pixels.
 std::vector<std::string> refusals_of(const Sweep& sweep);
 
-// With three figures at least.
+// With at least three significant digits.
 std::string rate_text(double rate);
-
-// As text of HTML or SVG, or of an attribute.
-std::string escape_markup(const std::string& text);
 
 }  // namespace warpath::tune

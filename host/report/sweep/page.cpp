@@ -2,15 +2,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include <boost/locale/encoding_utf.hpp>
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/ranges.h>
 
+#include "host/report/markup.h"
 #include "host/report/sweep/findings.h"
 
 namespace warpath {
 namespace tune {
 namespace {
+
+using report::escape_markup;
 
 constexpr std::string_view style = R"css(
 body { margin: 24px; font: 15px/1.5 system-ui, sans-serif; background: white; color: #1b1c1f; }
@@ -30,7 +31,7 @@ std::string list_items(const std::vector<std::string>& lines) {
   return html;
 }
 
-// The root spreads the colours over the last few percent, where the choice is made.
+// The square root gives most of the colour range to the points within a few percent of the fastest.
 std::string heat_cell(const SweepPoint* point, const SweepPoint* top) {
   if (point == nullptr) return "<td>-";
   const double heat = 1 - std::sqrt(std::min(1.0, 2 * shortfall(*point, *top)));
@@ -76,25 +77,16 @@ std::string draw_table(const Sweep& sweep) {
 }
 
 }  // namespace
-
-// A file's name may hold any bytes, and XML allows neither broken UTF-8 nor most control characters.
-std::string escape_markup(const std::string& text) {
-  std::string valid = boost::locale::conv::utf_to_utf<char>(text);
-  std::ranges::replace_if(valid, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; }, '?');
-  return boost::property_tree::xml_parser::encode_char_entities(valid);
-}
-
 }  // namespace tune
 
 std::string sweep_html(const Sweep& sweep) {
   using namespace tune;
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
-      "<meta name='viewport' content='width=device-width'>\n<title>Sweep of {0}</title>\n<style>{1}</style>\n"
-      "<h1>Sweep of {0}</h1>\n<ul id='findings'>\n{2}</ul>\n<h2>Throughput against {3}</h2>\n{4}{5}"
-      "<h2>Points</h2>\n{6}<ul id='refusals'>\n{7}</ul>\n</html>\n",
-      escape_markup(sweep.scene), style, list_items(findings_of(sweep)), sweep.machine.is_gpu ? "occupancy" : "threads",
+  const std::string body = fmt::format(
+      "<h1>Sweep of {0}</h1>\n<ul id='findings'>\n{1}</ul>\n<h2>Throughput against {2}</h2>\n{3}{4}"
+      "<h2>Points</h2>\n{5}<ul id='refusals'>\n{6}</ul>\n",
+      escape_markup(sweep.scene), list_items(findings_of(sweep)), sweep.machine.is_gpu ? "occupancy" : "threads",
       sweep_svg(sweep), draw_heat_map(sweep), draw_table(sweep), list_items(refusals_of(sweep)));
+  return report::html_page("Sweep of " + sweep.scene, style, body);
 }
 
 }  // namespace warpath

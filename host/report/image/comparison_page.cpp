@@ -1,9 +1,7 @@
-// The comparison as one HTML page. Names and messages go only into its text, escaped; the script reads none of them.
+// The comparison as one HTML page. Names and messages are escaped, and the script reads none of them.
 #include <bit>
 #include <cmath>
 
-#include <boost/beast/core/detail/base64.hpp>
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/format.h>
 
 #include <warpath/compare.h>
@@ -11,10 +9,14 @@
 #include "host/compare/heat_map.h"
 #include "host/compare/pair.h"
 #include "host/image/display/exposure.h"
+#include "host/report/markup.h"
 #include "host/system/files.h"
 
 namespace warpath {
 namespace {
+
+using report::escape_markup;
+using report::to_base64;
 
 constexpr std::string_view style = R"css(
 body { margin: 24px auto; max-width: 1280px; padding: 0 16px; font: 15px/1.5 system-ui, sans-serif;
@@ -83,13 +85,7 @@ wipe();
 toggleHeat();
 )js";
 
-constexpr std::string_view layout = R"html(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<title>{verdict}: {test}</title>
-<style>{style}</style>
-<h1 id="verdict" class="{verdict}">{verdict}</h1>
+constexpr std::string_view layout = R"html(<h1 id="verdict" class="{verdict}">{verdict}</h1>
 <p id="message">{message}</p>
 {warnings}<div class="row">
 <label>Wipe <input id="wipe" type="range" min="0" max="100" step="any" value="50"></label>
@@ -109,24 +105,15 @@ constexpr std::string_view layout = R"html(<!DOCTYPE html>
 <script id="test-values" type="text/plain">{test_values}</script>
 <script id="reference-values" type="text/plain">{reference_values}</script>
 <script>{script}</script>
-</html>
 )html";
 
-std::string escape(const std::string& text) { return boost::property_tree::xml_parser::encode_char_entities(text); }
-
-std::string to_base64(const void* bytes, std::size_t size) {
-  std::string text(boost::beast::detail::base64::encoded_size(size), '\0');
-  boost::beast::detail::base64::encode(text.data(), bytes, size);
-  return text;
-}
-
-// The upper 16 bits of each float, rounded: its whole range, and the precision of an 8-bit display.
+// As bfloat16, which keeps a float's range and is precise enough for an 8-bit display.
 std::string encode_values(const ColourPlanes& planes) {
   std::vector<std::uint16_t> codes(3 * planes[0].size());
   for (std::size_t at = 0; at < codes.size(); ++at) {
     codes[at] = static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(planes[at % 3][at / 3]) + 0x8000U) >> 16);
   }
-  return to_base64(codes.data(), codes.size() * sizeof(std::uint16_t));
+  return to_base64({reinterpret_cast<const char*>(codes.data()), codes.size() * sizeof(std::uint16_t)});
 }
 
 std::string outline_region(const Comparison& comparison, const ImagePair& pair) {
@@ -146,24 +133,23 @@ void write_comparison_page(const NamedImage& test, std::span<const NamedImage> r
   for (const NamedImage& reference : references) names += (names.empty() ? "" : ", ") + reference.name;
   std::string warnings;
   for (const std::string& warning : comparison.warnings) {
-    warnings += fmt::format("<p class=\"warning\">{}</p>\n", escape(warning));
+    warnings += fmt::format("<p class=\"warning\">{}</p>\n", escape_markup(warning));
   }
   std::string rows;
   for (const auto& [label, value] : tabulate(comparison)) rows += fmt::format("<tr><th>{}<td>{}\n", label, value);
-  const std::string heat_map = encode_heat_map(pair);
   const float exposure = choose_exposure(references[0].image);
 
   using fmt::arg;
-  replace_file(file,
-               fmt::format(layout, arg("style", style), arg("script", script), arg("test", escape(test.name)),
-                           arg("reference", escape(names)), arg("verdict", name_of(comparison.verdict)),
-                           arg("message", escape(comparison.message)), arg("warnings", warnings), arg("rows", rows),
+  const std::string body = fmt::format(layout, arg("script", script), arg("test", escape_markup(test.name)),
+                           arg("reference", escape_markup(names)), arg("verdict", name_of(comparison.verdict)),
+                           arg("message", escape_markup(comparison.message)), arg("warnings", warnings), arg("rows", rows),
                            arg("width", pair.width), arg("height", pair.height), arg("exposure", exposure),
                            arg("darkest", std::lrint(exposure) - 12), arg("brightest", std::lrint(exposure) + 12),
                            arg("region", outline_region(comparison, pair)),
-                           arg("heat", to_base64(heat_map.data(), heat_map.size())),
+                           arg("heat", to_base64(encode_heat_map(pair))),
                            arg("test_values", encode_values(pair.test)),
-                           arg("reference_values", encode_values(pair.reference))));
+                           arg("reference_values", encode_values(pair.reference)));
+  replace_file(file, report::html_page(fmt::format("{}: {}", name_of(comparison.verdict), test.name), style, body));
 }
 
 }  // namespace warpath
