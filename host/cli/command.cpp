@@ -41,13 +41,13 @@ CLI::App& add_command(CLI::App& program, Console& console, const std::string& na
 void add_display_options(CLI::App& command, Display& display) {
   const auto read_exposure = [&display](const std::string& text) {
     float stops = 0;
-    if (text != "auto" && !(CLI::detail::lexical_cast(text, stops) && std::abs(stops) <= 100)) {
+    if (text != "auto" && !(read_number(text, stops) && std::abs(stops) <= 100)) {
       throw CLI::ValidationError("--exposure",
                                  fmt::format("cannot read \"{}\" as auto, or stops from -100 to 100", text));
     }
     display.exposure = text == "auto" ? std::nullopt : std::optional(stops);
   };
-  command.add_option_function<std::string>("--exposure", read_exposure, "Of a PNG, in stops (auto)")
+  command.add_option_function<std::string>("--exposure", read_exposure, "Exposure of PNG outputs, in stops (default auto)")
       ->type_name("EV|auto");
   const Names<ToneMap> names{{"neutral", ToneMap::neutral},
                              {"pbr-neutral", ToneMap::neutral},
@@ -56,7 +56,7 @@ void add_display_options(CLI::App& command, Display& display) {
                              {"linear", ToneMap::linear}};
   add_names(
       command, "--tonemap", names, [&display](ToneMap map) { display.tone_map = map; },
-      "Of a PNG (neutral: Khronos PBR Neutral)");
+      "Tone mapping of PNG outputs (default neutral, which is Khronos PBR Neutral)");
 }
 
 std::string without_leading_zeros(std::string number) {
@@ -70,13 +70,13 @@ std::string printable(std::string_view text) {
   for (auto next = text.begin(); next != text.end();) {
     const auto first = next;
     const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
-    const bool turns_text = (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
+    const bool is_bidi_control = (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
     if (!utf::is_valid_codepoint(letter)) {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(*first));
       next = first + 1;
     } else if (letter < 0x20 || (letter >= 0x7F && letter < 0xA0)) {
       safe += fmt::format("\\x{:02x}", letter);
-    } else if (turns_text) {
+    } else if (is_bidi_control) {
       safe += fmt::format("\\u{:04x}", letter);
     } else {
       safe.append(first, next);

@@ -25,23 +25,23 @@ CLI::App& add_command(CLI::App& program, Console& console, const std::string& na
 // Adds --exposure and --tonemap.
 void add_display_options(CLI::App& command, Display& display);
 
-// `text` with its control characters and invalid UTF-8 spelled out, so that a name from a file cannot drive the
-// terminal.
+// `text` with its control characters and invalid UTF-8 escaped, so that a name from a file cannot send
+// commands to the terminal.
 std::string printable(std::string_view text);
 
 void print_json(nlohmann::ordered_json object);
 
-// On standard error. These never throw: a reader that has gone away must not end a render.
+// These print to standard error. They never throw, because a closed pipe must not end a render.
 void print_warning(std::string_view text);
 void print_note(std::string_view text);
 
-// Prints the error there too, and returns the exit status for its kind.
+// Prints the error to standard error, and returns the exit status for its kind.
 int fail(const Error& error);
 
-// From now on those three print nothing, as on a rank for which rank 0 speaks.
+// Turns off warnings, notes and errors. Under MPI, only rank 0 prints them.
 void silence_messages();
 
-// Throws if standard output could not be written, unless the exit status tells of something else already.
+// Throws if standard output could not be written, unless the exit status is already nonzero.
 void flush_results(const Console& console);
 
 void add_render(CLI::App& program, Console& console);

@@ -8,6 +8,7 @@
 
 #include "host/cli/command.h"
 #include "host/cli/output_name.h"
+#include "host/cli/text.h"
 
 namespace warpath::cli {
 namespace {
@@ -29,10 +30,10 @@ std::map<std::string, double> parse_tolerances(const std::vector<std::string>& t
   for (const std::string& text : texts) {
     const std::size_t equals = text.find('=');
     double limit = 0;
-    if (equals == std::string::npos || !CLI::detail::lexical_cast(text.substr(equals + 1), limit)) {
+    if (equals == std::string::npos || !read_number(text.substr(equals + 1), limit)) {
       throw Error(fmt::format("--tolerance: cannot read \"{}\"; write METRIC=X, such as rmse=0.01", text));
     }
-    if (!tolerances.emplace(CLI::detail::to_lower(text.substr(0, equals)), limit).second) {
+    if (!tolerances.emplace(lowercase(text.substr(0, equals)), limit).second) {
       throw Error(fmt::format("--tolerance: {} is given twice; keep one", text.substr(0, equals)));
     }
   }
@@ -101,21 +102,21 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_compare(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = add_command(program, console, "compare", "Tell whether two images differ by more than noise");
-  command.add_option("test", arguments->test, "The image to judge: EXR or PFM")->required();
-  command.add_option("references", arguments->references, "One reference, or several of independent seeds")->required();
-  command.add_flag("--ref-converged", arguments->reference_converged, "Take the reference to have no noise");
+  CLI::App& command = add_command(program, console, "compare", "Test whether two images differ by more than their noise");
+  command.add_option("test", arguments->test, "The image to test, as EXR or PFM")->required();
+  command.add_option("references", arguments->references, "One reference image, or several rendered with different seeds")->required();
+  command.add_flag("--ref-converged", arguments->reference_converged, "Assume that the reference has no noise");
   command
       .add_option("--tolerance", arguments->tolerances,
-                  "Judge by a limit on rmse, relmse, mae, psnr, flip, max_abs or mean_ratio; may be repeated")
+                  "Pass or fail by a limit on rmse, relmse, mae, psnr, flip, max_abs or mean_ratio; may be repeated")
       ->type_name("METRIC=X")
       ->allow_extra_args(false);
   command.add_flag("--no-flip", arguments->no_flip, "Skip HDR-FLIP, the slowest metric");
-  command.add_option("--heatmap", arguments->heat_map, "Write a picture of the difference")->type_name("FILE.png");
+  command.add_option("--heatmap", arguments->heat_map, "Write a heat map of the difference")->type_name("FILE.png");
   command.add_option("--html", arguments->page, "Write a page with both images and the metrics")
       ->type_name("FILE.html");
-  command.add_option("--layer", arguments->layer, "The test's layer or part, if not its main picture");
-  command.add_option("--ref-layer", arguments->reference_layer, "The references' layer or part");
+  command.add_option("--layer", arguments->layer, "EXR layer or part of the test image (default: its main one)");
+  command.add_option("--ref-layer", arguments->reference_layer, "EXR layer or part of the references (default: their main one)");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -29,12 +29,12 @@ Option describe(const CLI::Option& option) {
   Option result{.description = option.get_description(), .takes_value = option.get_items_expected_max() > 0};
   for (const std::string& name : option.get_snames()) result.names.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) result.names.push_back("--" + name);
-  Words values = CLI::detail::split(option.get_type_name(), '|');
+  Words values = split(option.get_type_name(), '|');
   result.takes_file = std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("FILE"); });
   std::erase_if(values, [](const std::string& value) {
     return value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos;
   });
-  if (!result.takes_file) result.choices = CLI::detail::join(values, " ");
+  if (!result.takes_file) result.choices = join(values, " ");
   return result;
 }
 
@@ -59,7 +59,7 @@ std::vector<Command> commands_of(const CLI::App& program) {
     commands.push_back(describe(*command));
     names.push_back(command->get_name());
   }
-  commands.front().choices = CLI::detail::join(names, " ");
+  commands.front().choices = join(names, " ");
   return commands;
 }
 

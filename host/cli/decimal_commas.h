@@ -1,4 +1,4 @@
-// CLI11 takes a comma in a number for a mark between thousands, so it would read --fov 4,5 as 45.
+// CLI11 takes a comma in a number for a thousands separator, so it would read --fov 4,5 as 45.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -6,7 +6,7 @@
 namespace warpath::cli {
 
 // Makes every option that takes one number refuse a comma, on the command line and in a config file. Such options are
-// known by the word that stands for their value in --help. Call after adding the commands.
+// recognised by their placeholder in --help. Call after adding the commands.
 void refuse_decimal_commas(CLI::App& program);
 
 }  // namespace warpath::cli

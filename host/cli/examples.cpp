@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "host/cli/text.h"
+
 namespace warpath::cli {
 namespace {
 
@@ -11,18 +13,18 @@ struct Example {
   const char* arguments;
 };
 
-// The program's own --help shows the first of each command.
+// The program's own --help shows each command's first example.
 constexpr Example examples[] = {
     {"render", "Frame, light and render any model", "model.glb -o model.png"},
     {"render", "Choose the sky and the view", "model.glb --env sky.exr --eye 0,1,4 --target 0,1,0 -o a.exr"},
-    {"render", "Render for ten minutes; the same line then goes on from there",
+    {"render", "Render for ten minutes; run it again to continue",
      "model.glb --time-limit 600 --resume -o long.exr -o long.png"},
     {"render", "Render the first half of the samples, for `merge`", "model.glb --spp 4096 --shard 0/2 -o part0.exr"},
-    {"sweep", "Find the fastest launch, and store it for `render`", "model.glb -o sweep.html --save"},
-    {"sweep", "Time just these points", "model.glb --bvh bvh2,bvh4 -o points.csv"},
+    {"sweep", "Find the fastest launch configuration, and save it for `render`", "model.glb -o sweep.html --save"},
+    {"sweep", "Time only these configurations", "model.glb --bvh bvh2,bvh4 -o points.csv"},
     {"bench", "Time traversal on two layouts", "model.glb --bvh bvh2,bvh4"},
-    {"compare", "Is it noise, or a real difference?", "after.exr before.exr --html report.html"},
-    {"compare", "Judge by a limit instead", "after.exr before.exr --tolerance mean_ratio=0.1 --json"},
+    {"compare", "Test whether two renders differ by more than noise", "after.exr before.exr --html report.html"},
+    {"compare", "Compare against a tolerance instead", "after.exr before.exr --tolerance mean_ratio=0.1 --json"},
     {"merge", "Join two shards", "part0.exr part1.exr -o whole.exr -o whole.png"},
     {"tonemap", "Show a render at an exposure of one stop", "whole.exr --exposure 1 -o bright.png"},
     {"export", "Write the same scene for Mitsuba", "model.glb --single-scatter --to mitsuba folder"},
@@ -40,11 +42,11 @@ void add_examples(CLI::App& program) {
     std::string lines;
     for (const Example& example : examples) {
       if (example.command != command->get_name()) continue;
-      const std::string line = CLI::detail::trim_copy(fmt::format("warpath {} {}", example.command, example.arguments));
+      const std::string line = trimmed(fmt::format("warpath {} {}", example.command, example.arguments));
       if (lines.empty()) overview += "\n  " + line;
       lines += fmt::format("\n  # {}\n  {}", example.purpose, line);
     }
-    command->footer(CLI::detail::trim_copy(fmt::format("{}\n\nExamples:{}", command->get_footer(), lines)));
+    command->footer(trimmed(fmt::format("{}\n\nExamples:{}", command->get_footer(), lines)));
   }
   program.footer(overview + "\n\n`warpath COMMAND --help` lists a command's options, with more examples.");
   program.get_formatter()->enable_footer_formatting(false);

@@ -18,7 +18,7 @@ struct Arguments {
   SceneArguments scene;
   Peer peer = Peer::mitsuba;
   std::string folder;
-  // These change no picture. They are taken so that a render's command line can be exported as it is.
+  // These are ignored. They are accepted so that a `render` command line can be exported unchanged.
   DeviceChoice device;
   Tuning tuning;
 };
@@ -44,11 +44,11 @@ void add_export(CLI::App& program, Console& console) {
   CLI::App& command = add_command(program, console, "export", "Write a scene for Mitsuba 3 or pbrt-v4");
   const Names<Peer> peers{{"mitsuba", Peer::mitsuba}, {"pbrt", Peer::pbrt}};
   add_names(
-      command, "--to", peers, [&target = arguments->peer](Peer peer) { target = peer; }, "The renderer")
+      command, "--to", peers, [&target = arguments->peer](Peer peer) { target = peer; }, "The renderer to export for")
       ->required();
   const std::string first_group = command.option_defaults()->get_group();
   add_scene_options(command, arguments->scene);
-  command.add_option("folder", arguments->folder, "Gets scene.xml or scene.pbrt, with meshes and textures")
+  command.add_option("folder", arguments->folder, "Output folder for scene.xml or scene.pbrt, meshes and textures")
       ->required()
       ->group(first_group);
   add_device_options(command, arguments->device, DeviceCount::several);

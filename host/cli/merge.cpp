@@ -19,7 +19,7 @@ struct Arguments {
   bool denoise = false;
 };
 
-// In samples a pixel, which are not whole where a render was stopped part of the way through one.
+// In samples per pixel. A bound is fractional if a render stopped in the middle of a sample.
 nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image& image) {
   const double pixels = static_cast<double>(image.width) * image.height;
   auto json = nlohmann::ordered_json::array();
@@ -60,14 +60,14 @@ void run(const Arguments& arguments, const Console& console) {
 
 void add_merge(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = add_command(program, console, "merge", "Join the shards of one render");
-  command.add_option("parts", arguments->parts, "EXR files that hold exact sums, in any order")->required();
+  CLI::App& command = add_command(program, console, "merge", "Merge the shards of one render");
+  command.add_option("parts", arguments->parts, "EXR shards or checkpoints, in any order")->required();
   command.add_option("-o,--output", arguments->outputs, "An .exr or .png file to write; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();
   add_display_options(command, arguments->display);
-  command.add_flag("--denoise", arguments->denoise, "As in `render`; the parts need --aov albedo,normal");
+  command.add_flag("--denoise", arguments->denoise, "Add a denoised layer; the parts must have been rendered with --aov albedo,normal");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -1,4 +1,4 @@
-// Options of the kinds that several commands have.
+// Helpers that add options whose value is a count, a vector or a name from a list.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,8 @@
 #include <fmt/ranges.h>
 
 #include <warpath/names.h>
+
+#include "host/cli/text.h"
 
 namespace warpath::cli {
 
@@ -18,20 +20,20 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Target& targe
   return command.add_option(name, target, description)->type_name("N")->transform(without_leading_zeros);
 }
 
-// `target` is an optional array, and `shape` shows its parts, as in X,Y,Z.
+// An option with a fixed number of values. `shape` is its placeholder in --help, such as X,Y,Z.
 template <typename Array>
 CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional<Array>& target,
                        const std::string& shape, char delimiter, const std::string& description) {
   const auto read = [&target, name, shape, delimiter](const std::string& text) {
     // A config file's array arrives with commas.
-    std::string list = CLI::detail::to_lower(text);
+    std::string list = lowercase(text);
     std::ranges::replace(list, delimiter, ',');
-    const std::vector<std::string> parts = CLI::detail::split(list, ',');
+    const std::vector<std::string> parts = split(list, ',');
     Array values{};
     bool readable = parts.size() == values.size();
     for (std::size_t i = 0; readable && i < values.size(); ++i) {
-      const std::string part = without_leading_zeros(CLI::detail::trim_copy(parts[i]));
-      readable = !part.empty() && CLI::detail::lexical_cast(part, values[i]);
+      const std::string part = without_leading_zeros(trimmed(parts[i]));
+      readable = !part.empty() && read_number(part, values[i]);
     }
     if (!readable) throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", text, shape));
     target = values;
@@ -39,7 +41,7 @@ CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional
   return command.add_option_function<std::string>(name, read, description)->type_name(shape);
 }
 
-// `store` is given each choice that the user names.
+// Calls `store` with each choice that the user names.
 template <typename Choice, typename Store>
 CLI::Option* add_names(CLI::App& command, const std::string& name, const Names<Choice>& names, Store store,
                        const std::string& description) {

@@ -31,10 +31,10 @@ void run(const Arguments& arguments, const Console& console) {
 
 void add_tonemap(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = add_command(program, console, "tonemap", "Make a PNG of an image, without rendering it again");
-  command.add_option("image", arguments->input, "An EXR or a PFM")->required();
-  command.add_option("-o,--output", arguments->output, "The file to write")->type_name("FILE.png")->required();
-  command.add_option("--layer", arguments->layer, "The layer or part to show, if not the main picture");
+  CLI::App& command = add_command(program, console, "tonemap", "Tone-map an EXR or PFM image to PNG");
+  command.add_option("image", arguments->input, "The EXR or PFM file to read")->required();
+  command.add_option("-o,--output", arguments->output, "The PNG file to write")->type_name("FILE.png")->required();
+  command.add_option("--layer", arguments->layer, "EXR layer or part to show (default: the main one)");
   add_display_options(command, arguments->display);
   command.callback([arguments, &console] { run(*arguments, console); });
 }

@@ -55,7 +55,7 @@ class Denoiser::Library {
     if (const auto failure = last_failure()) refuse(*failure);
   }
 
-  // In place.
+  // Denoises `colour` in place.
   void filter(const Image& image, Triple* colour, Triple* albedo, Triple* normal) const {
     const auto filter = hold(call<void*>("oidnNewFilter", device_.get(), "RT"), "oidnReleaseFilter");
     const std::pair<const char*, Triple*> images[] = {
@@ -115,7 +115,7 @@ void Denoiser::add_layer(Image& image) const {
   std::vector<Triple> normal = interleave(image, normal_names);
   library_->filter(image, colour.data(), albedo.data(), normal.data());
 
-  // Through a pinhole the sky has no noise to lose, and nothing would guide the filter around its detail.
+  // A pinhole camera sees the sky without noise, and the denoiser would blur it because it has no guides there.
   const bool keeps_sky = is_pinhole(image);
   for (std::size_t channel = 0; channel < denoised_names.size(); ++channel) {
     std::vector<float> values = image.find(colour_names[channel])->values;

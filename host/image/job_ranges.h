@@ -23,10 +23,10 @@ std::vector<JobRange> jobs_of_pixels(std::span<const JobRange> ranges, std::uint
 // The ranges must be disjoint.
 std::uint64_t count_jobs(std::span<const JobRange> ranges);
 
-// How many even and how many odd samples the pixel of that rank has, out of `pixels`.
+// How many even and how many odd samples a pixel has. `rank` is its position in job order, out of `pixels`.
 std::array<std::uint64_t, 2> count_halves(std::span<const JobRange> ranges, std::uint64_t pixels, std::uint64_t rank);
 
-// For people, such as "0-63, 128-130 (in part)": the first and the last sample that each range touches.
+// Text for messages, such as "0-63, 128-130 (in part)": the first and the last sample that each range touches.
 std::string describe_samples(std::span<const JobRange> ranges, std::uint64_t pixels);
 
 }  // namespace warpath

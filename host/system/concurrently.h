@@ -1,4 +1,4 @@
-// Running calls that mostly wait, such as for a device, each on a thread of its own.
+// Running blocking calls concurrently, such as waits for several devices, each on its own thread.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +6,8 @@
 
 namespace warpath {
 
-// Calls `work` with each index below `count`; the first is on the calling thread. Returns, or throws the exception of
-// the lowest index, only when all have ended.
+// Calls `work` with each index below `count`; index 0 runs on the calling thread. Waits for all of them, and then
+// rethrows the exception of the lowest index, if any.
 void run_concurrently(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace warpath

@@ -1,4 +1,4 @@
-// Text from a file, made fit for a message.
+// Making text from a file safe to put in a message.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Bytes that are handed on without being copied, and large files that are read only as far as they are looked at.
+// Reference-counted bytes, and memory-mapped files.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Seconds since a moment, by a clock that never goes back.
+// Elapsed time on a monotonic clock.
 #pragma once
 
 #include <chrono>
@@ -9,7 +9,7 @@ class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
-  // Also starts again.
+  // Returns the elapsed seconds, and restarts.
   double lap() {
     const double elapsed = seconds();
     *this = {};

@@ -1,0 +1,26 @@
+#include "host/cli/text.h"
+
+#include <sstream>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/ranges.h>
+
+namespace warpath::cli {
+
+std::vector<std::string> split(const std::string& text, char delimiter) {
+  if (text.empty()) return {""};
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, delimiter);) parts.push_back(part);
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view delimiter) {
+  return fmt::to_string(fmt::join(parts, delimiter));
+}
+
+std::string trimmed(std::string_view text) { return boost::trim_copy(std::string(text)); }
+std::string lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+}  // namespace warpath::cli
