@@ -1,2 +1,5 @@
+find_package(pugixml REQUIRED)
+
 warpath_add_library(warpath_export warpath_render)
 target_compile_definitions(warpath_export PRIVATE XXH_INLINE_ALL)
+target_link_libraries(warpath_export PRIVATE pugixml::pugixml)

@@ -29,12 +29,12 @@ std::uint32_t copy_vertex(const Primitive& from, std::uint32_t vertex, Primitive
   return static_cast<std::uint32_t>(to.positions.size() - 1);
 }
 
-// Appends a copy of `source`, with only the attributes that `look` needs.
-void place(const Primitive& source, const Transform& map, const Look& look, Primitive& mesh) {
+// Appends a copy of `source`, with only the attributes that `material` needs.
+void append_transformed(const Primitive& source, const Transform& map, const ExportMaterial& material, Primitive& mesh) {
   const auto first = static_cast<std::uint32_t>(mesh.positions.size());
   for (const Float3& position : source.positions) mesh.positions.push_back(narrow(map_point(map, widen(position))));
   for (const Float3& normal : source.normals) mesh.normals.push_back(narrow(map_normal(map, widen(normal))));
-  if (const Texture* texture = look.leading_texture()) {
+  if (const Texture* texture = material.primary_texture()) {
     const std::vector<Float2>& uvs = source.uvs[texture->uv_set];
     const auto& rows = texture->uv_transform;
     for (std::size_t i = 0; i < source.positions.size(); ++i) {
@@ -42,9 +42,9 @@ void place(const Primitive& source, const Transform& map, const Look& look, Prim
       mesh.uvs[0].push_back({rows[0] * u + rows[1] * v + rows[2], rows[3] * u + rows[4] * v + rows[5]});
     }
   }
-  if (look.variant().painted) {
+  if (material.variant().vertex_colors) {
     for (Float4 color : source.colors) {
-      for (std::size_t i = 0; i < 3; ++i) color[i] = std::clamp(color[i] * look.material().base_color[i], 0.0F, 1.0F);
+      for (std::size_t i = 0; i < 3; ++i) color[i] = std::clamp(color[i] * material.source().base_color[i], 0.0F, 1.0F);
       mesh.colors.push_back(color);
     }
   }
@@ -55,7 +55,7 @@ void place(const Primitive& source, const Transform& map, const Look& look, Prim
   }
 }
 
-// Gives every corner a normal on its triangle's front. Returns whether any leans away from its triangle's.
+// Gives every corner a normal on its triangle's front. Returns whether any differs from the geometric normal.
 bool align_normals(Primitive& mesh) {
   if (mesh.normals.empty()) return false;
   bool curved = false;
@@ -77,8 +77,8 @@ bool align_normals(Primitive& mesh) {
   return curved;
 }
 
-// The same triangles facing the other way, just far enough behind that rays tell the two apart.
-Primitive back_of(const Primitive& mesh) {
+// The same triangles facing the other way, offset by just enough that rays can tell the two apart.
+Primitive back_faces_of(const Primitive& mesh) {
   Primitive back;
   for (const Corners& corners : mesh.triangles) {
     double size = 0;
@@ -102,7 +102,7 @@ bool has_mirrored_image(const Primitive& mesh, const Corners& corners) {
 
 class GeometryWriter {
  public:
-  GeometryWriter(const Scene& scene, Destination& destination) : scene_(scene), destination_(destination) {}
+  GeometryWriter(const Scene& scene, ExportFolder& folder) : scene_(scene), folder_(folder) {}
 
   Geometry write() && {
     std::vector<std::vector<Transform>> placements(scene_.meshes.size());
@@ -118,59 +118,59 @@ class GeometryWriter {
   }
 
  private:
-  bool for_mitsuba() const { return destination_.peer() == Peer::mitsuba; }
+  bool for_mitsuba() const { return folder_.peer() == Peer::mitsuba; }
 
-  Look look_of(const Primitive& primitive) const {
-    const Look plain(scene_, {primitive.material}, destination_);
+  ExportMaterial material_of(const Primitive& primitive) const {
+    const ExportMaterial plain(scene_, {primitive.material}, folder_);
     const auto is_tinted = [](const Float4& color) { return widen(color) != Double3{1, 1, 1}; };
     if (plain.has_opacity() &&
         std::ranges::any_of(primitive.colors, [](const Float4& color) { return color[3] < 1; })) {
       plain.warn("the alpha of vertex colours is left out");
     }
     if (std::ranges::none_of(primitive.colors, is_tinted)) return plain;
-    const Material& material = plain.material();
-    if (for_mitsuba() && !material.base_color_texture && !material.unlit && !plain.transmits()) {
-      return {scene_, {.material = primitive.material, .painted = true}, destination_};
+    const Material& source = plain.source();
+    if (for_mitsuba() && !source.base_color_texture && !source.unlit && !plain.transmits()) {
+      return {scene_, {.material = primitive.material, .vertex_colors = true}, folder_};
     }
     plain.warn("vertex colours are left out");
     return plain;
   }
 
   void add_primitive(const std::string& name, const Primitive& primitive, Group& group) {
-    const Look look = look_of(primitive);
+    const ExportMaterial material = material_of(primitive);
     // A mirrored instance would need the other variant of its normal map.
     const auto mirrors = [](const Transform& map) { return determinant(map) < 0; };
-    const bool shared = group.placements.size() > 1 && !look.emits() &&
-                        !(look.has_normal_map() && std::ranges::any_of(group.placements, mirrors));
+    const bool shared = group.placements.size() > 1 && !material.emits() &&
+                        !(material.has_normal_map() && std::ranges::any_of(group.placements, mirrors));
     const Transform identity;
     Primitive mesh;
-    for (const Transform& map : shared ? std::span(&identity, 1) : group.placements) place(primitive, map, look, mesh);
+    for (const Transform& map : shared ? std::span(&identity, 1) : group.placements) append_transformed(primitive, map, material, mesh);
 
     const bool curved = align_normals(mesh);
-    // Both peers would turn an emitter's light with its shading normals.
-    if (!curved || look.emits()) mesh.normals.clear();
-    if (curved && !look.material().unlit) {
-      look.warn(look.emits() ? "emitters are shaded flat"
+    // Both peers would emit light around an emitter's shading normal, not its geometric one.
+    if (!curved || material.emits()) mesh.normals.clear();
+    if (curved && !material.source().unlit) {
+      material.warn(material.emits() ? "emitters are shaded flat"
                              : "smooth normals are treated differently where light or the view grazes a facet");
     }
 
     std::vector<Shape>& shapes = shared ? group.shapes : geometry_.shapes;
-    if (for_mitsuba() && look.emits_both_ways()) {
-      if (look.transmits() || look.has_opacity()) {
-        look.warn("a two-sided emitter that lets light through shines only from its front");
+    if (for_mitsuba() && material.emits_both_ways()) {
+      if (material.transmits() || material.has_opacity()) {
+        material.warn("a two-sided emitter that transmits light emits only from its front");
       } else {
-        look.warn("a two-sided emitter becomes two surfaces, back to back");
-        add_shapes(name, back_of(mesh), look, shapes);
+        material.warn("a two-sided emitter becomes two surfaces, back to back");
+        add_shapes(name, back_faces_of(mesh), material, shapes);
       }
     }
-    add_shapes(name, std::move(mesh), look, shapes);
+    add_shapes(name, std::move(mesh), material, shapes);
   }
 
   // Neither peer reads tangents. Each takes the bitangent for cross(normal, tangent), also where the image is mirrored.
-  void add_shapes(const std::string& name, Primitive mesh, const Look& look, std::vector<Shape>& shapes) {
+  void add_shapes(const std::string& name, Primitive mesh, const ExportMaterial& material, std::vector<Shape>& shapes) {
     std::array<std::vector<Corners>, 2> sides;
     for (const Corners& corners : mesh.triangles) {
-      sides[look.has_normal_map() && has_mirrored_image(mesh, corners) ? 1 : 0].push_back(corners);
+      sides[material.has_normal_map() && has_mirrored_image(mesh, corners) ? 1 : 0].push_back(corners);
     }
     if (!for_mitsuba()) {
       for (Float2& uv : mesh.uvs[0]) uv[1] = 1 - uv[1];
@@ -178,22 +178,22 @@ class GeometryWriter {
     for (const bool mirrored : {false, true}) {
       mesh.triangles = std::move(sides[mirrored ? 1 : 0]);
       if (mesh.triangles.empty()) continue;
-      Variant variant = look.variant();
+      MaterialVariant variant = material.variant();
       variant.mirrored = mirrored;
-      geometry_.looks.try_emplace(variant, scene_, variant, destination_);
-      shapes.push_back({destination_.add_mesh(name, encode_ply(mesh)), variant, !mesh.normals.empty()});
+      geometry_.materials.try_emplace(variant, scene_, variant, folder_);
+      shapes.push_back({folder_.add_mesh(name, encode_ply(mesh)), variant, !mesh.normals.empty()});
     }
   }
 
   const Scene& scene_;
-  Destination& destination_;
+  ExportFolder& folder_;
   Geometry geometry_;
 };
 
 }  // namespace
 
-Geometry write_geometry(const Scene& scene, Destination& destination) {
-  return GeometryWriter(scene, destination).write();
+Geometry write_geometry(const Scene& scene, ExportFolder& folder) {
+  return GeometryWriter(scene, folder).write();
 }
 
 }  // namespace warpath::exporting

@@ -1,15 +1,16 @@
-// A scene's meshes as PLY files that mean the same in a peer, where shading normals decide which side is the front.
+// Writing a scene's meshes as PLY. Both peers take a triangle's front from its shading normals, so these are aligned.
 //
-// Meshes that repeat stay instances. The others, and emitters, which neither peer can instance, go to world space.
+// Meshes that repeat stay instances. The others are baked into world space, as are emitters, which neither peer can
+// instance.
 #pragma once
 
-#include "host/export/look.h"
+#include "host/export/export_material.h"
 
 namespace warpath::exporting {
 
 struct Shape {
   std::string file;
-  Variant variant;
+  MaterialVariant variant;
   bool smooth = false;  // the file has normals
 };
 
@@ -22,9 +23,9 @@ struct Group {
 struct Geometry {
   std::vector<Shape> shapes;  // in world space
   std::vector<Group> groups;
-  std::map<Variant, Look> looks;  // of all the shapes
+  std::map<MaterialVariant, ExportMaterial> materials;  // of all the shapes
 };
 
-Geometry write_geometry(const Scene& scene, Destination& destination);
+Geometry write_geometry(const Scene& scene, ExportFolder& folder);
 
 }  // namespace warpath::exporting

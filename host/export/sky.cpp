@@ -16,7 +16,7 @@ Float3 to_float3(Vec3 value) { return {value.x, value.y, value.z}; }
 
 // Mitsuba puts its first and last rows on the poles, and warpath half a row from them. With a row at every centre and
 // every edge, Mitsuba's bilinear blend is the same function as warpath's.
-Picture with_rows_on_poles(const Sky& sky) {
+RgbImage with_rows_on_poles(const Sky& sky) {
   return {max(sky.width, 2U), 2 * sky.height + 1, [&](std::uint32_t x, std::uint32_t y) {
             const float row = 0.5F * (static_cast<float>(y) - 1);
             return to_float3(read_sky<ExactMath>(sky, static_cast<float>(x), row, 1).radiance);
@@ -33,34 +33,34 @@ Vec3 equal_area_direction(float u, float v) {
 }
 
 // Each texel is a mean over its area, so that a small sun keeps its power.
-Picture as_equal_area_square(const Sky& sky) {
-  constexpr std::uint32_t probes = 3;
+RgbImage as_equal_area_square(const Sky& sky) {
+  constexpr std::uint32_t subsamples = 3;
   const std::uint32_t side = std::clamp(std::bit_ceil(max(sky.width, 2 * sky.height)), 256U, 8192U);
-  const auto coordinate = [&](std::uint32_t probe) { return static_cast<float>(2 * probe + 1) / (side * probes) - 1; };
+  const auto coordinate = [&](std::uint32_t subsample) { return static_cast<float>(2 * subsample + 1) / (side * subsamples) - 1; };
   return {side, side, [&](std::uint32_t x, std::uint32_t y) {
             Vec3 sum{};
-            for (std::uint32_t i = 0; i < probes * probes; ++i) {
+            for (std::uint32_t i = 0; i < subsamples * subsamples; ++i) {
               const Vec3 direction =
-                  equal_area_direction(coordinate(x * probes + i % probes), coordinate(y * probes + i / probes));
+                  equal_area_direction(coordinate(x * subsamples + i % subsamples), coordinate(y * subsamples + i / subsamples));
               sum += sky_toward<Host>(sky, direction).radiance;
             }
-            return to_float3(sum * (1.0F / (probes * probes)));
+            return to_float3(sum * (1.0F / (subsamples * subsamples)));
           }};
 }
 
 }  // namespace
 
-std::optional<Value> write_sky(const Lighting& lighting, Destination& destination) {
+std::optional<Value> write_sky(const Lighting& lighting, ExportFolder& folder) {
   const CompiledSky compiled = compile_sky(lighting);
-  for (const std::string& repair : compiled.warnings) destination.warn(repair);
+  for (const std::string& repair : compiled.warnings) folder.warn(repair);
   if (max_component(compiled.scale) <= 0) return std::nullopt;
   if (compiled.texels.empty()) return Value{to_float3(compiled.scale)};
 
   const Sky sky{
       .scale = compiled.scale, .texels = compiled.texels.data(), .width = compiled.width, .height = compiled.height};
-  if (destination.peer() == Peer::mitsuba) return Value{.file = destination.add_picture(with_rows_on_poles(sky))};
-  destination.warn("the sky map is resampled to pbrt's equal-area square");
-  return Value{.file = destination.add_picture(as_equal_area_square(sky))};
+  if (folder.peer() == Peer::mitsuba) return Value{.file = folder.add_texture(with_rows_on_poles(sky))};
+  folder.warn("the sky map is resampled to pbrt's equal-area square");
+  return Value{.file = folder.add_texture(as_equal_area_square(sky))};
 }
 
 }  // namespace warpath::exporting

@@ -1,11 +1,11 @@
-// The sky, with its map laid out as a peer reads it.
+// Writing the sky map in the layout that a peer reads.
 #pragma once
 
-#include "host/export/look.h"
+#include "host/export/export_material.h"
 
 namespace warpath::exporting {
 
-// Scaled, but not turned. Nothing if it is black.
-std::optional<Value> write_sky(const Lighting& lighting, Destination& destination);
+// The sky's scale is applied, but not its rotation. Absent if the sky is black.
+std::optional<Value> write_sky(const Lighting& lighting, ExportFolder& folder);
 
 }  // namespace warpath::exporting

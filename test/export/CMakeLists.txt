@@ -1,3 +1,3 @@
-find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(pugixml REQUIRED)
 
-warpath_add_tests(export warpath_export Boost::headers)
+warpath_add_tests(export warpath_export pugixml::pugixml)

@@ -4,19 +4,19 @@
 #include <numbers>
 #include <sstream>
 
-#include <boost/property_tree/ptree.hpp>
-#include <boost/property_tree/xml_parser.hpp>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/ranges.h>
+#include <pugixml.hpp>
 
 #include <warpath/export.h>
 #include <warpath/image.h>
 
 #include "host/scene/transform.h"
 #include "host/system/files.h"
+#include "test/export/pbrt_syntax.h"
 #include "test/support/scratch_folder.h"
 
 namespace warpath {
@@ -25,6 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::Equals;
 using Numbers = std::vector<double>;
 
 // A Lambertian triangle that faces +Z, with an image upright on it.
@@ -34,7 +35,7 @@ Scene one_triangle() {
                            .uvs = {{{{0, 1}, {1, 1}, {0, 0}}, {}}}};
   return {.meshes = {{"triangle", {triangle}}},
           .instances = {{}},
-          .materials = {{.name = "paint", .base_color = {0.5F, 0.25F, 1}, .metallic = 0, .specular = 0}},
+          .materials = {{.name = "matte", .base_color = {0.5F, 0.25F, 1}, .metallic = 0, .specular = 0}},
           .bitmaps = {{"two", 2, 1, std::vector<std::uint8_t>{128, 255, 255, 0, 255, 0, 255, 255}}}};
 }
 
@@ -43,6 +44,7 @@ struct Export {
     const Exported exported = export_scene(scene, lighting, settings, samples, peer, folder.path());
     text = read_file(exported.file);
     warnings = fmt::format("{}", fmt::join(exported.warnings, "\n"));
+    if (peer == Peer::pbrt) CHECK_THAT(test::find_pbrt_error(text, folder.path()), Equals(""));
     return *this;
   }
 
@@ -201,6 +203,60 @@ TEST_CASE_METHOD(Export, "a mask is cut where its filtered alpha meets the cutof
   CHECK(count(R"(type="volpath")") == 1);
 }
 
+TEST_CASE_METHOD(Export, "pbrt gets a 3x3 mask at a size that it does not resample, with the same cut") {
+  std::vector<std::uint8_t> dot(36);
+  dot[4 * 4 + 3] = 255;
+  scene.bitmaps[0] = {"dot", 3, 3, dot};
+  material().base_color_texture.emplace();
+  material().alpha_mode = AlphaMode::mask;
+  const std::vector<float> ramp = to(Peer::pbrt).texels("R", R"("float" "imagemap")");
+  REQUIRE(ramp.size() == std::size_t{256} * 256);
+  // Where (1 - |x|)(1 - |y|) is above a half, x and y being in texels from the centre.
+  const auto kept = static_cast<double>(std::ranges::count_if(ramp, [](float value) { return value >= 1; }));
+  CHECK(9 * kept / (256 * 256) == Approx(2 - 2 * std::numbers::ln2).epsilon(0.01));
+  CHECK(std::ranges::min(ramp) < -1000);
+}
+
+TEST_CASE_METHOD(Export, "a constant normal map is kept") {
+  scene.bitmaps[0] = {"tilted", 1, 1, std::vector<std::uint8_t>{204, 51, 255, 255}};
+  material().normal_texture.emplace();
+  const std::vector<float> red = to(GENERATE(Peer::mitsuba, Peer::pbrt)).texels("R", "normalmap");
+  REQUIRE(red.size() == 4);  // Mitsuba's smallest bitmap
+  CHECK(red[3] == Approx(0.8));
+}
+
+TEST_CASE_METHOD(Export, "an emitter's alpha dims it in Mitsuba, and is warned of for pbrt") {
+  material().emission = {4, 4, 4};
+  material().alpha_mode = AlphaMode::blend;
+  material().alpha = 0.25F;
+  CHECK(to(Peer::mitsuba).count(R"("radiance" value="1, 1, 1")") == 1);
+  CHECK(warnings.empty());
+  CHECK_THAT(to(Peer::pbrt).warnings, ContainsSubstring("alpha twice"));
+  material().alpha = 0;
+  CHECK(to(Peer::pbrt).count("AreaLightSource") == 0);
+}
+
+TEST_CASE_METHOD(Export, "every kind of statement for pbrt follows its syntax, and a wrong one is noticed") {
+  const Texture texture{.wrap_u = Wrap::clamp, .nearest = true};
+  scene.materials = {{.base_color_texture = texture, .alpha_mode = AlphaMode::blend, .metallic = 0.5F,
+                      .metallic_roughness_texture = texture, .normal_texture = texture, .emission = {1, 1, 1},
+                      .emission_texture = texture, .transmission = 0.5F}};
+  scene.lights = {{.kind = Light::Kind::spot}, {.kind = Light::Kind::directional}};
+  lighting.sky_radiance = {1, 1, 1};
+  settings.camera.orthographic_height = GENERATE(0, 2);
+  settings.aperture = 0.1;
+  settings.filter = PixelFilter::gaussian;
+  settings.clamp = 10;
+  settings.layers = {Layer::albedo};
+  CHECK(to(Peer::pbrt).count("thindielectric") == 1);
+
+  const auto [right, wrong] = GENERATE(table<std::string, std::string>({{"Option \"", "Option \"bool "},
+                                                                        {"float sigma", "float stddev"},
+                                                                        {"integer maxdepth", "float maxdepth"},
+                                                                        {"AttributeEnd", ""}}));
+  CHECK(!test::find_pbrt_error(text.replace(text.find(right), right.size(), wrong), folder.path()).empty());
+}
+
 TEST_CASE_METHOD(Export, "a mirrored image gets a normal map with its green reversed") {
   material().normal_texture.emplace();
   CHECK(to(Peer::mitsuba).texels("G") == std::vector<float>{1, 0});
@@ -244,10 +300,9 @@ TEST_CASE_METHOD(Export, "lights are scaled, and what is left out is named") {
 TEST_CASE_METHOD(Export, "names from a scene cannot become markup, statements or paths") {
   material().name = scene.meshes[0].name = "../\"/><a $b\nWorldBegin\xff";
   scene.instances.push_back({0, mirrored_at(5)});
-  std::istringstream xml(to(Peer::mitsuba).text);
-  boost::property_tree::ptree tree;
-  boost::property_tree::read_xml(xml, tree);
-  CHECK(tree.get<std::string>("scene.bsdf.<xmlattr>.id") == "material-0-_______a__b_WorldBegin_");
+  pugi::xml_document document;
+  REQUIRE(document.load_string(to(Peer::mitsuba).text.c_str()));
+  CHECK(document.child("scene").child("bsdf").attribute("id").value() == std::string("material-0-_______a__b_WorldBegin_"));
   CHECK(count("$") == 0);
   CHECK(to(Peer::pbrt).count("\nWorldBegin") == 1);
   CHECK(file("meshes").parent_path() == folder / "meshes");

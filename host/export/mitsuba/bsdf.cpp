@@ -1,91 +1,103 @@
 #include "host/export/mitsuba/bsdf.h"
 
 #include <algorithm>
-
-#include <fmt/format.h>
-
-#include "host/export/mitsuba/xml.h"
+#include <utility>
 
 namespace warpath::exporting {
 namespace {
 
-using namespace xml;
+using Kind = ExportMaterial::Kind;
 
-struct Bsdf {
-  std::string type;
-  std::string properties;
+class BsdfWriter {
+ public:
+  BsdfWriter(XmlElement scene, const ExportMaterial& material) : parent_(scene), material_(material) {}
+
+  void write() && {
+    if (material_.has_opacity()) nest("mask").scalar("opacity", material_.opacity());
+    if (material_.has_normal_map()) {
+      XmlElement bsdf = nest("normalmap").scalar("normalmap", material_.normal());
+      bsdf.flag("flip_invalid_normals", false).flag("use_shadowing_function", false);
+    }
+    const Kind kind = material_.kind();
+    if (!material_.transmits() || kind == Kind::metal) nest("twosided");
+    if (kind == Kind::lambert) return add_base_color(nest("diffuse"), "reflectance");
+    if (!material_.smooth()) {
+      material_.warn("Mitsuba's masking is not height-correlated, so rough surfaces are darker at grazing angles");
+    }
+    if (kind == Kind::metal) return metal();
+    if (kind == Kind::solid_glass) {
+      return dielectric(microfacet("dielectric", "roughdielectric"), material_.tint());
+    }
+    if (kind == Kind::thin_glass && material_.smooth()) return dielectric(nest("thindielectric"), material_.color());
+    principled();
+  }
+
+ private:
+  // Each BSDF goes inside the one before it. The outermost has the id.
+  XmlElement nest(const char* type) {
+    parent_ = parent_.plugin("bsdf", type);
+    if (std::exchange(outermost_, false)) parent_.attribute("id", material_.id());
+    return parent_;
+  }
+
+  XmlElement microfacet(const char* smooth_type, const char* rough_type) {
+    if (material_.smooth()) return nest(smooth_type);
+    return nest(rough_type).text("distribution", "ggx").scalar("alpha", material_.alpha());
+  }
+
+  void add_base_color(XmlElement bsdf, const char* name) const {
+    if (material_.variant().vertex_colors) {
+      bsdf.plugin("texture", "mesh_attribute").attribute("name", name).text("name", "vertex_color");
+    } else {
+      bsdf.color(name, material_.color());
+    }
+  }
+
+  // Only `principled` has Schlick's Fresnel term, which every metal but a white one needs.
+  void metal() {
+    if (material_.white()) {
+      microfacet("conductor", "roughconductor").text("material", "none");
+      return;
+    }
+    if (material_.smooth()) material_.warn("a coloured mirror gets a GGX alpha of 0.001");
+    add_base_color(nest("principled").number("metallic", 1).scalar("roughness", material_.roughness()), "base_color");
+  }
+
+  void dielectric(XmlElement bsdf, const Value& transmittance) const {
+    bsdf.number("int_ior", material_.ior()).number("ext_ior", 1).color("specular_transmittance", transmittance);
+  }
+
+  void principled() {
+    material_.warn("glTF's layered material becomes Mitsuba's principled BSDF, whose lobes differ");
+    const Material& source = material_.source();
+    const float ior = material_.ior();
+    const bool thin = material_.transmits() && !source.solid;
+    XmlElement bsdf = nest(thin ? "principledthin" : "principled").scalar("roughness", material_.roughness());
+    add_base_color(bsdf, "base_color");
+    if (material_.transmits()) {
+      bsdf.scalar("spec_trans", material_.transmission()).number("eta", std::max(ior, 1.001F));
+    } else {
+      // A `specular` of 1 reflects 8% at normal incidence.
+      const float amplitude = source.ior > 0 ? (ior - 1) / (ior + 1) : 1;
+      const float f0 = amplitude * amplitude * source.specular * std::ranges::max(source.specular_color);
+      bsdf.number("specular", std::clamp(f0, 1e-5F, 0.99F) / 0.08);
+    }
+    if (thin) return;
+    bsdf.scalar("metallic", material_.metallic());
+    if (source.clearcoat > 0) {
+      bsdf.number("clearcoat", source.clearcoat).number("clearcoat_gloss", 1 - source.clearcoat_roughness);
+    }
+    if (const float sheen = std::ranges::max(source.sheen_color); sheen > 0) bsdf.number("sheen", sheen);
+    if (source.anisotropy > 0) bsdf.number("anisotropic", source.anisotropy);
+  }
+
+  XmlElement parent_;
+  const ExportMaterial& material_;
+  bool outermost_ = true;
 };
-
-Bsdf wrap(const std::string& type, const std::string& properties, const Bsdf& inner) {
-  return {type, properties + plugin("bsdf", inner.type, inner.properties)};
-}
-
-std::string base_color(std::string_view name, const Look& look) {
-  if (!look.variant().painted) return color(name, look.color());
-  return element("texture", fmt::format(R"(type="mesh_attribute" name="{}")", name), text("name", "vertex_color"));
-}
-
-std::string facets(const Look& look) { return text("distribution", "ggx") + scalar("alpha", look.alpha()); }
-std::string indices(const Look& look) { return number("int_ior", look.ior()) + number("ext_ior", 1); }
-
-// Only `principled` has Schlick's Fresnel term, and only a white metal can do without it.
-Bsdf metal(const Look& look) {
-  if (look.white()) {
-    const std::string lossless = text("material", "none");
-    return look.smooth() ? Bsdf{"conductor", lossless} : Bsdf{"roughconductor", lossless + facets(look)};
-  }
-  if (look.smooth()) look.warn("a coloured mirror gets a GGX alpha of 0.001");
-  return {"principled", base_color("base_color", look) + number("metallic", 1) + scalar("roughness", look.roughness())};
-}
-
-Bsdf glass(const Look& look) {
-  const std::string common = indices(look) + color("specular_transmittance", look.tint());
-  return look.smooth() ? Bsdf{"dielectric", common} : Bsdf{"roughdielectric", common + facets(look)};
-}
-
-Bsdf principled(const Look& look) {
-  look.warn("glTF's layered material becomes Mitsuba's principled BSDF, whose lobes differ");
-  const Material& material = look.material();
-  const std::string common = base_color("base_color", look) + scalar("roughness", look.roughness());
-  const std::string clear = scalar("spec_trans", look.transmission()) + number("eta", std::max(look.ior(), 1.001F));
-  if (look.transmits() && !material.solid) return {"principledthin", common + clear};
-
-  // Its `specular` of 1 reflects 8% head on.
-  const float amplitude = material.ior > 0 ? (look.ior() - 1) / (look.ior() + 1) : 1;
-  const float head_on = amplitude * amplitude * material.specular * std::ranges::max(material.specular_color);
-  std::string properties = common + scalar("metallic", look.metallic()) +
-                           (look.transmits() ? clear : number("specular", std::clamp(head_on, 1e-5F, 0.99F) / 0.08));
-  if (material.clearcoat > 0) {
-    properties += number("clearcoat", material.clearcoat) + number("clearcoat_gloss", 1 - material.clearcoat_roughness);
-  }
-  if (const float sheen = std::ranges::max(material.sheen_color); sheen > 0) properties += number("sheen", sheen);
-  if (material.anisotropy > 0) properties += number("anisotropic", material.anisotropy);
-  return {"principled", properties};
-}
-
-Bsdf scattering(const Look& look) {
-  if (look.kind() == Look::Kind::lambert) return {"diffuse", base_color("reflectance", look)};
-  if (!look.smooth())
-    look.warn("Mitsuba's masking is not height-correlated, so rough surfaces are darker at grazing angles");
-  if (look.kind() == Look::Kind::metal) return metal(look);
-  if (look.kind() == Look::Kind::glass) return glass(look);
-  if (look.kind() == Look::Kind::sheet && look.smooth()) {
-    return {"thindielectric", indices(look) + color("specular_transmittance", look.color())};
-  }
-  return principled(look);
-}
 
 }  // namespace
 
-std::string mitsuba_bsdf(const Look& look) {
-  Bsdf bsdf = scattering(look);
-  if (!look.transmits() || look.kind() == Look::Kind::metal) bsdf = wrap("twosided", "", bsdf);
-  if (const Value normal = look.has_normal_map() ? look.normal() : Value{}; !normal.file.empty()) {
-    const std::string plain = flag("flip_invalid_normals", false) + flag("use_shadowing_function", false);
-    bsdf = wrap("normalmap", scalar("normalmap", normal) + plain, bsdf);
-  }
-  if (look.has_opacity()) bsdf = wrap("mask", scalar("opacity", look.opacity()), bsdf);
-  return plugin("bsdf", bsdf.type, bsdf.properties, look.id());
-}
+void add_mitsuba_bsdf(XmlElement scene, const ExportMaterial& material) { BsdfWriter(scene, material).write(); }
 
 }  // namespace warpath::exporting

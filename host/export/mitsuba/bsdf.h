@@ -1,11 +1,11 @@
-// A material as Mitsuba's nearest BSDF.
+// Converting a material to the closest Mitsuba BSDF.
 #pragma once
 
-#include "host/export/look.h"
+#include "host/export/mitsuba/xml.h"
 
 namespace warpath::exporting {
 
-// An element with the look's id.
-std::string mitsuba_bsdf(const Look& look);
+// Appends a BSDF that has the material's id.
+void add_mitsuba_bsdf(XmlElement scene, const ExportMaterial& material);
 
 }  // namespace warpath::exporting

@@ -1,42 +1,33 @@
 #include <numbers>
 #include <ranges>
+#include <sstream>
 
 #include <fmt/ranges.h>
 
 #include "host/export/mitsuba/bsdf.h"
-#include "host/export/mitsuba/xml.h"
-#include "host/export/peers.h"
+#include "host/export/scene_writers.h"
 #include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
 
-using namespace xml;
-
 constexpr double degrees = 180 / std::numbers::pi;
 
 // Mitsuba's cameras and spot lights look along +Z, with +X to the left.
-std::string looking(const Double3& from, const Double3& forward, const Double3& up, double scale = 1) {
-  return to_world(from_columns(cross(up, forward) * scale, up * scale, forward, from));
+Transform look_along(const Double3& from, const Double3& forward, const Double3& up, double scale = 1) {
+  return from_columns(cross(up, forward) * scale, up * scale, forward, from);
 }
 
 // `path` would count a cut-out as a bounce and stop its shadow rays there, and `volpath` is noisy in coloured media.
 const char* path_tracer(const Geometry& geometry) {
-  const auto looks = std::views::values(geometry.looks);
-  if (std::ranges::any_of(looks, [](const Look& look) { return look.absorption().has_value(); })) return "volpathmis";
-  return std::ranges::any_of(looks, &Look::has_opacity) ? "volpath" : "path";
+  const auto materials = std::views::values(geometry.materials);
+  const auto absorbs = [](const ExportMaterial& material) { return material.absorption().has_value(); };
+  if (std::ranges::any_of(materials, absorbs)) return "volpathmis";
+  return std::ranges::any_of(materials, &ExportMaterial::has_opacity) ? "volpath" : "path";
 }
 
-std::string integrator(const Contents& contents, Destination& destination) {
-  const Settings& settings = contents.settings;
-  std::string properties = integer("max_depth", settings.max_bounces + 1);
-  if (settings.transparent) {
-    destination.warn("`Settings::transparent` hides emitters from Mitsuba's camera as well as the sky");
-    properties += flag("hide_emitters", true);
-  }
-  if (settings.clamp) destination.warn("`Settings::clamp` is left out");
-  std::string paths = plugin("integrator", path_tracer(contents.geometry), properties);
-
+void add_integrator(XmlElement parent, const ExportScene& scene, ExportFolder& folder) {
+  const Settings& settings = scene.settings;
   const std::map<Layer, const char*> known{{Layer::albedo, "Albedo:albedo"},
                                            {Layer::normal, "N:sh_normal"},
                                            {Layer::depth, "Z:depth"},
@@ -45,125 +36,138 @@ std::string integrator(const Contents& contents, Destination& destination) {
   for (const auto& [layer, name] : known) {
     if (settings.layers.contains(layer)) layers.push_back(name);
   }
-  if (layers.empty()) return paths;
-  destination.warn("`Settings::layers` gives Mitsuba's own layers, whose albedo and normals are defined differently");
-  return plugin("integrator", "aov", text("aovs", fmt::format("{}", fmt::join(layers, ","))) + paths);
+  if (!layers.empty()) {
+    folder.warn("`Settings::layers` gives Mitsuba's own layers, whose albedo and normals are defined differently");
+    parent = parent.plugin("integrator", "aov").text("aovs", fmt::to_string(fmt::join(layers, ",")));
+  }
+  XmlElement integrator = parent.plugin("integrator", path_tracer(scene.geometry));
+  integrator.integer("max_depth", settings.max_bounces + 1);
+  if (settings.transparent) {
+    folder.warn("`Settings::transparent` hides emitters from Mitsuba's camera as well as the sky");
+    integrator.flag("hide_emitters", true);
+  }
+  if (settings.clamp) folder.warn("`Settings::clamp` is left out");
 }
 
-std::string film(const Settings& settings) {
+void add_film(XmlElement sensor, const Settings& settings) {
   const bool alpha = settings.transparent || settings.layers.contains(Layer::alpha);
-  std::string properties = integer("width", settings.width) + integer("height", settings.height) +
-                           text("pixel_format", alpha ? "rgba" : "rgb") + text("component_format", "float32");
+  XmlElement film = sensor.plugin("film", "hdrfilm");
+  film.integer("width", settings.width).integer("height", settings.height);
+  film.text("pixel_format", alpha ? "rgba" : "rgb").text("component_format", "float32");
   if (const auto& crop = settings.crop) {
-    properties += integer("crop_offset_x", crop->left) + integer("crop_offset_y", crop->top) +
-                  integer("crop_width", crop->width) + integer("crop_height", crop->height);
+    film.integer("crop_offset_x", crop->left).integer("crop_offset_y", crop->top);
+    film.integer("crop_width", crop->width).integer("crop_height", crop->height);
   }
-  if (settings.filter == PixelFilter::box) return plugin("film", "hdrfilm", properties + plugin("rfilter", "box", ""));
-  const double deviation = settings.filter == PixelFilter::gaussian ? 0.5 : blackman_harris_deviation;
-  return plugin("film", "hdrfilm",
-                properties + flag("sample_border", true) + plugin("rfilter", "gaussian", number("stddev", deviation)));
+  if (settings.filter == PixelFilter::box) {
+    film.plugin("rfilter", "box");
+  } else {
+    const double deviation = settings.filter == PixelFilter::gaussian ? 0.5 : blackman_harris_deviation;
+    film.flag("sample_border", true).plugin("rfilter", "gaussian").number("stddev", deviation);
+  }
 }
 
-// The stratified samplers change the count, and `multijitter` was 0.4% too dark on long paths at 16 samples.
-std::string sampler(const Contents& contents) {
-  return plugin("sampler", "independent", integer("sample_count", contents.samples) + integer("seed", contents.seed));
-}
-
-std::string sensor(const Contents& contents, Destination& destination) {
-  const Settings& settings = contents.settings;
+void add_sensor(XmlElement root, const ExportScene& scene, ExportFolder& folder) {
+  const Settings& settings = scene.settings;
   const Camera& camera = settings.camera;
-  // warpath clips nothing.
-  std::string properties = number("near_clip", 1e-7) + number("far_clip", 1e20) + film(settings) + sampler(contents);
-  if (camera.orthographic_height > 0) {
-    if (settings.aperture > 0) destination.warn("`Settings::aperture` is left out of an orthographic camera");
+  const bool orthographic = camera.orthographic_height > 0;
+  const bool has_lens = settings.aperture > 0;
+  XmlElement sensor = root.plugin("sensor", orthographic ? "orthographic" : has_lens ? "thinlens" : "perspective");
+  if (orthographic) {
+    if (has_lens) folder.warn("`Settings::aperture` is left out of an orthographic camera");
     const double half_width = camera.orthographic_height * settings.width / settings.height / 2;
-    return plugin("sensor", "orthographic", looking(camera.eye, camera.forward, camera.up, half_width) + properties);
+    sensor.to_world(look_along(camera.eye, camera.forward, camera.up, half_width));
+  } else {
+    sensor.to_world(look_along(camera.eye, camera.forward, camera.up)).number("fov", camera.fov).text("fov_axis", "y");
+    if (has_lens) sensor.number("aperture_radius", settings.aperture).number("focus_distance", settings.focus_distance);
   }
-  properties =
-      looking(camera.eye, camera.forward, camera.up) + number("fov", camera.fov) + text("fov_axis", "y") + properties;
-  if (settings.aperture <= 0) return plugin("sensor", "perspective", properties);
-  return plugin(
-      "sensor", "thinlens",
-      number("aperture_radius", settings.aperture) + number("focus_distance", settings.focus_distance) + properties);
+  sensor.number("near_clip", 1e-7).number("far_clip", 1e20);
+  add_film(sensor, settings);
+  // The stratified samplers change the sample count, and `multijitter` is 0.4% too dark on long paths at 16 samples.
+  sensor.plugin("sampler", "independent").integer("sample_count", scene.samples).integer("seed", scene.seed);
 }
 
-std::string emitter(const Light& light) {
+void add_light(XmlElement root, const Light& light) {
   if (light.kind == Light::Kind::directional) {
-    return plugin("emitter", "directional",
-                  triple("vector", "direction", light.direction) + triple("rgb", "irradiance", light.intensity));
+    XmlElement emitter = root.plugin("emitter", "directional");
+    emitter.triple("vector", "direction", light.direction).triple("rgb", "irradiance", light.intensity);
+  } else if (light.kind == Light::Kind::point) {
+    XmlElement emitter = root.plugin("emitter", "point");
+    emitter.triple("point", "position", light.position).triple("rgb", "intensity", light.intensity);
+  } else {
+    const Double3 axis = unit(widen(light.direction));
+    const Double3 up = unit_across(std::abs(axis[1]) < 0.5 ? Double3{0, 1, 0} : Double3{1, 0, 0}, axis);
+    XmlElement emitter = root.plugin("emitter", "spot").to_world(look_along(widen(light.position), axis, up));
+    emitter.triple("rgb", "intensity", light.intensity).number("cutoff_angle", light.outer_cone * degrees);
+    emitter.number("beam_width", std::min(light.inner_cone, light.outer_cone) * degrees);
   }
-  const std::string intensity = triple("rgb", "intensity", light.intensity);
-  if (light.kind == Light::Kind::point) {
-    return plugin("emitter", "point", triple("point", "position", light.position) + intensity);
-  }
-  const Double3 axis = unit(widen(light.direction));
-  const Double3 up = unit_across(std::abs(axis[1]) < 0.5 ? Double3{0, 1, 0} : Double3{1, 0, 0}, axis);
-  return plugin("emitter", "spot",
-                looking(widen(light.position), axis, up) + intensity +
-                    number("cutoff_angle", light.outer_cone * degrees) +
-                    number("beam_width", std::min(light.inner_cone, light.outer_cone) * degrees));
 }
 
-std::string sky(const Value& radiance, float rotation) {
-  if (radiance.file.empty()) return plugin("emitter", "constant", color("radiance", radiance));
-  const std::string turn = element("rotate", fmt::format(R"(y="1" angle="{}")", rotation));
-  return plugin("emitter", "envmap",
-                text("filename", radiance.file) + element("transform", R"(name="to_world")", turn));
+void add_sky(XmlElement root, const Value& radiance, float rotation) {
+  if (radiance.file.empty()) {
+    root.plugin("emitter", "constant").color("radiance", radiance);
+    return;
+  }
+  XmlElement emitter = root.plugin("emitter", "envmap").text("filename", radiance.file);
+  XmlElement rotate = emitter.child("transform").attribute("name", "to_world").child("rotate");
+  rotate.attribute("y", "1").attribute("angle", fmt::to_string(rotation));
 }
 
-// What a shape with this look holds besides its mesh.
-std::string attachments(const Look& look) {
-  std::string children = reference(look.id());
-  if (look.emits()) {
-    const Value radiance = look.emission();
-    if (!radiance.file.empty()) {
-      look.warn(
-          "Mitsuba lights a scene rightly from a textured emitter only if its coordinates neither overlap nor repeat");
-    }
-    if (look.has_opacity()) look.warn("an emitter's alpha does not dim its light");
-    children += plugin("emitter", "area", color("radiance", radiance));
+// Mitsuba's `mask` does not dim an emitter, so a constant opacity is multiplied into the radiance.
+void add_area_light(XmlElement shape, const ExportMaterial& material) {
+  const Value opacity = material.opacity();
+  if (!opacity.file.empty()) material.warn("an emitter's alpha texture does not dim its light");
+  const Value radiance = material.emission(opacity.file.empty() ? opacity.constant[0] : 1);
+  if (!radiance.file.empty()) {
+    material.warn("Mitsuba samples a textured emitter correctly only if its coordinates neither overlap nor repeat");
   }
-  if (const auto absorption = look.absorption()) {
+  shape.plugin("emitter", "area").color("radiance", radiance);
+}
+
+// The BSDF reference, emitter and medium that every shape of this material has.
+void add_shape_children(XmlElement shape, const ExportMaterial& material) {
+  shape.reference(material.id());
+  if (material.emits()) add_area_light(shape, material);
+  if (const auto absorption = material.absorption()) {
     // Mitsuba refuses a colour above 1 here.
     const float scale = std::ranges::max(*absorption);
     const Float3 color{(*absorption)[0] / scale, (*absorption)[1] / scale, (*absorption)[2] / scale};
-    children += element("medium", R"(type="homogeneous" name="interior")",
-                        triple("rgb", "sigma_t", color) + number("scale", scale) + number("albedo", 0));
+    XmlElement medium = shape.plugin("medium", "homogeneous").attribute("name", "interior");
+    medium.triple("rgb", "sigma_t", color).number("scale", scale).number("albedo", 0);
   }
-  return children;
 }
 
-std::string shapes(const Geometry& geometry) {
-  std::string elements;
-  std::map<Variant, std::string> attached;
-  for (const auto& [variant, look] : geometry.looks) {
-    elements += mitsuba_bsdf(look);
-    attached[variant] = attachments(look);
+void add_geometry(XmlElement root, const Geometry& geometry) {
+  std::map<MaterialVariant, pugi::xml_document> shape_children;
+  for (const auto& [variant, material] : geometry.materials) {
+    add_mitsuba_bsdf(root, material);
+    add_shape_children(XmlElement(shape_children[variant].root()), material);
   }
-  const auto meshes = [&](const std::vector<Shape>& list) {
-    std::string lines;
-    for (const Shape& shape : list) {
-      lines += plugin("shape", "ply",
-                      text("filename", shape.file) + flag("face_normals", !shape.smooth) + attached.at(shape.variant));
+  const auto add_meshes = [&](XmlElement parent, const std::vector<Shape>& shapes) {
+    for (const Shape& shape : shapes) {
+      XmlElement mesh = parent.plugin("shape", "ply").text("filename", shape.file);
+      mesh.flag("face_normals", !shape.smooth).copy_children(shape_children.at(shape.variant));
     }
-    return lines;
   };
-  elements += meshes(geometry.shapes);
+  add_meshes(root, geometry.shapes);
   for (const Group& group : geometry.groups) {
-    elements += plugin("shape", "shapegroup", meshes(group.shapes), group.id);
-    for (const Transform& map : group.placements)
-      elements += plugin("shape", "instance", reference(group.id) + to_world(map));
+    add_meshes(root.plugin("shape", "shapegroup").attribute("id", group.id), group.shapes);
+    for (const Transform& map : group.placements) root.plugin("shape", "instance").reference(group.id).to_world(map);
   }
-  return elements;
 }
 
 }  // namespace
 
-std::string mitsuba_scene(const Contents& contents, Destination& destination) {
-  std::string children = integrator(contents, destination) + sensor(contents, destination);
-  if (contents.sky) children += sky(*contents.sky, contents.sky_rotation);
-  for (const Light& light : contents.lights) children += emitter(light);
-  return element("scene", R"(version="3.0.0")", children + shapes(contents.geometry));
+std::string mitsuba_scene(const ExportScene& scene, ExportFolder& folder) {
+  pugi::xml_document document;
+  const XmlElement root = XmlElement(document.append_child("scene")).attribute("version", "3.0.0");
+  add_integrator(root, scene, folder);
+  add_sensor(root, scene, folder);
+  if (scene.sky) add_sky(root, *scene.sky, scene.sky_rotation);
+  for (const Light& light : scene.lights) add_light(root, light);
+  add_geometry(root, scene.geometry);
+  std::ostringstream text;
+  document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);
+  return text.str();
 }
 
 }  // namespace warpath::exporting

@@ -2,61 +2,69 @@
 
 #include <fmt/ranges.h>
 
-namespace warpath::exporting::xml {
-namespace {
+namespace warpath::exporting {
 
-template <typename Printable>
-std::string property(std::string_view tag, std::string_view name, const Printable& value) {
-  return element(tag, fmt::format(R"(name="{}" value="{}")", name, value));
+XmlElement XmlElement::child(const char* tag) { return XmlElement(node_.append_child(tag)); }
+XmlElement XmlElement::plugin(const char* tag, const char* type) { return child(tag).attribute("type", type); }
+
+XmlElement XmlElement::attribute(const char* name, const std::string& value) {
+  node_.append_attribute(name) = value.c_str();
+  return *this;
 }
 
-// Colours are not `raw`, so that the spectral variants read them too. Numbers are, since they may exceed 1.
-std::string bitmap(std::string_view name, const Value& value, bool raw) {
+XmlElement XmlElement::property(const char* tag, const char* name, const std::string& value) {
+  child(tag).attribute("name", name).attribute("value", value);
+  return *this;
+}
+
+XmlElement XmlElement::text(const char* name, const std::string& value) { return property("string", name, value); }
+XmlElement XmlElement::flag(const char* name, bool value) { return property("boolean", name, fmt::to_string(value)); }
+
+XmlElement XmlElement::integer(const char* name, std::int64_t value) {
+  return property("integer", name, fmt::to_string(value));
+}
+
+XmlElement XmlElement::number(const char* name, double value) {
+  return property("float", name, fmt::to_string(static_cast<float>(value)));
+}
+
+XmlElement XmlElement::triple(const char* tag, const char* name, const Float3& value) {
+  return property(tag, name, fmt::to_string(fmt::join(value, ", ")));
+}
+
+XmlElement XmlElement::bitmap(const char* name, const Value& value, bool raw) {
   const char* wrap = value.wrap == Wrap::repeat ? "repeat" : value.wrap == Wrap::clamp ? "clamp" : "mirror";
-  return element("texture", fmt::format(R"(type="bitmap" name="{}")", name),
-                 text("filename", value.file) + flag("raw", raw) + text("wrap_mode", wrap) +
-                     text("filter_type", value.nearest ? "nearest" : "bilinear"));
+  XmlElement texture = plugin("texture", "bitmap").attribute("name", name);
+  texture.text("filename", value.file).flag("raw", raw);
+  texture.text("wrap_mode", wrap).text("filter_type", value.nearest ? "nearest" : "bilinear");
+  return *this;
 }
 
-}  // namespace
-
-std::string element(std::string_view tag, std::string_view attributes, std::string_view children) {
-  if (children.empty()) return fmt::format("<{} {}/>\n", tag, attributes);
-  std::string lines = fmt::format("<{} {}>\n", tag, attributes);
-  for (const char letter : children) {
-    if (lines.back() == '\n') lines += "  ";
-    lines += letter;
-  }
-  return lines + fmt::format("</{}>\n", tag);
-}
-
-std::string plugin(std::string_view tag, std::string_view type, std::string_view children, std::string_view id) {
-  return element(tag, fmt::format(R"(type="{}"{})", type, id.empty() ? "" : fmt::format(R"( id="{}")", id)), children);
-}
-
-std::string reference(std::string_view id) { return element("ref", fmt::format(R"(id="{}")", id)); }
-
-std::string text(std::string_view name, std::string_view value) { return property("string", name, value); }
-std::string flag(std::string_view name, bool value) { return property("boolean", name, value); }
-std::string integer(std::string_view name, std::int64_t value) { return property("integer", name, value); }
-std::string number(std::string_view name, double value) { return property("float", name, static_cast<float>(value)); }
-
-std::string triple(std::string_view tag, std::string_view name, const Float3& value) {
-  return property(tag, name, fmt::format("{}", fmt::join(value, ", ")));
-}
-
-std::string to_world(const Transform& map) {
-  const auto row = [&](std::size_t index) { return fmt::format("{:.9g}", fmt::join(map.rows[index], " ")); };
-  return element("transform", R"(name="to_world")",
-                 element("matrix", fmt::format(R"(value="{} {} {} 0 0 0 1")", row(0), row(1), row(2))));
-}
-
-std::string color(std::string_view name, const Value& value) {
+// Not `raw`, so that Mitsuba's spectral variants can read it too.
+XmlElement XmlElement::color(const char* name, const Value& value) {
   return value.file.empty() ? triple("rgb", name, value.constant) : bitmap(name, value, false);
 }
 
-std::string scalar(std::string_view name, const Value& value) {
+// `raw`, because a scalar may exceed 1.
+XmlElement XmlElement::scalar(const char* name, const Value& value) {
   return value.file.empty() ? number(name, value.constant[0]) : bitmap(name, value, true);
 }
 
-}  // namespace warpath::exporting::xml
+XmlElement XmlElement::to_world(const Transform& map) {
+  const auto row = [&](std::size_t index) { return fmt::join(map.rows[index], " "); };
+  XmlElement matrix = child("transform").attribute("name", "to_world").child("matrix");
+  matrix.attribute("value", fmt::format("{:.9g} {:.9g} {:.9g} 0 0 0 1", row(0), row(1), row(2)));
+  return *this;
+}
+
+XmlElement XmlElement::reference(const std::string& id) {
+  child("ref").attribute("id", id);
+  return *this;
+}
+
+XmlElement XmlElement::copy_children(const pugi::xml_node& source) {
+  for (const pugi::xml_node& each : source) node_.append_copy(each);
+  return *this;
+}
+
+}  // namespace warpath::exporting

@@ -1,23 +1,40 @@
-// The elements of a Mitsuba scene file, as lines of text. Nothing is escaped: names from a scene must pass slug().
+// Building the elements of a Mitsuba scene file. Mitsuba expands $NAME in any attribute, so names from a scene must
+// pass through slug().
 #pragma once
 
-#include "host/export/look.h"
+#include <pugixml.hpp>
 
-namespace warpath::exporting::xml {
+#include "host/export/export_material.h"
 
-std::string element(std::string_view tag, std::string_view attributes, std::string_view children = {});
-std::string plugin(std::string_view tag, std::string_view type, std::string_view children, std::string_view id = {});
-std::string reference(std::string_view id);
+namespace warpath::exporting {
 
-std::string text(std::string_view name, std::string_view value);
-std::string flag(std::string_view name, bool value);
-std::string integer(std::string_view name, std::int64_t value);
-std::string number(std::string_view name, double value);
-std::string triple(std::string_view tag, std::string_view name, const Float3& value);
-std::string to_world(const Transform& map);
+// A handle to an element, whose document must outlive it.
+class XmlElement {
+ public:
+  explicit XmlElement(pugi::xml_node node) : node_(node) {}
 
-// A constant, or a bitmap.
-std::string color(std::string_view name, const Value& value);
-std::string scalar(std::string_view name, const Value& value);
+  // These append a child element and return it.
+  XmlElement child(const char* tag);
+  XmlElement plugin(const char* tag, const char* type);
 
-}  // namespace warpath::exporting::xml
+  // These append an attribute or a property, and return this element.
+  XmlElement attribute(const char* name, const std::string& value);
+  XmlElement text(const char* name, const std::string& value);
+  XmlElement flag(const char* name, bool value);
+  XmlElement integer(const char* name, std::int64_t value);
+  XmlElement number(const char* name, double value);
+  XmlElement triple(const char* tag, const char* name, const Float3& value);
+  XmlElement color(const char* name, const Value& value);
+  XmlElement scalar(const char* name, const Value& value);
+  XmlElement to_world(const Transform& map);
+  XmlElement reference(const std::string& id);
+  XmlElement copy_children(const pugi::xml_node& source);
+
+ private:
+  XmlElement property(const char* tag, const char* name, const std::string& value);
+  XmlElement bitmap(const char* name, const Value& value, bool raw);
+
+  pugi::xml_node node_;
+};
+
+}  // namespace warpath::exporting

@@ -7,21 +7,23 @@ namespace {
 
 class MaterialWriter {
  public:
-  explicit MaterialWriter(const Look& look) : look_(look) {}
+  explicit MaterialWriter(const ExportMaterial& material) : material_(material) {}
 
   PbrtMaterial write() && {
-    if (const Value normal = look_.has_normal_map() ? look_.normal() : Value{}; !normal.file.empty()) {
-      if (normal.wrap != Wrap::repeat || normal.nearest) look_.warn("pbrt repeats and smooths every normal map");
+    if (material_.has_normal_map()) {
+      const Value normal = material_.normal();
+      if (normal.wrap != Wrap::repeat || normal.nearest) material_.warn("pbrt repeats and smooths every normal map");
       normal_map_ = fmt::format(R"( "string normalmap" "{}")", normal.file);
     }
     result_.attributes = fmt::format("  NamedMaterial \"{}\"\n", surface());
-    if (look_.emits()) add_emission();
-    if (const auto absorption = look_.absorption()) {
-      result_.definitions += fmt::format("MakeNamedMedium \"{}\" \"string type\" \"homogeneous\"{}{}\n", look_.id(),
+    const Value opacity = material_.opacity();
+    if (material_.emits()) add_emission(opacity);
+    if (const auto absorption = material_.absorption()) {
+      result_.definitions += fmt::format("MakeNamedMedium \"{}\" \"string type\" \"homogeneous\"{}{}\n", material_.id(),
                                          pbrt_triple("rgb sigma_a", *absorption), pbrt_triple("rgb sigma_s", {}));
-      result_.attributes += fmt::format("  MediumInterface \"{}\" \"\"\n", look_.id());
+      result_.attributes += fmt::format("  MediumInterface \"{}\" \"\"\n", material_.id());
     }
-    if (look_.has_opacity()) result_.parameters = parameter("float", "alpha", look_.opacity());
+    if (material_.has_opacity()) result_.parameters = parameter("float", "alpha", opacity);
     return std::move(result_);
   }
 
@@ -30,9 +32,8 @@ class MaterialWriter {
   std::string parameter(std::string_view type, std::string_view name, const Value& value) {
     if (value.file.empty() && type == "float") return fmt::format(R"( "float {}" {})", name, value.constant[0]);
     if (value.file.empty()) return pbrt_triple(fmt::format("rgb {}", name), value.constant);
-    if (value.wrap == Wrap::mirror) look_.warn("a mirrored texture repeats instead");
-    if (!value.power_of_two) look_.warn("pbrt resamples a texture whose sides are not powers of two");
-    const std::string id = fmt::format("{}-texture-{}", look_.id(), textures_++);
+    if (value.wrap == Wrap::mirror) material_.warn("a mirrored texture repeats instead");
+    const std::string id = fmt::format("{}-texture-{}", material_.id(), textures_++);
     result_.definitions += fmt::format(
         R"(Texture "{}" "{}" "imagemap" "string filename" "{}" "string wrap" "{}" "string filter" "{}"{})", id, type,
         value.file, value.wrap == Wrap::clamp ? "clamp" : "repeat", value.nearest ? "point" : "bilinear", '\n');
@@ -41,33 +42,33 @@ class MaterialWriter {
 
   // Returns the material's name.
   std::string define(std::string_view type, const std::string& parameters) {
-    std::string id = fmt::format("{}-{}", look_.id(), materials_++);
+    std::string id = fmt::format("{}-{}", material_.id(), materials_++);
     result_.definitions += fmt::format("MakeNamedMaterial \"{}\" \"string type\" \"{}\"{}{}\n", id, type, parameters,
                                        type == "mix" ? "" : normal_map_);
     return id;
   }
 
-  std::string reflectance() { return parameter("spectrum", "reflectance", look_.color()); }
-  std::string eta() const { return fmt::format(R"( "float eta" {})", look_.ior()); }
-  std::string facets() { return parameter("float", "roughness", look_.alpha()) + R"( "bool remaproughness" false)"; }
+  std::string reflectance() { return parameter("spectrum", "reflectance", material_.color()); }
+  std::string eta() const { return fmt::format(R"( "float eta" {})", material_.ior()); }
+  std::string roughness() { return parameter("float", "roughness", material_.alpha()) + R"( "bool remaproughness" false)"; }
 
   std::string metal() {
-    if (!look_.white()) look_.warn("coloured metals follow a conductor's Fresnel curve, not Schlick's");
+    if (!material_.white()) material_.warn("coloured metals follow a conductor's Fresnel curve, not Schlick's");
     const std::string color = reflectance();
-    return define("conductor", color + facets());
+    return define("conductor", color + roughness());
   }
 
-  std::string clear() {
-    if (!look_.white()) look_.warn("pbrt's glass has no tint");
-    if (look_.material().solid) return define("dielectric", eta() + facets());
-    if (!look_.smooth()) look_.warn("pbrt's thin sheets are smooth");
+  std::string glass() {
+    if (!material_.white()) material_.warn("pbrt's glass has no tint");
+    if (material_.source().solid) return define("dielectric", eta() + roughness());
+    if (!material_.smooth()) material_.warn("pbrt's thin sheets are smooth");
     return define("thindielectric", eta());
   }
 
   std::string opaque() {
     const std::string color = reflectance();
-    const bool matte = look_.kind() == Look::Kind::lambert || look_.material().specular <= 0;
-    return matte ? define("diffuse", color) : define("coateddiffuse", color + eta() + facets());
+    const bool matte = material_.kind() == ExportMaterial::Kind::lambert || material_.source().specular <= 0;
+    return matte ? define("diffuse", color) : define("coateddiffuse", color + eta() + roughness());
   }
 
   std::string mix(const std::string& first, const std::string& second, const Value& amount) {
@@ -76,30 +77,35 @@ class MaterialWriter {
   }
 
   std::string surface() {
-    const Look::Kind kind = look_.kind();
-    if (kind == Look::Kind::lambert) return opaque();
-    if (kind == Look::Kind::metal) return metal();
-    if (kind != Look::Kind::general) return clear();
-    look_.warn("glTF's layered material becomes a mix of pbrt's materials, whose lobes differ");
-    if (look_.layered()) look_.warn("clearcoat, sheen and anisotropy are left out");
+    const ExportMaterial::Kind kind = material_.kind();
+    if (kind == ExportMaterial::Kind::lambert) return opaque();
+    if (kind == ExportMaterial::Kind::metal) return metal();
+    if (kind != ExportMaterial::Kind::general) return glass();
+    material_.warn("glTF's layered material becomes a mix of pbrt's materials, whose lobes differ");
+    if (material_.layered()) material_.warn("clearcoat, sheen and anisotropy are left out");
     std::string blend = opaque();
-    if (look_.transmits()) blend = mix(blend, clear(), look_.transmission());
-    if (look_.material().metallic > 0) blend = mix(blend, metal(), look_.metallic());
+    if (material_.transmits()) blend = mix(blend, glass(), material_.transmission());
+    if (material_.source().metallic > 0) blend = mix(blend, metal(), material_.metallic());
     return blend;
   }
 
-  void add_emission() {
-    const Value radiance = look_.emission();
+  void add_emission(const Value& opacity) {
+    // pbrt would take a constant alpha of 0 for an invisible light of full strength.
+    if (opacity.file.empty() && opacity.constant[0] == 0) return;
+    if (material_.source().alpha_mode == AlphaMode::blend && (!opacity.file.empty() || opacity.constant[0] < 1)) {
+      material_.warn("pbrt applies an emitter's alpha twice to the rays that hit it, so it looks darker");
+    }
+    const Value radiance = material_.emission();
     const bool constant = radiance.file.empty();
     if (!constant && (radiance.wrap != Wrap::clamp || radiance.nearest))
-      look_.warn("pbrt clamps and smooths an emitter's texture");
+      material_.warn("pbrt clamps and smooths an emitter's texture");
     result_.attributes += fmt::format(
         "  AreaLightSource \"diffuse\"{} \"bool twosided\" {}\n",
         constant ? pbrt_triple("rgb L", radiance.constant) : fmt::format(R"( "string filename" "{}")", radiance.file),
-        look_.emits_both_ways());
+        material_.emits_both_ways());
   }
 
-  const Look& look_;
+  const ExportMaterial& material_;
   PbrtMaterial result_;
   std::string normal_map_;
   int textures_ = 0;
@@ -108,7 +114,7 @@ class MaterialWriter {
 
 }  // namespace
 
-PbrtMaterial pbrt_material(const Look& look) { return MaterialWriter(look).write(); }
+PbrtMaterial pbrt_material(const ExportMaterial& material) { return MaterialWriter(material).write(); }
 
 std::string pbrt_triple(std::string_view declaration, const Float3& value) {
   return fmt::format(R"( "{}" [{}])", declaration, fmt::join(value, " "));

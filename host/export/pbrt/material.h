@@ -1,7 +1,7 @@
-// A material as pbrt's nearest.
+// Converting a material to the closest pbrt material.
 #pragma once
 
-#include "host/export/look.h"
+#include "host/export/export_material.h"
 
 namespace warpath::exporting {
 
@@ -11,7 +11,7 @@ struct PbrtMaterial {
   std::string parameters;   // those of the shape
 };
 
-PbrtMaterial pbrt_material(const Look& look);
+PbrtMaterial pbrt_material(const ExportMaterial& material);
 
 // A parameter of three numbers, with a space before it. `declaration` is its type and name.
 std::string pbrt_triple(std::string_view declaration, const Float3& value);

@@ -3,23 +3,23 @@
 #include <fmt/ranges.h>
 
 #include "host/export/pbrt/material.h"
-#include "host/export/peers.h"
+#include "host/export/scene_writers.h"
 #include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
 
-std::string spell(const Double3& value) { return fmt::format("{}", fmt::join(narrow(value), " ")); }
+std::string format_vector(const Double3& value) { return fmt::format("{}", fmt::join(narrow(value), " ")); }
 
 std::string camera(const Settings& settings) {
   const Camera& view = settings.camera;
   const bool orthographic = view.orthographic_height > 0;
-  // Without a window of its own, pbrt would give the angle to the image's shorter side.
+  // Without a screen window, pbrt would apply the field of view to the image's shorter side.
   const double top = orthographic ? view.orthographic_height / 2 : 1;
   const double right = top * settings.width / settings.height;
-  // pbrt's space is left-handed. Mirroring its camera leaves the scene's own numbers as they are.
-  std::string lines = fmt::format("Scale -1 1 1\nLookAt 0 0 0  {}  {}\nTranslate {}\nCamera ", spell(view.forward),
-                                  spell(view.up), spell(Double3{} - view.eye));
+  // pbrt's space is left-handed. Mirroring its camera leaves the scene's coordinates unchanged.
+  std::string lines = fmt::format("Scale -1 1 1\nLookAt 0 0 0  {}  {}\nTranslate {}\nCamera ", format_vector(view.forward),
+                                  format_vector(view.up), format_vector(Double3{} - view.eye));
   lines += orthographic ? R"("orthographic")" : fmt::format(R"("perspective" "float fov" {:.9g})", view.fov);
   lines += fmt::format(R"( "float screenwindow" [{:.9g} {:.9g} {:.9g} {:.9g}])", -right, right, -top, top);
   if (settings.aperture > 0) {
@@ -29,12 +29,12 @@ std::string camera(const Settings& settings) {
   return lines + '\n';
 }
 
-std::string film(const Settings& settings, Destination& destination) {
+std::string film(const Settings& settings, ExportFolder& folder) {
   if (settings.transparent || settings.layers.contains(Layer::alpha)) {
-    destination.warn("`Settings::transparent` and the alpha layer are left out");
+    folder.warn("`Settings::transparent` and the alpha layer are left out");
   }
   const bool layered = settings.layers.size() > settings.layers.count(Layer::alpha);
-  if (layered) destination.warn("`Settings::layers` gives pbrt's own layers, which have no depth and another albedo");
+  if (layered) folder.warn("`Settings::layers` gives pbrt's own layers, which have no depth and another albedo");
   std::string lines = fmt::format(
       R"(Film {} "string filename" "scene.exr" "bool savefp16" false "integer xresolution" {} "integer yresolution" {})",
       layered ? R"("gbuffer" "string coordinatesystem" "world")" : R"("rgb")", settings.width, settings.height);
@@ -43,7 +43,7 @@ std::string film(const Settings& settings, Destination& destination) {
                          crop->top + crop->height);
   }
   if (settings.clamp) {
-    destination.warn("`Settings::clamp` limits pbrt's samples in XYZ, not in RGB");
+    folder.warn("`Settings::clamp` limits pbrt's samples in XYZ, not in RGB");
     lines += fmt::format(R"( "float maxcomponentvalue" {})", *settings.clamp);
   }
   if (settings.filter == PixelFilter::box) return lines + "\nPixelFilter \"box\"\n";
@@ -64,7 +64,7 @@ std::string light_source(const Light& light) {
                          pbrt_triple("point3 to", light.direction), light.outer_cone * degrees,
                          std::max(light.outer_cone - light.inner_cone, 0.0F) * degrees);
   }
-  return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n", spell(widen(light.position)),
+  return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n", format_vector(widen(light.position)),
                      source, pbrt_triple("rgb I", light.intensity));
 }
 
@@ -78,13 +78,13 @@ std::string sky(const Value& radiance, float rotation) {
 
 std::string shapes(const Geometry& geometry) {
   std::string lines;
-  std::map<Variant, PbrtMaterial> materials;
-  for (const auto& [variant, look] : geometry.looks) lines += (materials[variant] = pbrt_material(look)).definitions;
+  std::map<MaterialVariant, PbrtMaterial> materials;
+  for (const auto& [variant, material] : geometry.materials) lines += (materials[variant] = pbrt_material(material)).definitions;
   const auto add_meshes = [&](const std::vector<Shape>& list) {
     for (const Shape& shape : list) {
-      const PbrtMaterial& material = materials.at(shape.variant);
+      const PbrtMaterial& written = materials.at(shape.variant);
       lines += fmt::format("AttributeBegin\n{}  Shape \"plymesh\" \"string filename\" \"{}\"{}\nAttributeEnd\n",
-                           material.attributes, shape.file, material.parameters);
+                           written.attributes, shape.file, written.parameters);
     }
   };
   add_meshes(geometry.shapes);
@@ -95,7 +95,7 @@ std::string shapes(const Geometry& geometry) {
     for (const Transform& map : group.placements) {
       lines += fmt::format(
           "AttributeBegin\n  ConcatTransform [{} 0 {} 0 {} 0 {} 1]\n  ObjectInstance \"{}\"\nAttributeEnd\n",
-          spell(column(map, 0)), spell(column(map, 1)), spell(column(map, 2)), spell(column(map, 3)), group.id);
+          format_vector(column(map, 0)), format_vector(column(map, 1)), format_vector(column(map, 2)), format_vector(column(map, 3)), group.id);
     }
   }
   return lines;
@@ -103,16 +103,16 @@ std::string shapes(const Geometry& geometry) {
 
 }  // namespace
 
-std::string pbrt_scene(const Contents& contents, Destination& destination) {
-  destination.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
-  std::string lines = "Option \"bool disabletexturefiltering\" true\n" + camera(contents.settings);
-  lines += film(contents.settings, destination);
-  lines += fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", contents.samples,
-                       contents.seed);
-  lines += fmt::format("Integrator \"volpath\" \"integer maxdepth\" {}\n\nWorldBegin\n", contents.settings.max_bounces);
-  if (contents.sky) lines += sky(*contents.sky, contents.sky_rotation);
-  for (const Light& light : contents.lights) lines += light_source(light);
-  return lines + shapes(contents.geometry);
+std::string pbrt_scene(const ExportScene& scene, ExportFolder& folder) {
+  folder.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
+  std::string lines = "Option \"disabletexturefiltering\" true\n" + camera(scene.settings);
+  lines += film(scene.settings, folder);
+  lines += fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", scene.samples,
+                       scene.seed);
+  lines += fmt::format("Integrator \"volpath\" \"integer maxdepth\" {}\n\nWorldBegin\n", scene.settings.max_bounces);
+  if (scene.sky) lines += sky(*scene.sky, scene.sky_rotation);
+  for (const Light& light : scene.lights) lines += light_source(light);
+  return lines + shapes(scene.geometry);
 }
 
 }  // namespace warpath::exporting

@@ -1,4 +1,4 @@
-#include "host/export/destination.h"
+#include "host/export/export_folder.h"
 
 #include <algorithm>
 #include <ranges>
@@ -31,14 +31,14 @@ std::string slug(std::string_view name) {
   return plain.empty() ? "unnamed" : plain;
 }
 
-Picture::Picture(std::uint32_t columns, std::uint32_t rows, const Rule& rule)
+RgbImage::RgbImage(std::uint32_t columns, std::uint32_t rows, const Rule& rule)
     : width(columns), height(rows), texels(std::size_t{columns} * rows) {
   for_each_index(height, [&](std::size_t y) {
     for (std::uint32_t x = 0; x < width; ++x) texels[y * width + x] = rule(x, y);
   });
 }
 
-Float3 Picture::mean() const {
+Float3 RgbImage::mean() const {
   Float3 means{};
   for (std::size_t channel = 0; channel < means.size(); ++channel) {
     double sum = 0;
@@ -48,44 +48,44 @@ Float3 Picture::mean() const {
   return means;
 }
 
-Destination::Destination(Peer peer, std::filesystem::path folder) : peer_(peer), folder_(std::move(folder)) {
-  make_folder(folder_);
+ExportFolder::ExportFolder(Peer peer, std::filesystem::path folder) : peer_(peer), path_(std::move(folder)) {
+  make_folder(path_);
 }
 
-bool Destination::is_new(const std::string& file) {
-  make_folder((folder_ / file).parent_path());
+bool ExportFolder::is_new(const std::string& file) {
+  make_folder((path_ / file).parent_path());
   return written_.insert(file).second;
 }
 
-std::string Destination::add_mesh(std::string_view name, std::string_view ply) {
+std::string ExportFolder::add_mesh(std::string_view name, std::string_view ply) {
   std::string file = fmt::format("meshes/{}-{:016x}.ply", slug(name), XXH3_64bits(ply.data(), ply.size()));
-  if (is_new(file)) replace_file(folder_ / file, ply);
+  if (is_new(file)) replace_file(path_ / file, ply);
   return file;
 }
 
-std::string Destination::add_picture(const Picture& picture) {
-  const std::span texels(picture.texels);
+std::string ExportFolder::add_texture(const RgbImage& texture) {
+  const std::span texels(texture.texels);
   std::string file =
-      fmt::format("textures/{:016x}.exr", XXH3_64bits_withSeed(texels.data(), texels.size_bytes(), picture.width));
+      fmt::format("textures/{:016x}.exr", XXH3_64bits_withSeed(texels.data(), texels.size_bytes(), texture.width));
   if (!is_new(file)) return file;
-  Image image{.width = picture.width, .height = picture.height};
+  Image image{.width = texture.width, .height = texture.height};
   for (std::size_t channel = 0; channel < colour_names.size(); ++channel) {
     std::vector<float> values(texels.size());
     std::ranges::transform(texels, values.begin(), [&](const Float3& texel) { return texel[channel]; });
     image.channels.push_back({colour_names[channel], std::move(values)});
   }
-  write_exr(image, folder_ / file);
+  write_exr(image, path_ / file);
   return file;
 }
 
-void Destination::warn(const std::string& fault) { faults_.try_emplace(fault); }
-void Destination::warn(const std::string& fault, const std::string& name) { faults_[fault].insert(name); }
+void ExportFolder::warn(const std::string& problem) { problems_.try_emplace(problem); }
+void ExportFolder::warn(const std::string& problem, const std::string& name) { problems_[problem].insert(name); }
 
-std::vector<std::string> Destination::warnings() const {
+std::vector<std::string> ExportFolder::warnings() const {
   constexpr std::size_t most_names = 4;
   std::vector<std::string> lines;
-  for (const auto& [fault, names] : faults_) {
-    std::string& line = lines.emplace_back(fault);
+  for (const auto& [problem, names] : problems_) {
+    std::string& line = lines.emplace_back(problem);
     if (!names.empty()) line += fmt::format(": \"{}\"", fmt::join(names | std::views::take(most_names), "\", \""));
     if (names.size() > most_names) line += fmt::format(" and {} more", names.size() - most_names);
   }

@@ -1,4 +1,4 @@
-// The writers of each peer's scene file, and what they are given.
+// The writers of Mitsuba's and pbrt's scene files, and their input.
 #pragma once
 
 #include "host/export/geometry.h"
@@ -8,7 +8,7 @@ namespace warpath::exporting {
 // The standard deviation of the Blackman-Harris filter, in pixels. Neither peer has that filter.
 inline constexpr double blackman_harris_deviation = 0.4155;
 
-struct Contents {
+struct ExportScene {
   const Settings& settings;  // the camera's forward and up are unit, and at right angles
   std::int32_t samples;
   std::int32_t seed;
@@ -18,7 +18,7 @@ struct Contents {
   float sky_rotation;
 };
 
-std::string mitsuba_scene(const Contents& contents, Destination& destination);
-std::string pbrt_scene(const Contents& contents, Destination& destination);
+std::string mitsuba_scene(const ExportScene& scene, ExportFolder& folder);
+std::string pbrt_scene(const ExportScene& scene, ExportFolder& folder);
 
 }  // namespace warpath::exporting
