@@ -47,7 +47,8 @@ void add_display_options(CLI::App& command, Display& display) {
     }
     display.exposure = text == "auto" ? std::nullopt : std::optional(stops);
   };
-  command.add_option_function<std::string>("--exposure", read_exposure, "Exposure of PNG outputs, in stops (default auto)")
+  command
+      .add_option_function<std::string>("--exposure", read_exposure, "Exposure of PNG outputs, in stops (default auto)")
       ->type_name("EV|auto");
   const Names<ToneMap> names{{"neutral", ToneMap::neutral},
                              {"pbr-neutral", ToneMap::neutral},

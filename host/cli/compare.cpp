@@ -102,9 +102,12 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_compare(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = add_command(program, console, "compare", "Test whether two images differ by more than their noise");
+  CLI::App& command =
+      add_command(program, console, "compare", "Test whether two images differ by more than their noise");
   command.add_option("test", arguments->test, "The image to test, as EXR or PFM")->required();
-  command.add_option("references", arguments->references, "One reference image, or several rendered with different seeds")->required();
+  command
+      .add_option("references", arguments->references, "One reference image, or several rendered with different seeds")
+      ->required();
   command.add_flag("--ref-converged", arguments->reference_converged, "Assume that the reference has no noise");
   command
       .add_option("--tolerance", arguments->tolerances,
@@ -116,7 +119,8 @@ void add_compare(CLI::App& program, Console& console) {
   command.add_option("--html", arguments->page, "Write a page with both images and the metrics")
       ->type_name("FILE.html");
   command.add_option("--layer", arguments->layer, "EXR layer or part of the test image (default: its main one)");
-  command.add_option("--ref-layer", arguments->reference_layer, "EXR layer or part of the references (default: their main one)");
+  command.add_option("--ref-layer", arguments->reference_layer,
+                     "EXR layer or part of the references (default: their main one)");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -67,7 +67,8 @@ void add_merge(CLI::App& program, Console& console) {
       ->allow_extra_args(false)
       ->required();
   add_display_options(command, arguments->display);
-  command.add_flag("--denoise", arguments->denoise, "Add a denoised layer; the parts must have been rendered with --aov albedo,normal");
+  command.add_flag("--denoise", arguments->denoise,
+                   "Add a denoised layer; the parts must have been rendered with --aov albedo,normal");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -8,8 +8,8 @@
 namespace warpath::cli {
 
 // The same statements in strict TOML, on the same lines. Each key gets its table as a prefix, and each value becomes an
-// array of strings, so that a number keeps its digits: a seed may exceed TOML's integers. `text` must end lines with LF.
-// Throws, naming the line, for the usual typing mistakes.
+// array of strings, so that a number keeps its digits: a seed may exceed TOML's integers. `text` must end lines with
+// LF. Throws, naming the line, for the usual typing mistakes.
 std::string to_strict_toml(std::string_view text);
 
 }  // namespace warpath::cli

@@ -153,7 +153,7 @@ void add_own_variances(const ImagePair& pair, std::span<const NamedImage> refere
 }
 
 OwnedPlanes predict_variance(const ImagePair& pair, const Image& test, std::span<const NamedImage> references,
-                    bool reference_converged) {
+                             bool reference_converged) {
   const double ratio = samples_per_pixel(references[0].image) / pair.weights[0] / samples_per_pixel(test);
   OwnedPlanes predicted;
   if (!std::isnormal(ratio)) return predicted;
@@ -209,7 +209,8 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
     const double samples = samples_per_pixel(file.image);
     if (samples > 0 && (samples < noise.fewest_samples || noise.fewest_samples == 0)) noise.fewest_samples = samples;
   }
-  const bool half = is_half_precision(test.image) || std::ranges::any_of(references, is_half_precision, &NamedImage::image);
+  const bool half =
+      is_half_precision(test.image) || std::ranges::any_of(references, is_half_precision, &NamedImage::image);
   noise.rounding = half ? 0x1p-10 : 1e-5;
   return noise;
 }

@@ -32,7 +32,8 @@ struct Noise {
   double rounding_of(double value) const { return rounding * (std::abs(value) + 0x1p-14); }
 };
 
-// Returns the noise, or a message that says why it is not known. Adds a warning if it had to be estimated from the difference.
+// Returns the noise, or a message that says why it is not known. Adds a warning if it had to be estimated from the
+// difference.
 std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedImage& test,
                                             std::span<const NamedImage> references, bool reference_converged,
                                             std::vector<std::string>& warnings);

@@ -34,9 +34,10 @@ std::optional<SharedSamples> check_independence_by_pixels(const NamedImage& a, c
   const auto same = [](Plane first, Plane second) { return std::ranges::equal(first, second); };
   const bool identical = std::ranges::equal(colour_of(a.image), colour_of(b.image), same);
   if (!identical && !repeats_noise(a.image, b.image) && !repeats_noise(b.image, a.image)) return std::nullopt;
-  return SharedSamples{fmt::format("{} and {} have the same noise, so they share samples; give renders of different seeds",
-                             a.name, b.name),
-                 identical};
+  return SharedSamples{
+      fmt::format("{} and {} have the same noise, so they share samples; give renders of different seeds", a.name,
+                  b.name),
+      identical};
 }
 
 std::optional<SharedSamples> check_independence(const NamedImage& a, const NamedImage& b) {
@@ -45,10 +46,11 @@ std::optional<SharedSamples> check_independence(const NamedImage& a, const Named
   const Provenance& second = *b.image.provenance;
   const std::vector<JobRange> shared = intersect(first.jobs, second.jobs);
   if (first.seed != second.seed || shared.empty()) return std::nullopt;
-  return SharedSamples{fmt::format("{} and {} share samples {} of seed {}, so their noise is not independent; render one "
-                             "with another `Settings::seed`",
-                             a.name, b.name, describe_samples(shared, count_pixels(a.image)), first.seed),
-                 first.scene_hash == second.scene_hash && first.settings == second.settings};
+  return SharedSamples{
+      fmt::format("{} and {} share samples {} of seed {}, so their noise is not independent; render one "
+                  "with another `Settings::seed`",
+                  a.name, b.name, describe_samples(shared, count_pixels(a.image)), first.seed),
+      first.scene_hash == second.scene_hash && first.settings == second.settings};
 }
 
 }  // namespace
@@ -57,7 +59,8 @@ std::optional<SharedSamples> find_shared_samples(const NamedImage& test, std::sp
   std::optional<SharedSamples> found;
   for (std::size_t at = 0; at < references.size(); ++at) {
     for (const NamedImage& other : references.first(at)) {
-      if (const auto dependence = check_independence(other, references[at])) return SharedSamples{dependence->message, true};
+      if (const auto dependence = check_independence(other, references[at]))
+        return SharedSamples{dependence->message, true};
     }
     if (found && found->same_samples) continue;
     if (const auto dependence = check_independence(test, references[at])) found = dependence;

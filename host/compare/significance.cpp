@@ -26,8 +26,8 @@ double two_sided_tail(double z) { return std::erfc(z / std::numbers::sqrt2); }
 
 // Bounds, taken from the whole image, on noise that a region's own variance estimate may have missed.
 struct UnobservedNoise {
-  double pixel_variance = 0;  // the largest variance that one pixel's estimate may have missed
-  double missed_firefly_size = 0;    // the size of the fireflies that a region of the test may lack
+  double pixel_variance = 0;       // the largest variance that one pixel's estimate may have missed
+  double missed_firefly_size = 0;  // the size of the fireflies that a region of the test may lack
 
   // A pixel's estimate is near zero when its even and odd samples each hit a firefly or a tiny emitter exactly once.
   UnobservedNoise(const TileSums& image, const Noise& noise) : pixel_variance(9 * image.largest_variance) {
@@ -35,7 +35,8 @@ struct UnobservedNoise {
       const double brightest_sample = max_emitter_to_mean_ratio * image.reference / image.pixels;
       pixel_variance = std::max(pixel_variance, std::pow(2 * brightest_sample / noise.fewest_samples, 2));
     }
-    if (noise.one_sided && image.firefly_variance > 0) missed_firefly_size = image.firefly_cubed_deviation / image.firefly_variance;
+    if (noise.one_sided && image.firefly_variance > 0)
+      missed_firefly_size = image.firefly_cubed_deviation / image.firefly_variance;
   }
 };
 
@@ -63,7 +64,8 @@ class NullDistribution {
 
   // The true difference whose z-score exceeds `threshold` with 90% probability.
   double detectable(double threshold) const {
-    const double t_squared = degrees_of_freedom_ * std::expm1(std::pow(threshold / wallace_factor(), 2) / degrees_of_freedom_);
+    const double t_squared =
+        degrees_of_freedom_ * std::expm1(std::pow(threshold / wallace_factor(), 2) / degrees_of_freedom_);
     const double half_skew = t_squared * event_size_ / 2;
     return rounding_ + half_skew + std::sqrt(half_skew * half_skew + t_squared * variance_) +
            z_of_90_percent * std::sqrt(variance_);
@@ -102,7 +104,8 @@ SizeResult test_regions(const ImagePair& pair, const Noise& noise, const std::ve
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t column = 0; column < columns; ++column) {
       const TileSums sums = grid.sum_from(column, row);
-      const NullDistribution distribution(sums, coarser.neighbourhoods[row / 2 * coarser.columns + column / 2], unobserved);
+      const NullDistribution distribution(sums, coarser.neighbourhoods[row / 2 * coarser.columns + column / 2],
+                                          unobserved);
       const bool reported = columns * rows == 1 || level == 1;
       if (reported && sums.reference > 0) detectable.push_back(distribution.detectable(threshold) / sums.reference);
       const double z_score = distribution.z_score(sums.difference);

@@ -72,7 +72,7 @@ void measure_neighbourhoods(TileGrid& grid, const TileGrid* coarser) {
       pixels = std::max(pixels, 1.0);
       const double wider = coarser ? coarser->neighbourhoods[row / 2 * coarser->columns + column / 2].mean_variance : 0;
       grid.neighbourhoods[row * grid.columns + column] = {pixels, variance / pixels,
-                                                        std::max(wider, variance / (pixels * pixels))};
+                                                          std::max(wider, variance / (pixels * pixels))};
     }
   }
 }

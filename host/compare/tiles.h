@@ -18,8 +18,8 @@ struct TileSums {
   double rounding = 0;  // the part of `difference` that rounding may explain
   double variance = 0;
   double predicted = 0;
-  double cubed_deviation = 0;  // divided by `variance`, the typical size of the samples that cause the noise
-  double firefly_variance = 0;   // the part of `variance` that is not due to an emitter's edge or a highlight
+  double cubed_deviation = 0;   // divided by `variance`, the typical size of the samples that cause the noise
+  double firefly_variance = 0;  // the part of `variance` that is not due to an emitter's edge or a highlight
   double firefly_cubed_deviation = 0;
   double largest_difference = 0;
   double largest_variance = 0;

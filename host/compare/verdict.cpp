@@ -47,8 +47,8 @@ void check_tolerances(const CompareOptions& options) {
           metric));
     }
     if (!std::isfinite(limit) || (limit < 0 && metric != "psnr")) {
-      throw Error(fmt::format("`CompareOptions::tolerances`: {}={} is not a valid limit; give a finite number from 0 up", metric,
-                              limit));
+      throw Error(fmt::format(
+          "`CompareOptions::tolerances`: {}={} is not a valid limit; give a finite number from 0 up", metric, limit));
     }
     if (metric == "flip" && !options.flip)
       throw Error("`CompareOptions::tolerances`: flip is not measured under `CompareOptions::flip = false`; drop one");
@@ -101,7 +101,7 @@ std::string describe(const BiasTest& result, const ImagePair& pair) {
 }
 
 Decision decide_by_statistics(const ImagePair& pair, const NamedImage& test, std::span<const NamedImage> references,
-                          bool reference_converged, Comparison& comparison) {
+                              bool reference_converged, Comparison& comparison) {
   const std::optional<SharedSamples> dependence = find_shared_samples(test, references);
   if (dependence && dependence->same_samples) return {Verdict::unknown, dependence->message};
   const auto noise = find_noise(pair, test, references, reference_converged, comparison.warnings);

@@ -42,7 +42,8 @@ void warn_of_differences(const ExportMaterial& material, bool single_scatter) {
     material.warn(
         "rough surfaces lose the light that scatters more than once; render with `Settings::single_scatter` to match");
   }
-  if (material.kind() == ExportMaterial::Kind::thin_glass && material.ior() != 1) material.warn("thin sheets reflect at two faces, not one");
+  if (material.kind() == ExportMaterial::Kind::thin_glass && material.ior() != 1)
+    material.warn("thin sheets reflect at two faces, not one");
   if (material.kind() != ExportMaterial::Kind::metal && !material.has_plain_fresnel()) {
     material.warn("specular factors, colours and textures are approximated or left out");
   }
@@ -67,12 +68,12 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
   orthonormal.camera.forward = unit(settings.camera.forward);
   orthonormal.camera.up = unit_across(settings.camera.up, orthonormal.camera.forward);
   const ExportScene converted{.settings = orthonormal,
-                          .samples = static_cast<std::int32_t>(samples),
-                          .seed = static_cast<std::int32_t>(settings.seed & largest_integer),
-                          .geometry = write_geometry(scene, output),
-                          .lights = lights_of(scene, lighting.light_scale, output),
-                          .sky = write_sky(lighting, output),
-                          .sky_rotation = lighting.sky_rotation};
+                              .samples = static_cast<std::int32_t>(samples),
+                              .seed = static_cast<std::int32_t>(settings.seed & largest_integer),
+                              .geometry = write_geometry(scene, output),
+                              .lights = lights_of(scene, lighting.light_scale, output),
+                              .sky = write_sky(lighting, output),
+                              .sky_rotation = lighting.sky_rotation};
   if (settings.seed > largest_integer) output.warn("`Settings::seed` keeps only its lowest 31 bits");
   if (settings.filter == PixelFilter::blackman_harris) {
     output.warn("`Settings::filter` blackman-harris becomes a Gaussian of the same deviation");

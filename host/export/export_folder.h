@@ -9,7 +9,8 @@
 
 namespace warpath::exporting {
 
-// `name` shortened and reduced to ASCII letters, digits and underscores, which have no special meaning in a path or a scene file.
+// `name` shortened and reduced to ASCII letters, digits and underscores, which have no special meaning in a path or a
+// scene file.
 std::string slug(std::string_view name);
 
 struct RgbImage {

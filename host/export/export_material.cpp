@@ -23,8 +23,8 @@ Float3 reflectance(const Float3& factor, const Float4& texel) {
   return {channel(0), channel(1), channel(2)};
 }
 
-// pbrt would do this itself with a Lanczos filter, and clamp the result at zero, which moves a mask's cut. A small image
-// is enlarged further, so that the result stays close to its own interpolation.
+// pbrt would do this itself with a Lanczos filter, and clamp the result at zero, which moves a mask's cut. A small
+// image is enlarged further, so that the result stays close to its own interpolation.
 RgbImage resample_to_powers_of_two(const RgbImage& image, Wrap wrap, bool nearest) {
   const auto enlarged = [](std::uint32_t side) {
     return std::has_single_bit(side) ? side : std::bit_ceil(std::max(side, std::min(64 * side, 1024U)));
@@ -62,8 +62,8 @@ ExportMaterial::ExportMaterial(const Scene& scene, const MaterialVariant& varian
     : scene_(scene), source_(scene.materials[variant.material]), variant_(variant), folder_(folder) {}
 
 std::string ExportMaterial::id() const {
-  return fmt::format("material-{}-{}{}{}", variant_.material, slug(source_.name), variant_.vertex_colors ? "-vertex-colors" : "",
-                     variant_.mirrored ? "-mirrored" : "");
+  return fmt::format("material-{}-{}{}{}", variant_.material, slug(source_.name),
+                     variant_.vertex_colors ? "-vertex-colors" : "", variant_.mirrored ? "-mirrored" : "");
 }
 
 std::string ExportMaterial::name() const {
@@ -86,7 +86,9 @@ bool ExportMaterial::smooth() const {
   return Ggx<ExactMath>::of(source_.roughness).smooth() || (index_matched() && source_.metallic <= 0);
 }
 
-bool ExportMaterial::white() const { return source_.base_color == ones && !source_.base_color_texture && !variant_.vertex_colors; }
+bool ExportMaterial::white() const {
+  return source_.base_color == ones && !source_.base_color_texture && !variant_.vertex_colors;
+}
 
 bool ExportMaterial::layered() const {
   return source_.clearcoat > 0 || any_above_zero(source_.sheen_color) || source_.anisotropy > 0;
@@ -123,7 +125,7 @@ bool ExportMaterial::shares_primary_coordinates(const Texture& texture) const {
 }
 
 Value ExportMaterial::bake(const std::optional<Texture>& texture, Encoding encoding,
-                 const std::function<Float3(Float4)>& rule, Use use) const {
+                           const std::function<Float3(Float4)>& rule, Use use) const {
   if (!texture) return {rule({1, 1, 1, 1})};
   const Bitmap& bitmap = scene_.bitmaps[texture->bitmap];
   const bool decode = encoding == Encoding::srgb && !std::holds_alternative<std::vector<float>>(bitmap.texels);
@@ -194,11 +196,13 @@ Value ExportMaterial::transmission() const {
 
 Value ExportMaterial::emission(float scale) const {
   const Float3& factor = source_.unlit ? source_.base_color : source_.emission;
-  return bake(source_.unlit ? source_.base_color_texture : source_.emission_texture, Encoding::srgb,
-              [&](Float4 texel) {
-                const auto channel = [&](int i) { return max(factor[i], 0.0F) * texel[i] * scale; };
-                return Float3{channel(0), channel(1), channel(2)};
-              }, Use::emission);
+  return bake(
+      source_.unlit ? source_.base_color_texture : source_.emission_texture, Encoding::srgb,
+      [&](Float4 texel) {
+        const auto channel = [&](int i) { return max(factor[i], 0.0F) * texel[i] * scale; };
+        return Float3{channel(0), channel(1), channel(2)};
+      },
+      Use::emission);
 }
 
 Value ExportMaterial::normal() const {
@@ -206,10 +210,13 @@ Value ExportMaterial::normal() const {
   const float up = variant_.mirrored ? -across : across;
   // Scaling the whole vector keeps its direction, and keeps the texels within [0, 1] under any scale.
   const float half = 0.5F / max(std::abs(across), 1.0F);
-  return bake(source_.normal_texture, Encoding::linear, [&](Float4 texel) {
-    return Float3{0.5F + half * across * (2 * texel[0] - 1), 0.5F + half * up * (2 * texel[1] - 1),
-                  0.5F + half * max(2 * texel[2] - 1, 1e-3F)};
-  }, Use::normal_map);
+  return bake(
+      source_.normal_texture, Encoding::linear,
+      [&](Float4 texel) {
+        return Float3{0.5F + half * across * (2 * texel[0] - 1), 0.5F + half * up * (2 * texel[1] - 1),
+                      0.5F + half * max(2 * texel[2] - 1, 1e-3F)};
+      },
+      Use::normal_map);
 }
 
 Value ExportMaterial::opacity() const {

@@ -1,4 +1,5 @@
-// A material reduced to what both Mitsuba and pbrt support: one of a few kinds, with each factor baked into its texture.
+// A material reduced to what both Mitsuba and pbrt support: one of a few kinds, with each factor baked into its
+// texture.
 //
 // Their meshes have one set of texture coordinates. It is that of the material's primary (first) texture, with that
 // texture's transform applied. A texture with other coordinates is replaced by its mean.
@@ -19,8 +20,8 @@ struct Value {
 // A material, and the properties of a mesh that change how it is exported.
 struct MaterialVariant {
   std::uint32_t material = 0;
-  bool vertex_colors = false;   // the base colour is in the vertices
-  bool mirrored = false;  // the normal map's green runs against cross(normal, tangent)
+  bool vertex_colors = false;  // the base colour is in the vertices
+  bool mirrored = false;       // the normal map's green runs against cross(normal, tangent)
 
   auto operator<=>(const MaterialVariant&) const = default;
 };
@@ -63,7 +64,7 @@ class ExportMaterial {
   Value metallic() const;
   Value transmission() const;
   Value emission(float scale = 1) const;
-  Value normal() const;  // always a file
+  Value normal() const;   // always a file
   Value opacity() const;  // to be filtered and then clamped to [0, 1]
 
  private:
@@ -74,7 +75,8 @@ class ExportMaterial {
 
   bool index_matched() const;
   bool shares_primary_coordinates(const Texture& texture) const;
-  Value bake(const std::optional<Texture>& texture, Encoding texels, const std::function<Float3(Float4)>& rule, Use use = Use::parameter) const;
+  Value bake(const std::optional<Texture>& texture, Encoding texels, const std::function<Float3(Float4)>& rule,
+             Use use = Use::parameter) const;
 
   const Scene& scene_;
   const Material& source_;

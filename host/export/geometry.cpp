@@ -30,7 +30,8 @@ std::uint32_t copy_vertex(const Primitive& from, std::uint32_t vertex, Primitive
 }
 
 // Appends a copy of `source`, with only the attributes that `material` needs.
-void append_transformed(const Primitive& source, const Transform& map, const ExportMaterial& material, Primitive& mesh) {
+void append_transformed(const Primitive& source, const Transform& map, const ExportMaterial& material,
+                        Primitive& mesh) {
   const auto first = static_cast<std::uint32_t>(mesh.positions.size());
   for (const Float3& position : source.positions) mesh.positions.push_back(narrow(map_point(map, widen(position))));
   for (const Float3& normal : source.normals) mesh.normals.push_back(narrow(map_normal(map, widen(normal))));
@@ -144,14 +145,15 @@ class GeometryWriter {
                         !(material.has_normal_map() && std::ranges::any_of(group.placements, mirrors));
     const Transform identity;
     Primitive mesh;
-    for (const Transform& map : shared ? std::span(&identity, 1) : group.placements) append_transformed(primitive, map, material, mesh);
+    for (const Transform& map : shared ? std::span(&identity, 1) : group.placements)
+      append_transformed(primitive, map, material, mesh);
 
     const bool curved = align_normals(mesh);
     // Both peers would emit light around an emitter's shading normal, not its geometric one.
     if (!curved || material.emits()) mesh.normals.clear();
     if (curved && !material.source().unlit) {
       material.warn(material.emits() ? "emitters are shaded flat"
-                             : "smooth normals are treated differently where light or the view grazes a facet");
+                                     : "smooth normals are treated differently where light or the view grazes a facet");
     }
 
     std::vector<Shape>& shapes = shared ? group.shapes : geometry_.shapes;
@@ -192,8 +194,6 @@ class GeometryWriter {
 
 }  // namespace
 
-Geometry write_geometry(const Scene& scene, ExportFolder& folder) {
-  return GeometryWriter(scene, folder).write();
-}
+Geometry write_geometry(const Scene& scene, ExportFolder& folder) { return GeometryWriter(scene, folder).write(); }
 
 }  // namespace warpath::exporting

@@ -36,12 +36,14 @@ Vec3 equal_area_direction(float u, float v) {
 RgbImage as_equal_area_square(const Sky& sky) {
   constexpr std::uint32_t subsamples = 3;
   const std::uint32_t side = std::clamp(std::bit_ceil(max(sky.width, 2 * sky.height)), 256U, 8192U);
-  const auto coordinate = [&](std::uint32_t subsample) { return static_cast<float>(2 * subsample + 1) / (side * subsamples) - 1; };
+  const auto coordinate = [&](std::uint32_t subsample) {
+    return static_cast<float>(2 * subsample + 1) / (side * subsamples) - 1;
+  };
   return {side, side, [&](std::uint32_t x, std::uint32_t y) {
             Vec3 sum{};
             for (std::uint32_t i = 0; i < subsamples * subsamples; ++i) {
-              const Vec3 direction =
-                  equal_area_direction(coordinate(x * subsamples + i % subsamples), coordinate(y * subsamples + i / subsamples));
+              const Vec3 direction = equal_area_direction(coordinate(x * subsamples + i % subsamples),
+                                                          coordinate(y * subsamples + i / subsamples));
               sum += sky_toward<Host>(sky, direction).radiance;
             }
             return to_float3(sum * (1.0F / (subsamples * subsamples)));

@@ -15,7 +15,7 @@ inline constexpr std::size_t max_series = 8;
 struct PlotAxis {
   std::string title;
   bool logarithmic = false;
-  std::string unit;        // follows each tick's number
+  std::string unit;       // follows each tick's number
   double least_step = 0;  // between the ticks of a linear axis
 };
 

@@ -238,9 +238,14 @@ TEST_CASE_METHOD(Export, "an emitter's alpha dims it in Mitsuba, and is warned o
 
 TEST_CASE_METHOD(Export, "every kind of statement for pbrt follows its syntax, and a wrong one is noticed") {
   const Texture texture{.wrap_u = Wrap::clamp, .nearest = true};
-  scene.materials = {{.base_color_texture = texture, .alpha_mode = AlphaMode::blend, .metallic = 0.5F,
-                      .metallic_roughness_texture = texture, .normal_texture = texture, .emission = {1, 1, 1},
-                      .emission_texture = texture, .transmission = 0.5F}};
+  scene.materials = {{.base_color_texture = texture,
+                      .alpha_mode = AlphaMode::blend,
+                      .metallic = 0.5F,
+                      .metallic_roughness_texture = texture,
+                      .normal_texture = texture,
+                      .emission = {1, 1, 1},
+                      .emission_texture = texture,
+                      .transmission = 0.5F}};
   scene.lights = {{.kind = Light::Kind::spot}, {.kind = Light::Kind::directional}};
   lighting.sky_radiance = {1, 1, 1};
   settings.camera.orthographic_height = GENERATE(0, 2);
@@ -302,7 +307,8 @@ TEST_CASE_METHOD(Export, "names from a scene cannot become markup, statements or
   scene.instances.push_back({0, mirrored_at(5)});
   pugi::xml_document document;
   REQUIRE(document.load_string(to(Peer::mitsuba).text.c_str()));
-  CHECK(document.child("scene").child("bsdf").attribute("id").value() == std::string("material-0-_______a__b_WorldBegin_"));
+  CHECK(document.child("scene").child("bsdf").attribute("id").value() ==
+        std::string("material-0-_______a__b_WorldBegin_"));
   CHECK(count("$") == 0);
   CHECK(to(Peer::pbrt).count("\nWorldBegin") == 1);
   CHECK(file("meshes").parent_path() == folder / "meshes");

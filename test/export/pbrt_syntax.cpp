@@ -19,10 +19,12 @@ using Words = std::vector<std::string>;
 const std::map<std::string, std::string> parameters{
     {"Camera perspective", "float fov,floats screenwindow,float lensradius,float focaldistance"},
     {"Camera orthographic", "floats screenwindow,float lensradius,float focaldistance"},
-    {"Film rgb", "string filename,bool savefp16,integer xresolution,integer yresolution,integers pixelbounds,"
-                 "float maxcomponentvalue"},
-    {"Film gbuffer", "string filename,bool savefp16,integer xresolution,integer yresolution,integers pixelbounds,"
-                     "float maxcomponentvalue,string coordinatesystem"},
+    {"Film rgb",
+     "string filename,bool savefp16,integer xresolution,integer yresolution,integers pixelbounds,"
+     "float maxcomponentvalue"},
+    {"Film gbuffer",
+     "string filename,bool savefp16,integer xresolution,integer yresolution,integers pixelbounds,"
+     "float maxcomponentvalue,string coordinatesystem"},
     {"PixelFilter box", "float xradius,float yradius"},
     {"PixelFilter gaussian", "float xradius,float yradius,float sigma"},
     {"Sampler halton", "integer pixelsamples,integer seed"},
@@ -178,7 +180,8 @@ class Checker {
         require(word == "true" || word == "false", declaration);
       } else {
         require(type == "integer" ? is_number<int>(word) : is_number<float>(word), declaration);
-        require(type != "rgb" || (std::stof(word) >= 0 && (name != "reflectance" || std::stof(word) <= 1)), declaration);
+        require(type != "rgb" || (std::stof(word) >= 0 && (name != "reflectance" || std::stof(word) <= 1)),
+                declaration);
       }
     }
   }

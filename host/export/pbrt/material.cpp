@@ -50,7 +50,9 @@ class MaterialWriter {
 
   std::string reflectance() { return parameter("spectrum", "reflectance", material_.color()); }
   std::string eta() const { return fmt::format(R"( "float eta" {})", material_.ior()); }
-  std::string roughness() { return parameter("float", "roughness", material_.alpha()) + R"( "bool remaproughness" false)"; }
+  std::string roughness() {
+    return parameter("float", "roughness", material_.alpha()) + R"( "bool remaproughness" false)";
+  }
 
   std::string metal() {
     if (!material_.white()) material_.warn("coloured metals follow a conductor's Fresnel curve, not Schlick's");

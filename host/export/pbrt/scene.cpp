@@ -18,8 +18,9 @@ std::string camera(const Settings& settings) {
   const double top = orthographic ? view.orthographic_height / 2 : 1;
   const double right = top * settings.width / settings.height;
   // pbrt's space is left-handed. Mirroring its camera leaves the scene's coordinates unchanged.
-  std::string lines = fmt::format("Scale -1 1 1\nLookAt 0 0 0  {}  {}\nTranslate {}\nCamera ", format_vector(view.forward),
-                                  format_vector(view.up), format_vector(Double3{} - view.eye));
+  std::string lines =
+      fmt::format("Scale -1 1 1\nLookAt 0 0 0  {}  {}\nTranslate {}\nCamera ", format_vector(view.forward),
+                  format_vector(view.up), format_vector(Double3{} - view.eye));
   lines += orthographic ? R"("orthographic")" : fmt::format(R"("perspective" "float fov" {:.9g})", view.fov);
   lines += fmt::format(R"( "float screenwindow" [{:.9g} {:.9g} {:.9g} {:.9g}])", -right, right, -top, top);
   if (settings.aperture > 0) {
@@ -64,8 +65,8 @@ std::string light_source(const Light& light) {
                          pbrt_triple("point3 to", light.direction), light.outer_cone * degrees,
                          std::max(light.outer_cone - light.inner_cone, 0.0F) * degrees);
   }
-  return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n", format_vector(widen(light.position)),
-                     source, pbrt_triple("rgb I", light.intensity));
+  return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n",
+                     format_vector(widen(light.position)), source, pbrt_triple("rgb I", light.intensity));
 }
 
 std::string sky(const Value& radiance, float rotation) {
@@ -79,7 +80,8 @@ std::string sky(const Value& radiance, float rotation) {
 std::string shapes(const Geometry& geometry) {
   std::string lines;
   std::map<MaterialVariant, PbrtMaterial> materials;
-  for (const auto& [variant, material] : geometry.materials) lines += (materials[variant] = pbrt_material(material)).definitions;
+  for (const auto& [variant, material] : geometry.materials)
+    lines += (materials[variant] = pbrt_material(material)).definitions;
   const auto add_meshes = [&](const std::vector<Shape>& list) {
     for (const Shape& shape : list) {
       const PbrtMaterial& written = materials.at(shape.variant);
@@ -95,7 +97,8 @@ std::string shapes(const Geometry& geometry) {
     for (const Transform& map : group.placements) {
       lines += fmt::format(
           "AttributeBegin\n  ConcatTransform [{} 0 {} 0 {} 0 {} 1]\n  ObjectInstance \"{}\"\nAttributeEnd\n",
-          format_vector(column(map, 0)), format_vector(column(map, 1)), format_vector(column(map, 2)), format_vector(column(map, 3)), group.id);
+          format_vector(column(map, 0)), format_vector(column(map, 1)), format_vector(column(map, 2)),
+          format_vector(column(map, 3)), group.id);
     }
   }
   return lines;
@@ -107,8 +110,8 @@ std::string pbrt_scene(const ExportScene& scene, ExportFolder& folder) {
   folder.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
   std::string lines = "Option \"disabletexturefiltering\" true\n" + camera(scene.settings);
   lines += film(scene.settings, folder);
-  lines += fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", scene.samples,
-                       scene.seed);
+  lines +=
+      fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", scene.samples, scene.seed);
   lines += fmt::format("Integrator \"volpath\" \"integer maxdepth\" {}\n\nWorldBegin\n", scene.settings.max_bounces);
   if (scene.sky) lines += sky(*scene.sky, scene.sky_rotation);
   for (const Light& light : scene.lights) lines += light_source(light);

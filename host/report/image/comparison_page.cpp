@@ -140,15 +140,13 @@ void write_comparison_page(const NamedImage& test, std::span<const NamedImage> r
   const float exposure = choose_exposure(references[0].image);
 
   using fmt::arg;
-  const std::string body = fmt::format(layout, arg("script", script), arg("test", escape_markup(test.name)),
-                           arg("reference", escape_markup(names)), arg("verdict", name_of(comparison.verdict)),
-                           arg("message", escape_markup(comparison.message)), arg("warnings", warnings), arg("rows", rows),
-                           arg("width", pair.width), arg("height", pair.height), arg("exposure", exposure),
-                           arg("darkest", std::lrint(exposure) - 12), arg("brightest", std::lrint(exposure) + 12),
-                           arg("region", outline_region(comparison, pair)),
-                           arg("heat", to_base64(encode_heat_map(pair))),
-                           arg("test_values", encode_values(pair.test)),
-                           arg("reference_values", encode_values(pair.reference)));
+  const std::string body = fmt::format(
+      layout, arg("script", script), arg("test", escape_markup(test.name)), arg("reference", escape_markup(names)),
+      arg("verdict", name_of(comparison.verdict)), arg("message", escape_markup(comparison.message)),
+      arg("warnings", warnings), arg("rows", rows), arg("width", pair.width), arg("height", pair.height),
+      arg("exposure", exposure), arg("darkest", std::lrint(exposure) - 12), arg("brightest", std::lrint(exposure) + 12),
+      arg("region", outline_region(comparison, pair)), arg("heat", to_base64(encode_heat_map(pair))),
+      arg("test_values", encode_values(pair.test)), arg("reference_values", encode_values(pair.reference)));
   replace_file(file, report::html_page(fmt::format("{}: {}", name_of(comparison.verdict), test.name), style, body));
 }
 

@@ -165,7 +165,8 @@ std::vector<std::string> findings_of(const Sweep& sweep) {
   }
   if (sweep.ending == Sweep::Ending::running) lines.emplace_back("The sweep had not ended when this was written");
   if (sweep.ending == Sweep::Ending::cancelled) lines.emplace_back("The sweep was interrupted");
-  if (sweep.ending == Sweep::Ending::time_limit) lines.emplace_back("The time limit ended the sweep before all trials had run");
+  if (sweep.ending == Sweep::Ending::time_limit)
+    lines.emplace_back("The time limit ended the sweep before all trials had run");
   return lines;
 }
 
