@@ -28,6 +28,13 @@ RENDERS = {
 # Stored as mid-sample.exr, which a time limit stopped when only some pixels had their last sample.
 MID_SAMPLE = "emitter.gltf --size 13x7 --spp 256"
 
+# The release read each of these files in scenes/ as the options beside it. Only the first is strict TOML.
+CONFIGS = {
+    "strict.toml": "--size 5x4 --spp 3 --seed 7 --camera front --aov albedo,depth --env 1,0.5,0 --transparent",
+    "loose.toml": "--size 5x4 --spp 2 --seed 18446744073709551615 --eye 0,1,4.5 --target 0,.5,0 --env sky.pfm "
+    "--single-scatter --filter gaussian --max-bounces 10 --env-scale 2",
+}
+
 SWEEP = "sweep emitter.gltf --size 8x6 --spp 1 --device cpu --threads 1 --bvh bvh2,bvh4"
 
 # Their --json output together has every key that needs neither a GPU nor MPI. They run in order, in one folder.

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from cases import MID_SAMPLE, RENDERS, STORED, SWEEP, Workspace, key_paths
+from cases import CONFIGS, MID_SAMPLE, RENDERS, STORED, SWEEP, Workspace, key_paths
 
 RECORDED = json.loads((STORED / "recorded.json").read_text())
 HASHES = RECORDED["pixel_hashes"]
@@ -79,6 +79,15 @@ class CommandLine(ReleaseTest):
             self.assertEqual(self.workspace.run(line).returncode, 0, line)
         for shell in ["bash", "zsh", "fish"]:
             self.assertIn("warpath", self.workspace.run(f"completion {shell}").stdout)
+
+    def test_config_files_mean_the_same(self) -> None:
+        for file, options in CONFIGS.items():
+            with self.subTest(file):
+                self.report(f"render materials.gltf --config {file}")
+                self.report(f"render materials.gltf {options} -o expected.exr")
+                actual, expected = (self.report(f"info {name}.exr") for name in ("second", "expected"))
+                for key in ("settings", "seed", "spp", "pixel_hash"):
+                    self.assertEqual(actual[key], expected[key])
 
     def test_reports_keep_their_keys(self) -> None:
         for line, keys in RECORDED["keys"].items():
