@@ -96,7 +96,7 @@ const AlbedoTable& sheen_table() {
       const Vec2 circle = ExactMath::on_circle(0.5F * u.y);
       const float sine = sqrtf(1 - square(u.x));
       const Vec3 in{sine * circle.x, sine * circle.y, u.x};
-      return Vec2{2 * pi * in.z * sheen_lobe<ExactMath>(out, in, max(roughness, least_sheen_roughness)), 0};
+      return Vec2{2 * pi * in.z * sheen_lobe<ExactMath>(out, in, max(roughness, min_sheen_roughness)), 0};
     });
   });
   return table;
