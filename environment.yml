@@ -14,6 +14,7 @@ dependencies:
   - cuda-cudart-dev=13.0.96
   - cuda-cuobjdump=13.0.85
   - cuda-nvdisasm=13.0.85
+  - cuda-nvrtc-dev=13.0.88
   - cuda-nvtx-dev=13.0.85
   # Libraries of the program
   - assimp=6.0.5

@@ -1,192 +1,149 @@
 #include "host/backend/cuda_kernels.h"
 
-#include <algorithm>
-#include <set>
-#include <utility>
-
-#include <cuda_runtime.h>
-#include <fmt/ranges.h>
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
 
 #include <warpath/error.h>
 #include <warpath/names.h>
 
 #include "host/backend/cuda_calls.h"
+#include "host/backend/kernels/launch_shape.h"
+#include "host/backend/kernels/precompiled.h"
 #include "host/backend/tuning/options.h"
-#include "megakernel/launch/variants.h"
 
 namespace warpath {
 namespace {
 
-constexpr int warp_size = 32;
+constexpr std::string_view loading = "loading a specialised kernel";
 
-// A grid's block holds its place until its last warp has ended, so it is small.
-constexpr int grid_block = 64;
-constexpr int stage_block = 256;
-
-StackPlace stack_of(const Variant& variant) {
-  return variant.extra == Extra::shared_stack ? StackPlace::shared : StackPlace::local;
-}
-
-// All that can render the scene, in the order of their list.
-std::vector<const Variant*> serving(bool exact, const KernelRequest& request) {
-  const int width = width_of(request.layout);
-  std::vector<const Variant*> found;
-  for (const Variant& variant : variants()) {
-    const bool serves = variant.scheduler == request.scheduler && (request.features & ~variant.features) == 0 &&
-                        variant.exact == (exact && !request.counting) && variant.node_width == width &&
-                        (variant.extra == Extra::counting) == request.counting &&
-                        request.tuning.stack.value_or(stack_of(variant)) == stack_of(variant);
-    if (serves) found.push_back(&variant);
+// The names are those of megakernel/launch/specialized.cuh.
+CompiledKernels find_entries(cudaLibrary_t library, Scheduler scheduler) {
+  const auto entry = [&](const char* name) -> const void* {
+    cudaKernel_t kernel = nullptr;
+    check(cudaLibraryGetKernel(&kernel, library, name), loading);
+    return kernel;
+  };
+  CompiledKernels kernels{{entry("warpath_main")}};
+  void* facts = nullptr;
+  check(cudaLibraryGetGlobal(&facts, nullptr, library, "warpath_facts"), loading);
+  check(cudaMemcpyAsync(&kernels.facts, facts, sizeof kernels.facts, cudaMemcpyDeviceToHost, cudaStreamPerThread),
+        loading);
+  check(cudaStreamSynchronize(cudaStreamPerThread), loading);
+  if (scheduler == Scheduler::wavefront) {
+    kernels.entries.advance = entry("warpath_advance");
+    kernels.entries.begin = entry("warpath_begin");
+    kernels.entries.sort = kernels.facts.sorts ? entry("warpath_sort") : nullptr;
+    kernels.entries.shade = entry("warpath_shade");
   }
-  return found;
-}
-
-const Variant& find_variant(bool exact, const KernelRequest& request) {
-  const Tuning& tuning = request.tuning;
-  const std::vector<const Variant*> found = serving(exact, request);
-  if (found.empty()) {
-    throw Error(fmt::format(
-        "`Tuning::scheduler` {} `Tuning::layout` {}{}{}: no kernel was compiled for that and this scene; leave one out",
-        name_of(tuning.scheduler), name_of(request.layout),
-        tuning.stack == StackPlace::shared ? " `Tuning::stack` shared" : "", exact ? " `DeviceChoice::exact`" : ""));
-  }
-  for (const Variant* variant : found) {
-    if (tuning.registers.value_or(variant->registers) == variant->registers) return *variant;
-  }
-  throw Error(fmt::format(
-      "`Tuning::registers` {}: no kernel for this scene and tuning was compiled with that cap; choose from {}",
-      *tuning.registers, fmt::join(cuda_register_caps(exact, request), ", ")));
-}
-
-int resident_blocks(const void* kernel, int block, int shared_bytes) {
-  int resident = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, block, shared_bytes), "sizing the launch");
-  return resident;
-}
-
-KernelCall filling(const Gpu& gpu, const void* kernel, int block, int blocks_per_sm, int shared_bytes = 0) {
-  return {kernel, gpu.sms * blocks_per_sm, block, shared_bytes, gpu.sms * blocks_per_sm * block / warp_size};
-}
-
-KernelCall stage_call(const Gpu& gpu, const void* kernel) {
-  return kernel == nullptr ? KernelCall{} : filling(gpu, kernel, stage_block, resident_blocks(kernel, stage_block, 0));
-}
-
-std::string limiter_of(const Gpu& gpu, const void* kernel, int block, int blocks_per_sm, int resident) {
-  if (blocks_per_sm < resident) return "blocks-per-sm";
-  if (resident == gpu.threads_per_sm / block) return "threads";
-  if (resident == gpu.blocks_per_sm) return "blocks";
-  return resident < resident_blocks(kernel, block, 0) ? "shared memory" : "registers";
-}
-
-// A kernel must ask for more than 48 KiB. Returns the most that a block can have.
-int allow_shared_memory(const Gpu& gpu, const void* kernel) {
-  constexpr int usual = 48 * 1024;
-  const int most = attribute_of(gpu.index, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  if (most <= usual) return usual;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most), "sizing the launch");
-  return most;
-}
-
-// Enough that each warp has its lanes' paths, and as many again and more wait in the sets.
-std::uint32_t exchanged_paths_per_lane(int block, int most_shared_bytes) {
-  std::uint32_t paths = std::min<std::uint32_t>((7 * block / warp_size + 2) / 3, max_paths_per_lane);
-  while (std::cmp_greater(pool_bytes(paths, warp_size), most_shared_bytes)) --paths;
-  return paths;
-}
-
-int calculator_block(const CompiledKernels& kernels) {
-  int blocks = 0;
-  int block = 0;
-  const auto shared_bytes = [&](int threads) { return threads * kernels.shared_bytes; };
-  check(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&blocks, &block, kernels.entries.main, shared_bytes),
-        "sizing the launch");
-  return block;
+  return kernels;
 }
 
 }  // namespace
 
-std::vector<int> cuda_register_caps(bool exact, const KernelRequest& request) {
-  std::set<int> caps;
-  const std::vector<const Variant*> found = serving(exact, request);
-  for (const Variant* variant : found) {
-    // A kernel with further features would only be slower, though it may be asked for by its cap.
-    if (variant->features == found[0]->features) caps.insert(variant->registers);
-  }
-  return {caps.begin(), caps.end()};
-}
-
-ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest& request) {
-  const Tuning& tuning = request.tuning;
-  require_options_of_device(tuning, true);
-  if (request.scheduler == Scheduler::grid && tuning.blocks_per_sm) {
+KernelSpec CudaKernels::checked_spec(const KernelRequest& request) const {
+  require_options_of_device(request.tuning, true);
+  if (request.scheduler == Scheduler::grid && request.tuning.blocks_per_sm) {
     throw Error("`Tuning::blocks_per_sm`: under `Tuning::scheduler` grid the GPU places the blocks; leave one out");
   }
-  if (request.scheduler == Scheduler::exchange && gpu.compute_capability < 70) {
+  if (request.scheduler == Scheduler::exchange && gpu_.compute_capability < 70) {
     throw Error("`Tuning::scheduler` exchange needs a GPU from sm_70 up; leave it out");
   }
-  if (request.scheduler == Scheduler::cooperative && attribute_of(gpu.index, cudaDevAttrCooperativeLaunch) == 0) {
+  if (request.scheduler == Scheduler::cooperative && attribute_of(gpu_.index, cudaDevAttrCooperativeLaunch) == 0) {
     throw Error("`Tuning::scheduler` cooperative: this GPU or its driver has no cooperative launch; use wavefront");
   }
-  const Variant& variant = find_variant(exact, request);
-  const Entries& entries = variant.kernels.entries;
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, entries.main), "loading the kernel");
-  const int most_shared_bytes = allow_shared_memory(gpu, entries.main);
-  const int suggested = calculator_block(variant.kernels);
-  const int block = tuning.block.value_or(request.scheduler == Scheduler::grid ? grid_block : suggested);
-  if (block > attributes.maxThreadsPerBlock) {
-    throw Error(fmt::format("`Tuning::block` {}: at {} registers a block has at most {} threads", block,
-                            attributes.numRegs, attributes.maxThreadsPerBlock));
-  }
-  if (tuning.shading_warps.value_or(0) >= block / warp_size) {
-    throw Error(
-        fmt::format("`Tuning::shading_warps` {}: a block of {} threads has {} warps, and one of them must trace",
-                    *tuning.shading_warps, block, block / warp_size));
-  }
-  const std::uint32_t paths_per_lane = exchanged_paths_per_lane(block, most_shared_bytes);
-  const int shared_bytes = request.scheduler == Scheduler::exchange
-                               ? static_cast<int>(pool_bytes(paths_per_lane, warp_size))
-                               : block * variant.kernels.shared_bytes;
-  if (shared_bytes > most_shared_bytes) {
-    if (tuning.stack) {
-      throw Error(fmt::format(
-          "`Tuning::block` {}: with `Tuning::stack` shared, this GPU has too little shared memory for that; lower it",
-          block));
-    }
-    Tuning local = tuning;
-    local.stack = StackPlace::local;
-    return choose_cuda_kernel(gpu, exact, {request.scheduler, request.features, request.layout, local});
-  }
-  const int resident = resident_blocks(entries.main, block, shared_bytes);
-  const int blocks_per_sm = tuning.blocks_per_sm.value_or(resident);
-  if (blocks_per_sm > resident) {
-    throw Error(
-        fmt::format("`Tuning::blocks_per_sm` {}: only {} blocks of {} threads at {} registers fit an SM of this GPU",
-                    blocks_per_sm, resident, block, attributes.numRegs));
-  }
+  return spec_for(request, gpu_.compute_capability, exact_);
+}
 
-  ChosenKernel chosen{
-      .scheduler = request.scheduler,
-      .features = variant.features,
-      .main = filling(gpu, entries.main, block, blocks_per_sm, shared_bytes),
-      .advance = {.address = entries.advance, .block = warp_size},
-      .begin = stage_call(gpu, entries.begin),
-      .sort = stage_call(gpu, entries.sort),
-      .shade = stage_call(gpu, entries.shade),
-      .report = {.sms = gpu.sms,
-                 .block = block,
-                 .blocks_per_sm = blocks_per_sm,
-                 .registers = attributes.numRegs,
-                 .stack = stack_of(variant),
-                 .spill_bytes = max(static_cast<int>(attributes.localSizeBytes) - variant.kernels.stack_bytes, 0),
-                 .shared_bytes = shared_bytes,
-                 .occupancy = 1.0 * block * blocks_per_sm / gpu.threads_per_sm,
-                 .limiter = limiter_of(gpu, entries.main, block, blocks_per_sm, resident),
-                 .calculator_block = suggested},
-      .paths_per_lane = paths_per_lane};
-  chosen.main.cooperative = request.scheduler == Scheduler::cooperative;
+// A cooperative kernel needs the toolkit's headers, which NVRTC does not come with.
+bool CudaKernels::needs_compiler(const KernelSpec& wanted, const Tuning& tuning) const {
+  if (tuning.specialize == Specialize::off || wanted.scheduler == Scheduler::cooperative) return false;
+  const Variant* nearest = nearest_variant(wanted, tuning);
+  return nearest == nullptr || spec_of(*nearest, gpu_.compute_capability) != wanted;
+}
+
+ChosenKernel CudaKernels::choose(const KernelRequest& request) {
+  const Tuning& tuning = request.tuning;
+  const KernelSpec wanted = checked_spec(request);
+  if (!needs_compiler(wanted, tuning)) return choose_precompiled(wanted, tuning, "");
+
+  KernelCompiler::Job& job = compiler_->find(wanted);
+  const bool waits = request.wait || tuning.specialize == Specialize::on || nearest_variant(wanted, tuning) == nullptr;
+  if (waits) compiler_->finish(job);
+  if (!job.done()) {
+    ChosenKernel chosen = choose_precompiled(wanted, tuning, "");
+    if (!chosen.report.note.empty())
+      add_note(chosen.report, "`Tuning::specialize` on compiles the wanted kernel first");
+    chosen.poll = [compiler = compiler_.get(), &job](double seconds_left) {
+      compiler->start_if_worthwhile(job, seconds_left);
+      return job.done() && job.failure().empty();
+    };
+    return chosen;
+  }
+  const Module& module = load(wanted, job);
+  if (!module.failure.empty()) return choose_precompiled(wanted, tuning, waits ? module.failure : "");
+  try {
+    ChosenKernel chosen = shape_launch(gpu_, wanted, module.kernels, tuning, false);
+    chosen.report.specialized = true;
+    return chosen;
+  } catch (const Error& error) {
+    // A render that began with a precompiled kernel must be able to go on.
+    if (waits || error.kind() != Error::Kind::input) throw;
+    return choose_precompiled(wanted, tuning, "");
+  }
+}
+
+// `reason` is why there is no specialised kernel, if the user should be told.
+ChosenKernel CudaKernels::choose_precompiled(const KernelSpec& wanted, const Tuning& tuning,
+                                             const std::string& reason) const {
+  const Variant* variant = nearest_variant(wanted, tuning);
+  if (variant == nullptr) {
+    const std::string what =
+        wanted.counting ? "a counting build"
+                        : fmt::format("`Tuning::scheduler` {} `Tuning::layout` bvh{}{}", name_of(wanted.scheduler),
+                                      wanted.node_width, wanted.exact ? " `DeviceChoice::exact`" : "");
+    throw Error(fmt::format("{}: no such kernel is precompiled for this scene, and {}", what,
+                            reason.empty() ? "it cannot be specialised; leave an option out" : reason));
+  }
+  const KernelSpec spec = spec_of(*variant, gpu_.compute_capability);
+  const bool substitute = spec.registers > wanted.registers || spec.shade_registers > wanted.shade_registers;
+  ChosenKernel chosen = shape_launch(gpu_, spec, variant->kernels, tuning, substitute);
+  if (const std::string unmet = unmet_options(spec, tuning); !unmet.empty()) {
+    add_note(chosen.report, fmt::format("no precompiled kernel has {}, so the nearest is used", unmet));
+  }
+  if (!reason.empty()) add_note(chosen.report, "the kernel is not specialised: " + reason);
   return chosen;
+}
+
+const CudaKernels::Module& CudaKernels::load(const KernelSpec& spec, const KernelCompiler::Job& job) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = modules_.try_emplace(spec, Module{.failure = job.failure()});
+  Module& module = entry->second;
+  if (!is_new || !module.failure.empty()) return module;
+  try {
+    cudaLibrary_t library = nullptr;
+    check(cudaLibraryLoadData(&library, job.code().data(), nullptr, nullptr, 0, nullptr, nullptr, 0), loading);
+    module.library = std::shared_ptr<CUlib_st>(library, cudaLibraryUnload);
+    module.kernels = find_entries(library, spec.scheduler);
+  } catch (const Error& error) {
+    module.failure = error.what();
+    compiler_->reject(job);
+  }
+  return module;
+}
+
+void CudaKernels::precompile(const KernelRequest& request) {
+  const KernelSpec wanted = checked_spec(request);
+  if (!needs_compiler(wanted, request.tuning)) return;
+  KernelCompiler::Job& job = compiler_->find(wanted);
+  request.wait ? compiler_->finish(job) : compiler_->start(job);
+}
+
+std::vector<int> CudaKernels::register_caps(const KernelRequest& request) {
+  const KernelSpec wanted = spec_for(request, gpu_.compute_capability, exact_);
+  const bool may_compile = request.tuning.specialize != Specialize::off && wanted.scheduler != Scheduler::cooperative;
+  if (request.wait && may_compile && compiler_->can_compile()) return {56, 64, 72, 80, 96};
+  const Variant* variant = nearest_variant(wanted, request.tuning);
+  return variant != nullptr ? std::vector{variant->registers} : std::vector<int>{};
 }
 
 }  // namespace warpath

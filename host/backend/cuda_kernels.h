@@ -1,13 +1,47 @@
-// Choosing among the compiled kernels, and sizing a launch from the SM count and CUDA's occupancy calculator.
+// One GPU's kernels: the precompiled ones, and those that are specialised to a scene at run time. It outlives scenes.
 #pragma once
 
-#include "host/backend/device.h"
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "host/backend/kernels/kernel_compiler.h"
+#include "megakernel/launch/variants.h"
 
 namespace warpath {
 
-// `gpu` is the current one.
-ChosenKernel choose_cuda_kernel(const Gpu& gpu, bool exact, const KernelRequest& request);
+// The GPU must be current for choose(). Any thread may call these.
+class CudaKernels {
+ public:
+  CudaKernels(Gpu gpu, bool exact) : gpu_(std::move(gpu)), exact_(exact) {}
 
-std::vector<int> cuda_register_caps(bool exact, const KernelRequest& request);
+  // A specialised kernel if it is ready, else the nearest precompiled one. It waits for the compiler only under
+  // KernelRequest::wait or Specialize::on, or if no precompiled kernel can run the request at all.
+  ChosenKernel choose(const KernelRequest& request);
+
+  // Compiles the specialised kernel: in the background, unless the request waits.
+  void precompile(const KernelRequest& request);
+
+  // The caps that are worth trying for the request.
+  std::vector<int> register_caps(const KernelRequest& request);
+
+ private:
+  struct Module {
+    std::shared_ptr<void> library;  // a cudaLibrary_t
+    CompiledKernels kernels;
+    std::string failure;  // if it could not be compiled or loaded
+  };
+
+  KernelSpec checked_spec(const KernelRequest& request) const;
+  bool needs_compiler(const KernelSpec& wanted, const Tuning& tuning) const;
+  ChosenKernel choose_precompiled(const KernelSpec& wanted, const Tuning& tuning, const std::string& reason) const;
+  const Module& load(const KernelSpec& spec, const KernelCompiler::Job& job);
+
+  Gpu gpu_;
+  bool exact_;
+  std::shared_ptr<KernelCompiler> compiler_ = KernelCompiler::shared();
+  std::mutex mutex_;
+  std::map<KernelSpec, Module> modules_;
+};
 
 }  // namespace warpath

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include <warpath/device.h>
 
@@ -27,6 +28,11 @@ struct ChosenKernel {
   KernelCall main, advance, begin, sort, shade;
   LaunchReport report;               // what the device decides of it
   std::uint32_t paths_per_lane = 1;  // as in WarpTuning
+  std::function<bool(double)> poll;  // set while a specialised kernel may still come
+
+  // Whether choosing again would now give a faster kernel. It is cheap, and meant for the time between launches. If the
+  // job has enough `seconds_left` to gain from it, it starts compiling that kernel in the background.
+  bool better_is_ready(double seconds_left) const { return poll && poll(seconds_left); }
 
   // What a launch needs in Launch::wave, with so many paths in a wavefront.
   std::uint64_t scratch_bytes(std::uint64_t wave_paths) const {
@@ -46,7 +52,9 @@ struct KernelRequest {
   Features features;
   TreeLayout layout;
   const Tuning& tuning;
-  bool counting = false;  // only a GPU has such kernels
+  bool counting = false;                 // only a GPU has such kernels
+  bool wait = false;                     // for a specialised kernel, if it must first be compiled
+  std::optional<int> default_registers;  // a specialised kernel's cap, unless `tuning` gives one
 };
 
 }  // namespace warpath

@@ -60,6 +60,9 @@ Words replay_words(const Arguments& arguments, const Settings& settings, std::op
   for (const CLI::Option* option : arguments.picture_options) repeat(*option, words);
   words.insert(words.end(), {"--device", gpu ? fmt::format("cuda:{}", *gpu) : "cpu"});
   if (arguments.device.exact) words.emplace_back("--exact");
+  if (const Specialize mode = arguments.plan.specialize; mode != Specialize::automatic) {
+    words.insert(words.end(), {"--specialize", name_of(mode)});
+  }
   words.insert(words.end(), {"--size", fmt::format("{}x{}", settings.width, settings.height)});
   return words;
 }
@@ -146,6 +149,10 @@ void run(Arguments& arguments, Console& console) {
   if (const auto threads = plan.axes.find(Axis::threads); threads != plan.axes.end() && threads->second.size() == 1) {
     arguments.device.threads = plan.axes.extract(threads).mapped().front();
   }
+  // Likewise, one value of --specialize holds for the whole sweep, which may then still be a guided search.
+  if (const auto modes = plan.axes.find(Axis::specialize); modes != plan.axes.end() && modes->second.size() == 1) {
+    plan.specialize = static_cast<Specialize>(plan.axes.extract(modes).mapped().front());
+  }
   validate(plan);
   const std::optional<fs::path> profile = check_outputs(arguments);
 
@@ -159,6 +166,7 @@ void run(Arguments& arguments, Console& console) {
 
   const Sweep sweep =
       sweep_with_progress(*open_testbed(renderer, staged.settings, gpu), plan, arguments.outputs, console.quiet);
+  for (const std::string& note : sweep.notes) print_note(note);
   print_sweep(sweep, console.json);
   write_outputs(sweep, arguments.outputs);
   if (const std::string fault = fault_of(sweep); !fault.empty()) throw Error(fault, Error::Kind::system);
@@ -166,7 +174,8 @@ void run(Arguments& arguments, Console& console) {
     console.exit_status = signal_status_base + caught_signal();
     if (profile) print_note("interrupted, so no profile was saved");
   } else if (profile) {
-    const ProfileKey key{sweep.machine.device, build_name(), sweep.points[0].launch.kernel, arguments.device.exact};
+    const std::string kernel = renderer.resolve(staged.settings, {.specialize = Specialize::off}).kernel;
+    const ProfileKey key{sweep.machine.device, build_name(), kernel, arguments.device.exact};
     save_profile(*profile, {key, fastest(sweep)->choices});
     print_note("saved the best point to " + profile->string());
   }
@@ -208,7 +217,7 @@ void add_sweep(CLI::App& program, Console& console) {
       ->expected(0, 1);
   command
       .add_option("--time-limit", arguments->plan.time_limit,
-                  "Time limit in seconds (default for a guided search: 30, or 10 on the CPU)")
+                  "Time limit in seconds (default for a guided search: 35, or 10 on the CPU)")
       ->type_name("S");
   // A sweep always works this way, but takes them so that a line of `render` can be pasted.
   command.add_flag("--benchmark")->group("");

@@ -29,6 +29,29 @@ Values every_value(Axis axis) {
   return values;
 }
 
+std::vector<Choices> along(const Choices& base, Axis axis, const Values& values) {
+  std::vector<Choices> candidates;
+  for (const int value : values) candidates.push_back(with(base, {{axis, value}}));
+  return candidates;
+}
+
+// The kernels that differ from that of `base` in one respect.
+std::vector<Choices> other_kernels(TrialRunner& runner, const Choices& base, Scheduler scheduler) {
+  const Values caps = runner.register_caps(base);
+  std::vector<Choices> kernels = along(base, Axis::registers, caps);
+  const auto add = [&](Axis axis, const Values& values) {
+    std::ranges::move(along(base, axis, values), std::back_inserter(kernels));
+  };
+  if (scheduler == Scheduler::grid || scheduler == Scheduler::cooperative) return kernels;
+  if (caps.size() > 1) add(Axis::stack, every_value(Axis::stack));
+  if (scheduler != Scheduler::wavefront) add(Axis::bvh, every_value(Axis::bvh));
+  return kernels;
+}
+
+std::vector<Choices> other_shading_kernels(TrialRunner& runner, const Choices& base) {
+  return along(base, Axis::shade_registers, runner.register_caps(base).size() > 1 ? Values{64, 80, 96, 128} : Values{});
+}
+
 // Keeps the fastest point so far of one design. Each step times some neighbours, and moves to one that is faster.
 class CoordinateDescent {
  public:
@@ -44,33 +67,37 @@ class CoordinateDescent {
     return runner_[current_].settings.contains(axis) ? runner_[current_].settings.at(axis) : 0;
   }
 
-  // Those that cannot launch are reported.
+  // Candidates that cannot launch are left out.
   void try_all(const std::vector<Choices>& candidates) {
-    if (!can_step()) return;
+    if (candidates.empty() || !can_step()) return;
+    for (const Choices& candidate : candidates) runner_.precompile(candidate);
     Points points{current_};
-    for (const Choices& candidate : candidates) points.push_back(runner_.add_point(candidate));
-    step(points);
+    for (const Choices& candidate : candidates) {
+      if (!runner_.out_of_time() && runner_.can_launch(candidate)) points.push_back(runner_.add_point(candidate));
+    }
+    if (points.size() > 1) step(points);
   }
 
-  // These are only guesses, so those that cannot launch are passed over.
-  void try_if_launchable(std::vector<Choices> candidates) {
-    std::erase_if(candidates, [&](const Choices& candidate) { return !runner_.can_launch(candidate); });
-    if (!candidates.empty()) try_all(candidates);
+  void vary(Axis axis, const Values& values) {
+    if (runner_[current_].settings.contains(axis)) try_all(along(choices(), axis, values));
   }
 
-  void vary(Axis axis, const Values& values) { try_if_launchable(along(axis, values)); }
   void try_neighbours(Axis axis, int distance) { vary(axis, {value(axis) - distance, value(axis) + distance}); }
+
+  // Halves and doubles the value until neither is faster, so that the best lies between two that were measured.
+  void bracket(Axis axis) {
+    for (int last = 0; last != value(axis);) {
+      last = value(axis);
+      vary(axis, {last / 2, last * 2});
+    }
+  }
 
   void vary_block() { vary(Axis::block, {64, 128, 256, 512, runner_[current_].launch.calculator_block}); }
 
-  // Few combinations of these are compiled, so a step along one would close the others: they are timed together.
-  void vary_kernel(std::initializer_list<Axis> axes) {
-    std::vector<Choices> candidates = along(Axis::registers, runner_.register_caps(choices()));
-    for (const Axis axis : axes) std::ranges::move(along(axis, every_value(axis)), std::back_inserter(candidates));
-    try_all(candidates);
-  }
+  // Each of these is another kernel, so they are compiled side by side and timed together.
+  void vary_kernel() { try_all(other_kernels(runner_, choices(), runner_[current_].launch.scheduler)); }
 
-  // Two axes at once. These points are the heat map.
+  // Two axes at once. The first such grid of a sweep is its heat map.
   void vary_both(Axis across, const Values& columns, Axis down, const Values& rows) {
     if (!can_step()) return;
     HeatMap map{across, down};
@@ -81,7 +108,7 @@ class CoordinateDescent {
         map.cells.push_back({column, row, points.back()});
       }
     }
-    runner_.sweep().heat_map = map;
+    if (runner_.sweep().heat_map.cells.empty()) runner_.sweep().heat_map = map;
     step(points);
   }
 
@@ -94,12 +121,6 @@ class CoordinateDescent {
 
  private:
   bool can_step() { return runner_[current_].measured() && !runner_.out_of_time(); }
-
-  std::vector<Choices> along(Axis axis, const Values& values) const {
-    std::vector<Choices> candidates;
-    for (const int value : values) candidates.push_back(with(choices(), {{axis, value}}));
-    return candidates;
-  }
 
   void step(const Points& points) {
     runner_.compare(points, runner_.sweep().machine.is_gpu ? gpu_rule : cpu_rule);
@@ -115,15 +136,18 @@ class CoordinateDescent {
   std::size_t current_;
 };
 
-Choices tune_while_while(TrialRunner& runner) {
-  CoordinateDescent descent(runner, {});
+// For the persistent and the exchange scheduler.
+Choices tune_while_while(TrialRunner& runner, Scheduler scheduler) {
+  CoordinateDescent descent(runner, {pick(Axis::scheduler, scheduler)});
+  descent.vary(Axis::shading_warps, {0, 4, 6, 8, 10, 12});
   // Both thresholds decide how many lanes stand idle, so the best of one depends strongly on the other.
   descent.vary_both(Axis::refill, descent.threshold_values(Axis::refill, 5), Axis::shade,
                     descent.threshold_values(Axis::shade, 6));
   for (const Axis axis : {Axis::leaf, Axis::triangle}) descent.vary(axis, {1, 4, 8, 12, 16});
-  descent.vary_kernel({Axis::bvh, Axis::stack});
+  descent.vary_kernel();
   descent.vary_block();
   descent.vary(Axis::batch, {32, 64, 128, 512});
+  descent.try_neighbours(Axis::shading_warps, 1);
   for (const int step : {2, 1}) {
     for (const Axis axis : {Axis::refill, Axis::shade, Axis::leaf, Axis::triangle}) descent.try_neighbours(axis, step);
   }
@@ -135,6 +159,7 @@ Choices with_if_if(const Choices& choices) {
 }
 
 Choices tune_if_if(TrialRunner& runner, const Choices& while_while) {
+  if (runner.out_of_time()) return with_if_if(while_while);
   CoordinateDescent descent(runner, with_if_if(while_while));
   descent.vary(Axis::leaf, {2, 6, 10, 14, 18});
   for (const int step : {4, 2}) {
@@ -144,30 +169,26 @@ Choices tune_if_if(TrialRunner& runner, const Choices& while_while) {
   return descent.choices();
 }
 
-void tune_exchange(TrialRunner& runner) {
-  CoordinateDescent descent(runner, {pick(Axis::scheduler, Scheduler::exchange)});
-  descent.vary(Axis::shading_warps, {0, 4, 8, 10, 12});
-  descent.try_neighbours(Axis::shading_warps, 1);
-  for (const Axis axis : {Axis::refill, Axis::shade, Axis::leaf, Axis::triangle}) descent.try_neighbours(axis, 4);
-}
-
 Choices tune_other_scheduler(TrialRunner& runner, Scheduler scheduler) {
   CoordinateDescent descent(runner, {pick(Axis::scheduler, scheduler)});
-  descent.vary(Axis::paths, {1 << 19, 1 << 20, 1 << 21, 1 << 22, 1 << 23});
+  descent.bracket(Axis::paths);
   descent.vary(Axis::refill, {1, 8, 16, 20, 24, 28});
-  descent.vary_kernel({});
+  descent.vary_kernel();
+  if (scheduler == Scheduler::wavefront) descent.try_all(other_shading_kernels(runner, descent.choices()));
+  descent.vary(Axis::shade_block, {64, 128, 256, 512});
   descent.vary_block();
   for (const Axis axis : {Axis::leaf, Axis::triangle}) descent.vary(axis, {4, 8, 12});
-  descent.try_if_launchable({with_if_if(descent.choices()), with(with_if_if(descent.choices()), {{Axis::leaf, 12}})});
+  descent.try_all({with_if_if(descent.choices()), with(with_if_if(descent.choices()), {{Axis::leaf, 12}})});
   descent.vary(Axis::shade, {1, 8, 16, 24});
   descent.vary(Axis::batch, {32, 128});
+  descent.bracket(Axis::paths);
   return descent.choices();
 }
 
 // From `fewest` warps an SM up to all that fit.
 void measure_occupancy_curve(TrialRunner& runner, const Choices& tuned, int fewest) {
   const Choices full = without(tuned, {Axis::block, Axis::blocks_per_sm});
-  if (!runner.can_launch(full) || runner.out_of_time()) return;
+  if (runner.out_of_time() || !runner.can_launch(full)) return;
   Points points{runner.add_point(full)};
   const int max_warps = runner[points[0]].launch.block * runner[points[0]].launch.blocks_per_sm / warp_lanes;
   for (const int warps : {1, 2, 4, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56}) {
@@ -191,26 +212,44 @@ Choices half_filled(const SweepPoint& point) {
 Choices tune_half_filled(TrialRunner& runner, const Choices& tuned) {
   const Choices scaled = half_filled(runner[runner.add_point(tuned)]);
   CoordinateDescent descent(runner, with(tuned, {{Axis::lanes, warp_lanes / 2}}));
-  descent.try_if_launchable({scaled, with(scaled, {{Axis::refill, runner[runner.add_point(tuned)].launch.refill}})});
+  descent.try_all({scaled, with(scaled, {{Axis::refill, runner[runner.add_point(tuned)].launch.refill}})});
   return descent.choices();
 }
 
 }  // namespace
 
+void precompile_for_search(TrialRunner& runner) {
+  runner.precompile({});
+  for (const Scheduler scheduler :
+       {Scheduler::exchange, Scheduler::persistent, Scheduler::wavefront, Scheduler::grid}) {
+    const Choices base{pick(Axis::scheduler, scheduler)};
+    runner.precompile(base);
+    for (const Choices& kernel : other_kernels(runner, base, scheduler)) runner.precompile(kernel);
+    for (const Choices& kernel : other_shading_kernels(runner, base)) runner.precompile(kernel);
+    if (scheduler != Scheduler::exchange) runner.precompile(with_if_if(base));
+  }
+}
+
 void search_gpu(TrialRunner& runner, double seconds) {
-  runner.set_deadline(0.34 * seconds);
-  const Choices tuned = tune_while_while(runner);
-  runner.set_deadline(0.43 * seconds);
-  measure_occupancy_curve(runner, tuned, 1);
-  runner.set_deadline(0.52 * seconds);
-  std::vector<Choices> curves{tune_if_if(runner, tuned)};
-  runner.set_deadline(0.61 * seconds);
-  tune_exchange(runner);
-  for (double share = 0.61; const Scheduler other : {Scheduler::wavefront, Scheduler::cooperative, Scheduler::grid}) {
-    runner.set_deadline((share += 0.09) * seconds);
-    curves.push_back(tune_other_scheduler(runner, other));
+  const Scheduler first = runner[0].launch.scheduler;
+  const Scheduler second = first == Scheduler::exchange ? Scheduler::persistent : Scheduler::exchange;
+  runner.set_deadline(0.3 * seconds);
+  std::vector<Choices> curves{tune_while_while(runner, first)};
+  runner.set_deadline(0.36 * seconds);
+  measure_occupancy_curve(runner, curves[0], 1);
+  runner.set_deadline(0.58 * seconds);
+  curves.push_back(tune_while_while(runner, second));
+  const Choices tuned = curves[first == Scheduler::persistent ? 0 : 1];
+  curves.erase(curves.begin());
+  runner.set_deadline(0.63 * seconds);
+  curves.push_back(tune_if_if(runner, tuned));
+  for (const auto& [scheduler, share] :
+       {std::pair(Scheduler::wavefront, 0.78), {Scheduler::cooperative, 0.84}, {Scheduler::grid, 0.9}}) {
+    runner.set_deadline(share * seconds);
+    curves.push_back(tune_other_scheduler(runner, scheduler));
   }
   runner.set_deadline(seconds);
+  if (runner.out_of_time()) return;
   runner.compare({runner.add_point({{Axis::classic, 1}})}, gpu_rule);
   curves.insert(curves.begin(), tune_half_filled(runner, tuned));
   const std::vector<int> caps = runner.register_caps(without(tuned, {Axis::registers, Axis::block}));

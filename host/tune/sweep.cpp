@@ -14,7 +14,7 @@ namespace warpath {
 namespace tune {
 namespace {
 
-constexpr double gpu_search_seconds = 30;
+constexpr double gpu_search_seconds = 35;
 constexpr double cpu_search_seconds = 10;
 constexpr double share_before_confirming = 0.85;
 
@@ -39,6 +39,7 @@ void measure_product(TrialRunner& runner, const SweepPlan& plan) {
   HeatMap& map = runner.sweep().heat_map;
   map.across = longest_first[0];
   if (longest_first.size() > 1) map.down = longest_first[1];
+  for (const Choices& choices : product) runner.precompile(choices);
   Points points{0};
   for (const Choices& choices : product) {
     points.push_back(runner.add_point(choices));
@@ -92,6 +93,7 @@ void confirm_leaders(TrialRunner& runner) {
 }
 
 void run_plan(TrialRunner& runner, const SweepPlan& plan) {
+  if (plan.axes.empty() && runner.sweep().machine.is_gpu) precompile_for_search(runner);
   runner.start();
   const bool is_gpu = runner.sweep().machine.is_gpu;
   const double guided_limit = is_gpu ? gpu_search_seconds : cpu_search_seconds;

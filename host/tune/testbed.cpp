@@ -39,6 +39,8 @@ class RendererTestbed final : public Testbed {
     return renderer_.count_lanes(settings_, tuning, samples);
   }
 
+  void precompile(const Tuning& tuning, bool wait) override { renderer_.precompile(settings_, tuning, wait); }
+
   std::optional<Clocks> read_clocks() override { return nvml_ ? nvml_->read_clocks() : std::nullopt; }
   double now() override { return stopwatch_.seconds(); }
 

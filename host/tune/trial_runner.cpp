@@ -19,6 +19,7 @@ constexpr double gpu_trial_seconds = 0.025;
 constexpr double cpu_trial_seconds = 0.1;
 constexpr double gpu_warm_up_seconds = 0.3;  // for its clocks to rise
 constexpr double max_chosen_samples = 65536;
+constexpr double uncounted_compile_seconds = 15;
 constexpr double slow_factor = 3;
 constexpr double seconds_between_clock_readings = 0.25;
 
@@ -74,14 +75,34 @@ std::uint64_t TrialRunner::choose_samples() {
   return samples;
 }
 
+Tuning TrialRunner::tuning_for(const Choices& choices) const {
+  Tuning tuning = tuning_of(choices);
+  if (!choices.contains(Axis::specialize)) tuning.specialize = plan_.specialize;
+  return tuning;
+}
+
+void TrialRunner::precompile(const Choices& choices) {
+  refusal_of([&] { testbed_.precompile(tuning_for(choices), false); });
+}
+
+void TrialRunner::wait_for_kernels(const Choices& choices) {
+  if (plan_.cancelled && plan_.cancelled() && !sweep_.points.empty()) throw Cancelled{};
+  const double before = testbed_.now();
+  precompile(choices);
+  refusal_of([&] { testbed_.precompile(tuning_for(choices), true); });
+  sweep_.compile_seconds += testbed_.now() - before;
+}
+
 std::size_t TrialRunner::add_point(const Choices& choices) {
+  wait_for_kernels(choices);
   SweepPoint point{.choices = choices, .settings = choices};
-  const auto refusal = refusal_of([&] { point.launch = testbed_.resolve(tuning_of(choices)); });
+  const auto refusal = refusal_of([&] { point.launch = testbed_.resolve(tuning_for(choices)); });
   if (refusal) {
     point.status = Status::cannot_launch;
     point.reason = *refusal;
   } else {
     point.settings = choices_of(point.launch, choices.contains(Axis::classic));
+    if (!point.launch.note.empty()) sweep_.notes.insert(point.launch.note);
   }
   const auto [entry, is_new] = known_points_.try_emplace({!refusal, point.settings}, sweep_.points.size());
   if (is_new) sweep_.points.push_back(std::move(point));
@@ -89,30 +110,33 @@ std::size_t TrialRunner::add_point(const Choices& choices) {
 }
 
 bool TrialRunner::can_launch(const Choices& choices) {
-  return !refusal_of([&] { testbed_.resolve(tuning_of(choices)); });
+  wait_for_kernels(choices);
+  return !refusal_of([&] { testbed_.resolve(tuning_for(choices)); });
 }
 
 std::vector<int> TrialRunner::register_caps(const Choices& choices) {
   std::vector<int> caps;
-  refusal_of([&] { caps = testbed_.register_caps(tuning_of(choices)); });
+  refusal_of([&] { caps = testbed_.register_caps(tuning_for(choices)); });
   return caps;
 }
 
 bool TrialRunner::out_of_time() {
-  const bool late = testbed_.now() - start_ - sweep_.build_seconds > deadline_;
+  const double uncounted = sweep_.build_seconds + std::min(sweep_.compile_seconds, uncounted_compile_seconds);
+  const bool late = testbed_.now() - start_ - uncounted > deadline_;
   cut_short_ = cut_short_ || late;
   return late;
 }
 
 Trial TrialRunner::time_trial(const Choices& choices, std::uint64_t samples) {
   if (plan_.cancelled && plan_.cancelled()) throw Cancelled{};
-  return testbed_.time_trial(tuning_of(choices), samples);
+  return testbed_.time_trial(tuning_for(choices), samples);
 }
 
 // A first launch also builds the tree, loads the kernel and allocates its memory.
 void TrialRunner::warm_up(const SweepPoint& point) {
-  const Choices kernel = only(point.settings, {Axis::scheduler, Axis::loop, Axis::bvh, Axis::builder, Axis::stack,
-                                               Axis::registers, Axis::paths, Axis::threads});
+  const Choices kernel =
+      only(point.settings, {Axis::scheduler, Axis::loop, Axis::bvh, Axis::builder, Axis::stack, Axis::registers,
+                            Axis::paths, Axis::threads, Axis::specialize, Axis::shade_registers});
   if (!warm_kernels_.insert(kernel).second) return;
   const double before = testbed_.now();
   time_trial(point.choices, 1);
@@ -126,7 +150,7 @@ void TrialRunner::warm_up(const SweepPoint& point) {
 void TrialRunner::count_lanes(SweepPoint& point) {
   const double share = std::min(1.0, point.msamples_per_s / sweep_.points[0].msamples_per_s) / 2;
   const auto samples = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(sweep_.samples)));
-  const auto refusal = refusal_of([&] { point.lanes = testbed_.count_lanes(tuning_of(point.choices), samples); });
+  const auto refusal = refusal_of([&] { point.lanes = testbed_.count_lanes(tuning_for(point.choices), samples); });
   if (refusal) point.reason = "lanes were not counted: " + *refusal;
 }
 

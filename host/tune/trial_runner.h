@@ -35,12 +35,16 @@ class TrialRunner {
 
   // Choices that resolve to the same launch are the same point.
   std::size_t add_point(const Choices& choices);
+
+  // Starts compiling the kernels that a point will need, so that many compile side by side.
+  void precompile(const Choices& choices);
+
   bool can_launch(const Choices& choices);
   std::vector<int> register_caps(const Choices& choices);
 
   void compare(const Points& points, const StoppingRule& rule);
 
-  // In seconds of the sweep, not counting trees.
+  // In seconds of the sweep, not counting trees or the first 15 seconds of waiting for kernels.
   void set_deadline(double seconds) { deadline_ = seconds; }
 
   // Call it only when there is work left: a true result also sets cut_short().
@@ -51,6 +55,8 @@ class TrialRunner {
   const SweepPoint& operator[](std::size_t point) const { return sweep_.points[point]; }
 
  private:
+  Tuning tuning_for(const Choices& choices) const;
+  void wait_for_kernels(const Choices& choices);
   Trial time_trial(const Choices& choices, std::uint64_t samples);
   std::uint64_t choose_samples();
   void warm_up(const SweepPoint& point);

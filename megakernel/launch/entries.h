@@ -1,6 +1,8 @@
 // The entry points that make up a scheduler, on any kind of device.
 #pragma once
 
+#include <type_traits>
+
 #include "megakernel/launch/entry_points.h"
 #include "megakernel/schedule/exchange/exchange.h"
 #include "megakernel/schedule/persistent/grid.h"
@@ -9,17 +11,20 @@
 
 namespace warpath {
 
+// The program of Entries::main.
+template <Scheduler scheduler, typename Kernel>
+using MainProgram = std::conditional_t<
+    scheduler == Scheduler::persistent, Persistent<Kernel>,
+    std::conditional_t<scheduler == Scheduler::exchange, Exchange<Kernel>,
+                       std::conditional_t<scheduler == Scheduler::grid, Grid<Kernel>,
+                                          std::conditional_t<scheduler == Scheduler::cooperative, Cooperative<Kernel>,
+                                                             TraceWave<Kernel>>>>>;
+
 // `Device::entry<Program, role>()` gives the address of an entry point that runs `Program::run`.
 template <Scheduler scheduler, typename Kernel, typename Device>
 Entries entries_of() {
-  if constexpr (scheduler == Scheduler::persistent) {
-    return {Device::template entry<Persistent<Kernel>, Role::main>()};
-  } else if constexpr (scheduler == Scheduler::exchange) {
-    return {Device::template entry<Exchange<Kernel>, Role::main>()};
-  } else if constexpr (scheduler == Scheduler::grid) {
-    return {Device::template entry<Grid<Kernel>, Role::main>()};
-  } else if constexpr (scheduler == Scheduler::cooperative) {
-    return {Device::template entry<Cooperative<Kernel>, Role::main>()};
+  if constexpr (scheduler != Scheduler::wavefront) {
+    return {Device::template entry<MainProgram<scheduler, Kernel>, Role::main>()};
   } else {
     return {.main = Device::template entry<TraceWave<Kernel>, Role::main>(),
             .advance = Device::template entry<AdvanceWave, Role::helper>(),

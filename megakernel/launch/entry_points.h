@@ -16,4 +16,11 @@ struct Entries {
   const void* shade = nullptr;
 };
 
+// What the host must know about a GPU kernel, and only its compiler can tell.
+struct KernelFacts {
+  int stack_bytes = 0;   // of a thread's local memory that are there by design, and so are not spills
+  int shared_bytes = 0;  // for each thread's stack
+  bool sorts = false;    // the wavefront has a `sort` stage
+};
+
 }  // namespace warpath

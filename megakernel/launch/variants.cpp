@@ -8,22 +8,22 @@
 namespace warpath {
 namespace {
 
-template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, Extra extra>
+template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, StackIn stack>
 Variant describe() {
   return {scheduler,
           features,
           std::is_same_v<Math, ExactMath>,
           Node::width,
           registers,
-          extra,
-          compiled_kernels<scheduler, features, Math, Node, registers, extra>()};
+          stack == StackIn::shared,
+          compiled_kernels<scheduler, features, Math, Node, registers, stack>()};
 }
 
 }  // namespace
 
 std::span<const Variant> variants() {
-#define WARPATH_DESCRIBE(scheduler, features, Math, Node, registers, extra) \
-  describe<Scheduler::scheduler, feature::features, Math, bvh::Node, registers, Extra::extra>(),
+#define WARPATH_DESCRIBE(scheduler, features, Math, Node, registers, stack) \
+  describe<Scheduler::scheduler, feature::features, Math, bvh::Node, registers, StackIn::stack>(),
   static const std::array all{WARPATH_COMPILED_VARIANTS(WARPATH_DESCRIBE)};
   return all;
 }

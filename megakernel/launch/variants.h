@@ -1,4 +1,4 @@
-// The compiled kernels, as the host sees them.
+// The precompiled kernels, as the host sees them.
 #pragma once
 
 #include <span>
@@ -10,13 +10,12 @@
 
 namespace warpath {
 
-enum class Extra { plain, shared_stack, counting };
+enum class StackIn { local, shared };
 
 // Each entry is for cudaLaunchKernel(), with one argument of type Launch.
 struct CompiledKernels {
   Entries entries;
-  int stack_bytes;   // of a thread's local memory: its stacks, and what it sets aside there by design
-  int shared_bytes;  // for each thread
+  KernelFacts facts;
 };
 
 struct Variant {
@@ -25,14 +24,17 @@ struct Variant {
   bool exact;
   int node_width;
   int registers;  // the cap
-  Extra extra;
+  bool shared_stack;
   CompiledKernels kernels;
 };
+
+// The cap of the wavefront's shading kernel.
+constexpr int default_shade_registers(Features features) { return (features & ~feature::matte) == 0 ? 64 : 96; }
 
 std::span<const Variant> variants();
 
 // Defined in that variant's object file.
-template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, Extra extra>
+template <Scheduler scheduler, Features features, typename Math, typename Node, int registers, StackIn stack>
 CompiledKernels compiled_kernels();
 
 }  // namespace warpath

@@ -17,25 +17,22 @@ namespace {
 struct Budget {
   const char* family;
   int registers;
-  int spill_bytes;  // a thread's local memory beyond CompiledKernels::stack_bytes
+  int spill_bytes;  // a thread's local memory beyond KernelFacts::stack_bytes
 };
 
 // clang-format off
 constexpr Budget budgets[] = {
-    {"persistent_matte_FastMath_Node4", 64, 96},
-    {"persistent_opaque_FastMath_Node4", 72, 208},
-    {"persistent_standard_FastMath_Node4", 72, 256},
     {"persistent_general_FastMath_Node4", 80, 432},
     {"exchange_matte_FastMath_Node4", 64, 32},
     {"exchange_opaque_FastMath_Node4", 72, 192},
     {"exchange_standard_FastMath_Node4", 72, 272},
-    {"exchange_general_FastMath_Node4", 80, 368},
+    {"exchange_general_FastMath_Node4", 72, 432},
 };
 // clang-format on
 
 // Of the object files, in the order of variants().
-#define WARPATH_NAME(scheduler, features, Math, Node, registers, extra) \
-  std::string_view(#scheduler "_" #features "_" #Math "_" #Node "_" #registers "_" #extra),
+#define WARPATH_NAME(scheduler, features, Math, Node, registers, stack) \
+  std::string_view(#scheduler "_" #features "_" #Math "_" #Node "_" #registers "_" #stack),
 constexpr std::array names{WARPATH_COMPILED_VARIANTS(WARPATH_NAME)};
 
 // The part of `text` from `start` up to the next `end`; empty if there is none.
@@ -66,7 +63,7 @@ TEST_CASE("The default kernels keep to their budgets of registers and spills") {
     REQUIRE(name != names.end());
     const std::string object = section(report, ":" + std::string(*name) + ".cu.o:", "\nmember ");
     const std::string code = section(object, "arch = sm_90", "Fatbin");
-    const int spill_bytes = figure(code, "STACK:") - variants()[name - names.begin()].kernels.stack_bytes;
+    const int spill_bytes = figure(code, "STACK:") - variants()[name - names.begin()].kernels.facts.stack_bytes;
     CHECK(figure(code, "REG:") <= budget.registers);
     CHECK(spill_bytes <= budget.spill_bytes);
   }

@@ -24,22 +24,38 @@ double threshold_factor(const LaunchReport& launch) {
          loss(0.0003, refill - shade) * loss(0.002, launch.leaf - 9) *
          loss(0.001, launch.triangle > 0 ? launch.triangle - 4 : 0) *
          loss(0.006, launch.batch > 0 ? std::log2(launch.batch / 64.0) : 0) *
-         loss(0.02, launch.paths > 0 ? std::log2(launch.paths) - 20 : 0) * (launch.lanes == 16 ? 0.6 : 1);
+         loss(0.02, launch.paths > 0 ? std::log2(launch.paths) - 20 : 0) * (launch.lanes == 16 ? 0.6 : 1) *
+         (launch.shade_block > 0 && launch.shade_block != 128 ? 0.97 : 1) *
+         (launch.shade_registers > 0 && launch.shade_registers != 80 ? 0.97 : 1);
 }
 
 }  // namespace
 
-std::vector<int> SimulatedGpu::register_caps(const Tuning& tuning) {
-  const bool plain = tuning.layout.value_or(TreeLayout::bvh4) == TreeLayout::bvh4 && tuning.stack != StackPlace::shared;
-  if (tuning.scheduler == Scheduler::persistent && plain) return {64, 72, 80, 96};
-  return tuning.scheduler == Scheduler::persistent || plain ? std::vector{72} : std::vector<int>{};
+std::vector<int> SimulatedGpu::register_caps(const Tuning& /*tuning*/) { return {64, 72, 80, 96}; }
+
+// A kernel goes to the compiler thread that is free first. A waiting caller compiles it, unless a thread has begun it.
+void SimulatedGpu::precompile(const Tuning& tuning, bool wait) {
+  const LaunchReport launch = resolve(tuning);
+  const auto kernel =
+      std::tuple(launch.scheduler, launch.loop, launch.layout, launch.stack, launch.registers, launch.shade_registers);
+  const auto [entry, is_new] = kernel_ready_at_.try_emplace(kernel, 0);
+  if (is_new) {
+    double& free_at = *std::ranges::min_element(compiler_free_at);
+    entry->second = free_at = std::max(free_at, now_) + compile_seconds;
+  }
+  if (!wait) return;
+  entry->second = std::min(entry->second, now_ + compile_seconds);
+  now_ = std::max(now_, entry->second);
 }
 
-LaunchReport SimulatedGpu::resolve(const Tuning& tuning) {
-  validate(Plan{.tuning = tuning});
+LaunchReport SimulatedGpu::resolve(const Tuning& given) {
+  validate(Plan{.tuning = given});
+  Tuning tuning = given;
+  if (tuning.scheduler == Scheduler::automatic) tuning.scheduler = Scheduler::persistent;
   const bool grid = tuning.scheduler == Scheduler::grid;
   const bool exchange = tuning.scheduler == Scheduler::exchange;
   const bool wave = !grid && !exchange && tuning.scheduler != Scheduler::persistent;
+  const bool wavefront = tuning.scheduler == Scheduler::wavefront;
   const int registers = tuning.registers.value_or(72);
   refuse_if(std::ranges::count(register_caps(tuning), registers) == 0, "--registers: no such kernel was compiled");
   refuse_if(grid && tuning.blocks_per_sm, "--blocks-per-sm: the GPU places the blocks");
@@ -71,7 +87,9 @@ LaunchReport SimulatedGpu::resolve(const Tuning& tuning) {
           .shade = wave ? 0 : threshold(tuning.shade, 18),
           .leaf = threshold(tuning.leaf, 6),
           .triangle = tuning.loop == Loop::if_if ? 0 : threshold(tuning.triangle, 6),
-          .shading_warps = exchange ? tuning.shading_warps.value_or(10) : 0};
+          .shading_warps = exchange ? tuning.shading_warps.value_or(10) : 0,
+          .shade_block = wavefront ? tuning.shade_block.value_or(256) : 0,
+          .shade_registers = wavefront ? tuning.shade_registers.value_or(96) : 0};
 }
 
 double SimulatedGpu::true_msamples_per_s(const Tuning& tuning) {

@@ -24,16 +24,19 @@ class SimulatedGpu final : public Testbed {
   double wavefront_factor = 0.9;
   double block_128_factor = 0.98;
   double tree_seconds = 2;
-  std::function<void(Trial&)> tamper;  // sees each trial last, and may throw
+  double compile_seconds = 0;
+  std::vector<double> compiler_free_at = std::vector<double>(15);  // one for each thread
+  std::function<void(Trial&)> tamper;                              // sees each trial last, and may throw
   std::vector<Trial> trials;
 
   Machine machine() override { return {"Simulated GPU", true, "580.65", 1980}; }
-  LaunchReport resolve(const Tuning& tuning) override;
+  LaunchReport resolve(const Tuning& given) override;
   std::vector<int> register_caps(const Tuning& tuning) override;
   Trial time_trial(const Tuning& tuning, std::uint64_t samples) override;
   std::optional<LaneUse> count_lanes(const Tuning& tuning, std::uint64_t samples) override;
   std::optional<Clocks> read_clocks() override;
   double now() override { return now_; }
+  void precompile(const Tuning& tuning, bool wait) override;
 
  private:
   double seconds_for(const Tuning& tuning, std::uint64_t samples);
@@ -42,6 +45,7 @@ class SimulatedGpu final : public Testbed {
   double now_ = 100;
   std::set<std::pair<TreeLayout, TreeBuilder>> trees_;
   std::set<std::pair<Scheduler, int>> loaded_kernels_;
+  std::map<std::tuple<Scheduler, Loop, TreeLayout, StackPlace, int, int>, double> kernel_ready_at_;
 };
 
 }  // namespace warpath::test

@@ -51,7 +51,7 @@ TEST_CASE("The guided search finds the optimum within its time, for any random n
     CHECK(sweep.ending == Sweep::Ending::complete);
     CHECK(sweep.points[0].last_trial.seconds == Approx(0.025).epsilon(0.25));
     CHECK(sweep.build_seconds == Approx(3 * gpu.tree_seconds).epsilon(0.05));
-    CHECK(sweep.seconds - sweep.build_seconds < 25);
+    CHECK(sweep.seconds - sweep.build_seconds < 32);
   }
 }
 
@@ -77,6 +77,7 @@ TEST_CASE("The guided search tunes every design, and its reports show them") {
   const auto json = nlohmann::json::parse(sweep_json(sweep));
   const nlohmann::json& best = json.at("best");
   CHECK((best.at("scheduler") == "wavefront" && best.at("paths") == 1 << 20 && best.at("shade").is_null()));
+  CHECK((best.at("shade_block") == 128 && best.at("shade_registers") == 80));
   CHECK(best.at("msamples_per_s") == Approx(true_rate(gpu, fastest(sweep))).epsilon(0.005));
   CHECK(best.at("mrays_per_s") == Approx(6 * best.at("msamples_per_s").get<double>()));
   CHECK((best.at("registers") == 72 && best.at("spill_bytes") == 96 && best.at("limiter") == "registers"));
@@ -95,6 +96,21 @@ TEST_CASE("The guided search tunes every design, and its reports show them") {
   CHECK(count_of(page, "<code>") == sweep.points.size());
   CHECK(count_of(sweep_svg(sweep), "<polyline") >= 6);
   CHECK_THAT(sweep_svg(sweep), ContainsSubstring(">wavefront<") && ContainsSubstring("lanes 16<"));
+}
+
+TEST_CASE("With no kernel compiled yet, the guided search ends within a minute on any number of cores") {
+  for (const int threads : {15, 1}) {
+    SimulatedGpu gpu;
+    gpu.tree_seconds = 0.5;
+    gpu.compile_seconds = 4;
+    gpu.compiler_free_at.resize(threads);
+    const Sweep sweep = run_sweep(gpu, {});
+    CAPTURE(threads);
+    CHECK(sweep.seconds < 60);
+    CHECK(sweep.compile_seconds >= gpu.compile_seconds);
+    CHECK(sweep.ending == (threads > 1 ? Sweep::Ending::complete : Sweep::Ending::time_limit));
+    if (threads > 1) CHECK(true_rate(gpu, fastest(sweep)) > 0.99 * gpu.peak_msamples_per_s);
+  }
 }
 
 TEST_CASE("The calculator's choice is called a tie only when it is one") {

@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tools.benchmark import large, throughput, waiting
-from tools.benchmark.runner import SCENES, Result, Runner, print_cells
+from tools.benchmark import against_cycles, feature_cost, large, latency, schedulers, throughput
+from tools.benchmark.runner import ALL_SCENES, Result, Runner, print_cells
 
-SPEED_ROWS = ["clay", "real", "schedulers", "mitsuba", "builder", "start"]
+SPEED_ROWS = ["clay", "real", "features", "schedulers", "sweep", "mitsuba", "cycles", "builder", "start", "views"]
 LARGE_ROWS = ["unique", "instanced", "poster"]
 NO_MITSUBA = "this Python has no Mitsuba; see docs/peers.md"
+NO_CYCLES = "this Python has no bpy; give --cycles-python, see docs/performance.md"
 
 
 def names_among(known: Sequence[str]) -> Callable[[str], list[str]]:
@@ -44,10 +45,15 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     all_rows = SPEED_ROWS + LARGE_ROWS
     rows.add_argument("--only", type=names_among(all_rows), metavar="ROW,...", help=", ".join(all_rows))
     rows.add_argument("--large", dest="only", action="store_const", const=LARGE_ROWS, help="the last three rows")
-    add("--scenes", type=names_among(SCENES), default=SCENES, metavar="NAME,...", help="leave out the others")
+    add("--scenes", type=names_among(ALL_SCENES), default=ALL_SCENES, metavar="NAME,...", help="leave out the others")
     add("--repeats", type=count, default=1, help="take the median of this many throughput runs (1)")
-    add("--quick", action="store_true", help="tune no rival, and leave out --classic and the larger builds")
+    add(
+        "--quick",
+        action="store_true",
+        help="tune neither the wavefront nor Mitsuba, shorten sweeps, and leave out --classic and the larger builds",
+    )
     add("--variant", default="cuda_ad_rgb", help="Mitsuba's (cuda_ad_rgb)")
+    add("--cycles-python", type=Path, default=Path(sys.executable), metavar="FILE", help="a Python that has bpy")
     add("--triangles", type=counts, default="10000000,100000000", metavar="N,...", help="of `unique` (%(default)s)")
     add("--builders", default="gpu,sah,sbvh", metavar="NAME,...", help="of `unique` (%(default)s)")
     arguments, options = parser.parse_known_args()
@@ -57,15 +63,23 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         parser.error(f"there is no {arguments.program}; build it, or give --program")
     if "mitsuba" in (arguments.only or []) and importlib.util.find_spec("mitsuba") is None:
         parser.error(NO_MITSUBA)
+    if "cycles" in (arguments.only or []) and not against_cycles.has_bpy(arguments.cycles_python):
+        parser.error(NO_CYCLES)
     return arguments, options
 
 
 def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
     if importlib.util.find_spec("mitsuba") is None:
-        return [Result("Against Mitsuba", f"not measured: {NO_MITSUBA}", "4 x")]
-    from tools.benchmark import rival
+        return [Result("Against Mitsuba", f"not measured: {NO_MITSUBA}")]
+    from tools.benchmark import against_mitsuba
 
-    return rival.measure_mitsuba(runner, variant)
+    return against_mitsuba.measure_mitsuba(runner, variant)
+
+
+def measure_cycles(runner: Runner, python: Path) -> list[Result]:
+    if not against_cycles.has_bpy(python):
+        return [Result("Against Cycles", f"not measured: {NO_CYCLES}")]
+    return against_cycles.measure_cycles(runner, python)
 
 
 def main() -> None:
@@ -73,10 +87,14 @@ def main() -> None:
     rows: dict[str, Callable[[Runner], list[Result]]] = {
         "clay": throughput.measure_clay,
         "real": throughput.measure_real,
-        "schedulers": throughput.measure_schedulers,
+        "features": feature_cost.measure_feature_cost,
+        "schedulers": schedulers.measure_schedulers,
+        "sweep": schedulers.measure_sweep,
         "mitsuba": lambda runner: measure_mitsuba(runner, arguments.variant),
-        "builder": waiting.measure_builder,
-        "start": waiting.measure_start,
+        "cycles": lambda runner: measure_cycles(runner, arguments.cycles_python),
+        "builder": latency.measure_builder,
+        "start": latency.measure_start,
+        "views": latency.measure_views,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),
         "instanced": large.measure_instanced,
         "poster": large.measure_poster,
@@ -100,7 +118,7 @@ def main() -> None:
                 failed.append(row)
                 print(f"{row}: {error}", file=sys.stderr)
             print(f"{row} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
-    print_cells("In all", ["", "Measured", "Target"], [[each.what, each.measured, each.target] for each in results])
+    print_cells("In all", ["", "Measured"], [[each.what, each.measured] for each in results])
     if failed:
         sys.exit(f"these rows failed: {', '.join(failed)}")
 

@@ -1,12 +1,9 @@
 """The clay workload: a scene's geometry alone, matte grey and flat-shaded, under one point light."""
 
-import json
-import struct
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-HEADER = struct.Struct("<4s3I4s")  # of a GLB, up to the text of its JSON chunk
+from tools.benchmark.glb import Gltf, write_changed
 
 
 @dataclass(frozen=True)
@@ -29,10 +26,10 @@ VIEWS = {
 }
 
 
-def turn_to_clay(gltf: dict[str, Any], view: ClayView) -> None:
-    glowing = {i for i, material in enumerate(gltf["materials"]) if max(material.get("emissiveFactor", [0])) > 0}
+def turn_to_clay(gltf: Gltf, view: ClayView) -> None:
+    emissive = {i for i, material in enumerate(gltf["materials"]) if max(material.get("emissiveFactor", [0])) > 0}
     for mesh in gltf["meshes"]:
-        mesh["primitives"] = [part for part in mesh["primitives"] if part.get("material") not in glowing]
+        mesh["primitives"] = [part for part in mesh["primitives"] if part.get("material") not in emissive]
         for part in mesh["primitives"]:
             part.update(material=0, attributes={"POSITION": part["attributes"]["POSITION"]})
     lambert = {"pbrMetallicRoughness": {"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0}}
@@ -44,12 +41,5 @@ def turn_to_clay(gltf: dict[str, Any], view: ClayView) -> None:
     gltf["nodes"].append({"translation": view.light, "extensions": {"KHR_lights_punctual": {"light": 0}}})
 
 
-def write_clay(source: Path, view: ClayView, target: Path) -> None:
-    glb = source.read_bytes()
-    magic, version, _, text_size, text_tag = HEADER.unpack_from(glb)
-    gltf = json.loads(glb[HEADER.size : HEADER.size + text_size])
-    turn_to_clay(gltf, view)
-    text = json.dumps(gltf).encode()
-    text = text.ljust((len(text) + 3) // 4 * 4)
-    rest = text + glb[HEADER.size + text_size :]
-    target.write_bytes(HEADER.pack(magic, version, HEADER.size + len(rest), len(text), text_tag) + rest)
+def write_clay(source: Path, view: ClayView, target: Path) -> Path:
+    return write_changed(source, lambda gltf: turn_to_clay(gltf, view), target)

@@ -43,9 +43,9 @@ def measure_unique(runner: Runner, sizes: Sequence[int], builders: Sequence[str]
     for builder, reports in runs.items():
         triangles = reports[-1]["triangles"]
         memory = f"{reports[-1]['process']['bytes'] / triangles:.0f}"
-        results.append(Result(f"Host bytes a triangle, `{builder}`, {triangles:,} triangles", memory, "400"))
+        results.append(Result(f"Host bytes a triangle, `{builder}`, {triangles:,} triangles", memory))
         if costs := [tenfold_cost(*pair) for pair in itertools.pairwise(reports)]:
-            results.append(Result(f"Load and build of ten times as many, `{builder}`", f"{max(costs):.1f} x", "13 x"))
+            results.append(Result(f"Load and build of ten times as many, `{builder}`", f"{max(costs):.1f} x"))
     return results
 
 
@@ -53,7 +53,7 @@ def measure_instanced(runner: Runner) -> list[Result]:
     report = runner.render(write_instanced(runner.scratch, INSTANCES), "--spp=1")
     what = f"{INSTANCES * RING_TRIANGLES:,} instanced triangles"
     print_costs(what, {f"{INSTANCES:,} instances": report})
-    return [Result(f"Host memory for {what}", f"{report['process']['bytes'] / 1e9:.2f} GB", "1 GB")]
+    return [Result(f"Host memory for {what}", f"{report['process']['bytes'] / 1e9:.2f} GB")]
 
 
 def measure_poster(runner: Runner) -> list[Result]:

@@ -1,4 +1,4 @@
-"""Mitsuba 3's side of the contest. Each entry has a process of its own, so that all can compile at the same time."""
+"""Runs Mitsuba 3 for the benchmark. Each setup has a process of its own, so that all can compile at the same time."""
 
 import functools
 import os
@@ -17,7 +17,7 @@ mitsuba.set_variant("scalar_rgb")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Setup:
     exported: Path
     variant: str
     sampler: str
@@ -26,7 +26,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Take:
+class Timing:
     pixels: Pixels
     seconds: float
 
@@ -35,30 +35,49 @@ def read_exr(file: Path) -> Pixels:
     return np.array(dict(mitsuba.Bitmap(str(file)).split())["<root>"], dtype=np.float32)
 
 
+def mean_of(radiance: xml.Element) -> float:
+    if (file := radiance.find("string[@name='filename']")) is not None:
+        return float(np.array(mitsuba.Bitmap(file.attrib["value"])).mean())
+    return float(np.mean([float(word) for word in radiance.attrib["value"].replace(",", " ").split()]))
+
+
+def weight_lights_by_power(root: xml.Element) -> None:
+    """Mitsuba would choose every emitter equally often. The area lights keep their share, and divide it by power."""
+    powers = {}
+    for shape in root.iterfind("shape[emitter]"):
+        [emitter], [file] = shape.findall("emitter"), shape.findall("string[@name='filename']")
+        [radiance] = emitter.findall("*[@name='radiance']")
+        area = mitsuba.load_dict({"type": "ply", "filename": file.attrib["value"]}).surface_area()
+        powers[emitter] = area * mean_of(radiance)
+    for emitter, power in powers.items():
+        xml.SubElement(emitter, "float", name="sampling_weight", value=str(power * len(powers) / sum(powers.values())))
+
+
 @functools.cache
-def load(entry: Entry) -> Any:  # noqa: ANN401
+def load(setup: Setup) -> Any:  # noqa: ANN401
     """The export is written to agree with warpath, and is changed here to be fast."""
-    root = xml.parse(entry.exported).getroot()
+    root = xml.parse(setup.exported).getroot()
     for integrator in root.iter("integrator"):
         integrator.set("type", "path")
-        xml.SubElement(integrator, "integer", name="rr_depth", value=str(entry.roulette_depth))
+        xml.SubElement(integrator, "integer", name="rr_depth", value=str(setup.roulette_depth))
     for sampler in root.iter("sampler"):
-        sampler.set("type", entry.sampler)
+        sampler.set("type", setup.sampler)
     for texture in root.findall(".//texture[@type='bitmap']"):
         xml.SubElement(texture, "string", name="format", value="uint8")
-    mitsuba.set_variant(entry.variant)
-    os.chdir(entry.exported.parent)
+    os.chdir(setup.exported.parent)
+    weight_lights_by_power(root)
+    mitsuba.set_variant(setup.variant)
     return mitsuba.load_string(xml.tostring(root, encoding="unicode"))
 
 
-def render(entry: Entry, seed: int) -> Take:
+def render(setup: Setup, seed: int) -> Timing:
     """The time is that inside Dr.Jit's launches, from CUDA events: tracing and compiling are left out."""
-    scene = load(entry)
+    scene = load(setup)
     drjit.sync_thread()
     drjit.kernel_history_clear()
     with drjit.scoped_set_flag(drjit.JitFlag.KernelHistory):
-        image = scene.integrator().render(scene, seed=seed, spp=entry.samples)
+        image = scene.integrator().render(scene, seed=seed, spp=setup.samples)
         drjit.eval(image)
         drjit.sync_thread()
     milliseconds = sum(launch["execution_time"] for launch in drjit.kernel_history())
-    return Take(np.array(image, dtype=np.float32), milliseconds / 1000)
+    return Timing(np.array(image, dtype=np.float32), milliseconds / 1000)

@@ -7,16 +7,26 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-SCENES = ["sponza", "conference", "sibenik", "staircase", "modern-hall", "dragon"]
-CONTEST_SCENES = ["sponza", "staircase", "modern-hall", "dragon"]
-IMAGE = ["--size=1920x1080", "--max-bounces=8", "--filter=box"]
+SCENES = ["sponza", "staircase", "modern-hall", "dragon", "dining-room", "living-room"]
+OBJECTS = ["SheenChair", "MetalRoughSpheresNoTextures", "ClearCoatTest", "TransmissionRoughnessTest"]
+ALL_SCENES = [*SCENES, "conference", "sibenik", *OBJECTS]
+
+# The sky map of each scene that is lit by one, and its options.
+SKIES = {
+    "dining-room": ("sunrise.exr", ["--env-rotate=103.6", "--env-scale=8"]),
+    "living-room": ("living-room/sky.exr", ["--env-rotate=90"]),
+}
+BOUNCES = 8
+IMAGE = ["--size=1920x1080", f"--max-bounces={BOUNCES}", "--filter=box"]
 THROUGHPUT = ["--spp=32", "--builder=sbvh", "--benchmark"]
 
 Report = dict[str, Any]
+Run = tuple[Path, Sequence[str]]  # a scene and its options
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,6 @@ class Result:
 
     what: str
     measured: str
-    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,13 @@ class Runner:
         chosen = [name for name in names if name in self.chosen_scenes]
         if not chosen:
             raise RuntimeError(f"--scenes names none of {', '.join(names)}; choose other rows with --only")
-        return {name: find_scene(self.folder, name) for name in chosen}
+        return {name: find_file(self.folder, name + (".gltf" if name in OBJECTS else ".glb")) for name in chosen}
+
+    def lighting(self, scene: Path) -> list[str]:
+        if scene.stem not in SKIES:
+            return []
+        sky, options = SKIES[scene.stem]
+        return [f"--env={find_file(self.folder, sky)}", *options]
 
     def call(self, *words: object) -> Report:
         """Returns the command's JSON, and under "process" its costs as seen from outside."""
@@ -67,7 +82,14 @@ class Runner:
 
     def render(self, scene: Path, *options: str, output: Path | None = None) -> Report:
         output = output or self.scratch / "out.exr"
-        return self.call("render", scene, "-o", output, *IMAGE, "--profile=none", *options, *self.options)
+        return self.call(
+            "render", scene, "-o", output, *IMAGE, *self.lighting(scene), "--profile=none", *options, *self.options
+        )
+
+    def export(self, scene: Path) -> Path:
+        """Returns the scene as Mitsuba's XML."""
+        options = [*IMAGE, *self.lighting(scene), *self.options]
+        return Path(self.call("export", scene, "--to", "mitsuba", self.scratch / scene.stem, *options)["file"])
 
     def measure(self, scene: Path, *options: str) -> Report:
         """The report of the throughput run of median speed. Rows that ask for the same run share it."""
@@ -77,16 +99,33 @@ class Runner:
             self.measured[key] = sorted(reports, key=lambda report: report["mrays_per_s"])[len(reports) // 2]
         return self.measured[key]
 
+    def measure_all(self, runs: Sequence[Run]) -> list[Report]:
+        """As measure(), one run at a time, after tiny renders have compiled all their kernels side by side."""
 
-def find_scene(folder: Path, name: str) -> Path:
-    for file in folder.rglob(f"{name}.glb"):
+        def compile_kernel(run: Run) -> None:
+            scene, options = run
+            quick = ["--size=16x16", "--spp=1", "--builder=sah", "--specialize=on"]
+            self.render(scene, *options, *quick, output=self.scratch / f"{runs.index(run)}.exr")
+
+        missing = [run for run in runs if (str(run[0]), *run[1]) not in self.measured]
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            list(threads.map(compile_kernel, [run for run in missing if "--specialize=off" not in run[1]]))
+        return [self.measure(scene, *options) for scene, options in runs]
+
+
+def find_file(folder: Path, pattern: str) -> Path:
+    for file in sorted(folder.rglob(pattern)):
         return file
-    raise RuntimeError(f"{folder} holds no {name}.glb")
+    raise RuntimeError(f"{folder} holds no {pattern}")
 
 
 def require_same_pixels(name: str, reports: Sequence[Report]) -> None:
     if len({report["pixel_hash"] for report in reports}) > 1:
         raise RuntimeError(f"{name}: runs that differ only in their launch or tree gave other pixels")
+
+
+def speeds_of(reports: Sequence[Report]) -> list[float]:
+    return [report["msamples_per_s"] for report in reports]
 
 
 def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:

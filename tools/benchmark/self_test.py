@@ -1,5 +1,6 @@
 """Checks the benchmark's arithmetic and its generated scenes. The one argument is the program."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -8,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from tools.benchmark.feature_cost import add_objects
 from tools.benchmark.large import tenfold_cost
 from tools.benchmark.noise import Pixels, noise_of, samples_to_reach
 from tools.benchmark.rings import write_instanced, write_unique
 from tools.benchmark.runner import Runner
+from tools.benchmark.schedulers import bracket
 
 PROGRAM = Path(sys.argv[1])
 SMALL = ["--device=cpu", "--size=16x9"]
@@ -45,6 +48,11 @@ class Arithmetic(unittest.TestCase):
         small = {"triangles": 10, "seconds": {"load": 0.5, "build": 0.5}}
         self.assertAlmostEqual(tenfold_cost(small, {"triangles": 1000, "seconds": {"load": 44, "build": 100}}), 12)
 
+    def test_the_best_count_is_bracketed_from_either_side(self) -> None:
+        for first in (4, 64, 1024):
+            self.assertEqual(bracket(lambda count: 1 / (count + 64**2 / count), first), 64)
+        self.assertEqual(bracket(lambda count: count if count <= 16 else 0, 4), 16)
+
 
 class Runs(unittest.TestCase):
     def test_unique_and_instanced_rings_are_the_same_scene(self) -> None:
@@ -58,6 +66,22 @@ class Runs(unittest.TestCase):
         self.assertEqual(unique["warnings"] + instanced["warnings"], [])
         self.assertLess(unique["mean_radiance"], 0.98)
         self.assertAlmostEqual(unique["mean_radiance"], instanced["mean_radiance"], delta=0.002)
+
+    def test_the_added_objects_are_seen_and_only_their_features_differ(self) -> None:
+        source = Path("assets/cornell-box.gltf")
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            runner = Runner(PROGRAM, folder, [], ["--device=cpu", "--size=48x48"], 1, quick=True, scratch=folder)
+            reports = [runner.render(source, "--spp=4")]
+            for features in ({}, {"coated": True}, {"instanced": True}):
+                gltf = json.loads(source.read_text())
+                add_objects(gltf, **features)
+                (folder / "changed.gltf").write_text(json.dumps(gltf))
+                reports.append(runner.render(folder / "changed.gltf", "--spp=4"))
+        self.assertEqual([report["warnings"] for report in reports], [[]] * 4)
+        self.assertEqual(len({report["pixel_hash"] for report in reports[:3]}), 3)
+        self.assertEqual(reports[1]["triangles"], reports[0]["triangles"] + 16)
+        self.assertAlmostEqual(reports[3]["mean_radiance"], reports[1]["mean_radiance"], delta=0.005)
 
     def test_a_failed_row_is_named_and_the_others_go_on(self) -> None:
         with tempfile.TemporaryDirectory() as empty:

@@ -74,7 +74,10 @@ ProfileUse mix(const std::string& name, const Choices& saved, const Choices& fla
     return {flags, false, fmt::format("not using the profile {}: it tunes another scheduler or loop", name)};
   }
   try {
-    resolve(tuning_of(mixed));
+    // Only a precompiled kernel is looked for, so that reading a profile never waits for a compiler.
+    Tuning tuning = tuning_of(mixed);
+    if (tuning.specialize == Specialize::automatic) tuning.specialize = Specialize::off;
+    resolve(tuning);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::input) throw;
     return {flags, false,

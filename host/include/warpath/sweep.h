@@ -1,4 +1,4 @@
-// Timing many launches of one render, to find the fastest and to show why it is. docs/tuning.md has the method.
+// Times many launch configurations of one render, to find the fastest. docs/tuning.md has the method.
 #pragma once
 
 #include <filesystem>
@@ -26,7 +26,7 @@ struct Machine {
 struct Clocks {
   int sm_megahertz = 0;
   int memory_megahertz = 0;
-  std::set<std::string> throttling;  // what holds the clocks down
+  std::set<std::string> throttling;  // why the clocks are throttled
 };
 
 // What a sweep measures: one scene with fixed settings on one device. The methods are as Renderer's.
@@ -41,6 +41,8 @@ class Testbed {
   virtual std::optional<LaneUse> count_lanes(const Tuning& tuning, std::uint64_t samples) = 0;
   virtual std::optional<Clocks> read_clocks() = 0;
   virtual double now() = 0;  // seconds since any fixed moment
+
+  virtual void precompile(const Tuning& /*tuning*/, bool /*wait*/) {}
 };
 
 // The index of the GPU that a Renderer would take; absent if it would take none.
@@ -97,19 +99,23 @@ struct Sweep {
   Ending ending = Ending::running;
   std::string failure;  // of the device or the system
   double seconds = 0;
-  double build_seconds = 0;  // the part of them that went on trees
+  double build_seconds = 0;     // the part of them that went on trees
+  double compile_seconds = 0;   // and the part spent waiting for kernels
+  std::set<std::string> notes;  // those of the points' launches
 };
 
 struct SweepPlan {
   std::map<Axis, std::vector<int>> axes;  // every combination is measured; with none, a guided search chooses
   std::optional<std::uint64_t> samples;   // else enough for a trial of about 25 ms on a GPU, or 100 ms on the CPU
-  std::optional<double> time_limit;       // in seconds, not counting trees; a guided search has one in any case
+  std::optional<double> time_limit;       // in seconds, see docs/tuning.md; a guided search always has one
 
   std::string scene;
   std::vector<std::string> command;  // the words of a `render` of the same picture, without --spp and tuning
 
   std::function<void(const Sweep&)> on_progress;  // after each trial of a point
   std::function<bool()> cancelled;
+
+  Specialize specialize = Specialize::automatic;  // of every point that does not have it as an axis
 };
 
 // Throws, naming the setting, unless it can be followed.

@@ -11,9 +11,9 @@ from statistics import geometric_mean
 import numpy as np
 
 from tools.benchmark import mitsuba_worker
-from tools.benchmark.mitsuba_worker import Entry, Take
+from tools.benchmark.mitsuba_worker import Setup, Timing
 from tools.benchmark.noise import Noise, Pixels, noise_of, samples_to_reach
-from tools.benchmark.runner import CONTEST_SCENES, IMAGE, Result, Runner, print_table, ratios
+from tools.benchmark.runner import SCENES, Result, Runner, print_table, ratios
 
 SAMPLES = 16  # a pixel in one launch, which at 1080p is 33 million threads
 OUR_SAMPLES = (SAMPLES // 4, SAMPLES)
@@ -39,10 +39,10 @@ class Score:
     samples_over_ours_whole: float
 
 
-def enter(runner: Runner, variant: str, name: str, scene: Path) -> list[Entry]:
-    exported = runner.call("export", scene, "--to", "mitsuba", runner.scratch / name, *IMAGE, *runner.options)
+def setups_for(runner: Runner, variant: str, scene: Path) -> list[Setup]:
+    exported = runner.export(scene)
     settings = list(itertools.product(SAMPLERS, ROULETTE_DEPTHS))[: 1 if runner.quick else None]
-    return [Entry(Path(exported["file"]), variant, sampler, depth, SAMPLES) for sampler, depth in settings]
+    return [Setup(exported, variant, sampler, depth, SAMPLES) for sampler, depth in settings]
 
 
 def measure_our_noise(runner: Runner, name: str, scene: Path) -> Ours:
@@ -55,48 +55,48 @@ def measure_our_noise(runner: Runner, name: str, scene: Path) -> Ours:
     return Ours(reference, {n: noise_of(pixels(n, SEEDS[0]), pixels(n, SEEDS[1]), reference) for n in OUR_SAMPLES})
 
 
-def score(entry: Entry, first: Pixels, timed: Take, ours: Ours) -> Score:
+def score(setup: Setup, first: Pixels, timed: Timing, ours: Ours) -> Score:
     height, width, _ = first.shape
     # Where Mitsuba's materials give a brighter image, its noise must not grow with it.
     brightness = float(np.nanmean([first, timed.pixels], dtype=np.float64) / ours.reference.mean())
     noise = noise_of(first / brightness, timed.pixels / brightness, ours.reference)
     return Score(
-        f"`{entry.sampler}`, {entry.roulette_depth}",
-        width * height * entry.samples / timed.seconds / 1e6,
+        f"`{setup.sampler}`, {setup.roulette_depth}",
+        width * height * setup.samples / timed.seconds / 1e6,
         noise,
         brightness,
-        entry.samples / samples_to_reach(noise.trimmed, {n: each.trimmed for n, each in ours.noise.items()}),
-        entry.samples / samples_to_reach(noise.whole, {n: each.whole for n, each in ours.noise.items()}),
+        setup.samples / samples_to_reach(noise.trimmed, {n: each.trimmed for n, each in ours.noise.items()}),
+        setup.samples / samples_to_reach(noise.whole, {n: each.whole for n, each in ours.noise.items()}),
     )
 
 
-def run_contest(runner: Runner, variant: str, scenes: dict[str, Path]) -> tuple[list[Ours], list[list[Score]]]:
-    """Whatever is not timed runs at once; then each entry has the device to itself."""
+def run_setups(runner: Runner, variant: str, scenes: dict[str, Path]) -> tuple[list[Ours], list[list[Score]]]:
+    """Whatever is not timed runs at once; then each setup has the device to itself."""
     with ExitStack() as stack, ThreadPoolExecutor(len(scenes)) as threads:
-        entries = list(threads.map(lambda name: enter(runner, variant, name, scenes[name]), scenes))
+        setups = list(threads.map(lambda name: setups_for(runner, variant, scenes[name]), scenes))
         workers = {
-            entry: stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-            for entry in itertools.chain(*entries)
+            setup: stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+            for setup in itertools.chain(*setups)
         }
-        warming = [worker.submit(mitsuba_worker.render, entry, SEEDS[0]) for entry, worker in workers.items()]
+        warming = [worker.submit(mitsuba_worker.render, setup, SEEDS[0]) for setup, worker in workers.items()]
         ours = list(threads.map(lambda name: measure_our_noise(runner, name, scenes[name]), scenes))
-        warm = {entry: future.result() for entry, future in zip(workers, warming, strict=True)}
+        warm = {setup: future.result() for setup, future in zip(workers, warming, strict=True)}
 
         scores = []
-        for row, our in zip(entries, ours, strict=True):
+        for row, our in zip(setups, ours, strict=True):
             scoring = []
-            for entry in row:
-                takes = (workers[entry].submit(mitsuba_worker.render, entry, SEEDS[1]) for _ in range(runner.repeats))
-                timed = min((take.result() for take in takes), key=lambda take: take.seconds)
-                scoring.append(threads.submit(score, entry, warm[entry].pixels, timed, our))
+            for setup in row:
+                timings = (workers[setup].submit(mitsuba_worker.render, setup, SEEDS[1]) for _ in range(runner.repeats))
+                timed = min((timing.result() for timing in timings), key=lambda timing: timing.seconds)
+                scoring.append(threads.submit(score, setup, warm[setup].pixels, timed, our))
             scores.append(scoring)
         return ours, [[future.result() for future in row] for row in scores]
 
 
 def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
-    scenes = runner.scenes(CONTEST_SCENES)
-    ours, scores = run_contest(runner, variant, scenes)
-    reports = [runner.measure(scene) for scene in scenes.values()]
+    scenes = runner.scenes(SCENES)
+    ours, scores = run_setups(runner, variant, scenes)
+    reports = runner.measure_all([(scene, []) for scene in scenes.values()])
     our_speeds = [report["msamples_per_s"] for report in reports]
 
     tried: dict[str, list[float]] = {}
@@ -112,20 +112,15 @@ def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
     trimmed = [max(each.msamples_per_s / each.samples_over_ours for each in row) for row in scores]
     whole = [max(each.msamples_per_s / each.samples_over_ours_whole for each in row) for row in scores]
     faster, sooner = ratios(our_speeds, fastest), ratios(our_speeds, trimmed)
-    exchange = [runner.measure(scene, "--scheduler=exchange")["msamples_per_s"] for scene in scenes.values()]
-    exchange_faster, exchange_sooner = ratios(exchange, fastest), ratios(exchange, trimmed)
     rows = {
         "warpath, Msamples/s": our_speeds,
         "Mitsuba, Msamples/s": fastest,
         "Times as many samples": faster,
-        "The same with `--scheduler exchange`": exchange_faster,
         "Times sooner to the same relMSE": sooner,
         "The same, counting fireflies": ratios(our_speeds, whole),
     }
     print_table(f"Against Mitsuba's `{variant}`, on {reports[0]['device']}", list(scenes), rows)
     return [
-        Result("Samples a second, over Mitsuba's", f"{geometric_mean(faster):.2f} x", "4 x"),
-        Result("The same with `--scheduler exchange`", f"{geometric_mean(exchange_faster):.2f} x", "4 x"),
-        Result("Sooner than Mitsuba to the same relMSE", f"{geometric_mean(sooner):.2f} x", "4 x"),
-        Result("The same with `--scheduler exchange`", f"{geometric_mean(exchange_sooner):.2f} x", "4 x"),
+        Result("Samples a second, over Mitsuba's", f"{geometric_mean(faster):.2f} x"),
+        Result("Sooner than Mitsuba to the same relMSE", f"{geometric_mean(sooner):.2f} x"),
     ]
