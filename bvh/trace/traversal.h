@@ -67,17 +67,21 @@ class Traversal {
     bool any_hit;
   };
 
-  // Until restore(), this object may trace other rays, with other stack memory.
-  WARPATH_FUNCTION Saved save() const {
-    if (!done()) frontier_.save();
-    return {frontier_, hit(), instance(), any_hit_};
-  }
+  WARPATH_FUNCTION Saved save() const { return {frontier_, hit(), instance(), any_hit_}; }
 
   WARPATH_FUNCTION void restore(const Saved& saved) {
     frontier_ = saved.frontier;
     hit_ = saved.hit;
     instance_ = saved.instance;
     any_hit_ = saved.any_hit;
+  }
+
+  // A thread has only one shared stack. Call these as well if another ray uses it between save() and restore().
+  WARPATH_FUNCTION void save_stack() const {
+    if (!done()) frontier_.save();
+  }
+
+  WARPATH_FUNCTION void restore_stack() const {
     if (!done()) frontier_.restore();
   }
 

@@ -9,6 +9,7 @@
 #include "megakernel/launch/entry_points.h"
 #include "megakernel/schedule/common/launch.h"
 #include "megakernel/schedule/common/memory_needs.h"
+#include "megakernel/schedule/wavefront/wave.h"
 
 namespace warpath {
 

@@ -1,4 +1,4 @@
-// The state of one path between two rays, and its beginning and end.
+// The state of one path between two rays, and how a path begins and ends. path_storage.h packs it into memory.
 #pragma once
 
 #include "megakernel/path/job.h"
@@ -12,9 +12,13 @@ inline constexpr std::uint32_t no_medium = 0xFFFFFFFFU;
 // The sampler's dimensions at each vertex of a path, after the camera's.
 enum class Dimension : std::uint32_t { light, light_point, lobe, direction, roulette, ray_alpha, shadow_alpha, count };
 
-// Whether a path that is set aside must keep its `receiver_normal` and `medium`.
-template <typename Kernel>
-inline constexpr bool needs_side_or_medium = Kernel::has(feature::emitters | feature::absorption);
+// What a path remembers of the solids that it has entered. Most paths keep the default.
+struct Media {
+  float eta_squared = 1;  // the squared refractive index, relative to the camera's; roulette ignores its radiance scale
+  std::uint32_t absorber = no_medium;  // the absorbing material that the path is in
+
+  WARPATH_FUNCTION bool is_default() const { return eta_squared == 1 && absorber == no_medium; }
+};
 
 struct Path {
   Sampler sampler;
@@ -23,24 +27,23 @@ struct Path {
   Vec3 origin, direction;  // of the next camera or bounce ray; unit
   Vec3 throughput;
   Vec3 radiance;
-  Vec3 unshadowed;  // what joins the radiance if the shadow ray is clear
+  Vec3 unshadowed;  // added to the radiance if the shadow ray is not blocked
 
-  // How the last bounce was drawn, to weigh a light that it hits against having sampled that light.
-  float pdf;  // zero if lights were no alternative
+  // How the last bounce was sampled, for the MIS weight of a light that it hits.
+  float pdf;  // zero after a delta lobe, and for a camera ray
   Vec3 receiver_normal;
 
-  float eta_squared;     // of the medium, relative to the camera's; roulette ignores its effect on radiance
-  std::uint32_t medium;  // the absorbing material that the path is in
+  Media media;
 
-  WARPATH_FUNCTION std::uint32_t dimension(Dimension draw) const {
+  WARPATH_FUNCTION std::uint32_t dimension(Dimension use) const {
     return CameraRecord::lens_dimension + 1 + bounces * static_cast<std::uint32_t>(Dimension::count) +
-           static_cast<std::uint32_t>(draw);
+           static_cast<std::uint32_t>(use);
   }
 
   WARPATH_FUNCTION Ray ray() const { return {origin, direction, infinity}; }
 };
 
-// The filter for a path's ray. It calls `get_path` only if it must, so the path may be dear to fetch.
+// The alpha test for a path's ray. It calls `get_path` only for partly opaque hits, so that may be a slow load.
 template <typename Kernel, typename GetPath>
 WARPATH_FUNCTION auto alpha_filter(const RenderView& render, const GetPath& get_path, bool shadow) {
   return [&render, &get_path, shadow](std::uint32_t instance, std::uint32_t id, Vec2 at) {
@@ -62,9 +65,7 @@ WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
           .slot = render.film.slot((job.view * render.height + job.y) * render.width + job.x, job.sample),
           .origin = ray.origin,
           .direction = ray.direction,
-          .throughput = splat(1),
-          .eta_squared = 1,
-          .medium = no_medium};
+          .throughput = splat(1)};
 }
 
 template <typename Kernel>

@@ -1,75 +1,220 @@
-// Paths that a persistent kernel has set aside in global memory, for another lane of the same block to take up.
+// The one packing of a path's state into memory, which every scheduler uses.
+//
+// A path is stored as 16-byte rows and one status word. The rows are grouped by when they are used, so that each phase
+// moves only those that it needs. The first four, 64 bytes, hold all the state that most paths ever have. Rare state
+// has rows of its own, which are touched only by kernels with that feature, and only for paths whose status says that
+// they have it. To add such state, put it in Media or beside it, and give it a row and a status bit here.
 #pragma once
 
 #include "megakernel/path/path.h"
-#include "megakernel/schedule/common/memory_needs.h"
-#include "megakernel/schedule/wavefront/wave.h"
 
 namespace warpath {
 
-// The rows stay in the second-level cache, and keep out of the first, which the tree needs.
+struct alignas(16) PathRow {
+  Vec3 vector;
+  std::uint32_t word;
+};
+static_assert(sizeof(PathRow) == 16);
+
+// The global memory in which a launch stores paths. Each scheduler has its own layout for it.
+struct PathBuffer {
+  PathRow* rows;
+  std::uint32_t capacity;  // in paths; only the wavefront uses it
+};
+
+enum class PathPart : std::uint32_t {
+  throughput,        // and the sampler's index
+  unshadowed,        // and the sampler's key
+  radiance,          // and the film slot
+  mis,               // the receiver's normal and the pdf
+  media,             // rare
+  origin,            // and the status
+  direction,         // and the subtree to skip
+  shadow_origin,     // and the shadow ray's limit
+  shadow_direction,  // the word is unused
+  count
+};
+
+// The status word: the number of bounces, a bit for each rare row, and then bits that are the scheduler's to use.
+namespace status {
+
+inline constexpr std::uint32_t bounces = (1U << 20) - 1;
+inline constexpr std::uint32_t has_media = 1U << 20;
+inline constexpr int scheduler_shift = 26;
+
+}  // namespace status
+
 template <typename Kernel>
-class StashedPath {
-  static_assert(stash_rows_per_path * sizeof(PathRow) == stored_path_bytes);
+inline constexpr bool uses_mis = Kernel::has(feature::emitters | feature::sky_map);
 
+template <typename Kernel>
+inline constexpr bool uses_media = Kernel::has(feature::transmission | feature::absorption);
+
+template <typename Kernel>
+WARPATH_FUNCTION std::uint32_t status_of(const Path& path) {
+  return path.bounces | (uses_media<Kernel> && !path.media.is_default() ? status::has_media : 0);
+}
+
+// Resets the state that this kernel never reads. Copying a path would otherwise keep that state alive in registers.
+template <typename Kernel>
+WARPATH_FUNCTION void drop_unused_state(Path& path) {
+  if (!uses_mis<Kernel>) path.pdf = 0;
+  if (!Kernel::has(feature::emitters)) path.receiver_normal = {};
+  if (!uses_media<Kernel>) path.media = {};
+}
+
+// One path in memory. `Rows` says where: it has read(PathPart) and write(PathPart, PathRow).
+template <typename Kernel, typename Rows>
+class StoredPath {
  public:
-  WARPATH_FUNCTION StashedPath(const Wave& memory, std::uint32_t index)
-      : rows_(memory.rows + index * stash_rows_per_path) {}
+  WARPATH_FUNCTION explicit StoredPath(const Rows& rows) : rows_(rows) {}
 
-  // These two store all but the path's ray and what hangs on its shadow ray.
-  WARPATH_FUNCTION void store_radiance(const Path& path) const { write(1, PathRow{path.radiance, path.slot}); }
-
-  WARPATH_FUNCTION void store_rest(const Path& path) const {
-    write(0, PathRow{path.throughput, path.bounces});
-    write(2, Draws{path.sampler, path.pdf, path.eta_squared});
-    if (needs_side_or_medium<Kernel>) write(3, PathRow{path.receiver_normal, path.medium});
+  // Everything but the rays.
+  WARPATH_FUNCTION void store(const Path& path) const {
+    store_scattering(path);
+    store_media(path);
+    store_unshadowed(path);
+    store_radiance(path);
   }
 
-  WARPATH_FUNCTION Path load() const {
-    const auto throughput = read<PathRow>(0);
-    const auto radiance = read<PathRow>(1);
-    const auto draws = read<Draws>(2);
-    const PathRow receiver_normal = needs_side_or_medium<Kernel> ? read<PathRow>(3) : PathRow{{}, no_medium};
-    return {.sampler = draws.sampler,
-            .slot = radiance.word,
-            .bounces = throughput.word,
-            .throughput = throughput.vector,
-            .radiance = radiance.vector,
-            .pdf = draws.pdf,
-            .receiver_normal = receiver_normal.vector,
-            .eta_squared = draws.eta_squared,
-            .medium = receiver_normal.word};
+  WARPATH_FUNCTION Path load(std::uint32_t path_status) const {
+    Path path = load_for_scattering(path_status);
+    load_radiance(path);
+    load_mis(path);
+    return path;
   }
 
-  // There is room for two more vectors, numbered 0 and 1.
-  WARPATH_FUNCTION void store_vector(int number, Vec3 vector) const { write(4 + number, PathRow{vector, 0}); }
-  WARPATH_FUNCTION Vec3 load_vector(int number) const { return read<PathRow>(4 + number).vector; }
+  // What every bounce reads: the sampler, the throughput, the media, and the last shadow ray's light.
+  WARPATH_FUNCTION Path load_for_scattering(std::uint32_t path_status) const {
+    const PathRow throughput = rows_.read(PathPart::throughput);
+    const PathRow unshadowed = rows_.read(PathPart::unshadowed);
+    Path path{.sampler = bits_as<Sampler>(SamplerWords{unshadowed.word, throughput.word}),
+              .bounces = path_status & status::bounces,
+              .throughput = throughput.vector,
+              .unshadowed = unshadowed.vector};
+    if (uses_media<Kernel> && (path_status & status::has_media) != 0) {
+      const PathRow media = rows_.read(PathPart::media);
+      path.media = {media.vector.x, media.word};
+    }
+    return path;
+  }
+
+  // What every bounce changes.
+  WARPATH_FUNCTION void store_scattering(const Path& path) const {
+    rows_.write(PathPart::throughput, {path.throughput, bits_as<SamplerWords>(path.sampler).index});
+    if (!uses_mis<Kernel>) return;
+    const Vec3 normal = Kernel::has(feature::emitters) ? path.receiver_normal : Vec3{};
+    rows_.write(PathPart::mis, {normal, bits_as<std::uint32_t>(path.pdf)});
+  }
+
+  WARPATH_FUNCTION void store_media(const Path& path) const {
+    if (!uses_media<Kernel> || path.media.is_default()) return;
+    rows_.write(PathPart::media, {{path.media.eta_squared, 0, 0}, path.media.absorber});
+  }
+
+  WARPATH_FUNCTION void store_unshadowed(const Path& path) const {
+    rows_.write(PathPart::unshadowed, {path.unshadowed, bits_as<SamplerWords>(path.sampler).key});
+  }
+
+  // These two move the film slot as well.
+  WARPATH_FUNCTION void store_radiance(const Path& path) const {
+    rows_.write(PathPart::radiance, {path.radiance, path.slot});
+  }
+
+  WARPATH_FUNCTION void load_radiance(Path& path) const {
+    const PathRow row = rows_.read(PathPart::radiance);
+    path.radiance = row.vector;
+    path.slot = row.word;
+  }
+
+  // A camera ray has no pdf, so its row need not have been stored.
+  WARPATH_FUNCTION void load_mis(Path& path) const {
+    const PathRow row = uses_mis<Kernel> && path.bounces > 0 ? rows_.read(PathPart::mis) : PathRow{};
+    path.receiver_normal = row.vector;
+    path.pdf = bits_as<float>(row.word);
+  }
+
+  // The camera or bounce ray. The status word is stored with it, and load_ray() returns that.
+  WARPATH_FUNCTION void store_ray(const Path& path, std::uint32_t scheduler_bits = 0) const {
+    rows_.write(PathPart::origin, {path.origin, status_of<Kernel>(path) | scheduler_bits << status::scheduler_shift});
+    rows_.write(PathPart::direction, {path.direction, 0});
+  }
+
+  WARPATH_FUNCTION std::uint32_t load_ray(Path& path) const {
+    const PathRow origin = rows_.read(PathPart::origin);
+    const PathRow direction = rows_.read(PathPart::direction);
+    path.origin = origin.vector;
+    path.direction = direction.vector;
+    return origin.word;
+  }
+
+  // Everything but the shadow ray.
+  WARPATH_FUNCTION Path load_with_ray(std::uint32_t& path_status) const {
+    Path ray{};
+    path_status = load_ray(ray);
+    Path path = load(path_status);
+    path.origin = ray.origin;
+    path.direction = ray.direction;
+    return path;
+  }
+
+  WARPATH_FUNCTION void store_shadow_ray(const Ray& ray) const {
+    rows_.write(PathPart::shadow_origin, {ray.origin, bits_as<std::uint32_t>(ray.limit)});
+    rows_.write(PathPart::shadow_direction, {ray.direction, 0});
+  }
+
+  WARPATH_FUNCTION Ray load_shadow_ray() const {
+    const PathRow origin = rows_.read(PathPart::shadow_origin);
+    return {origin.vector, rows_.read(PathPart::shadow_direction).vector, bits_as<float>(origin.word)};
+  }
 
  private:
-  struct Draws {
-    Sampler sampler;
-    float pdf, eta_squared;
+  struct SamplerWords {
+    std::uint32_t key, index;
   };
 
-  template <typename Row>
-  WARPATH_FUNCTION Row read(int row) const {
+  Rows rows_;
+};
+
+// The layout of the persistent schedulers, for a group of paths that one block or warp reuses. A path's first four rows
+// are adjacent, and each further part has an array of its own, so that unused parts take no room in the cache. The rows
+// stay in the L2 cache and bypass L1, which the tree needs.
+class CachedRows {
+ public:
+  static constexpr std::uint32_t adjacent = 4;
+  static constexpr auto per_path = static_cast<std::uint32_t>(PathPart::shadow_origin);
+
+  // Path `index` of group `group`, where every group has `count` paths.
+  WARPATH_FUNCTION CachedRows(const PathBuffer& buffer, std::uint32_t group, std::uint32_t count, std::uint32_t index)
+      : rows_(buffer.rows), first_(group * count * per_path), count_(count), index_(index) {}
+
+  WARPATH_FUNCTION PathRow read(PathPart part) const {
 #ifdef __CUDA_ARCH__
-    return bits_as<Row>(__ldcg(reinterpret_cast<const uint4*>(rows_ + row)));
+    return bits_as<PathRow>(__ldcg(reinterpret_cast<const uint4*>(address(part))));
 #else
-    return bits_as<Row>(rows_[row]);
+    return *address(part);
 #endif
   }
 
-  template <typename Row>
-  WARPATH_FUNCTION void write(int row, const Row& value) const {
+  WARPATH_FUNCTION void write(PathPart part, const PathRow& row) const {
 #ifdef __CUDA_ARCH__
-    __stcg(reinterpret_cast<uint4*>(rows_ + row), bits_as<uint4>(value));
+    __stcg(reinterpret_cast<uint4*>(address(part)), bits_as<uint4>(row));
 #else
-    rows_[row] = bits_as<PathRow>(value);
+    *address(part) = row;
 #endif
+  }
+
+ private:
+  WARPATH_FUNCTION PathRow* address(PathPart part) const {
+    const auto row = static_cast<std::uint32_t>(part);
+    return row < adjacent ? rows_ + (first_ + adjacent * index_) + row : rows_ + (first_ + row * count_ + index_);
   }
 
   PathRow* rows_;
+  std::uint32_t first_, count_, index_;
 };
+
+template <typename Kernel>
+using CachedPath = StoredPath<Kernel, CachedRows>;
 
 }  // namespace warpath

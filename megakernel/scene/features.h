@@ -39,6 +39,8 @@ struct KernelTraits {
   using Node = NodeType;
   static constexpr bool shared_stack = stack_in_shared_memory;
 
+  using WithLocalStack = KernelTraits<features, Math, Node, false>;
+
   template <Features dropped>
   using Without = KernelTraits<features & ~dropped, Math, Node, shared_stack>;
 

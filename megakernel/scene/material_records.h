@@ -66,6 +66,9 @@ struct alignas(16) MaterialRecord {
   std::uint32_t clearcoat_texture, clearcoat_roughness_texture, clearcoat_normal_texture;
 
   WARPATH_FUNCTION bool is(std::uint32_t flag) const { return (flags & flag) != 0; }
+
+  // Whether it needs glass or coatings, which the lean step leaves out.
+  WARPATH_FUNCTION bool is_complex() const { return transmission > 0 || is(coated); }
 };
 static_assert(sizeof(MaterialRecord) == 192);
 

@@ -41,6 +41,21 @@ class Bsdf {
   // The normal that guides the choice of a light; zero if light from both sides matters.
   WARPATH_FUNCTION Vec3 receiver_normal() const { return !lambertian() && base_.transmits() ? Vec3{} : normal_; }
 
+  // The same, for a BSDF that has not been prepared yet.
+  static WARPATH_FUNCTION Vec3 receiver_normal(const MaterialParameters& parameters) {
+    const bool transmits = Kernel::has(feature::transmission) && !parameters.lambertian &&
+                           (1 - parameters.metallic) * parameters.transmission > 0;
+    return transmits ? Vec3{} : parameters.normal;
+  }
+
+  // The most common case of is_delta(), for a BSDF that has not been prepared yet.
+  static WARPATH_FUNCTION bool is_smooth_glass(const MaterialParameters& parameters) {
+    const bool coated = Kernel::has(feature::coatings) && (parameters.anisotropy > 0 || parameters.clearcoat > 0 ||
+                                                           max_component(parameters.sheen_color) > 0);
+    return Kernel::has(feature::transmission) && !parameters.lambertian && parameters.roughness == 0 &&
+           parameters.transmission == 1 && !coated;
+  }
+
   WARPATH_FUNCTION BsdfValue evaluate(Vec3 in) const {
     if (lambertian()) {
       const float pdf = max(dot(in, normal_), 0.0F) * inverse_pi;

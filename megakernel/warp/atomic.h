@@ -1,14 +1,16 @@
 // Atomic operations, on either device.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#ifndef __CUDA_ARCH__
+#include <atomic>
+#endif
 
 #include "bvh/math/function.h"
 
 namespace warpath {
 
-// With no ordering. Returns the old value.
+// A relaxed atomic add. Returns the old value.
 template <typename Word>
 WARPATH_FUNCTION Word atomic_add(Word* address, Word addend) {
 #ifdef __CUDA_ARCH__
@@ -22,7 +24,20 @@ WARPATH_FUNCTION Word atomic_add(Word* address, Word addend) {
 #endif
 }
 
-// The rest work on a block's memory, and order accesses among its threads only.
+// Called before each atomic operation that a scheduler's protocol depends on. The tests' emulator switches to other
+// lanes here. With any other warp it compiles to nothing.
+template <typename Warp>
+WARPATH_FUNCTION void allow_lane_switch([[maybe_unused]] Warp& warp) {
+  if constexpr (requires { warp.switch_lanes(); }) warp.switch_lanes();
+}
+
+template <typename Warp>
+WARPATH_FUNCTION std::uint32_t atomic_add(Warp& warp, std::uint32_t* address, std::uint32_t addend) {
+  allow_lane_switch(warp);
+  return atomic_add(address, addend);
+}
+
+// The rest work on a block's shared memory, and order accesses only among the block's threads.
 
 #ifdef __CUDA_ARCH__
 WARPATH_FUNCTION void fence_block() {
@@ -34,8 +49,10 @@ WARPATH_FUNCTION void fence_block() {
 }
 #endif
 
-// Sets `bits`. Whoever acquires one of them sees all that this thread has written before.
-WARPATH_FUNCTION void release_bits(std::uint32_t* word, std::uint32_t bits) {
+// Sets `bits`. A thread that acquires one of them sees everything that this thread has written before.
+template <typename Warp>
+WARPATH_FUNCTION void release_bits(Warp& warp, std::uint32_t* word, std::uint32_t bits) {
+  allow_lane_switch(warp);
 #ifdef __CUDA_ARCH__
   fence_block();
   atomicOr(word, bits);
@@ -45,7 +62,9 @@ WARPATH_FUNCTION void release_bits(std::uint32_t* word, std::uint32_t bits) {
 }
 
 // Clears `bits`, and returns those of them that were set.
-WARPATH_FUNCTION std::uint32_t acquire_bits(std::uint32_t* word, std::uint32_t bits) {
+template <typename Warp>
+WARPATH_FUNCTION std::uint32_t acquire_bits(Warp& warp, std::uint32_t* word, std::uint32_t bits) {
+  allow_lane_switch(warp);
 #ifdef __CUDA_ARCH__
   const std::uint32_t before = atomicAnd(word, ~bits);
   fence_block();
@@ -55,8 +74,10 @@ WARPATH_FUNCTION std::uint32_t acquire_bits(std::uint32_t* word, std::uint32_t b
 #endif
 }
 
-// A word that others may be changing.
-WARPATH_FUNCTION std::uint32_t peek(std::uint32_t* word) {
+// Loads a word that other threads may be changing.
+template <typename Warp>
+WARPATH_FUNCTION std::uint32_t load_relaxed(Warp& warp, std::uint32_t* word) {
+  allow_lane_switch(warp);
 #ifdef __CUDA_ARCH__
   return *static_cast<volatile std::uint32_t*>(word);
 #else
@@ -64,12 +85,23 @@ WARPATH_FUNCTION std::uint32_t peek(std::uint32_t* word) {
 #endif
 }
 
-// Two of them, on a boundary of eight bytes. The first is the lower half of the result.
-WARPATH_FUNCTION std::uint64_t peek_both(std::uint32_t* words) {
+struct alignas(8) WordPair {
+  std::uint32_t words[2];
+};
+
+// Loads two such words, which need not be from the same moment. PTX's memory model leaves a 64-bit load undefined if it
+// races with 32-bit atomics, but treats a vector load as one 32-bit load for each element.
+template <typename Warp>
+WARPATH_FUNCTION WordPair load_relaxed(Warp& warp, WordPair* pair) {
 #ifdef __CUDA_ARCH__
-  return *reinterpret_cast<volatile std::uint64_t*>(words);
+  WordPair loaded;
+  asm volatile("ld.volatile.shared.v2.u32 {%0, %1}, [%2];"
+               : "=r"(loaded.words[0]), "=r"(loaded.words[1])
+               : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(pair)))
+               : "memory");
+  return loaded;
 #else
-  return peek(words) | std::uint64_t{peek(words + 1)} << 32;
+  return {{load_relaxed(warp, &pair->words[0]), std::atomic_ref(pair->words[1]).load(std::memory_order_relaxed)}};
 #endif
 }
 

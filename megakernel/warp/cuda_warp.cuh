@@ -9,11 +9,15 @@ struct CudaWarp {
   static constexpr int width = 32;
   static constexpr std::uint32_t all_lanes = 0xFFFFFFFFU;
 
+  // The shuffle changes nothing, but tells the compiler that all lanes have the same value.
+  std::uint32_t in_block;
+  __device__ CudaWarp() : in_block(__shfl_sync(all_lanes, threadIdx.x / width, 0)) {}
+
   __device__ int lane() const { return static_cast<int>(threadIdx.x % width); }
 
   __device__ WarpPosition position() const {
     const std::uint32_t warps = blockDim.x / width;
-    return {blockIdx.x * warps + threadIdx.x / width, gridDim.x * warps, blockIdx.x, threadIdx.x / width, warps};
+    return {blockIdx.x * warps + in_block, gridDim.x * warps, blockIdx.x, in_block, warps};
   }
 
   __device__ std::uint32_t ballot(bool vote) const { return __ballot_sync(all_lanes, vote); }

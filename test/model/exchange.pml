@@ -1,13 +1,13 @@
-/* A model, for spin, of how the exchange scheduler's warps hand paths to each other and end.
+/* A model, for spin, of how the exchange scheduler's warps pass paths to each other and exit.
  *
- * It follows megakernel/schedule/exchange/exchange.h and path_set.h, with one lane to a warp. Each access to the block's memory
- * is a step of its own. Thresholds, patience, the deadline and what a ray hits are free choices, so the result holds
- * for any values of them. Memory is sequentially consistent here; on the GPU, fences make each hand-over so.
+ * It follows megakernel/schedule/exchange/, with one lane for each warp. Each access to shared memory is a separate
+ * step. Thresholds, timeouts, the deadline and what a ray hits are free choices, so the result holds for any values of
+ * them. Memory is sequentially consistent here; on the GPU, fences and sync_lanes() make it so where it matters.
  *
- * Checked: a path has one owner at a time; and when all warps have ended, each job that was taken is finished, and all
- * were taken unless the deadline passed. FAULT plants a fault, which must be found. No step waits for another warp, so
- * there is no deadlock to find; that warps end in time is left to the emulator. The set for glass is like that for
- * shading, and is left out, as is the convoy's bounded wait.
+ * Checked: a path has one owner at a time; when all warps have exited, every job that was fetched is finished, and all
+ * jobs were fetched unless the deadline passed; and a warp that waits with jobs in hand is never left without a path
+ * id that could reach it. FAULT plants a fault, which must be found. That warps exit in bounded time is left to the
+ * emulator. The set for complex materials works like the one for shading, and is left out, as is the soft barrier.
  */
 #ifndef WARPS
 #define WARPS 2
@@ -24,41 +24,46 @@
 #if PATHS > 3
 #error "take() chooses among three paths"
 #endif
-#define NO_LAST_LOOK 1   /* a warp leaves without looking at the sets again */
-#define PLAIN_TAKE 2     /* a warp trusts what it has peeked at */
+#define BATCH 2
 
-#define TRACING 0
-#define ENDING 1
-#define SHADING 2
+#define NO_LAST_CHECK 1   /* a warp exits without checking the sets again */
+#define PLAIN_TAKE 2      /* a warp trusts its load instead of its claim */
+#define EXIT_WITH_JOBS 3  /* a warp exits with jobs that it has fetched but not begun */
+#define DROP_FREE_IDS 4   /* an id that gets no job is dropped instead of freed */
+
+#define TRACE 0
+#define ENDED 1
+#define SHADE 2
+#define FREE 3
 #define NONE PATHS
 
-byte sets[3];
-bool owned[PATHS];
+byte sets[4];
+byte owned;           /* a bit for each id */
 bool begun[PATHS];
 bool bounced[PATHS];  /* one bounce is enough to reach every state */
-byte taken, finished, warps_ended;
+byte fetched, finished, warps_exited;
 bool closed, late;
 
-inline give(need, path) {
-  d_step { owned[path] = false; sets[need] = sets[need] | 1 << path; path = NONE }
+inline give(set, path) {
+  d_step { owned = owned & ~(1 << path); sets[set] = sets[set] | 1 << path; path = NONE }
 }
 
-/* It may come away with nothing, though the set was not empty when it looked. */
-inline take(need, path) {
+/* It may get nothing, although the set was not empty when it was loaded. */
+inline take(set, path) {
   atomic {
     if
-    :: sets[need] & 1 -> wanted = 0
-    :: sets[need] & 2 -> wanted = 1
-    :: sets[need] & 4 -> wanted = 2
-    :: sets[need] == 0 -> wanted = NONE
+    :: sets[set] & 1 -> wanted = 0
+    :: sets[set] & 2 -> wanted = 1
+    :: sets[set] & 4 -> wanted = 2
+    :: sets[set] == 0 -> wanted = NONE
     fi
   }
   d_step {
     if
-    :: wanted != NONE && (sets[need] & 1 << wanted || FAULT == PLAIN_TAKE) ->
-      sets[need] = sets[need] & ~(1 << wanted);
-      assert(!owned[wanted]);
-      owned[wanted] = true;
+    :: wanted != NONE && (sets[set] & 1 << wanted || FAULT == PLAIN_TAKE) ->
+      sets[set] = sets[set] & ~(1 << wanted);
+      assert(!(owned & 1 << wanted));
+      owned = owned | 1 << wanted;
       path = wanted
     :: else
     fi;
@@ -69,58 +74,76 @@ inline take(need, path) {
 inline trace_rays() {
   do
   :: if
-    :: ray != NONE -> if :: give(ENDING, ray) :: !bounced[ray] -> give(SHADING, ray) fi
+    :: ray != NONE -> if :: give(ENDED, ray) :: !bounced[ray] -> give(SHADE, ray) fi
     :: else
     fi;
-    take(TRACING, ray);
+    take(TRACE, ray);
     if
     :: ray == NONE -> break
-    :: ray != NONE -> break   /* short of rays, it keeps this one and offers to shade */
+    :: ray != NONE -> break   /* with too few rays, it keeps this one and goes to shade */
     :: ray != NONE
     fi
   od
 }
 
-inline replace_ended_path() {
-  d_step { finished = finished + begun[number]; begun[number] = false }
+inline fetch_batch() {
+  atomic {
+    if
+    :: fetched < JOBS -> jobs = (JOBS - fetched < BATCH -> JOBS - fetched : BATCH); fetched = fetched + jobs
+    :: fetched > 0 -> late = true
+    :: fetched == JOBS
+    fi
+  }
   if
-  :: !closed ->
-    atomic {
+  :: jobs == 0 -> closed = true
+  :: else
+  fi
+}
+
+inline replace_ended_path() {
+  d_step { finished = finished + begun[id]; begun[id] = false }
+  if
+  :: kind == ENDED   /* too few ids for a whole batch */
+  :: if
+    :: jobs == 0 && !closed -> fetch_batch()
+    :: else
+    fi;
+    d_step {
       if
-      :: taken < JOBS -> taken++; begun[number] = true; bounced[number] = false
-      :: taken > 0 -> late = true
-      :: taken == JOBS
+      :: jobs > 0 -> jobs--; begun[id] = true; bounced[id] = false
+      :: else
       fi
     }
-  :: else
   fi;
   if
-  :: !begun[number] -> closed = true; number = NONE
+  :: !begun[id] && FAULT == DROP_FREE_IDS -> d_step { owned = owned & ~(1 << id); id = NONE }
+  :: !begun[id] && FAULT != DROP_FREE_IDS -> give(FREE, id)
   :: else
   fi
 }
 
 inline shade() {
   if
-  :: sets[ENDING] != 0 -> kind = ENDING
-  :: sets[SHADING] != 0 -> kind = SHADING
-  :: true -> kind = TRACING   /* none was full enough when it looked */
+  :: sets[ENDED] != 0 -> kind = ENDED
+  :: sets[SHADE] != 0 -> kind = SHADE
+  :: sets[FREE] != 0 && (jobs > 0 || !closed) -> kind = FREE
+  :: true -> kind = TRACE   /* no set was full enough when it was loaded */
   fi;
   if
-  :: kind != TRACING -> take(kind, number)
+  :: kind != TRACE -> take(kind, id)
   :: else
   fi;
   if
-  :: number == NONE
-  :: number != NONE && (only_shades || ray != NONE) -> give(kind, number)   /* too few for a batch */
-  :: number != NONE ->
+  :: id == NONE
+  :: id != NONE && (only_shades || ray != NONE) -> give(kind, id)   /* too few paths for a warp */
+  :: id != NONE ->
     busy = true;
     if
-    :: kind == ENDING -> replace_ended_path()
-    :: else -> bounced[number] = true
+    :: kind != SHADE -> replace_ended_path()
+    :: else -> bounced[id] = true
     fi;
     if
-    :: number != NONE -> if :: give(TRACING, number) :: give(ENDING, number) fi
+    :: id != NONE -> if :: give(TRACE, id) :: give(ENDED, id) fi
     :: else
     fi
   fi;
@@ -128,7 +151,7 @@ inline shade() {
 }
 
 proctype Warp(bool only_shades) {
-  byte ray = NONE, number = NONE, wanted, kind;
+  byte ray = NONE, id = NONE, wanted, kind, jobs;
   bool busy;
   do
   :: if
@@ -143,28 +166,29 @@ proctype Warp(bool only_shades) {
       :: only_shades -> if :: only_shades = false :: true fi
       :: else ->
         if
-        :: FAULT == NO_LAST_LOOK -> break
+        :: FAULT == NO_LAST_CHECK && jobs == 0 -> break
         :: else
         fi;
-        busy = sets[TRACING] != 0;
-        busy = busy || sets[ENDING] != 0;
-        busy = busy || sets[SHADING] != 0;
+        busy = sets[TRACE] != 0;
+        busy = busy || sets[ENDED] != 0;
+        busy = busy || sets[SHADE] != 0;
+        busy = busy || (sets[FREE] != 0 && (jobs > 0 || !closed));
         if
-        :: !busy -> break   /* out of patience */
-        :: busy = false
+        :: !busy && (jobs == 0 || FAULT == EXIT_WITH_JOBS) -> break   /* after its last pause */
+        :: d_step { assert(jobs == 0 || (owned | sets[0] | sets[1] | sets[2] | sets[3]) != 0); busy = false }
         fi
       fi
     fi
   od;
   atomic {
-    warps_ended++;
-    assert(warps_ended < WARPS || (finished == taken && (taken == JOBS || late)))
+    warps_exited++;
+    assert(warps_exited < WARPS || (finished == fetched && (fetched == JOBS || late)))
   }
 }
 
 init {
   atomic {
-    sets[ENDING] = (1 << PATHS) - 1;
+    sets[ENDED] = (1 << PATHS) - 1;
     run Warp(false);
     do
     :: _nr_pr <= WARPS -> run Warp(true)

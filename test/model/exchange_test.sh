@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Searches every state of the exchange scheduler's model, and of two faulty forms of it that must fail.
+# Searches every state of the exchange scheduler's model, and of four faulty forms of it that must fail.
 # shellcheck source=test/project/scratch.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../project/scratch.sh"
 type -P spin gcc >/dev/null || skip "this needs spin and gcc"
@@ -17,7 +17,7 @@ for size in "${@:-2,3,3}"; do
   grep --quiet "errors: 0" report || fail "the protocol has a fault with $warps warps, $paths paths and $jobs jobs"
 done
 
-for fault in 1 2; do
+for fault in 1 2 3 4; do
   search -DFAULT=$fault
   grep --quiet "assertion violated " report || fail "planted fault $fault was not found"
 done

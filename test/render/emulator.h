@@ -1,7 +1,8 @@
-// Warps of 32 fibers that meet at each vote, so that a scheduler's real loop runs without a GPU.
+// Warps of 32 fibers that synchronise at each vote, so that a scheduler's real loop runs without a GPU.
 //
-// Between two votes, lanes run one at a time in a seeded order, and warps take turns at random. It shows neither
-// memory ordering nor spills.
+// Lanes run one at a time in a seeded order, each up to its next vote or atomic operation, and warps take turns at
+// random. So another lane can come between a lane's load and its claim. The emulator shows neither weak memory ordering
+// nor register spills.
 #pragma once
 
 #include <functional>
@@ -12,7 +13,7 @@
 
 namespace warpath::test {
 
-// Lanes met at different places, one left early, a warp left others waiting for it, or the votes ran out.
+// Lanes voted at different places, a lane left early, a warp left others waiting, or the limit on votes was reached.
 struct EmulationFault : std::runtime_error {
   using runtime_error::runtime_error;
 };
@@ -23,11 +24,11 @@ class EmulatedWarp {
  public:
   static constexpr int width = 32;
 
-  EmulatedWarp(Lane& lane, int index, WarpPosition place, void* memory)
-      : state_(lane), index_(index), place_(place), memory_(memory) {}
+  EmulatedWarp(Lane& lane, int index, WarpPosition position, void* memory)
+      : state_(lane), index_(index), position_(position), memory_(memory) {}
 
   int lane() const { return index_; }
-  WarpPosition position() const { return place_; }
+  WarpPosition position() const { return position_; }
   std::uint32_t ballot(bool vote, std::source_location where = std::source_location::current());
   std::uint32_t shuffle(std::uint32_t word, int lane, std::source_location where = std::source_location::current());
   void sync_lanes(std::source_location where = std::source_location::current()) { ballot(false, where); }
@@ -36,13 +37,17 @@ class EmulatedWarp {
   void* shared_memory() const { return memory_; }
   void pause() const {}
 
+  // See allow_lane_switch().
+  void switch_lanes();
+  std::uint32_t atomic_operations() const;  // of this lane so far
+
   // Each vote takes a microsecond.
   std::uint32_t clock() const;
 
  private:
   Lane& state_;
   int index_;
-  WarpPosition place_;
+  WarpPosition position_;
   void* memory_;
 };
 
@@ -50,9 +55,9 @@ struct Emulation {
   int warps = 1;
   std::uint64_t seed = 0;
   std::uint64_t most_votes = 2000000;
-  WarpPosition block{};  // these warps are one of so many such blocks
+  WarpPosition block{};  // the position of this block in its launch
   void* shared_memory = nullptr;
-  bool uneven = false;  // some warps take their turns far more seldom than others
+  bool uneven = false;  // some warps run far less often than others
 };
 
 // Every lane of every warp runs `kernel`.

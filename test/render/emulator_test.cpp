@@ -155,7 +155,8 @@ TEST_CASE("The exchange scheduler ends with the serial bits under thousands of s
     const auto pick = [&](std::uint32_t choice, std::uint32_t count) { return hash(16 * seed + choice) % count; };
     const auto threshold = [&](std::uint32_t choice) { return static_cast<int>(1 + pick(choice, 32)); };
     const std::uint32_t warps = 2 + pick(0, 4);
-    const WarpTuning tuning{.refill = threshold(1),
+    const WarpTuning tuning{.batch = std::array{32U, 32U, 5U, 50U}[pick(9, 4)],
+                            .refill = threshold(1),
                             .shade = threshold(2),
                             .paths_per_lane = 2 + pick(3, 3) * pick(4, 32),
                             .shading_warps = pick(5, warps),
@@ -165,6 +166,14 @@ TEST_CASE("The exchange scheduler ends with the serial bits under thousands of s
     render.check(Scheduler::exchange, tuning,
                  {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
   }
+}
+
+TEST_CASE("Under the exchange scheduler a warp fetches whole batches") {
+  const std::uint32_t batch = GENERATE(7U, 32U, 100U);
+  MatteRender render(matte_shot(), 4);
+  const std::vector<Slice> slices = render.check(Scheduler::exchange, {.batch = batch}, {.warps = 3}, 0);
+  REQUIRE(slices.size() > 2);
+  for (const Slice& slice : std::span(slices).first(slices.size() - 1)) CHECK(slice.jobs % batch == 0);
 }
 
 TEST_CASE("Emulated warps end, with each job done once, when they outnumber the batches") {
@@ -186,10 +195,10 @@ TEST_CASE("Past its deadline a launch takes no more jobs, so long paths cannot s
   render.paths = 64;
   for (const Scheduler scheduler : schedulers) {
     CAPTURE(scheduler);
-    // Each warp takes its first batch in any case, unless another has closed the exchange.
+    // Each warp fetches its first batch in any case, unless another has closed the exchange scheduler's pool.
     const std::uint64_t jobs = render.check(scheduler, matte_tuning, {.warps = 2}, 0).front().jobs;
     CHECK(jobs <= (scheduler == Scheduler::grid ? 256 : 64));
-    CHECK(jobs >= (scheduler == Scheduler::grid ? 256 : scheduler == Scheduler::exchange ? 1 : 64));
+    CHECK(jobs >= (scheduler == Scheduler::grid ? 256 : scheduler == Scheduler::exchange ? 32 : 64));
   }
 }
 
@@ -223,7 +232,7 @@ TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every
   for (std::uint32_t i = 0; i < live; ++i) {
     const Ray down{{8 * unit_float(hash(i)) - 4, 5, 14 * unit_float(hash(~i)) - 7}, {0, -1, 0}, infinity};
     const bvh::Hit hit = bvh::trace<ExactMath, bvh::Node4>(tree.view(), down, false);
-    launch.storage.results()[i] = bits_as<PathRow>(TraceResult{hit});
+    Wave{launch.storage}.store_result(i, {hit});
     materials.push_back(
         hit.found() ? static_cast<int>(
                           scene.geometry.triangles[tree.view().leaf<bvh::TriangleRecord>(hit.triangle).id()].material)
@@ -237,7 +246,7 @@ TEST_CASE("Sorting leaves each run of a wave a permutation of itself, with every
   std::ranges::stable_sort(expected, {},
                            [&](std::uint32_t i) { return std::pair(i / Sort::run_length, materials[i]); });
   CHECK(std::set(materials.begin(), materials.end()).size() > 4);
-  CHECK(std::ranges::equal(expected, std::span(launch.storage.order(), live)));
+  CHECK(std::ranges::equal(expected, std::span(Wave{launch.storage}.order(), live)));
 }
 
 TEST_CASE("The emulator answers votes, and catches the kernels that would hang a GPU") {

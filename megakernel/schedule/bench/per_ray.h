@@ -42,7 +42,7 @@ WARPATH_FUNCTION void trace_plain(Warp& warp, const TraceLaunch& launch) {
 template <typename Traits, WarpLike Warp>
 WARPATH_FUNCTION void trace_persistent(Warp& warp, const TraceLaunch& launch) {
   const Queue queue{&launch.counters->next_ray, launch.count, launch.tuning.batch};
-  JobBatch pool(warp, queue);
+  JobBatch batch(warp);
   typename Traits::Steps steps;
   typename Traits::Traversal::Memory stack;
   typename Traits::Traversal traversal{};
@@ -52,9 +52,9 @@ WARPATH_FUNCTION void trace_persistent(Warp& warp, const TraceLaunch& launch) {
 
   // Each pass finishes at least one ray.
   while (true) {
-    const std::uint32_t dealt = pool.next_job(warp, queue, index == no_job);
-    if (dealt != no_job) {
-      index = dealt;
+    const std::uint32_t fetched = batch.next_job(warp, queue, index == no_job);
+    if (fetched != no_job) {
+      index = fetched;
       ray = launch.ray(index);
       traversal.start(launch.tree, ray, launch.any_hit, stack);
     }

@@ -1,4 +1,5 @@
-// A warp's share of a queue: it takes a batch with one atomic add, and deals the items to lanes as they come free.
+// A warp's batch of jobs. The warp fetches a batch from a queue with one atomic add, and gives its jobs to lanes as
+// they become free.
 #pragma once
 
 #include "megakernel/schedule/common/launch.h"
@@ -7,7 +8,7 @@ namespace warpath {
 
 inline constexpr std::uint32_t no_job = 0xFFFFFFFFU;
 
-// Of the numbers below `count`.
+// A queue of the numbers below `count`.
 struct Queue {
   std::uint32_t* next;
   std::uint32_t count;
@@ -19,40 +20,47 @@ WARPATH_FUNCTION Queue job_queue(const Launch& launch) {
   return {&launch.counters->next_job, launch.jobs.count, launch.tuning.batch, launch.deadline};
 }
 
-// Every lane of a warp holds the same pool. The queue is passed each time, so that it takes no registers.
+// Every lane of a warp holds the same values. The queue is passed to each call, so that it takes no registers.
 class JobBatch {
  public:
   template <WarpLike Warp>
-  WARPATH_FUNCTION JobBatch(Warp& warp, const Queue& queue) : started_(warp.clock()) {
-    fetch(warp, queue, false);
-  }
+  WARPATH_FUNCTION explicit JobBatch(const Warp& warp) : started_(warp.clock()) {}
 
   WARPATH_FUNCTION std::uint32_t started() const { return started_; }
+
+  // Whether the queue was found empty, or its deadline has passed.
   WARPATH_FUNCTION bool drained() const { return next_ == no_job; }
 
-  // All lanes call this together. A lane that `wants` a job gets one unless the queue has drained.
+  // The jobs that have been fetched but not yet given to a lane.
+  WARPATH_FUNCTION std::uint32_t left() const { return drained() ? 0 : end_ - next_; }
+
+  // All lanes call this together. A lane that `wants` a job gets one, unless the queue has drained.
   template <WarpLike Warp>
   WARPATH_FUNCTION std::uint32_t next_job(Warp& warp, const Queue& queue, bool wants) {
     const std::uint32_t wanting = warp.ballot(wants);
-    std::uint32_t place = rank_among(warp, wanting);
+    std::uint32_t rank = rank_among(warp, wanting);
     std::uint32_t job = no_job;
-    for (std::uint32_t needed = count_bits(wanting); needed > 0 && next_ != no_job;) {
-      const std::uint32_t dealt = min(needed, end_ - next_);
-      if (wants && place < dealt) job = next_ + place;
-      place -= dealt;  // wraps for a lane that has been served
-      needed -= dealt;
-      next_ += dealt;
-      if (needed > 0) fetch(warp, queue, true);
+    for (std::uint32_t needed = count_bits(wanting); needed > 0 && !drained();) {
+      if (next_ == end_) {
+        fetch(warp, queue);
+        continue;
+      }
+      const std::uint32_t given = min(needed, end_ - next_);
+      if (wants && rank < given) job = next_ + rank;
+      rank -= given;  // wraps for a lane that has its job
+      needed -= given;
+      next_ += given;
     }
     return job;
   }
 
  private:
+  // The first fetch ignores the deadline, so that every launch makes progress.
   template <WarpLike Warp>
-  WARPATH_FUNCTION void fetch(Warp& warp, const Queue& queue, bool may_expire) {
+  WARPATH_FUNCTION void fetch(Warp& warp, const Queue& queue) {
     std::uint32_t first = no_job;
-    if (warp.lane() == 0 && !(may_expire && is_past(warp, started_, queue.deadline))) {
-      first = atomic_add(queue.next, queue.batch);
+    if (warp.lane() == 0 && !(end_ > 0 && is_past(warp, started_, queue.deadline))) {
+      first = atomic_add(warp, queue.next, queue.batch);
     }
     first = warp.shuffle(first, 0);
     next_ = first < queue.count ? first : no_job;

@@ -8,8 +8,8 @@
 
 namespace warpath {
 
-template <WarpLike Warp, typename Traversal, typename NodeStep, typename LeafStep>
-WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floor, const Traversal& traversal,
+template <WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
+WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floor, const State& traversal,
                                   const NodeStep& node_step, const LeafStep& leaf_step) {
   do {
     do {
@@ -23,8 +23,8 @@ WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floo
   } while (count_bits(warp.ballot(!traversal.done())) > floor);
 }
 
-template <WarpLike Warp, typename Traversal, typename NodeStep, typename LeafStep>
-WARPATH_FUNCTION void if_if(Warp& warp, const WarpTuning& tuning, int floor, const Traversal& traversal,
+template <WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
+WARPATH_FUNCTION void if_if(Warp& warp, const WarpTuning& tuning, int floor, const State& traversal,
                             const NodeStep& node_step, const LeafStep& leaf_step) {
   int tracing = Warp::width;
   do {

@@ -1,132 +1,156 @@
-// What the warps of one block of the exchange scheduler share. A path has a number within its block. Its rays and its
-// ticket lie in the block's memory and the rest in the stash, and only its owner touches them.
+// The pool of paths that the warps of one block share under the exchange scheduler.
+//
+// A path has an id within its block. Its rays and its status word are in shared memory, and the rest of its state is in
+// Launch::storage. Only the lane that owns a path touches them. A path without an owner is in exactly one set.
 #pragma once
 
-#include "megakernel/path/path_storage.h"
 #include "megakernel/schedule/common/tracer.h"
 #include "megakernel/schedule/exchange/path_set.h"
 
 namespace warpath {
 
-// What a path waits for. At its `ending` it goes to the film, and its number to a new job.
-enum class Need : std::uint32_t { tracing, ending, shading, glass };
+enum class PoolSet : std::uint32_t {
+  trace,          // has rays to trace
+  ended,          // is to be added to the film, after which its id serves a new job
+  shade,          // has a hit
+  shade_complex,  // has a hit that the lean step cannot shade
+  free,           // ids that hold no path, left over because there were too few for a whole batch
+  count
+};
 
-// The flags of a path's ticket. With none, its number is yet to be given a job.
-namespace ticket {
+// The exchange scheduler's bits of a path's status word. An id that has never held a path has the status 0.
+namespace status {
 
-inline constexpr std::uint32_t begun = 1U << 0;
-inline constexpr std::uint32_t bounce = 1U << 1;   // it has a bounce ray
-inline constexpr std::uint32_t shadow = 1U << 2;   // it has a shadow ray that is yet to be traced
-inline constexpr std::uint32_t distant = 1U << 3;  // which has no limit
-inline constexpr std::uint32_t lit = 1U << 4;      // it had one, which was clear
+inline constexpr std::uint32_t begun = 1U << scheduler_shift;
+inline constexpr std::uint32_t bounce = begun << 1;   // it has a bounce ray
+inline constexpr std::uint32_t shadow = begun << 2;   // it has a shadow ray that is yet to be traced
+inline constexpr std::uint32_t distant = begun << 3;  // that shadow ray has no limit
+inline constexpr std::uint32_t lit = begun << 4;      // it had a shadow ray, which was not blocked
 
-}  // namespace ticket
-
-WARPATH_FUNCTION bool is_glass(const SceneView& scene, const bvh::Hit& hit) {
-  return scene.materials[material_at(scene, hit)].transmission > 0;
-}
+}  // namespace status
 
 template <typename Kernel, int width>
-class Board {
+class PathPool {
  public:
   template <WarpLike Warp>
-  WARPATH_FUNCTION Board(const Warp& warp, const Launch& launch)
-      : head_(static_cast<Head*>(warp.shared_memory())), launch_(launch), block_(warp.position().block) {}
+  WARPATH_FUNCTION PathPool(const Warp& warp, const Launch& launch)
+      : head_(reinterpret_cast<Head*>(static_cast<char*>(warp.shared_memory()) + stack_bytes(warp))),
+        launch_(launch),
+        block_(warp.position().block) {}
 
-  // One warp does this before any other uses the board.
+  // One warp does this before any other uses the pool.
   template <WarpLike Warp>
   WARPATH_FUNCTION void reset(const Warp& warp) const {
-    for (std::uint32_t need = 0; need < needs; ++need) {
-      head_->sets[need].reset(warp, Need{need} == Need::ending ? launch_.tuning.paths_per_lane : 0);
+    const std::uint32_t depth = launch_.tuning.paths_per_lane;
+    for (std::uint32_t set = 0; set < set_count; ++set) {
+      head_->sets[set].reset(warp, PoolSet{set} == PoolSet::ended ? depth : 0);
     }
-    for (std::uint32_t path = warp.lane(); path < paths(); path += width) ticket(path) = 0;
+    for (std::uint32_t row = 0; row < depth; ++row) status(row * width + warp.lane()) = 0;
     if (warp.lane() == 0) head_->closed = head_->arrivals = 0;
   }
 
-  WARPATH_FUNCTION PathSet<width>& waiting_for(Need need) const {
-    return head_->sets[static_cast<std::uint32_t>(need)];
+  WARPATH_FUNCTION PathSet<width>& operator[](PoolSet set) const {
+    return head_->sets[static_cast<std::uint32_t>(set)];
   }
 
   struct Fullest {
-    Need need;
+    PoolSet set;
     int columns;  // that hold a path
   };
 
-  // Of the sets that wait for a shading warp. All lanes call this and the next together.
+  // The fullest of the sets that a shading warp works on; `ended` if all are empty. All lanes call this together.
   template <WarpLike Warp>
   WARPATH_FUNCTION Fullest fullest(Warp& warp) const {
-    Fullest most{Need::ending, 0};
-    const auto look_at = [&](Need need) {
-      const int columns = count_bits(waiting_for(need).stocked(warp));
-      if (columns >= most.columns) most = {need, columns};
+    Fullest most{PoolSet::ended, 0};
+    const auto consider = [&](PoolSet set) {
+      const int columns = count_bits((*this)[set].occupied_columns(warp));
+      if (columns > most.columns) most = {set, columns};
     };
-    look_at(Need::ending);
-    look_at(Need::shading);
-    if (has_opaque_bsdf<Kernel>) look_at(Need::glass);
+    if (has_lean_step<Kernel>) consider(PoolSet::shade_complex);
+    consider(PoolSet::shade);
+    consider(PoolSet::ended);
     return most;
   }
 
+  // The pool is closed once the jobs or the time have run out. Its warps then fetch no more jobs.
   template <WarpLike Warp>
-  WARPATH_FUNCTION bool any_waits(Warp& warp) const {
-    return waiting_for(Need::tracing).stocked(warp) != 0 || fullest(warp).columns > 0;
+  WARPATH_FUNCTION void close(Warp& warp) const {
+    if (warp.lane() == 0) release_bits(warp, &head_->closed, 1);
   }
 
-  // Once the jobs or the time have run out, ended paths are not replaced.
-  WARPATH_FUNCTION void close() const { release_bits(&head_->closed, 1); }
-  WARPATH_FUNCTION bool closed() const { return peek(&head_->closed) != 0; }
-
-  // Waits, but not for long, until `size` warps have come; that is a power of two. Rich shading is longer than an SM's
-  // instruction cache, and warps that run through it together share each fetch. Nothing but speed depends on this.
+  // All lanes call this together.
   template <WarpLike Warp>
-  WARPATH_FUNCTION void join_convoy(Warp& warp, std::uint32_t size) const {
-    constexpr int most_pauses = 100;
+  WARPATH_FUNCTION bool closed(Warp& warp) const {
+    return warp.ballot(load_relaxed(warp, &head_->closed) != 0) != 0;
+  }
+
+  // A barrier with a timeout, for `size` warps, which is a power of two. The shading code is longer than an SM's
+  // instruction cache, and warps that run through it together share each fetch. Only speed depends on this.
+  template <WarpLike Warp>
+  WARPATH_FUNCTION void soft_barrier(Warp& warp, std::uint32_t size) const {
+    constexpr int max_pauses = 100;
     if (size == 1) return;
-    const std::uint32_t arrival = warp.shuffle(warp.lane() == 0 ? atomic_add(&head_->arrivals, 1U) : 0, 0);
-    for (int pauses = 0; pauses < most_pauses; ++pauses) {
-      if (warp.ballot((peek(&head_->arrivals) ^ arrival) >= size || closed()) != 0) return;
+    const std::uint32_t arrival = warp.shuffle(warp.lane() == 0 ? atomic_add(warp, &head_->arrivals, 1U) : 0, 0);
+    for (int pauses = 0; pauses < max_pauses; ++pauses) {
+      const bool all_arrived = (load_relaxed(warp, &head_->arrivals) ^ arrival) >= size;
+      if (warp.ballot(all_arrived || load_relaxed(warp, &head_->closed) != 0) != 0) return;
       warp.pause();
     }
   }
 
-  WARPATH_FUNCTION StashedPath<Kernel> stashed(std::uint32_t path) const {
-    return {launch_.storage, block_ * paths() + path};
+  WARPATH_FUNCTION CachedPath<Kernel> stored(std::uint32_t path) const {
+    return CachedPath<Kernel>({launch_.storage, block_, launch_.tuning.paths_per_lane * width, path});
   }
 
-  WARPATH_FUNCTION std::uint8_t& ticket(std::uint32_t path) const {
-    return reinterpret_cast<std::uint8_t*>(lines(paths()))[path];
-  }
+  WARPATH_FUNCTION std::uint32_t& status(std::uint32_t path) const { return entry(path).status; }
 
-  WARPATH_FUNCTION void store(std::uint32_t path, bool shadow, const Ray& ray) const {
-    lines(path)[shadow ? 1 : 0] = {ray.origin, ray.direction};
+  WARPATH_FUNCTION void store_ray(std::uint32_t path, bool shadow, const Ray& ray) const {
+    entry(path).rays[shadow ? 1 : 0] = {ray.origin, ray.direction};
   }
 
   // Without its limit.
   WARPATH_FUNCTION Ray ray(std::uint32_t path, bool shadow) const {
-    const Line line = lines(path)[shadow ? 1 : 0];
-    return {line.origin, line.direction, infinity};
+    const PooledRay ray = entry(path).rays[shadow ? 1 : 0];
+    return {ray.origin, ray.direction, infinity};
   }
 
-  // The bounce ray's hit takes the place of the shadow ray's origin.
-  WARPATH_FUNCTION void store(std::uint32_t path, const bvh::Hit& hit) const {
-    std::memcpy(static_cast<void*>(&lines(path)[1].origin), &hit, sizeof hit);
+  // The bounce ray's hit overwrites the shadow ray's origin.
+  WARPATH_FUNCTION void store_hit(std::uint32_t path, const bvh::Hit& hit) const {
+    entry(path).rays[1].origin = bits_as<Vec3>(hit);
   }
 
-  WARPATH_FUNCTION bvh::Hit hit(std::uint32_t path) const { return bits_as<bvh::Hit>(lines(path)[1].origin); }
+  WARPATH_FUNCTION bvh::Hit hit(std::uint32_t path) const { return bits_as<bvh::Hit>(entry(path).rays[1].origin); }
 
  private:
-  static constexpr std::uint32_t needs = static_cast<std::uint32_t>(Need::glass) + 1;
+  static constexpr auto set_count = static_cast<std::uint32_t>(PoolSet::count);
 
-  struct alignas(8) Line {
+  struct alignas(8) PooledRay {
     Vec3 origin, direction;
   };
+
+  // With 14 words for each path, lanes that read their own columns have no bank conflicts.
+  struct Entry {
+    PooledRay rays[2];
+    std::uint32_t status;
+    std::uint32_t unused;
+  };
+
   struct alignas(16) Head {
-    PathSet<width> sets[needs];
+    PathSet<width> sets[set_count];
     std::uint32_t closed, arrivals;
   };
-  static_assert(sizeof(Head) <= pool_bytes(0, width) && 2 * sizeof(Line) + 1 == pool_bytes_per_path);
+  static_assert(sizeof(Head) <= pool_bytes(0, width) && sizeof(Entry) == pool_bytes_per_path);
 
-  WARPATH_FUNCTION std::uint32_t paths() const { return launch_.tuning.paths_per_lane * width; }
-  WARPATH_FUNCTION Line* lines(std::uint32_t path) const { return reinterpret_cast<Line*>(head_ + 1) + 2 * path; }
+  // Shared stacks are in shared memory only on the GPU.
+  template <WarpLike Warp>
+  static WARPATH_FUNCTION std::uint32_t stack_bytes([[maybe_unused]] const Warp& warp) {
+#ifdef __CUDA_ARCH__
+    if (Kernel::shared_stack) return warp.position().block_size * width * bvh::shared_stack_bytes;
+#endif
+    return 0;
+  }
+
+  WARPATH_FUNCTION Entry& entry(std::uint32_t path) const { return reinterpret_cast<Entry*>(head_ + 1)[path]; }
 
   Head* head_;
   const Launch& launch_;

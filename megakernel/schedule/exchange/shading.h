@@ -1,5 +1,5 @@
-// The shading half of the exchange scheduler. A warp takes a batch of paths that all need the same, and hands each on
-// with its next rays. A batch of ended paths goes to the film, and the warp begins as many jobs in their place.
+// The shading half of the exchange scheduler. A warp takes up to 32 paths from one set, shades them, and passes each on
+// with its next rays. If they are ended paths, it adds them to the film, and begins a batch of jobs with their ids.
 #pragma once
 
 #include "megakernel/schedule/common/job_batch.h"
@@ -7,125 +7,186 @@
 
 namespace warpath {
 
+// What a warp keeps for beginning and ending paths. It is seldom used, so it lives in local memory, and must be a
+// separate variable.
+struct alignas(16) ExchangeJobs {
+  JobBatch batch;
+  std::uint32_t unfinished = 0;  // the paths that this warp has begun, less those that it has ended; it wraps
+};
+
 template <typename Kernel, WarpLike Warp>
 class ExchangeShading {
  public:
-  WARPATH_FUNCTION ExchangeShading(Warp& warp, const Launch& launch, const Board<Kernel, Warp::width>& board)
-      : warp_(warp), launch_(launch), board_(board), started_(warp.clock()) {}
+  using Pool = PathPool<Kernel, Warp::width>;
 
-  WARPATH_FUNCTION std::uint32_t started() const { return started_; }
+  // Camera rays use a local stack, because the warp's other rays may be waiting on the shared one.
+  using CameraTracer = Tracer<typename Kernel::WithLocalStack>;
+  using CameraStack = typename CameraTracer::Memory;
 
-  // The paths that this warp has begun, less those that it has ended; it wraps.
-  WARPATH_FUNCTION std::uint32_t unfinished() const { return unfinished_; }
+  WARPATH_FUNCTION ExchangeShading(Warp& warp, const Launch& launch, const Pool& pool, ExchangeJobs& jobs)
+      : warp_(warp), launch_(launch), pool_(pool), jobs_(jobs) {}
 
-  // Shades a batch of the fullest set, unless it cannot get `least` paths. Adds its camera rays to `rays`.
-  WARPATH_FUNCTION bool shade(int least, typename Tracer<Kernel>::Memory& stack, std::uint32_t& rays) {
-    constexpr int tries = 4;
-    const auto [need, columns] = board_.fullest(warp_);
-    if (columns < least) return false;
-    std::uint32_t number = no_path;
-    board_.waiting_for(need).take(warp_, number, tries);
-    if (count_bits(warp_.ballot(number != no_path)) < least) {
-      // Another warp came between.
-      if (number != no_path) board_.waiting_for(need).give(number);
-      return false;
-    }
+  // Whether this warp has fetched jobs that it has not yet begun.
+  WARPATH_FUNCTION bool holds_jobs() const {
+    keep_in_memory(jobs_);
+    return warp_.ballot(jobs_.batch.left() > 0) != 0;
+  }
 
-    const std::uint32_t flags = number == no_path ? 0 : board_.ticket(number);
-    Path path = flags == 0 ? Path{} : take_up(number, flags);
-    bvh::Hit hit = flags == 0 ? bvh::Hit{} : board_.hit(number);
-    bool opaque = need != Need::glass;
-    if (need == Need::ending) {
-      end(path, flags);
-      const std::uint32_t job = take_jobs(number != no_path, rays > 0);
-      if (job == no_job) number = no_path;
+  // Whether there are both free ids and jobs to begin with them.
+  WARPATH_FUNCTION bool can_use_free_ids() const {
+    return pool_[PoolSet::free].occupied_columns(warp_) != 0 && (holds_jobs() || !pool_.closed(warp_));
+  }
+
+  // Works on the fullest set, and returns true, if it can take `least` paths from it. A warp that has nothing else to
+  // do passes 1, and then also begins jobs with whatever ids are free. Adds its camera rays to `rays`.
+  WARPATH_FUNCTION bool shade(int least, CameraStack& stack, std::uint32_t& rays) {
+    const auto [set, columns] = pool_.fullest(warp_);
+    const bool only_free_ids = least == 1 && columns == 0 && can_use_free_ids();
+    std::uint32_t id = no_path;
+    if (!only_free_ids && (columns < least || !take(set, least, id))) return false;
+
+    Path path{};
+    bvh::Hit hit{};
+    bool complex = set == PoolSet::shade_complex;
+    if (set == PoolSet::ended) {
+      end_paths(id);
+      const std::uint32_t job = take_jobs(id, only_free_ids);
+      if (warp_.ballot(job != no_job) == 0) return true;
       path = begin_path<Kernel>(launch_.render, launch_.jobs[job == no_job ? 0 : job]);
-      hit = trace_camera_rays(path, job != no_job, stack, rays);
-      if (has_opaque_bsdf<Kernel>) opaque = warp_.ballot(hit.found() && is_glass(launch_.render.scene, hit)) == 0;
+      if (id != no_path) {
+        pool_.stored(id).store_radiance(path);
+        pool_.stored(id).store_unshadowed(path);
+      }
+      hit = trace_camera_rays(path, id != no_path, stack, rays, complex);
+    } else if (id != no_path) {
+      path = load_path(id);
+      hit = pool_.hit(id);
+      if ((pool_.status(id) & status::lit) != 0) {
+        pool_.stored(id).load_radiance(path);
+        add_direct_light(path, false);
+        pool_.stored(id).store_radiance(path);
+      }
     }
-    board_.join_convoy(warp_, launch_.tuning.barrier_size);
-    tally(warp_, Work::shade, number != no_path);
-    if (number != no_path) {
-      const OnBoard keeper{board_, number};
-      hand_on(number, path, step<Kernel, has_opaque_bsdf<Kernel>>(launch_.render, path, hit, opaque, keeper));
+
+    pool_.soft_barrier(warp_, launch_.tuning.barrier_size);
+    tally(warp_, Work::shade, id != no_path);
+    if (id != no_path) {
+      if (has_lean_step<Kernel> && complex) {
+        step_path<Kernel>(id, path, hit);
+      } else {
+        step_path<LeanLobes<Kernel>>(id, path, hit);
+      }
     }
+    warp_.sync_lanes();  // lets the compiler prove that the warp has reconverged
     return true;
   }
 
  private:
-  struct OnBoard {
-    const Board<Kernel, Warp::width>& board;
-    std::uint32_t number;
+  static constexpr int tries = 4;
 
-    WARPATH_FUNCTION void keep_radiance(const Path& path) const { board.stashed(number).store_radiance(path); }
+  // step()'s storage: as CachedPath, but the shadow ray goes to shared memory.
+  struct Storage : CachedPath<Kernel> {
+    const Pool& pool;
+    std::uint32_t id;
 
-    WARPATH_FUNCTION void keep_shadow(const Path& path, const Requests& requests) const {
-      if (requests.shadow) board.stashed(number).store_vector(0, path.unshadowed);
-      board.store(number, true, requests.shadow_ray);
-    }
+    WARPATH_FUNCTION void store_shadow_ray(const Ray& ray) const { pool.store_ray(id, true, ray); }
   };
 
-  WARPATH_FUNCTION Path take_up(std::uint32_t number, std::uint32_t flags) const {
-    Path path = board_.stashed(number).load();
-    if ((flags & ticket::lit) != 0) path.radiance += board_.stashed(number).load_vector(0);
-    const Ray ray = board_.ray(number, false);
+  // Returns false, having taken nothing, if other warps have left fewer than `least` paths in the set.
+  WARPATH_FUNCTION bool take(PoolSet set, int least, std::uint32_t& id) const {
+    pool_[set].take(warp_, id, tries);
+    if (count_bits(warp_.ballot(id != no_path)) >= least) return true;
+    if (id != no_path) pool_[set].give(warp_, id);
+    warp_.sync_lanes();
+    return false;
+  }
+
+  // Without the radiance and the MIS state, which are loaded only where they are needed.
+  WARPATH_FUNCTION Path load_path(std::uint32_t id) const {
+    Path path = pool_.stored(id).load_for_scattering(pool_.status(id));
+    const Ray ray = pool_.ray(id, false);
     path.origin = ray.origin;
     path.direction = ray.direction;
     return path;
   }
 
-  WARPATH_FUNCTION void hand_on(std::uint32_t number, const Path& path, const Requests& requests) const {
-    board_.stashed(number).store_rest(path);
-    board_.store(number, false, path.ray());
-    board_.ticket(number) = ticket::begun | (requests.bounce ? ticket::bounce : 0) |
-                            (requests.shadow ? ticket::shadow : 0) |
-                            (requests.shadow_ray.limit == infinity ? ticket::distant : 0);
-    board_.waiting_for(requests.shadow || requests.bounce ? Need::tracing : Need::ending).give(number);
-  }
-
-  // A path that ends with a bounce ray has missed.
-  WARPATH_FUNCTION void end(Path& path, std::uint32_t flags) {
-    tally(warp_, Work::shade, (flags & ticket::bounce) != 0);
-    if ((flags & ticket::bounce) != 0) add_sky<Kernel>(launch_.render, path);
-    if (flags != 0) end_path<Kernel>(launch_.render, path, launch_.counters->faults);
-    unfinished_ -= count_bits(warp_.ballot(flags != 0));
-  }
-
-  // With one atomic add, so that the jobs are neighbours.
-  WARPATH_FUNCTION std::uint32_t take_jobs(bool wants, bool may_expire) {
-    const std::uint32_t wanting = warp_.ballot(wants);
-    std::uint32_t first = no_job;
-    if (warp_.lane() == 0) {
-      if (!board_.closed() && !(may_expire && is_past(warp_, started_, launch_.deadline))) {
-        first = atomic_add(&launch_.counters->next_job, static_cast<std::uint32_t>(count_bits(wanting)));
-      }
-      if (first >= launch_.jobs.count) board_.close();
+  template <typename Lobes>
+  WARPATH_FUNCTION void step_path(std::uint32_t id, Path& path, const bvh::Hit& hit) const {
+    const Storage storage{pool_.stored(id), pool_, id};
+    const Requests requests = step<Kernel, Lobes>(launch_.render, path, hit, storage);
+    if (requests.bounce || requests.shadow) {
+      storage.store_scattering(path);
+      if (Lobes::has(feature::transmission)) storage.store_media(path);
+      pool_.store_ray(id, false, path.ray());
     }
-    first = warp_.shuffle(first, 0);
-    const std::uint32_t job = first + rank_among(warp_, wanting);
-    const bool has_job = wants && first != no_job && job < launch_.jobs.count;
-    unfinished_ += count_bits(warp_.ballot(has_job));
-    return has_job ? job : no_job;
+    pool_.status(id) = status_of<Kernel>(path) | status::begun | (requests.bounce ? status::bounce : 0) |
+                       (requests.shadow ? status::shadow : 0) |
+                       (requests.shadow_ray.limit == infinity ? status::distant : 0);
+    pool_[requests.shadow || requests.bounce ? PoolSet::trace : PoolSet::ended].give(warp_, id);
   }
 
-  // Neighbours' camera rays take much the same way, so they fill a warp best with no other ray among them.
-  WARPATH_FUNCTION bvh::Hit trace_camera_rays(const Path& path, bool has_ray, typename Tracer<Kernel>::Memory& stack,
-                                              std::uint32_t& rays) const {
-    Tracer<Kernel> tracer;
+  // A path that ends with a bounce ray has missed the scene, and sees the sky.
+  WARPATH_FUNCTION void end_paths(std::uint32_t id) {
+    const std::uint32_t path_status = id == no_path ? 0 : pool_.status(id);
+    tally(warp_, Work::shade, (path_status & status::bounce) != 0);
+    if (path_status != 0) {
+      Path path = pool_.stored(id).load(path_status & status::bounces);
+      add_direct_light(path, (path_status & status::lit) == 0);
+      path.direction = pool_.ray(id, false).direction;
+      if ((path_status & status::bounce) != 0) add_sky<Kernel>(launch_.render, path);
+      end_path<Kernel>(launch_.render, path, launch_.counters->faults);
+    }
+    warp_.sync_lanes();
+    keep_in_memory(jobs_);
+    jobs_.unfinished -= count_bits(warp_.ballot(path_status != 0));
+  }
+
+  // Returns a job for each lane that keeps an id, and frees the other lanes' ids.
+  //
+  // The jobs of one batch are coherent, so a warp begins them together. Lanes without an id take one from the free set,
+  // and unless every lane then has one, or `any_count` is set, the ids wait there for more. What is left of an earlier
+  // batch is begun on its own, so that the next batch starts whole.
+  WARPATH_FUNCTION std::uint32_t take_jobs(std::uint32_t& id, bool any_count) {
+    if (warp_.ballot(id == no_path) != 0) pool_[PoolSet::free].take(warp_, id, tries);
+    const std::uint32_t with_id = warp_.ballot(id != no_path);
+    const std::uint32_t left = jobs_.batch.left();
+    const bool closed = pool_.closed(warp_);
+    const std::uint32_t allowed = left > 0 ? left : closed ? 0 : Warp::width;
+    const bool begins = any_count || count_bits(with_id) == Warp::width;
+    const bool wants = begins && id != no_path && rank_among(warp_, with_id) < allowed;
+
+    const std::uint32_t job = jobs_.batch.next_job(warp_, job_queue(launch_), wants);
+    if (jobs_.batch.drained()) pool_.close(warp_);
+    jobs_.unfinished += count_bits(warp_.ballot(job != no_job));
+    keep_in_memory(jobs_);
+    if (job == no_job && id != no_path) {
+      pool_[PoolSet::free].give(warp_, id);
+      id = no_path;
+    }
+    warp_.sync_lanes();
+    return job;
+  }
+
+  // Camera rays are coherent, so they are traced at once, with no other rays among them. Sets `complex` if any of them
+  // hits a material that the lean step cannot shade.
+  WARPATH_FUNCTION bvh::Hit trace_camera_rays(const Path& path, bool has_ray, CameraStack& stack, std::uint32_t& rays,
+                                              bool& complex) const {
+    CameraTracer tracer;
     tracer.ray = path.ray();
-    tracer.traversal.begin(launch_.render.scene.tree, infinity, false, stack);
+    tracer.begin(launch_, infinity, false, stack);
     if (!has_ray) tracer.traversal.stop();
     const auto own_path = [&] { return path; };
-    tracer.go_on(warp_, launch_, 1, false, has_ray, alpha_filter<Kernel>(launch_.render, own_path, false));
+    tracer.run_round(warp_, launch_, 1, has_ray, alpha_filter<Kernel>(launch_.render, own_path, false));
     rays += tracer.rays;
-    return tracer.traversal.hit();
+    const bvh::Hit hit = tracer.traversal.hit();
+    if (has_lean_step<Kernel>) complex = warp_.ballot(hits_complex_material(launch_.render.scene, hit)) != 0;
+    return hit;
   }
 
   Warp& warp_;
   const Launch& launch_;
-  Board<Kernel, Warp::width> board_;
-  std::uint32_t started_;
-  std::uint32_t unfinished_ = 0;
+  Pool pool_;
+  ExchangeJobs& jobs_;
 };
 
 }  // namespace warpath

@@ -1,75 +1,80 @@
-// The tracing half of the exchange scheduler. A lane traces a path's shadow ray and its bounce ray, hands the path on
-// to be shaded, and takes another. It holds nothing of a path but its number, its ticket and the ray under way.
+// The tracing half of the exchange scheduler. A lane traces a path's shadow ray and its bounce ray, passes the path on
+// to be shaded, and takes another. It holds only the path's id, its status and the current ray.
 #pragma once
 
 #include "megakernel/schedule/exchange/path_pool.h"
 
 namespace warpath {
 
+// A lane's state while its warp shades.
 template <typename Kernel>
 struct alignas(16) TracingLane {
   typename Tracer<Kernel>::Traversal::Saved traversal = Tracer<Kernel>().traversal.save();
-  std::uint32_t number = no_path;
-  std::uint32_t ticket = 0;
+  std::uint32_t path = no_path;
+  std::uint32_t path_status = 0;
 };
 
-// Notes the result of a path's ray, and hands the path on unless it has another.
-template <typename Kernel, int width>
-WARPATH_FUNCTION void hand_on(const SceneView& scene, const Board<Kernel, width>& board, const bvh::Hit& hit,
-                              std::uint32_t& number, std::uint32_t& flags) {
-  const bool was_shadow = (flags & ticket::shadow) != 0;
+// Records the result of a path's ray, and gives the path away unless it has another ray to trace.
+template <typename Kernel, WarpLike Warp>
+WARPATH_FUNCTION void finish_ray(Warp& warp, const Launch& launch, const PathPool<Kernel, Warp::width>& pool,
+                                 const Tracer<Kernel>& tracer, std::uint32_t& path, std::uint32_t& path_status) {
+  const bvh::Hit hit = tracer.traversal.hit();
+  const bool was_shadow = (path_status & status::shadow) != 0;
   if (was_shadow) {
-    flags ^= hit.found() ? ticket::shadow : ticket::shadow | ticket::lit;
-    if ((flags & ticket::bounce) != 0) return;
+    path_status ^= hit.found() ? status::shadow : status::shadow | status::lit;
+    if ((path_status & status::bounce) != 0) return;
   }
-  board.ticket(number) = flags;
-  board.store(number, hit);
-  Need need = Need::ending;
-  if (!was_shadow && hit.found()) need = has_opaque_bsdf<Kernel> && is_glass(scene, hit) ? Need::glass : Need::shading;
-  board.waiting_for(need).give(number);
-  number = no_path;
+  pool.status(path) = path_status;
+  pool.store_hit(path, hit);
+  PoolSet set = PoolSet::ended;
+  if (!was_shadow && hit.found()) {
+    const bool complex = has_lean_step<Kernel> && hits_complex_material(launch.render.scene, hit);
+    set = complex ? PoolSet::shade_complex : PoolSet::shade;
+  }
+  pool[set].give(warp, path);
+  path = no_path;
 }
 
-// Traces until the warp has no ray left, or until it runs short of them while a batch waits to be shaded. Returns
-// whether it still holds rays, which then wait in `kept`. That must be a variable of its own, since it lives in memory.
+// Traces until the warp has no ray left, or until it has too few while enough paths are waiting to be shaded. Returns
+// whether it still holds rays. They are then in `saved`, which lives in local memory and must be a separate variable.
 template <typename Kernel, WarpLike Warp>
-WARPATH_FUNCTION bool trace_exchanged(Warp& warp, const Launch& launch, const Board<Kernel, Warp::width>& board,
-                                      TracingLane<Kernel>& kept, typename Tracer<Kernel>::Memory& stack,
-                                      std::uint32_t& rays) {
+WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const PathPool<Kernel, Warp::width>& pool,
+                                         TracingLane<Kernel>& saved, typename Tracer<Kernel>::Memory& stack,
+                                         std::uint32_t& rays) {
   constexpr int tries = 2;
   const WarpTuning& tuning = launch.tuning;
   Tracer<Kernel> tracer;
   auto& traversal = tracer.traversal;
-  keep_in_memory(kept);
-  traversal.restore(kept.traversal);
-  std::uint32_t number = kept.number;
-  std::uint32_t flags = kept.ticket;
-  const auto own_path = [&] { return board.stashed(number).load(); };
+  keep_in_memory(saved);
+  traversal.restore(saved.traversal);
+  std::uint32_t path = saved.path;
+  std::uint32_t path_status = saved.path_status;
+  const auto load_path = [&] { return pool.stored(path).load_for_scattering(path_status & status::bounces); };
 
   bool holds_rays = true;
   for (bool has_traced = false; holds_rays; has_traced = true) {
-    if (traversal.done() && number != no_path) hand_on(launch.render.scene, board, traversal.hit(), number, flags);
-    const bool was_empty = number == no_path;
-    board.waiting_for(Need::tracing).take(warp, number, tries);
-    if (was_empty && number != no_path) flags = board.ticket(number);
+    if (traversal.done() && path != no_path) finish_ray(warp, launch, pool, tracer, path, path_status);
+    const bool was_empty = path == no_path;
+    pool[PoolSet::trace].take(warp, path, tries);
+    if (was_empty && path != no_path) path_status = pool.status(path);
 
-    const bool starts = traversal.done() && number != no_path;
-    const bool shadow = (flags & ticket::shadow) != 0;
-    const bool near = shadow && (flags & ticket::distant) == 0;
-    if (starts) traversal.begin(launch.render.scene.tree, near ? LightSample::near_limit : infinity, shadow, stack);
-    const bool is_short = count_bits(warp.ballot(number != no_path)) < tuning.min_rays;
-    if (has_traced && is_short && board.fullest(warp).columns >= tuning.shade) {
+    const bool starts = traversal.done() && path != no_path;
+    const bool shadow = (path_status & status::shadow) != 0;
+    const bool near = shadow && (path_status & status::distant) == 0;
+    if (starts) tracer.begin(launch, near ? LightSample::near_limit : infinity, shadow, stack);
+    const bool too_few = count_bits(warp.ballot(path != no_path)) < tuning.min_rays;
+    if (has_traced && too_few && pool.fullest(warp).columns >= tuning.shade) {
       tracer.rays += count_bits(warp.ballot(starts));
       break;
     }
-    if (number != no_path) tracer.ray = board.ray(number, shadow);
-    holds_rays = tracer.go_on(warp, launch, tuning.refill, tuning.if_if, starts,
-                              alpha_filter<Kernel>(launch.render, own_path, shadow));
-    tracer.ray = {};
+    if (path != no_path) tracer.ray = pool.ray(path, shadow);
+    holds_rays =
+        tracer.run_round(warp, launch, tuning.refill, starts, alpha_filter<Kernel>(launch.render, load_path, shadow));
+    tracer.ray = {};  // frees its registers
   }
   rays += tracer.rays;
-  kept = {traversal.save(), number, flags};
-  keep_in_memory(kept);
+  saved = {traversal.save(), path, path_status};
+  keep_in_memory(saved);
   return holds_rays;
 }
 

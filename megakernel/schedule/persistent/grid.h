@@ -10,23 +10,23 @@ struct Grid {
   template <WarpLike Warp>
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
     const std::uint32_t started = warp.clock();
-    Dealer dealer;
-    const std::uint32_t rays = follow_paths<Kernel>(warp, launch, dealer);
+    OneJob source;
+    const std::uint32_t rays = run_paths<Kernel>(warp, launch, source);
     report_work(warp, launch, started, rays);
   }
 
  private:
-  struct Dealer {
+  struct OneJob {
     static constexpr int stacks = 1;
-    bool dealt = false;
+    bool begun = false;
 
-    WARPATH_FUNCTION bool in_step() const { return false; }
+    WARPATH_FUNCTION bool in_lockstep() const { return false; }
 
     template <WarpLike Warp>
-    WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+    WARPATH_FUNCTION void refill(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
       const std::uint32_t job = warp.position().index * Warp::width + warp.lane();
-      if (!dealt && job < launch.jobs.count) lane.begin(launch, job);
-      dealt = true;
+      if (!begun && job < launch.jobs.count) lane.begin(launch, job);
+      begun = true;
     }
   };
 };

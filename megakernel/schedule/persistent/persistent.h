@@ -1,4 +1,4 @@
-// The persistent scheduler: as many warps as fit the GPU, each taking batches of jobs until the queue has drained.
+// The persistent scheduler: as many warps as fit the GPU, each fetching batches of jobs until the queue has drained.
 #pragma once
 
 #include <type_traits>
@@ -7,43 +7,44 @@
 
 namespace warpath {
 
-// Deals jobs, and each lane begins its own.
+// A source of paths that gives jobs to lanes, each of which then begins its own path.
 template <typename Kernel>
-class JobDealer {
+class JobSource {
  public:
   static constexpr int stacks = 1;
-  struct Aside {};
+  struct SavedLane {};
 
   template <WarpLike Warp>
-  WARPATH_FUNCTION JobDealer(Warp& warp, const Launch& launch, Aside& /*aside*/) : pool_(warp, job_queue(launch)) {}
+  WARPATH_FUNCTION JobSource(const Warp& warp, SavedLane& /*saved*/) : jobs_(warp) {}
 
-  WARPATH_FUNCTION std::uint32_t started() const { return pool_.started(); }
-  WARPATH_FUNCTION bool in_step() const { return false; }
+  WARPATH_FUNCTION std::uint32_t started() const { return jobs_.started(); }
+  WARPATH_FUNCTION bool in_lockstep() const { return false; }
 
   template <WarpLike Warp>
-  WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-    const std::uint32_t job = pool_.next_job(warp, job_queue(launch), lane.wants_path(warp, launch.tuning));
+  WARPATH_FUNCTION void refill(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+    const std::uint32_t job = jobs_.next_job(warp, job_queue(launch), lane.wants_path(warp, launch.tuning));
     if (job != no_job) lane.begin(launch, job);
   }
 
  private:
-  JobBatch pool_;
+  JobBatch jobs_;
 };
 
 template <typename Kernel>
 struct Persistent {
-  // With glass, shading leaves no room in the registers or the instruction cache, and a reserve costs what it saves.
-  using Dealer = std::conditional_t<Kernel::has(feature::transmission), JobDealer<Kernel>, Reserve<Kernel>>;
+  // With glass, shading fills the registers and the instruction cache, and a primary batch costs as much as it saves.
+  using Source = std::conditional_t<Kernel::has(feature::transmission), JobSource<Kernel>, PrimaryBatch<Kernel>>;
 
+  // The local memory that a thread uses by design. Any more is spills.
   static constexpr int planned_bytes =
-      Dealer::stacks * sizeof(typename Tracer<Kernel>::Memory) + sizeof(typename Dealer::Aside) / 4 * 4;
+      Source::stacks * sizeof(typename Tracer<Kernel>::Memory) + sizeof(typename Source::SavedLane) / 4 * 4;
 
   template <WarpLike Warp>
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
-    typename Dealer::Aside aside;
-    Dealer dealer(warp, launch, aside);
-    const std::uint32_t rays = follow_paths<Kernel>(warp, launch, dealer);
-    report_work(warp, launch, dealer.started(), rays);
+    typename Source::SavedLane saved;
+    Source source(warp, saved);
+    const std::uint32_t rays = run_paths<Kernel>(warp, launch, source);
+    report_work(warp, launch, source.started(), rays);
   }
 };
 

@@ -1,119 +1,113 @@
-// A warp's reserve of begun paths, which it deals to its lanes as they come free.
+// A source of paths that traces the primary rays of a whole batch together.
 //
-// The warp sets its own paths aside, begins 32 jobs, and takes them in step through the camera ray, the first hit and
-// its shadow ray. Up to there neighbouring pixels do much the same, so nearly every lane works. The paths that go on
-// are the reserve. They run in the warp's usual loop, since a second copy of it would overflow the instruction cache.
+// The warp saves its lanes' own paths, begins 32 jobs, and takes them in lockstep through the camera ray, the first hit
+// and its shadow ray. Up to there the jobs of a batch are coherent, so nearly every lane is active. The paths that go
+// on are stored, and given to lanes as they become free. The batch runs in the warp's usual loop, since a second copy
+// of that loop would overflow the instruction cache.
 #pragma once
 
-#include "megakernel/path/path_storage.h"
+#include "megakernel/schedule/common/memory_needs.h"
 #include "megakernel/schedule/persistent/path_loop.h"
 
 namespace warpath {
 
 template <typename Kernel>
-class Reserve {
+class PrimaryBatch {
  public:
   static constexpr int stacks = 2;
 
-  // A Lane, while its warp begins a batch.
-  struct alignas(16) Aside {
+  // A Lane, while its warp traces a primary batch.
+  struct alignas(16) SavedLane {
     typename Tracer<Kernel>::Traversal::Saved traversal;
     Ray ray;
     Path path;
-    Stage stage;
+    Phase phase;
     std::uint32_t starts;
   };
 
-  // `aside` must be a variable of its own, since it lives in memory.
+  // `saved` must be a separate variable, since it lives in local memory.
   template <WarpLike Warp>
-  WARPATH_FUNCTION Reserve(Warp& warp, const Launch& launch, Aside& aside)
-      : pool_(warp, job_queue(launch)), aside_(aside) {}
+  WARPATH_FUNCTION PrimaryBatch(const Warp& warp, SavedLane& saved) : jobs_(warp), saved_(saved) {}
 
-  WARPATH_FUNCTION std::uint32_t started() const { return pool_.started(); }
-  WARPATH_FUNCTION bool in_step() const { return rays_in_step_ > 0; }
+  WARPATH_FUNCTION std::uint32_t started() const { return jobs_.started(); }
+  WARPATH_FUNCTION bool in_lockstep() const { return lockstep_rays_ > 0; }
 
   template <WarpLike Warp>
-  WARPATH_FUNCTION void next_job(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-    if (rays_in_step_ == 2) {
-      // A path with no shadow ray sits this one out as if it were blocked, which its traversal's hit says already.
-      if (lane.stage == Stage::bounce) {
-        lane.stage = Stage::shadow;
+  WARPATH_FUNCTION void refill(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
+    if (lockstep_rays_ == 2) {
+      // A path with no shadow ray waits for one round. Its camera ray's hit makes it look like a blocked shadow ray.
+      if (lane.phase == Phase::bounce) {
+        lane.phase = Phase::shadow;
         lane.starts = 0;
       }
-      rays_in_step_ = 1;
+      lockstep_rays_ = 1;
       return;
     }
-    if (rays_in_step_ == 1) end_batch(warp, launch, lane);
+    if (lockstep_rays_ == 1) end_batch(warp, launch, lane);
 
     const WarpTuning& tuning = launch.tuning;
     const bool wants = lane.wants_path(warp, tuning);
     const std::uint32_t wanting = warp.ballot(wants);
     const int wanted = count_bits(wanting);
-    if (count_ < (tuning.replace_paths ? wanted : min(wanted, 1)) && !pool_.drained()) {
+    if (stored_ < (tuning.replace_paths ? wanted : min(wanted, 1)) && !jobs_.drained()) {
       return begin_batch(warp, launch, lane);
     }
-    const int place = count_ - 1 - static_cast<int>(rank_among(warp, wanting));
-    count_ = max(count_ - wanted, 0);
-    if (!wants || place < 0) return;
-    const StashedPath<Kernel> stashed = at(warp, launch, place);
-    lane.path = stashed.load();
-    lane.path.origin = stashed.load_vector(0);
-    lane.path.direction = stashed.load_vector(1);
+    const int index = stored_ - 1 - static_cast<int>(rank_among(warp, wanting));
+    stored_ = max(stored_ - wanted, 0);
+    if (!wants || index < 0) return;
+    std::uint32_t path_status = 0;
+    lane.path = stored_path(warp, launch, index).load_with_ray(path_status);
     lane.start_bounce();
   }
 
  private:
   template <WarpLike Warp>
-  static WARPATH_FUNCTION StashedPath<Kernel> at(const Warp& warp, const Launch& launch, std::uint32_t place) {
-    return {launch.storage, warp.position().index * primary_paths_per_lane * Warp::width + place};
+  static WARPATH_FUNCTION CachedPath<Kernel> stored_path(const Warp& warp, const Launch& launch, std::uint32_t index) {
+    return CachedPath<Kernel>({launch.storage, warp.position().index, primary_paths_per_lane * Warp::width, index});
   }
 
   template <WarpLike Warp>
   WARPATH_FUNCTION void begin_batch(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-    // Copying a value would keep it alive in a register, so those that nothing reads become constants first.
-    if (!Kernel::has(feature::emitters | feature::sky_map)) lane.path.pdf = 0;
-    if (!Kernel::has(feature::emitters)) lane.path.receiver_normal = {};
-    static_assert(!Kernel::has(feature::transmission | feature::absorption));
-    lane.path.eta_squared = 1;
-    lane.path.medium = no_medium;
-    aside_ = {lane.tracer.traversal.save(), lane.tracer.ray, lane.path, lane.stage, lane.starts};
-    keep_in_memory(aside_);
+    drop_unused_state<Kernel>(lane.path);
+    lane.tracer.traversal.save_stack();
+    saved_ = {lane.tracer.traversal.save(), lane.tracer.ray, lane.path, lane.phase, lane.starts};
+    keep_in_memory(saved_);
 
-    const std::uint32_t job = pool_.next_job(warp, job_queue(launch), warp.lane() < launch.tuning.lanes);
+    const std::uint32_t job = jobs_.next_job(warp, job_queue(launch), warp.lane() < launch.tuning.lanes);
     lane.tracer.traversal.stop();
     lane.path = begin_path<Kernel>(launch.render, launch.jobs[job == no_job ? 0 : job]);
-    lane.stage = job == no_job ? Stage::empty : Stage::bounce;
+    lane.phase = job == no_job ? Phase::empty : Phase::bounce;
     lane.starts = job == no_job ? 0 : 1;
-    rays_in_step_ = 2;
+    lockstep_rays_ = 2;
   }
 
   template <WarpLike Warp>
   WARPATH_FUNCTION void end_batch(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
-    const std::uint32_t going_on = warp.ballot(lane.stage == Stage::bounce);
+    const std::uint32_t surviving = warp.ballot(lane.phase == Phase::bounce);
     warp.sync_lanes();
-    if (lane.stage == Stage::bounce) {
-      const StashedPath<Kernel> stashed = at(warp, launch, count_ + rank_among(warp, going_on));
-      stashed.store_radiance(lane.path);
-      stashed.store_rest(lane.path);
-      stashed.store_vector(0, lane.path.origin);
-      stashed.store_vector(1, lane.path.direction);
+    if (lane.phase == Phase::bounce) {
+      const CachedPath<Kernel> stored = stored_path(warp, launch, stored_ + rank_among(warp, surviving));
+      lane.path.unshadowed = {};
+      stored.store(lane.path);
+      stored.store_ray(lane.path);
     }
-    count_ += count_bits(going_on);
+    stored_ += count_bits(surviving);
     warp.sync_lanes();
 
-    keep_in_memory(aside_);
-    lane.tracer.traversal.restore(aside_.traversal);
-    lane.tracer.ray = aside_.ray;
-    lane.path = aside_.path;
-    lane.stage = aside_.stage;
-    lane.starts = aside_.starts;
-    rays_in_step_ = 0;
+    keep_in_memory(saved_);
+    lane.tracer.traversal.restore(saved_.traversal);
+    lane.tracer.traversal.restore_stack();
+    lane.tracer.ray = saved_.ray;
+    lane.path = saved_.path;
+    lane.phase = saved_.phase;
+    lane.starts = saved_.starts;
+    lockstep_rays_ = 0;
   }
 
-  JobBatch pool_;
-  Aside& aside_;
-  int count_ = 0;         // of the paths in the stash
-  int rays_in_step_ = 0;  // that a batch has yet to trace
+  JobBatch jobs_;
+  SavedLane& saved_;
+  int stored_ = 0;         // paths that wait for a lane
+  int lockstep_rays_ = 0;  // rays that each path of the batch has yet to trace
 };
 
 }  // namespace warpath

@@ -1,5 +1,5 @@
-// The cooperative scheduler: the wavefront's rounds in one launch, whose warps all meet between stages. Every warp
-// must be resident, and the hungriest stage sets the registers for all.
+// The cooperative scheduler: the wavefront's rounds in one launch, with a grid sync between stages. Every warp must be
+// resident, and the kernel needs as many registers as its most demanding stage.
 #pragma once
 
 #include "megakernel/schedule/wavefront/wavefront.h"

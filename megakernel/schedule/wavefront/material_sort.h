@@ -1,10 +1,11 @@
-// Ordering a wave's paths by the material that they have hit, so that a shading warp sees mostly one.
+// Sorting a wave's paths by the material that they have hit, so that a shading warp sees mostly one material.
 //
-// Each warp sorts runs of neighbours by counting, with one bucket to a lane. Sorting the whole wave would scatter
-// the reads of shading over all its memory, for warps hardly more uniform.
+// Each warp sorts runs of adjacent paths by a counting sort, with one bucket for each lane. Sorting the whole wave
+// would scatter shading's reads over all its memory, and make warps hardly more uniform.
 #pragma once
 
-#include "megakernel/schedule/wavefront/wave_slot.h"
+#include "megakernel/schedule/common/tracer.h"
+#include "megakernel/schedule/wavefront/wave.h"
 
 namespace warpath {
 
@@ -31,11 +32,11 @@ struct BucketMasks {
 
 // The sum of `count` over the lanes before this one.
 template <WarpLike Warp>
-WARPATH_FUNCTION std::uint32_t sum_before(Warp& warp, std::uint32_t count) {
+WARPATH_FUNCTION std::uint32_t exclusive_sum(Warp& warp, std::uint32_t count) {
   std::uint32_t sum = count;
-  for (int reach = 1; reach < Warp::width; reach *= 2) {
-    const std::uint32_t further = warp.shuffle(sum, max(warp.lane() - reach, 0));
-    if (warp.lane() >= reach) sum += further;
+  for (int distance = 1; distance < Warp::width; distance *= 2) {
+    const std::uint32_t further = warp.shuffle(sum, max(warp.lane() - distance, 0));
+    if (warp.lane() >= distance) sum += further;
   }
   return sum - count;
 }
@@ -58,27 +59,27 @@ struct SortWave {
  private:
   // Bucket 0 is for paths that have hit nothing.
   static WARPATH_FUNCTION std::uint32_t bucket_of(const Launch& launch, std::uint32_t path, std::uint32_t buckets) {
-    const bvh::Hit hit = WaveSlot<Kernel>{launch.storage, 0, path}.result().hit;
+    const bvh::Hit hit = Wave{launch.storage}.result(path).hit;
     if (!hit.found() || buckets == 1) return 0;
     return 1 + material_at(launch.render.scene, hit) % max(buckets - 1, 1U);
   }
 
   template <WarpLike Warp>
   static WARPATH_FUNCTION void sort_run(Warp& warp, const Launch& launch, std::uint32_t first, std::uint32_t end) {
-    std::uint32_t* const buckets = launch.storage.buckets();
+    std::uint32_t* const buckets = Wave{launch.storage}.buckets();
     std::uint32_t count = 0;
     for (std::uint32_t base = first; base < end; base += Warp::width) {
       const std::uint32_t path = base + warp.lane();
       const std::uint32_t bucket = path < end ? buckets[path] = bucket_of(launch, path, Warp::width) : 0;
       count += count_bits(BucketMasks::of(warp, path < end, bucket).owned);
     }
-    std::uint32_t start = first + sum_before(warp, count);
+    std::uint32_t start = first + exclusive_sum(warp, count);
     for (std::uint32_t base = first; base < end; base += Warp::width) {
       const std::uint32_t path = base + warp.lane();
       const std::uint32_t bucket = path < end ? buckets[path] : 0;
       const BucketMasks masks = BucketMasks::of(warp, path < end, bucket);
-      const std::uint32_t place = warp.shuffle(start, static_cast<int>(bucket)) + rank_among(warp, masks.peers);
-      if (path < end) launch.storage.order()[place] = path;
+      const std::uint32_t sorted = warp.shuffle(start, static_cast<int>(bucket)) + rank_among(warp, masks.peers);
+      if (path < end) Wave{launch.storage}.order()[sorted] = path;
       start += count_bits(masks.owned);
     }
   }

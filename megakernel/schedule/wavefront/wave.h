@@ -1,73 +1,71 @@
-// The wavefront's paths in memory, as a structure of arrays of 16-byte rows.
+// The wavefront's layout of Launch::storage: a structure of arrays, with an array for each part of a path.
 //
-// There are two sides. Shading reads one and packs the paths that go on into the other, so the live paths are always
-// the first so many, and no stage visits an empty slot.
+// There are two sides. Shading reads one and packs the surviving paths into the other, so the live paths are always
+// contiguous, and no stage visits an empty slot.
 #pragma once
 
-#include "bvh/math/vector.h"
+#include "bvh/trace/traversal.h"
+#include "megakernel/path/path_storage.h"
 
 namespace warpath {
 
-struct alignas(16) PathRow {
-  Vec3 vector;
-  std::uint32_t word;
-};
-static_assert(sizeof(PathRow) == 16);
-
-// Named for their vectors.
-enum class Part : std::uint32_t {
-  origin,
-  direction,
-  shadow_origin,
-  shadow_direction,
-  throughput,
-  radiance,
-  unshadowed,
-  receiver_normal,
-  count
-};
-
-// Set by one lane between rounds, except for the three that warps add to.
-struct WaveCounts {
-  std::uint32_t side;
-  std::uint32_t live;
-  std::uint32_t fresh;  // the last so many of the live paths are yet to begin
-  std::uint32_t first_job;
-  std::uint32_t next_to_trace, next_to_shade, survivors;
+// What tracing has found for one path.
+struct TraceResult {
+  bvh::Hit hit;  // of the bounce ray; a miss if there was none
+  std::uint32_t blocked;
 };
 
 struct Wave {
-  static constexpr std::uint32_t parts = static_cast<std::uint32_t>(Part::count);
+  static constexpr auto parts = static_cast<std::uint32_t>(PathPart::count);
   static constexpr std::uint32_t max_capacity = 1U << 24;
   static constexpr std::uint64_t bytes_per_path = (2 * parts + 1) * sizeof(PathRow) + 2 * sizeof(std::uint32_t);
 
-  PathRow* rows;
-  std::uint32_t capacity;
+  const PathBuffer& buffer;
 
-  WARPATH_FUNCTION PathRow* at(std::uint32_t side, Part part, std::uint32_t path) const {
-    return rows + ((side * parts + static_cast<std::uint32_t>(part)) * capacity + path);
+  // One path's rows. Each is read once, so the GPU is told to stream them, and not to evict the tree from its caches.
+  struct Rows {
+    const PathBuffer& buffer;
+    std::uint32_t side, index;
+
+    WARPATH_FUNCTION PathRow* address(PathPart part) const {
+      return buffer.rows + (std::uint64_t{side * parts + static_cast<std::uint32_t>(part)} * buffer.capacity + index);
+    }
+
+    WARPATH_FUNCTION PathRow read(PathPart part) const {
+#ifdef __CUDA_ARCH__
+      return bits_as<PathRow>(__ldcs(reinterpret_cast<const uint4*>(address(part))));
+#else
+      return *address(part);
+#endif
+    }
+
+    WARPATH_FUNCTION void write(PathPart part, const PathRow& row) const {
+#ifdef __CUDA_ARCH__
+      __stcs(reinterpret_cast<uint4*>(address(part)), bits_as<uint4>(row));
+#else
+      *address(part) = row;
+#endif
+    }
+  };
+
+  template <typename Kernel>
+  WARPATH_FUNCTION StoredPath<Kernel, Rows> path(std::uint32_t side, std::uint32_t index) const {
+    return StoredPath<Kernel, Rows>({buffer, side, index});
   }
 
-  WARPATH_FUNCTION PathRow* results() const { return rows + 2 * parts * capacity; }
-  WARPATH_FUNCTION std::uint32_t* buckets() const { return reinterpret_cast<std::uint32_t*>(results() + capacity); }
-  WARPATH_FUNCTION std::uint32_t* order() const { return buckets() + capacity; }
+  WARPATH_FUNCTION TraceResult result(std::uint32_t index) const { return bits_as<TraceResult>(results()[index]); }
+
+  WARPATH_FUNCTION void store_result(std::uint32_t index, const TraceResult& result) const {
+    results()[index] = bits_as<PathRow>(result);
+  }
+
+  // For sorting by material: each path's bucket, and the paths in sorted order.
+  WARPATH_FUNCTION std::uint32_t* buckets() const {
+    return reinterpret_cast<std::uint32_t*>(results() + buffer.capacity);
+  }
+  WARPATH_FUNCTION std::uint32_t* order() const { return buckets() + buffer.capacity; }
+
+  WARPATH_FUNCTION PathRow* results() const { return buffer.rows + std::uint64_t{2 * parts} * buffer.capacity; }
 };
-
-// A row is read once, so the GPU is told not to let it push the tree out of the caches.
-WARPATH_FUNCTION PathRow read_row(const PathRow* row) {
-#ifdef __CUDA_ARCH__
-  return bits_as<PathRow>(__ldcs(reinterpret_cast<const uint4*>(row)));
-#else
-  return *row;
-#endif
-}
-
-WARPATH_FUNCTION void write_row(PathRow* row, const PathRow& value) {
-#ifdef __CUDA_ARCH__
-  __stcs(reinterpret_cast<uint4*>(row), bits_as<uint4>(value));
-#else
-  *row = value;
-#endif
-}
 
 }  // namespace warpath
