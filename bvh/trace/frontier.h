@@ -33,10 +33,11 @@ class Frontier {
   WARPATH_FUNCTION bool has_leaf() const { return leaf_ != no_reference; }
   WARPATH_FUNCTION bool at_exit() const { return leaf_ == instance_exit; }
 
-  WARPATH_FUNCTION void node_step(const View& tree, const SlabRay& ray, float limit) {
+  template <typename Skipped>
+  WARPATH_FUNCTION void node_step(const View& tree, const SlabRay& ray, float limit, Skipped skipped) {
     const auto node = tree.node<Node>(next_);
     if constexpr (shared_stack) stack_.spill_if_full();
-    next_ = visit(node, ray, limit, stack_);
+    next_ = visit(node, ray, limit, skipped, stack_);
     postpone_leaf();
   }
 
@@ -57,7 +58,11 @@ class Frontier {
     return shared_stack;
   }
 
-  // See SharedStack::save().
+  // These three are SharedStack's.
+  WARPATH_FUNCTION void resume() {
+    if constexpr (shared_stack) stack_.resume();
+  }
+
   WARPATH_FUNCTION void save() const {
     if constexpr (shared_stack) stack_.save();
   }

@@ -28,7 +28,8 @@ class Frontier<Node8, two_level, shared_stack> {
   WARPATH_FUNCTION bool has_leaf() const { return !leaves_.empty() || (two_level && nodes_.bits == exit_marker); }
   WARPATH_FUNCTION bool at_exit() const { return leaves_.empty(); }
 
-  WARPATH_FUNCTION void node_step(const View& tree, const SlabRay& ray, float limit) {
+  template <typename Skipped>
+  WARPATH_FUNCTION void node_step(const View& tree, const SlabRay& ray, float limit, Skipped /*skipped*/) {
     const auto node = tree.node<Node8>(nodes_.take(octant_));
     stack_.push_if(!nodes_.empty(), nodes_);
     const GroupBits hits = visit(node, ray, octant_, limit);
@@ -63,6 +64,7 @@ class Frontier<Node8, two_level, shared_stack> {
 
   // This layout's stack is never in shared memory.
   WARPATH_FUNCTION bool reloads_spill() { return false; }
+  WARPATH_FUNCTION void resume() {}
   WARPATH_FUNCTION void save() const {}
   WARPATH_FUNCTION void restore() const {}
 
@@ -92,7 +94,7 @@ class Frontier<Node8, two_level, shared_stack> {
     leaves_.bits = waiting_ = 0;
     if (is_node(root)) return;
     if (root != no_reference) {
-      const bool single = of_instances || (tree.leaf<TriangleRow>(root).tag & tag_last_in_leaf) != 0;
+      const bool single = of_instances || (tree.leaf<TriangleRecord>(root).tag() & tag_last_in_leaf) != 0;
       leaves_ = {root - leaf_at(0), single ? Node8::record_bits(0, 1) : Node8::record_bits(0, 2)};
     }
     nodes_ = stack_.pop();

@@ -69,7 +69,7 @@ WARPATH_FUNCTION GroupBits visit(const Node8& node, const SlabRay& ray, const Oc
 #pragma unroll
   for (int slot = 0; slot < Node8::width; ++slot) {
     const std::uint32_t bits = Node8::inner_hit(slot) | (Node8::record_bits(slot, 2) & Node8::record_hit_bits);
-    const Span span = grid.span(node, slot, ray, limit);
+    const Span span = grid.unclipped_span(node, slot, ray).clipped(limit);
     hits = with_bits_if_at_most(hits, bits, span.entry, span.exit);
   }
   return {(permute_bytes(hits & node.inner_hits, octant.byte_order) & octant.bit_order) | node.inner_slots,

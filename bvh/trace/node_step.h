@@ -12,7 +12,8 @@
 
 namespace warpath::bvh {
 
-inline constexpr std::int32_t box_slack = 64;  // ulps
+inline constexpr std::int32_t box_slack = 64;            // ulps
+inline constexpr float box_slack_factor = 1 + 0x1p-17F;  // at least as much
 
 // For add_two_bytes(): these take a quantised lower and upper plane to the bit that counts 1 in a float of its bias.
 inline constexpr std::uint32_t lower_plane = 0x00008000U;
@@ -40,10 +41,15 @@ struct SlabRay {
 struct Span {
   std::int32_t entry, exit;
 
-  static WARPATH_FUNCTION Span of(Vec3 near, Vec3 far, float limit) {
+  // Without the ray's limit, and without slack.
+  static WARPATH_FUNCTION Span unclipped(Vec3 near, Vec3 far) {
     const auto bits = [](float distance) { return bits_as<std::int32_t>(distance); };
     return {max(max(max(bits(near.x), bits(near.y)), bits(near.z)), 0),
-            min(min(min(bits(far.x), bits(far.y)), bits(far.z)) + box_slack, bits(limit) + box_slack)};
+            min(min(bits(far.x), bits(far.y)), bits(far.z))};
+  }
+
+  WARPATH_FUNCTION Span clipped(float limit) const {
+    return {entry, min(exit + box_slack, bits_as<std::int32_t>(limit) + box_slack)};
   }
 
   WARPATH_FUNCTION bool hit() const { return entry <= exit; }
@@ -58,14 +64,14 @@ struct GridRay {
         start((grid.origin - ray.origin) * ray.inverse) {}
 
   template <typename Node>
-  WARPATH_FUNCTION Span span(const Node& node, int slot, const SlabRay& ray, float limit) const {
+  WARPATH_FUNCTION Span unclipped_span(const Node& node, int slot, const SlabRay& ray) const {
     const auto plane = [&](const Planes<Node::width>& planes, std::uint32_t side) {
       const auto bias = bits_as<std::uint32_t>(Grid::quantum_bias);
       return bits_as<float>(add_two_bytes(bias, side, planes.pairs[slot / 2], slot % 2 == 1));
     };
     const Vec3 near{plane(node.x, ray.near_x), plane(node.y, ray.near_y), plane(node.z, ray.near_z)};
     const Vec3 far{plane(node.x, ray.far_x), plane(node.y, ray.far_y), plane(node.z, ray.far_z)};
-    return Span::of(madd(near, step, start), madd(far, step, start), limit);
+    return Span::unclipped(madd(near, step, start), madd(far, step, start));
   }
 };
 
@@ -77,14 +83,21 @@ WARPATH_FUNCTION SpanPair spans_of(const Node2& node, const SlabRay& ray, float 
   const auto span = [&](Vec3 lower, Vec3 upper) {
     const Vec3 to_lower = (lower - ray.origin) * ray.inverse;
     const Vec3 to_upper = (upper - ray.origin) * ray.inverse;
-    return Span::of(min(to_lower, to_upper), max(to_lower, to_upper), limit);
+    return Span::unclipped(min(to_lower, to_upper), max(to_lower, to_upper)).clipped(limit);
   };
   return {span({node.x.x, node.y.x, node.z.x}, {node.x.y, node.y.y, node.z.y}),
           span({node.x.z, node.y.z, node.z.z}, {node.x.w, node.y.w, node.z.w})};
 }
 
-template <typename References>
-WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, References& stack) {
+// In place of the Reference of a subtree to skip, when there is none. Comparing with it costs nothing.
+struct NoSubtree {};
+
+WARPATH_FUNCTION bool is_skipped(Reference /*subtree*/, NoSubtree /*skipped*/) { return false; }
+WARPATH_FUNCTION bool is_skipped(Reference subtree, Reference skipped) { return subtree == skipped; }
+
+template <typename Skipped, typename Stack>
+WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float limit, Skipped /*skipped*/,
+                                 Stack& stack) {
   const auto [first, second] = spans_of(node, ray, limit);
   if (!first.hit() && !second.hit()) return stack.pop();
   const bool second_is_nearer = !first.hit() || (second.hit() && second.entry < first.entry);
@@ -92,15 +105,21 @@ WARPATH_FUNCTION Reference visit(const Node2& node, const SlabRay& ray, float li
   return second_is_nearer ? node.second : node.first;
 }
 
-template <typename References>
-WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, References& stack) {
+template <typename Skipped, typename Stack>
+WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float limit, Skipped skipped, Stack& stack) {
   const GridRay grid(node, ray);
 
-  // A key is the entry distance with the child's offset in its lowest byte, so sorting keys sorts children.
-  constexpr std::uint32_t miss = 0xFFFFFFFFU;
+  // A key is the entry distance with the child's offset in its lowest byte, so sorting the keys sorts the children.
+  //
+  // This step is bound by the GPU's integer pipe, which also does all comparisons. So a multiply-add compares the entry
+  // with the exit, and its sign becomes the key's top bit. One comparison of each sorted key with the ray's limit then
+  // rejects both the boxes that are missed and those that are too far.
+  constexpr std::uint32_t sign_bit = 0x80000000U;
+  const std::uint32_t max_key = bits_as<std::uint32_t>(limit) + (box_slack + 0xFFU);
   const auto key = [&](int child) {
-    const Span span = grid.span(node, child, ray, limit);
-    return span.hit() ? with_low_byte(span.entry, node.offsets, child) : miss;
+    const Span span = grid.unclipped_span(node, child, ray);
+    const float length = fmaf(bits_as<float>(span.exit), box_slack_factor, -bits_as<float>(span.entry));
+    return with_low_byte(span.entry, node.offsets, child) | (bits_as<std::uint32_t>(length) & sign_bit);
   };
   std::uint32_t first = key(0);
   std::uint32_t second = key(1);
@@ -118,12 +137,18 @@ WARPATH_FUNCTION Reference visit(const Node4& node, const SlabRay& ray, float li
   order(second, fourth);
   order(second, third);
 
-  const auto push = [&](std::uint32_t sorted) { stack.push_if(sorted != miss, add_byte<0>(node.children, sorted)); };
+  const auto is_visited = [&](std::uint32_t sorted, Reference child) {
+    return sorted <= max_key && !is_skipped(child, skipped);
+  };
+  const auto push = [&](std::uint32_t sorted) {
+    const Reference child = add_byte<0>(node.children, sorted);
+    stack.push_if(is_visited(sorted, child), child);
+  };
   push(fourth);
   push(third);
   push(second);
   Reference nearest = add_byte<0>(node.children, first);
-  stack.pop_if(first == miss, nearest);
+  stack.pop_if(!is_visited(first, nearest), nearest);
   return nearest;
 }
 

@@ -46,8 +46,9 @@ struct LocalArray {
 #endif
 };
 
-// The threads' entries of one depth are adjacent, so lanes have no bank conflicts at any depths. Blocks have one
-// dimension, and a thread uses one such stack at a time. On the CPU, the start of `entries` replaces shared memory.
+// Each warp's stacks are contiguous, with the lanes' entries of one depth adjacent. So lanes have no bank conflicts at
+// any depths, and the stride is a constant for any block size. Blocks have one dimension, and a thread uses one such
+// stack at a time. On the CPU, the start of `entries` replaces shared memory.
 class SharedStack {
  public:
   static constexpr std::uint32_t bottom = 2;
@@ -57,6 +58,9 @@ class SharedStack {
     local_ = LocalArray(entries);
     top_ = address(0);
   }
+
+  // Must come before spill_if_full(). Calling it before each round of traversal frees a register between rounds.
+  WARPATH_FUNCTION void resume() { full_ = keep_in_register(address(shared_stack_entries - max_pushes + 1)); }
 
   WARPATH_FUNCTION void push_if(bool wanted, Reference entry) {
     if (wanted) push(entry);
@@ -68,7 +72,7 @@ class SharedStack {
 
   WARPATH_FUNCTION void push(Reference entry) {
 #ifdef __CUDA_ARCH__
-    asm volatile("st.shared.u32 [%0], %1; add.u32 %0, %0, %2;" : "+r"(top_) : "r"(entry), "r"(stride()) : "memory");
+    asm volatile("st.shared.u32 [%0], %1; add.u32 %0, %0, %2;" : "+r"(top_) : "r"(entry), "n"(stride) : "memory");
 #else
     at(top_++) = entry;
 #endif
@@ -78,7 +82,7 @@ class SharedStack {
 #ifdef __CUDA_ARCH__
     // Written in C++, each conditional pop costs an extra move.
     Reference entry = 0;
-    asm volatile("sub.u32 %0, %0, %2; ld.shared.u32 %1, [%0];" : "+r"(top_), "=r"(entry) : "r"(stride()) : "memory");
+    asm volatile("sub.u32 %0, %0, %2; ld.shared.u32 %1, [%0];" : "+r"(top_), "=r"(entry) : "n"(stride) : "memory");
     return entry;
 #else
     return at(--top_);
@@ -86,11 +90,11 @@ class SharedStack {
   }
 
   WARPATH_FUNCTION void spill_if_full() {
-    if (top_ < row(shared_stack_entries - max_pushes + 1)) return;
+    if (top_ < full_) return;
     const Reference marker = at(address(0));
     std::uint32_t spilled = is_spill_marker(marker) ? (marker - first_spill_marker) / 2 : 0;
 #pragma unroll 1
-    for (std::uint32_t entry = address(bottom); entry < top_; entry += stride())
+    for (std::uint32_t entry = address(bottom); entry < top_; entry += stride)
       local_.store(shared_stack_entries + spilled++, at(entry));
     restart(spilled);
   }
@@ -125,23 +129,24 @@ class SharedStack {
   }
 
 #ifdef __CUDA_ARCH__
-  static WARPATH_FUNCTION std::uint32_t stride() { return blockDim.x * sizeof(Reference); }
-  static WARPATH_FUNCTION std::uint32_t row(std::uint32_t depth) {
+  static constexpr std::uint32_t lanes = 32;
+  static constexpr std::uint32_t stride = lanes * sizeof(Reference);
+  static WARPATH_FUNCTION std::uint32_t address(std::uint32_t depth) {
     extern __shared__ Row shared_stacks[];
-    return static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_stacks)) + depth * stride();
+    const std::uint32_t row = threadIdx.x / lanes * shared_stack_entries + depth;
+    return static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_stacks)) + row * stride + threadIdx.x % lanes * 4;
   }
-  static WARPATH_FUNCTION std::uint32_t address(std::uint32_t depth) { return row(depth) + threadIdx.x * 4; }
   WARPATH_FUNCTION Reference& at(std::uint32_t address) const {
     return *static_cast<Reference*>(__cvta_shared_to_generic(address));
   }
 #else
-  static WARPATH_FUNCTION std::uint32_t stride() { return 1; }
-  static WARPATH_FUNCTION std::uint32_t row(std::uint32_t depth) { return depth; }
+  static constexpr std::uint32_t stride = 1;
   static WARPATH_FUNCTION std::uint32_t address(std::uint32_t depth) { return depth; }
   WARPATH_FUNCTION Reference& at(std::uint32_t address) const { return local_.entries[address]; }
 #endif
 
-  std::uint32_t top_;  // the next entry's address
+  std::uint32_t top_;   // the next entry's address
+  std::uint32_t full_;  // from this `top_` on, there is no room for `max_pushes`
   LocalArray local_;
 };
 

@@ -37,7 +37,7 @@ class Traversal {
   // With `any_hit` the search ends at the first hit, of which only `found()` is meaningful.
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
     begin(tree, ray.limit, any_hit, memory);
-    set_ray(ray.origin, ray.direction);
+    resume(tree, ray.origin, ray.direction);
   }
 
   // As start(), but resume() must come before the first step.
@@ -51,27 +51,28 @@ class Traversal {
   // Recomputes the values that are derived from the ray. If every lane calls this at the start of each round of
   // traversal, those eighteen or more registers are free between rounds.
   WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
-    if (two_level && tree.placements != nullptr && instance_ != top_level) {
-      const PlacementRecord placement = load(tree.placements + instance_);
-      origin = placement.point_to_object(origin);
-      direction = placement.to_object * direction;
-    }
-    set_ray(origin, direction);
+    frontier_.resume();
+    set_ray(tree, origin, direction);
   }
 
   // The state without the values that resume() recomputes.
   struct Saved {
     Frontier<Node, two_level, shared_stack> frontier;
     Hit hit;
+    std::uint32_t hit_tag;
     std::uint32_t instance;
     bool any_hit;
   };
 
-  WARPATH_FUNCTION Saved save() const { return {frontier_, hit(), instance(), any_hit_}; }
+  // Saving the hit's tag would keep it in a register in a kernel that never reads it.
+  WARPATH_FUNCTION Saved save(bool with_tag) const {
+    return {frontier_, hit(), with_tag ? hit_tag_ : 0, instance(), any_hit_};
+  }
 
   WARPATH_FUNCTION void restore(const Saved& saved) {
     frontier_ = saved.frontier;
     hit_ = saved.hit;
+    hit_tag_ = saved.hit_tag;
     instance_ = saved.instance;
     any_hit_ = saved.any_hit;
   }
@@ -92,8 +93,14 @@ class Traversal {
   WARPATH_FUNCTION bool has_leaf() const { return frontier_.has_leaf(); }
   WARPATH_FUNCTION Hit hit() const { return {hit_.distance, hit_.triangle, two_level ? hit_.instance : 0}; }
 
-  // Needs has_node().
-  WARPATH_FUNCTION void node_step(const View& tree) { frontier_.node_step(tree, slab_, hit_.distance); }
+  // Needs hit().found(). It takes a register only in a kernel that reads it.
+  WARPATH_FUNCTION std::uint32_t hit_tag() const { return hit_tag_; }
+
+  // Needs has_node(). `skipped` is a subtree that the ray is known not to hit, which Node4 then does not visit.
+  template <typename Skipped = NoSubtree>
+  WARPATH_FUNCTION void node_step(const View& tree, Skipped skipped = {}) {
+    frontier_.node_step(tree, slab_, hit_.distance, skipped);
+  }
 
   // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
   template <typename Filter>
@@ -111,7 +118,12 @@ class Traversal {
  private:
   static constexpr std::uint32_t top_level = 0xFFFFFFFFU;
 
-  WARPATH_FUNCTION void set_ray(Vec3 origin, Vec3 direction) {
+  WARPATH_FUNCTION void set_ray(const View& tree, Vec3 origin, Vec3 direction) {
+    if (two_level && tree.placements != nullptr && instance_ != top_level) {
+      const PlacementRecord placement = load(tree.placements + instance_);
+      origin = placement.point_to_object(origin);
+      direction = placement.to_object * direction;
+    }
     slab_ = SlabRay::of<Math>(origin, direction);
     sheared_ = ShearedRay::of<Math>(origin, direction);
     frontier_.set_ray(slab_);
@@ -124,7 +136,7 @@ class Traversal {
     } else {
       instance_ = frontier_.enter_instance(tree);
     }
-    resume(tree, origin, direction);
+    set_ray(tree, origin, direction);
   }
 
   // Returns whether the triangle became the closest hit.
@@ -142,6 +154,7 @@ class Traversal {
       return false;
     }
     hit_ = {distance, tested, instance()};
+    hit_tag_ = triangle.tag;
     return true;
   }
 
@@ -149,7 +162,7 @@ class Traversal {
   WARPATH_FUNCTION bool wins_tie(const View& tree, std::uint32_t tag) const {
     if (!hit_.found()) return false;
     if (two_level && instance() != hit_.instance) return instance() < hit_.instance;
-    return tag < tree.leaf<TriangleRow>(hit_.triangle).tag;
+    return tag < tree.leaf<TriangleRecord>(hit_.triangle).tag();
   }
 
   WARPATH_FUNCTION std::uint32_t instance() const { return two_level ? instance_ : 0; }
@@ -157,6 +170,7 @@ class Traversal {
   SlabRay slab_;
   ShearedRay sheared_;
   Hit hit_;
+  std::uint32_t hit_tag_;
   Frontier<Node, two_level, shared_stack> frontier_;
   std::uint32_t instance_;
   bool any_hit_;

@@ -56,7 +56,7 @@ WARPATH_FUNCTION Projection project(const View& tree, Reference triangle, const 
   const Vec3 z = Vec3{row_z.a, row_z.b, row_z.c} - splat(ray.origin.z);
   const Vec3 x = madd(z, ray.shear.x, Vec3{row_x.a, row_x.b, row_x.c} - splat(ray.origin.x));
   const Vec3 y = madd(z, ray.shear.y, Vec3{row_y.a, row_y.b, row_y.c} - splat(ray.origin.y));
-  return {accurate_cross(x, y), z, row_z.tag};
+  return {accurate_cross(x, y), z, row_x.word ^ row_y.word ^ row_z.word};
 }
 
 // NaN or infinite for a triangle seen edge on.

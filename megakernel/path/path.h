@@ -35,6 +35,9 @@ struct Path {
 
   Media media;
 
+  // A subtree that neither the shadow ray nor the bounce ray can hit.
+  bvh::Reference skipped = bvh::no_reference;
+
   WARPATH_FUNCTION std::uint32_t dimension(Dimension use) const {
     return CameraRecord::lens_dimension + 1 + bounces * static_cast<std::uint32_t>(Dimension::count) +
            static_cast<std::uint32_t>(use);

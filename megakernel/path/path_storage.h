@@ -48,7 +48,7 @@ template <typename Kernel>
 inline constexpr bool uses_mis = Kernel::has(feature::emitters | feature::sky_map);
 
 template <typename Kernel>
-inline constexpr bool uses_media = Kernel::has(feature::transmission | feature::absorption);
+inline constexpr bool uses_media = Kernel::has(feature::solid_glass);
 
 template <typename Kernel>
 WARPATH_FUNCTION std::uint32_t status_of(const Path& path) {
@@ -137,7 +137,7 @@ class StoredPath {
   // The camera or bounce ray. The status word is stored with it, and load_ray() returns that.
   WARPATH_FUNCTION void store_ray(const Path& path, std::uint32_t scheduler_bits = 0) const {
     rows_.write(PathPart::origin, {path.origin, status_of<Kernel>(path) | scheduler_bits << status::scheduler_shift});
-    rows_.write(PathPart::direction, {path.direction, 0});
+    rows_.write(PathPart::direction, {path.direction, path.skipped});
   }
 
   WARPATH_FUNCTION std::uint32_t load_ray(Path& path) const {
@@ -145,6 +145,7 @@ class StoredPath {
     const PathRow direction = rows_.read(PathPart::direction);
     path.origin = origin.vector;
     path.direction = direction.vector;
+    path.skipped = direction.word;
     return origin.word;
   }
 
@@ -155,6 +156,7 @@ class StoredPath {
     Path path = load(path_status);
     path.origin = ray.origin;
     path.direction = ray.direction;
+    path.skipped = ray.skipped;
     return path;
   }
 

@@ -83,6 +83,7 @@ WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surfac
   path.throughput *= sample.weight;
   path.origin = surface.origin_for(sample.in, through);
   path.direction = sample.in;
+  if (!surface.rises(sample.in, through)) path.skipped = bvh::no_reference;
   path.pdf = sample.pdf;
   path.receiver_normal = bsdf.receiver_normal();
   if (through) path.media.eta_squared *= square(bsdf.eta());
@@ -90,7 +91,7 @@ WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surfac
 
   float survival = max_component(path.throughput);
   if (path.bounces + 1 < first_roulette_bounce) return survival > 0;
-  if (Kernel::has(feature::transmission)) survival *= path.media.eta_squared;
+  if (Kernel::has(feature::solid_glass)) survival *= path.media.eta_squared;
   survival = min(survival, max_survival);
   if (!(unit_float(path.sampler.white(path.dimension(Dimension::roulette))) < survival)) return false;
   path.throughput *= Kernel::Math::reciprocal(survival);
@@ -105,8 +106,10 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
   const SceneView& scene = render.scene;
   Requests requests;
   LightSample light;
+  bool shadow_rises = false;
   const auto make_shadow_ray = [&](bool through) {
     requests.shadow_ray = light.shadow_ray(surface.origin_for(light.direction, through));
+    shadow_rises = surface.rises(requests.shadow_ray.direction, through);
     storage.store_shadow_ray(requests.shadow_ray);
   };
   if (has_lights_to_sample(scene.lights) && !Bsdf<Lobes>::is_smooth_glass(parameters)) {
@@ -123,6 +126,7 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
     requests.shadow = weigh_light_sample<Kernel>(scene, path, surface, bsdf, light, requests.shadow_ray);
     if (requests.shadow) storage.store_unshadowed(path);
   }
+  path.skipped = requests.shadow && !shadow_rises ? bvh::no_reference : surface.behind;
   requests.bounce = scatter<Kernel>(render, path, surface, bsdf);
   ++path.bounces;
   if (path.bounces == render.max_bounces && !scene.rays_find_light) requests.bounce = false;
@@ -164,7 +168,7 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
     storage.load_radiance(path);
     record_layers(render.film, path, hit, surface, parameters);
   }
-  if (Kernel::has(feature::emitters) && material.is(MaterialRecord::unlit)) {
+  if (Kernel::has(feature::unlit) && material.is(MaterialRecord::unlit)) {
     storage.load_radiance(path);
     path.radiance = madd(path.throughput, parameters.base_color, path.radiance);
     storage.store_radiance(path);
@@ -182,8 +186,9 @@ inline constexpr bool has_lean_step = Kernel::has(feature::transmission | featur
 template <typename Kernel>
 using LeanLobes = typename Kernel::template Without<feature::transmission | feature::coatings>;
 
+// The scene compiler marks the triangles of complex materials in the tree.
 WARPATH_FUNCTION bool hits_complex_material(const SceneView& scene, const bvh::Hit& hit) {
-  return hit.found() && scene.materials[material_at(scene, hit)].is_complex();
+  return hit.found() && (scene.tree.leaf<bvh::TriangleRecord>(hit.triangle).tag() & bvh::tag_marked) != 0;
 }
 
 }  // namespace warpath

@@ -13,22 +13,52 @@ using Features = std::uint32_t;
 
 namespace feature {
 
-inline constexpr Features emitters = 1U << 0;  // emissive and unlit surfaces
-inline constexpr Features sky_map = 1U << 1;
-inline constexpr Features glossy = 1U << 2;  // any material that is not Lambertian
-inline constexpr Features transmission = 1U << 3;
-inline constexpr Features textures = 1U << 4;
-inline constexpr Features alpha = 1U << 5;
-inline constexpr Features extras = 1U << 6;    // vertex colours and second UV sets
-inline constexpr Features coatings = 1U << 7;  // clearcoat, sheen, anisotropy, and textures of the extensions
-inline constexpr Features absorption = 1U << 8;
-inline constexpr Features instances = 1U << 9;
-inline constexpr Features layers = 1U << 10;  // albedo, normal and the other layers of the film
+// Each bit says that some part of the scene has the feature, or that the launch uses it.
+inline constexpr Features lambert = 1U << 0;
+inline constexpr Features glossy = 1U << 1;  // any material that is not Lambertian
+inline constexpr Features emitters = 1U << 2;
+inline constexpr Features unlit = 1U << 3;
+inline constexpr Features transmission = 1U << 4;  // comes with one or both of the next two
+inline constexpr Features thin_glass = 1U << 5;
+inline constexpr Features solid_glass = 1U << 6;
+inline constexpr Features absorption = 1U << 7;
+inline constexpr Features coatings = 1U << 8;  // clearcoat, sheen, anisotropy, and the textures of glTF's extensions
+inline constexpr Features alpha = 1U << 9;     // a mask or a blend
+inline constexpr Features alpha_blend = 1U << 10;
 
-inline constexpr Features matte = 0;
-inline constexpr Features opaque = emitters | sky_map | glossy | textures | alpha;
-inline constexpr Features standard = opaque | transmission;
-inline constexpr Features general = standard | extras | coatings | absorption | instances | layers;
+inline constexpr Features textures = 1U << 11;  // any at all
+inline constexpr Features normal_maps = 1U << 12;
+inline constexpr Features roughness_maps = 1U << 13;
+inline constexpr Features emission_maps = 1U << 14;
+inline constexpr Features texture_transforms = 1U << 15;  // also textures on the second UV set
+
+inline constexpr Features vertex_normals = 1U << 16;
+inline constexpr Features extras = 1U << 17;  // vertex colours and second UV sets
+inline constexpr Features instances = 1U << 18;
+
+inline constexpr Features punctual_lights = 1U << 19;  // points and spots
+inline constexpr Features directional_lights = 1U << 20;
+inline constexpr Features sky_map = 1U << 21;
+
+inline constexpr Features layers = 1U << 22;  // albedo, normal and the other layers of the film
+inline constexpr Features if_if = 1U << 23;   // the if-if traversal loop
+
+// The presets, for which kernels are precompiled. Each includes the one before it.
+inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights;
+inline constexpr Features opaque = matte | glossy | emitters | unlit | alpha | alpha_blend | textures | normal_maps |
+                                   roughness_maps | emission_maps | texture_transforms | sky_map;
+inline constexpr Features standard = opaque | transmission | thin_glass | solid_glass;
+inline constexpr Features one_level = standard | absorption | coatings | extras | layers;
+inline constexpr Features general = one_level | instances | if_if;
+
+// Whether a kernel with the first features can render a scene with the second.
+constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }
+
+// The smallest of `matte`, `opaque`, `standard` and `general` that serves the scene. Reports and profiles use their
+// names.
+constexpr Features preset_for(Features scene) {
+  return serves(matte, scene) ? matte : serves(opaque, scene) ? opaque : serves(standard, scene) ? standard : general;
+}
 
 }  // namespace feature
 

@@ -48,13 +48,14 @@ WARPATH_FUNCTION float opacity(const SceneView& scene, const MaterialRecord& mat
                                const SurfaceAttributes& attributes) {
   const float texel = read_texture<Kernel>(scene.textures, material.base_color_texture, attributes.uv).w;
   const float alpha = material.alpha * texel * attributes.color.w;
-  if (material.is(MaterialRecord::alpha_blend)) return saturate(alpha);
+  if (Kernel::has(feature::alpha_blend) && material.is(MaterialRecord::alpha_blend)) return saturate(alpha);
   return alpha >= material.alpha_cutoff ? 1.0F : 0.0F;
 }
 
 template <typename Kernel>
 WARPATH_FUNCTION Vec3 emission(const SceneView& scene, const MaterialRecord& material,
                                const SurfaceAttributes& attributes) {
+  if (!Kernel::has(feature::emission_maps)) return material.emission;
   return material.emission * read_texture<Kernel>(scene.textures, material.emission_texture, attributes.uv).xyz();
 }
 
@@ -68,7 +69,7 @@ WARPATH_FUNCTION bool passes_alpha_test(const SceneView& scene, std::uint32_t in
   const TriangleAttributes triangle = bvh::load(scene.triangles + id);
   const float alpha =
       opacity<Kernel>(scene, scene.materials[triangle.material], attributes_at<Kernel>(scene, triangle, at));
-  if (alpha <= 0 || alpha >= 1) return alpha > 0;
+  if (!Kernel::has(feature::alpha_blend) || alpha <= 0 || alpha >= 1) return alpha > 0;
   return unit_float(hash(hash(white() + instance) ^ id)) < alpha;
 }
 

@@ -52,7 +52,7 @@ class BaseLayer {
 
     lobe_pmf_ = {mean(specular_.albedo(albedo_out)), mean(madd(metal, lost, diffuse)), 0, 0};
     if (transmits()) {
-      if (solid_) {
+      if (solid()) {
         prepare_glass(tables, parameters, clear, compensate);
       } else {
         prepare_sheet(parameters.base_color * clear, albedo_out, lost, lost_scale);
@@ -72,25 +72,25 @@ class BaseLayer {
   WARPATH_FUNCTION bool is_delta() const { return ggx_.smooth() && lobe_pmf_.near + lobe_pmf_.far <= 0; }
 
   // The refractive index of the far side, relative to the viewer's side.
-  WARPATH_FUNCTION float eta() const { return transmits() && solid_ ? glass_.eta : 1; }
+  WARPATH_FUNCTION float eta() const { return transmits() && solid() ? glass_.eta : 1; }
 
   WARPATH_FUNCTION BsdfValue evaluate(const AlbedoTable* tables, Vec3 world_in) const {
     const Vec3 in = frame_ * world_in;
     const bool through = passes_through(world_in);
     const Vec3 folded{in.x, in.y, through ? -in.z : in.z};
     BsdfValue sum;
-    if (!(through && solid_)) {
+    if (!(through && solid())) {
       sum.add((through ? sheet() : specular_).evaluate(ggx_, out_, folded),
               through ? lobe_pmf_.clear : lobe_pmf_.specular);
     }
-    if (transmits() && solid_) sum.add(glass_.evaluate(ggx_, out_, in), lobe_pmf_.clear);
+    if (transmits() && solid()) sum.add(glass_.evaluate(ggx_, out_, in), lobe_pmf_.clear);
 
     const float cosine = through ? folded.z : dot(world_in, diffuse_normal_);
     if (cosine <= 0) return sum;
     const Vec2 albedo_in = read(specular_tables(tables), {in.x, in.y, cosine});
     Vec3 diffuse = through ? far_ * lost_by_specular(albedo_in)
                            : madd(diffuse_, left_by_specular(albedo_in), metal_ * lost_by_specular(albedo_in));
-    if (transmits() && solid_) {
+    if (transmits() && solid()) {
       const Vec2 lost = read(tables + glass_table_, {in.x, in.y, cosine});
       diffuse = through ? far_ * far_side(lost) : diffuse + splat(near_ * near_side(lost));
     }
@@ -108,7 +108,7 @@ class BaseLayer {
     const bool clear = transmits() && choice < diffuse + lobe_pmf_.clear;
     const float pmf = clear ? lobe_pmf_.clear : lobe_pmf_.specular;
     LobeSample sampled;
-    if (clear && solid_) {
+    if (clear && solid()) {
       sampled = glass_.sample_lobe(ggx_, out_, rescale_sample<Math>(choice, diffuse, pmf), u);
     } else {
       sampled = (clear ? sheet() : specular_).sample_lobe(ggx_, out_, u);
@@ -127,6 +127,11 @@ class BaseLayer {
     float clear;  // the thin sheet or the solid glass
     float far;    // the diffuse lobe on the other side
   };
+
+  // Only meaningful if the layer transmits.
+  WARPATH_FUNCTION bool solid() const {
+    return Kernel::has(feature::solid_glass) && (!Kernel::has(feature::thin_glass) || solid_);
+  }
 
   WARPATH_FUNCTION bool anisotropic() const { return Kernel::has(feature::coatings) && anisotropy_ > 0; }
 

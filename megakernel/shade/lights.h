@@ -84,23 +84,27 @@ WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position,
                                           const Sampler& sampler, std::uint32_t dimension) {
   using Math = typename Kernel::Math;
   const Lights& lights = scene.lights;
+  constexpr bool has_punctual = Kernel::has(feature::punctual_lights);
+  constexpr bool has_tree = has_punctual || Kernel::has(feature::emitters);
   LightChoice choice{lights.root, no_light_instance, 1};
-  const bool only_one = lights.tree_share == 1 && lights.root.kind == LightReference::punctual;
+  const bool only_one = has_punctual && lights.tree_share == 1 && lights.root.kind == LightReference::punctual;
   if (!only_one) {
     const float u = sampler.one(dimension);
-    if (u < lights.directional_share)
+    if (Kernel::has(feature::directional_lights) && u < lights.directional_share) {
       return sample_directional<Math>(lights, rescale_sample<Math>(u, 0, lights.directional_share));
+    }
     const float distant_share = lights.directional_share + lights.sky_share;
-    if (Kernel::has(feature::sky_map) && u < distant_share) {
+    if (Kernel::has(feature::sky_map) && (!has_tree || u < distant_share)) {
       const SkySample sky = sample_sky<Math>(scene.sky, sampler.two(dimension + 1));
       const float pdf = sky.value.pdf * lights.sky_share;
       if (!(pdf > 1e-30F)) return {};
       return {sky.direction, sky.value.radiance * Math::reciprocal(pdf), pdf, true};
     }
+    if (!has_tree) return {};
     choice = choose_light<Kernel>(scene, receiver, rescale_sample<Math>(u, distant_share, lights.tree_share));
     choice.pmf *= lights.tree_share;
   }
-  if (Kernel::has(feature::emitters) && choice.light.kind == LightReference::emitter) {
+  if (Kernel::has(feature::emitters) && (!has_punctual || choice.light.kind == LightReference::emitter)) {
     return sample_emitter<Kernel>(scene, choice, position, sampler.two(dimension + 1));
   }
   return sample_punctual<Math>(bvh::load(lights.punctual + choice.light.index), position, choice.pmf);

@@ -43,7 +43,7 @@ WARPATH_FUNCTION Frame tangent_frame(const Surface& surface) {
 template <typename Kernel>
 WARPATH_FUNCTION Vec3 mapped_normal(const Surface& surface, std::uint32_t texture, Vec4 bump, float scale) {
   using Math = typename Kernel::Math;
-  if (!Kernel::has(feature::textures) || texture == no_texture) return surface.smooth_normal;
+  if (!Kernel::has(feature::normal_maps) || texture == no_texture) return surface.smooth_normal;
   const Vec3 texel = madd(bump.xyz(), 2, splat(-1));
   const Vec3 local{texel.x * scale, texel.y * scale, max(texel.z, 1e-3F)};
   const Vec3 normal = transposed_times(tangent_frame<Math>(surface), local);
@@ -88,10 +88,12 @@ WARPATH_FUNCTION MaterialParameters parameters_at(const SceneView& scene, const 
   const auto read = [&](std::uint32_t texture) {
     return read_texture<Kernel>(scene.textures, texture, surface.attributes.uv);
   };
-  const bool lambertian = !Kernel::has(feature::glossy) || material.is(MaterialRecord::lambertian);
+  const bool lambertian =
+      !Kernel::has(feature::glossy) || (Kernel::has(feature::lambert) && material.is(MaterialRecord::lambertian));
   const Vec4 color = read(material.base_color_texture);
-  const Vec4 bump = read(material.normal_texture);
-  const Vec4 texel = read(lambertian ? no_texture : material.metallic_roughness_texture);
+  const Vec4 bump = read(Kernel::has(feature::normal_maps) ? material.normal_texture : no_texture);
+  const Vec4 texel =
+      read(Kernel::has(feature::roughness_maps) && !lambertian ? material.metallic_roughness_texture : no_texture);
 
   MaterialParameters parameters;
   parameters.base_color = material.base_color * color.xyz() * surface.attributes.color.xyz();
@@ -107,7 +109,7 @@ WARPATH_FUNCTION MaterialParameters parameters_at(const SceneView& scene, const 
   parameters.specular = material.specular;
   if (Kernel::has(feature::transmission)) {
     parameters.transmission = material.transmission;
-    parameters.solid = material.is(MaterialRecord::solid);
+    parameters.solid = Kernel::has(feature::solid_glass) && material.is(MaterialRecord::solid);
     parameters.from_inside = !surface.front;
     parameters.ior = material.ior;
     parameters.glass_table = material.glass_table;

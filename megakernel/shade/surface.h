@@ -14,6 +14,11 @@ struct SurfacePoint {
   float clearance;  // the offset along the normal that keeps a ray on its side despite rounding
 };
 
+// A ray's origin is offset from its triangle by these multiples of the position's magnitude along the normal, and of
+// the largest coordinate of the triangle's edges.
+inline constexpr float position_clearance = 0x1p-22F;
+inline constexpr float edge_clearance = 0x1p-21F;
+
 // `scaled_normal` is the cross product of the edges from corner a.
 template <typename Math>
 WARPATH_FUNCTION SurfacePoint point_on(const Triangle& corners, Vec3 scaled_normal, Vec2 at) {
@@ -25,8 +30,8 @@ WARPATH_FUNCTION SurfacePoint point_on(const Triangle& corners, Vec3 scaled_norm
   point.normal = normalize<Math>(scaled_normal * Math::reciprocal(max_component(abs(scaled_normal))));
   point.area = 0.5F * dot(point.normal, scaled_normal);
   // The position's rounding error is proportional to its magnitude, and the triangle test's to the triangle's size.
-  point.clearance =
-      fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F, max_component(max(abs(to_b), abs(to_c))) * 0x1p-21F);
+  point.clearance = fmaf(dot(abs(point.normal), abs(point.position)), position_clearance,
+                         max_component(max(abs(to_b), abs(to_c))) * edge_clearance);
   return point;
 }
 
@@ -43,7 +48,8 @@ WARPATH_FUNCTION float move_to_world(SurfacePoint& point, const Placement& place
   point.position = placement.point_to_world(point.position);
   point.normal = normal * height_scale;
   point.area = Math::divide(point.area * fabsf(dot(matrix.x, cross(matrix.y, matrix.z))), height_scale);
-  point.clearance = fmaf(dot(abs(point.normal), abs(point.position)), 0x1p-22F, object_clearance * height_scale);
+  point.clearance =
+      fmaf(dot(abs(point.normal), abs(point.position)), position_clearance, object_clearance * height_scale);
   return height_scale;
 }
 
@@ -57,6 +63,13 @@ struct Surface : SurfacePoint {
   std::uint32_t id;
   std::uint32_t material;
   SurfaceAttributes attributes;
+  bvh::Reference behind;  // a subtree that lies wholly behind this side, or no_reference
+
+  // Whether a ray from origin_for() leaves the triangle's plane steeply enough that it cannot hit `behind`, whatever
+  // the rounding.
+  WARPATH_FUNCTION bool rises(Vec3 direction, bool through) const {
+    return !through && dot(direction, normal) > 0x1p-12F * max_component(abs(direction));
+  }
 
   // A flat triangle shadows itself where the smooth surface would still be lit, so grazing rays start on the smooth
   // surface (Hanika, "Hacking the Shadow Terminator", 2021). A ray that a shading normal sends below the triangle is
@@ -91,7 +104,7 @@ WARPATH_FUNCTION void smooth(Surface& surface, const Triangle& corners, const Ve
 }
 
 WARPATH_FUNCTION std::uint32_t material_at(const SceneView& scene, const bvh::Hit& hit) {
-  const std::uint32_t id = scene.tree.leaf<bvh::TriangleRow>(hit.triangle).id();
+  const std::uint32_t id = scene.tree.leaf<bvh::TriangleRecord>(hit.triangle).id();
   return bvh::load(scene.triangles + id).material;
 }
 
@@ -113,15 +126,17 @@ WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit,
   Surface surface{point_on<Math>(corners, scaled_normal, at)};
   surface.front = dot(scaled_normal, direction) < 0;
   surface.id = record.id();
+  surface.behind = record.subtree_behind(surface.front);
   surface.material = triangle.material;
   surface.attributes = attributes_at<Kernel>(scene, triangle, at);
   surface.handedness = 1;
 
-  const bool has_tangents = Kernel::has(feature::textures | feature::coatings) && triangle.has_tangents;
-  if (triangle.has_normals || has_tangents) {
+  const bool has_tangents = Kernel::has(feature::normal_maps | feature::coatings) && triangle.has_tangents;
+  const bool has_normals = Kernel::has(feature::vertex_normals) && triangle.has_normals;
+  if (has_normals || has_tangents) {
     const Vertex vertices[3] = {bvh::load(scene.vertices + triangle.a), bvh::load(scene.vertices + triangle.b),
                                 bvh::load(scene.vertices + triangle.c)};
-    if (triangle.has_normals) smooth<Math>(surface, corners, vertices, at);
+    if (has_normals) smooth<Math>(surface, corners, vertices, at);
     if (has_tangents) {
       const auto tangent = [&](int corner) { return unpack_direction<Math>(vertices[corner].tangent & ~1U); };
       surface.tangent = interpolate(tangent(0), tangent(1), tangent(2), at);

@@ -210,6 +210,7 @@ TEST_CASE("a shared stack gives back its entries across any number of spills") {
   StackMemory<Reference, deepest + 2 * shared_stack_entries> memory{};
   SharedStack stack{};
   stack.reset(memory.entries);
+  stack.resume();
   for (int marker = 0; marker < 2; ++marker) stack.push(no_reference);
   std::vector<Reference> expected;
   Random random(13);

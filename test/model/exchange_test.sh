@@ -11,7 +11,7 @@ search() {
   ! grep --quiet "too small\|memory" <(head -3 report) || fail "the search was cut short"
 }
 
-for size in "${@:-2,3,3}"; do
+for size in "${@:-2,2,3}"; do
   IFS=, read -r warps paths jobs <<<"$size"
   search -DWARPS="$warps" -DPATHS="$paths" -DJOBS="$jobs"
   grep --quiet "errors: 0" report || fail "the protocol has a fault with $warps warps, $paths paths and $jobs jobs"

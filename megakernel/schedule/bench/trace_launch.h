@@ -45,7 +45,7 @@ struct TraceLaunch {
   WARPATH_FUNCTION HitRecord record_of(const bvh::Hit& hit) const {
     if (!hit.found()) return {};
     if (any_hit) return {.found = 1};
-    return {1, hit.distance, hit.instance, tree.leaf<bvh::TriangleRow>(hit.triangle).id()};
+    return {1, hit.distance, hit.instance, tree.leaf<bvh::TriangleRecord>(hit.triangle).id()};
   }
 };
 

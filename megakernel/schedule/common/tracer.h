@@ -41,19 +41,20 @@ struct Tracer {
 
   // All lanes call this together. `started` says that this lane's ray is new, and is to be counted. Returns true after
   // 33 - `refill` lanes have finished, or all have; returns false at once if no lane has a ray.
-  template <WarpLike Warp, typename Filter>
-  WARPATH_FUNCTION bool run_round(Warp& warp, const Launch& launch, int refill, bool started, const Filter& filter) {
+  template <WarpLike Warp, typename Skipped, typename Filter>
+  WARPATH_FUNCTION bool run_round(Warp& warp, const Launch& launch, int refill, bool started, Skipped skipped,
+                                  const Filter& filter) {
     const bvh::View& tree = launch.render.scene.tree;
     rays += count_bits(warp.ballot(started));
     const int tracing = count_bits(warp.ballot(started || !traversal.done()));
     if (tracing == 0) return false;
 
     traversal.resume(tree, ray.origin, ray.direction);
-    const auto node_step = [&] { traversal.node_step(tree); };
+    const auto node_step = [&] { traversal.node_step(tree, skipped); };
     const auto leaf_step = [&] { traversal.leaf_step(tree, ray.origin, ray.direction, filter); };
     const WarpTuning& tuning = launch.tuning;
     const int floor = max(tracing - (33 - refill), 0);
-    if (tuning.if_if) {
+    if (Kernel::has(feature::if_if) && tuning.if_if) {
       if_if(warp, tuning, floor, traversal, node_step, leaf_step);
     } else {
       while_while(warp, tuning, floor, traversal, node_step, leaf_step);

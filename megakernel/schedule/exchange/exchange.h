@@ -18,7 +18,7 @@ struct Exchange {
 
   // The local memory that a thread uses by design. Any more is spills.
   static constexpr int planned_bytes =
-      sizeof(Stack) + sizeof(CameraStack) + sizeof(TracingLane<Kernel>) + sizeof(ExchangeJobs);
+      sizeof(Stack) + sizeof(CameraStack) + sizeof(TracingLane<Kernel>);
 
   template <WarpLike Warp>
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
@@ -31,8 +31,7 @@ struct Exchange {
     Stack stack;
     CameraStack camera_stack;
     TracingLane<Kernel> lane;
-    ExchangeJobs jobs{JobBatch(warp)};
-    ExchangeShading<Kernel, Warp> shading(warp, launch, pool, jobs);
+    ExchangeShading<Kernel, Warp> shading(warp, launch, pool);
     std::uint32_t rays = 0;
     bool only_shades = warp.ballot(is_shading_warp(warp.position(), tuning)) != 0;
     for (int pauses = 0;;) {
@@ -50,9 +49,8 @@ struct Exchange {
       }
       warp.pause();
     }
-    keep_in_memory(jobs);
-    if (warp.lane() == 0) atomic_add(&launch.counters->unfinished, jobs.unfinished);
-    report_work(warp, launch, jobs.batch.started(), rays);
+    if (warp.lane() == 0) atomic_add(&launch.counters->unfinished, shading.unfinished());
+    report_work(warp, launch, shading.started(), rays);
   }
 
  private:

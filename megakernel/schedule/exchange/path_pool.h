@@ -45,6 +45,7 @@ class PathPool {
     for (std::uint32_t set = 0; set < set_count; ++set) {
       head_->sets[set].reset(warp, PoolSet{set} == PoolSet::ended ? depth : 0);
     }
+#pragma unroll 1
     for (std::uint32_t row = 0; row < depth; ++row) status(row * width + warp.lane()) = 0;
     if (warp.lane() == 0) head_->closed = head_->arrivals = 0;
   }
@@ -103,6 +104,7 @@ class PathPool {
   }
 
   WARPATH_FUNCTION std::uint32_t& status(std::uint32_t path) const { return entry(path).status; }
+  WARPATH_FUNCTION bvh::Reference& skipped(std::uint32_t path) const { return entry(path).skipped; }
 
   WARPATH_FUNCTION void store_ray(std::uint32_t path, bool shadow, const Ray& ray) const {
     entry(path).rays[shadow ? 1 : 0] = {ray.origin, ray.direction};
@@ -132,7 +134,7 @@ class PathPool {
   struct Entry {
     PooledRay rays[2];
     std::uint32_t status;
-    std::uint32_t unused;
+    bvh::Reference skipped;
   };
 
   struct alignas(16) Head {

@@ -7,13 +7,6 @@
 
 namespace warpath {
 
-// What a warp keeps for beginning and ending paths. It is seldom used, so it lives in local memory, and must be a
-// separate variable.
-struct alignas(16) ExchangeJobs {
-  JobBatch batch;
-  std::uint32_t unfinished = 0;  // the paths that this warp has begun, less those that it has ended; it wraps
-};
-
 template <typename Kernel, WarpLike Warp>
 class ExchangeShading {
  public:
@@ -23,14 +16,16 @@ class ExchangeShading {
   using CameraTracer = Tracer<typename Kernel::WithLocalStack>;
   using CameraStack = typename CameraTracer::Memory;
 
-  WARPATH_FUNCTION ExchangeShading(Warp& warp, const Launch& launch, const Pool& pool, ExchangeJobs& jobs)
-      : warp_(warp), launch_(launch), pool_(pool), jobs_(jobs) {}
+  WARPATH_FUNCTION ExchangeShading(Warp& warp, const Launch& launch, const Pool& pool)
+      : warp_(warp), launch_(launch), pool_(pool), jobs_(warp) {}
+
+  WARPATH_FUNCTION std::uint32_t started() const { return jobs_.started(); }
+
+  // The paths that this warp has begun, less those that it has ended. It wraps.
+  WARPATH_FUNCTION std::uint32_t unfinished() const { return unfinished_; }
 
   // Whether this warp has fetched jobs that it has not yet begun.
-  WARPATH_FUNCTION bool holds_jobs() const {
-    keep_in_memory(jobs_);
-    return warp_.ballot(jobs_.batch.left() > 0) != 0;
-  }
+  WARPATH_FUNCTION bool holds_jobs() const { return jobs_.left() > 0; }
 
   // Whether there are both free ids and jobs to begin with them.
   WARPATH_FUNCTION bool can_use_free_ids() const {
@@ -118,6 +113,7 @@ class ExchangeShading {
       storage.store_scattering(path);
       if (Lobes::has(feature::transmission)) storage.store_media(path);
       pool_.store_ray(id, false, path.ray());
+      pool_.skipped(id) = path.skipped;
     }
     pool_.status(id) = status_of<Kernel>(path) | status::begun | (requests.bounce ? status::bounce : 0) |
                        (requests.shadow ? status::shadow : 0) |
@@ -137,8 +133,7 @@ class ExchangeShading {
       end_path<Kernel>(launch_.render, path, launch_.counters->faults);
     }
     warp_.sync_lanes();
-    keep_in_memory(jobs_);
-    jobs_.unfinished -= count_bits(warp_.ballot(path_status != 0));
+    unfinished_ -= count_bits(warp_.ballot(path_status != 0));
   }
 
   // Returns a job for each lane that keeps an id, and frees the other lanes' ids.
@@ -149,16 +144,15 @@ class ExchangeShading {
   WARPATH_FUNCTION std::uint32_t take_jobs(std::uint32_t& id, bool any_count) {
     if (warp_.ballot(id == no_path) != 0) pool_[PoolSet::free].take(warp_, id, tries);
     const std::uint32_t with_id = warp_.ballot(id != no_path);
-    const std::uint32_t left = jobs_.batch.left();
+    const std::uint32_t left = jobs_.left();
     const bool closed = pool_.closed(warp_);
     const std::uint32_t allowed = left > 0 ? left : closed ? 0 : Warp::width;
     const bool begins = any_count || count_bits(with_id) == Warp::width;
     const bool wants = begins && id != no_path && rank_among(warp_, with_id) < allowed;
 
-    const std::uint32_t job = jobs_.batch.next_job(warp_, job_queue(launch_), wants);
-    if (jobs_.batch.drained()) pool_.close(warp_);
-    jobs_.unfinished += count_bits(warp_.ballot(job != no_job));
-    keep_in_memory(jobs_);
+    const std::uint32_t job = jobs_.next_job(warp_, job_queue(launch_), wants);
+    if (jobs_.drained()) pool_.close(warp_);
+    unfinished_ += count_bits(warp_.ballot(job != no_job));
     if (job == no_job && id != no_path) {
       pool_[PoolSet::free].give(warp_, id);
       id = no_path;
@@ -176,17 +170,20 @@ class ExchangeShading {
     tracer.begin(launch_, infinity, false, stack);
     if (!has_ray) tracer.traversal.stop();
     const auto own_path = [&] { return path; };
-    tracer.run_round(warp_, launch_, 1, has_ray, alpha_filter<Kernel>(launch_.render, own_path, false));
+    tracer.run_round(warp_, launch_, 1, has_ray, bvh::NoSubtree{},
+                     alpha_filter<Kernel>(launch_.render, own_path, false));
     rays += tracer.rays;
     const bvh::Hit hit = tracer.traversal.hit();
-    if (has_lean_step<Kernel>) complex = warp_.ballot(hits_complex_material(launch_.render.scene, hit)) != 0;
+    const bool marked = hit.found() && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;
+    if (has_lean_step<Kernel>) complex = warp_.ballot(marked) != 0;
     return hit;
   }
 
   Warp& warp_;
   const Launch& launch_;
   Pool pool_;
-  ExchangeJobs& jobs_;
+  JobBatch jobs_;
+  std::uint32_t unfinished_ = 0;
 };
 
 }  // namespace warpath

@@ -9,15 +9,15 @@ namespace warpath {
 // A lane's state while its warp shades.
 template <typename Kernel>
 struct alignas(16) TracingLane {
-  typename Tracer<Kernel>::Traversal::Saved traversal = Tracer<Kernel>().traversal.save();
+  typename Tracer<Kernel>::Traversal::Saved traversal = Tracer<Kernel>().traversal.save(false);
   std::uint32_t path = no_path;
   std::uint32_t path_status = 0;
 };
 
 // Records the result of a path's ray, and gives the path away unless it has another ray to trace.
 template <typename Kernel, WarpLike Warp>
-WARPATH_FUNCTION void finish_ray(Warp& warp, const Launch& launch, const PathPool<Kernel, Warp::width>& pool,
-                                 const Tracer<Kernel>& tracer, std::uint32_t& path, std::uint32_t& path_status) {
+WARPATH_FUNCTION void finish_ray(Warp& warp, const PathPool<Kernel, Warp::width>& pool, const Tracer<Kernel>& tracer,
+                                 std::uint32_t& path, std::uint32_t& path_status) {
   const bvh::Hit hit = tracer.traversal.hit();
   const bool was_shadow = (path_status & status::shadow) != 0;
   if (was_shadow) {
@@ -28,7 +28,7 @@ WARPATH_FUNCTION void finish_ray(Warp& warp, const Launch& launch, const PathPoo
   pool.store_hit(path, hit);
   PoolSet set = PoolSet::ended;
   if (!was_shadow && hit.found()) {
-    const bool complex = has_lean_step<Kernel> && hits_complex_material(launch.render.scene, hit);
+    const bool complex = has_lean_step<Kernel> && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;
     set = complex ? PoolSet::shade_complex : PoolSet::shade;
   }
   pool[set].give(warp, path);
@@ -53,7 +53,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
 
   bool holds_rays = true;
   for (bool has_traced = false; holds_rays; has_traced = true) {
-    if (traversal.done() && path != no_path) finish_ray(warp, launch, pool, tracer, path, path_status);
+    if (traversal.done() && path != no_path) finish_ray(warp, pool, tracer, path, path_status);
     const bool was_empty = path == no_path;
     pool[PoolSet::trace].take(warp, path, tries);
     if (was_empty && path != no_path) path_status = pool.status(path);
@@ -67,13 +67,17 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
       tracer.rays += count_bits(warp.ballot(starts));
       break;
     }
-    if (path != no_path) tracer.ray = pool.ray(path, shadow);
-    holds_rays =
-        tracer.run_round(warp, launch, tuning.refill, starts, alpha_filter<Kernel>(launch.render, load_path, shadow));
+    bvh::Reference skipped = bvh::no_reference;
+    if (path != no_path) {
+      tracer.ray = pool.ray(path, shadow);
+      skipped = pool.skipped(path);
+    }
+    holds_rays = tracer.run_round(warp, launch, tuning.refill, starts, skipped,
+                                  alpha_filter<Kernel>(launch.render, load_path, shadow));
     tracer.ray = {};  // frees its registers
   }
   rays += tracer.rays;
-  saved = {traversal.save(), path, path_status};
+  saved = {traversal.save(has_lean_step<Kernel>), path, path_status};
   keep_in_memory(saved);
   return holds_rays;
 }

@@ -44,7 +44,8 @@ struct Lane {
     }
     tracer.ray.limit = infinity;  // frees its register: the traversal state holds the limit now
     const auto own_path = [&] { return path; };
-    return tracer.run_round(warp, launch, refill, starts != 0, alpha_filter<Kernel>(launch.render, own_path, shadow));
+    return tracer.run_round(warp, launch, refill, starts != 0, path.skipped,
+                            alpha_filter<Kernel>(launch.render, own_path, shadow));
   }
 };
 

@@ -70,7 +70,7 @@ class PrimaryBatch {
   WARPATH_FUNCTION void begin_batch(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
     drop_unused_state<Kernel>(lane.path);
     lane.tracer.traversal.save_stack();
-    saved_ = {lane.tracer.traversal.save(), lane.tracer.ray, lane.path, lane.phase, lane.starts};
+    saved_ = {lane.tracer.traversal.save(false), lane.tracer.ray, lane.path, lane.phase, lane.starts};
     keep_in_memory(saved_);
 
     const std::uint32_t job = jobs_.next_job(warp, job_queue(launch), warp.lane() < launch.tuning.lanes);

@@ -100,7 +100,7 @@ struct TraceWave {
         if (phase == Phase::bounce) tracer.ray = path.ray();
         tracer.begin(launch, tracer.ray.limit, phase != Phase::bounce, stack);
       }
-    } while (tracer.run_round(warp, launch, launch.tuning.refill, starts,
+    } while (tracer.run_round(warp, launch, launch.tuning.refill, starts, path.skipped,
                               alpha_filter<Kernel>(launch.render, load_path, phase != Phase::bounce)));
     report_work(warp, launch, batch.started(), tracer.rays);
   }
