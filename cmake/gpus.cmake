@@ -5,9 +5,9 @@ endif()
 enable_language(CUDA)
 
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  # Machine code for sm_90, and PTX that the driver compiles for any other GPU; both come from one pass of the compiler.
+  # Machine code for sm_80 and sm_90, and PTX that the driver compiles for any other GPU. All come from the same PTX.
   set(supported "^(75|[89][0-9]|1[0-9][0-9])")
-  set(every_gpu "--generate-code=arch=compute_75,code=[sm_90,compute_75]")
+  set(every_gpu "--generate-code=arch=compute_75,code=[sm_80,sm_90,compute_75]")
 else()
   # A driver that is older than the compiler cannot read its PTX, so each generation gets machine code.
   set(supported "^([6-9][0-9]|1[0-9][0-9])")

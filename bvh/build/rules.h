@@ -14,10 +14,9 @@ template <typename Node>
 inline constexpr std::uint64_t max_bytes_per_triangle = Node::width == 2 ? 108 : 95;
 
 WARPATH_FUNCTION TriangleRecord record_of(const SourceTriangle& source, bool last_in_leaf) {
-  const auto& [a, b, c] = source.corners;
   const std::uint32_t tag = std::uint32_t{source.id} << tag_id_shift | (source.filtered != 0 ? tag_filtered : 0) |
-                            (last_in_leaf ? tag_last_in_leaf : 0);
-  return {{a.x, b.x, c.x, tag}, {a.y, b.y, c.y, tag}, {a.z, b.z, c.z, tag}};
+                            (source.marked != 0 ? tag_marked : 0) | (last_in_leaf ? tag_last_in_leaf : 0);
+  return TriangleRecord::of(source.corners, tag);
 }
 
 }  // namespace warpath::bvh

@@ -30,8 +30,9 @@ enum class Builder {
 // Corners are finite, and no coordinate exceeds `max_coordinate` in size.
 struct SourceTriangle {
   Triangle corners;
-  std::uint32_t id : 31;  // unique in the scene, and below `max_triangles`
+  std::uint32_t id : 30;  // unique in the scene, and below `max_triangles`
   std::uint32_t filtered : 1;
+  std::uint32_t marked : 1;
 };
 
 inline constexpr float max_coordinate = 1e12F;

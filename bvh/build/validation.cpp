@@ -171,10 +171,12 @@ class Validator {
         require(found != index_of_id.end(), "triangle", record.id(), "is not of this mesh");
         const SourceTriangle& source = mesh[found->second];
         require(same_bits(record.corners(), source.corners), "triangle", record.id(), "has the wrong corners");
-        require(((record.x.tag & tag_filtered) != 0) == (source.filtered != 0), "triangle", record.id(),
+        require(((record.tag() & tag_filtered) != 0) == (source.filtered != 0), "triangle", record.id(),
                 "has the wrong filter flag");
+        require(((record.tag() & tag_marked) != 0) == (source.marked != 0), "triangle", record.id(),
+                "has the wrong mark");
         boxes[found->second].push_back(leaf.box);
-        if ((record.x.tag & tag_last_in_leaf) == 0) continue;
+        if ((record.tag() & tag_last_in_leaf) == 0) continue;
         require(leaf.records == 0 || std::cmp_equal(leaf.records, size + 1), "the leaf at row", leaf.reference / 2,
                 "is miscounted");
         break;
@@ -190,8 +192,6 @@ class Validator {
     claim(reference, rows_of<TriangleRecord>);
     ++statistics_.triangle_records;
     const auto record = view_.leaf<TriangleRecord>(reference);
-    require(record.x.tag == record.y.tag && record.x.tag == record.z.tag, "triangle", record.id(),
-            "has differing tags");
     return record;
   }
 

@@ -40,6 +40,7 @@ class CudaDevice final : public Device {
   ~CudaDevice() override {
     const CurrentGpu current(gpu_.index);
     cudaStreamSynchronize(stream_.get());
+    kernels_.reset();
     pool_.reset();
     stream_.reset();
   }
@@ -89,10 +90,11 @@ class CudaDevice final : public Device {
 
   ChosenKernel choose_kernel(const KernelRequest& request) override {
     const CurrentGpu current(gpu_.index);
-    return choose_cuda_kernel(gpu_, exact_, request);
+    return kernels_->choose(request);
   }
 
-  std::vector<int> register_caps(const KernelRequest& request) override { return cuda_register_caps(exact_, request); }
+  void precompile(const KernelRequest& request) override { kernels_->precompile(request); }
+  std::vector<int> register_caps(const KernelRequest& request) override { return kernels_->register_caps(request); }
   void enqueue(const KernelCall& call, const Launch& launch) override { run(call, launch); }
 
   std::uint64_t sum(const FilmSummary& summary) override {
@@ -159,6 +161,7 @@ class CudaDevice final : public Device {
 
   Gpu gpu_;
   bool exact_;
+  std::unique_ptr<CudaKernels> kernels_ = std::make_unique<CudaKernels>(gpu_, exact_);
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<CUmemPoolHandle_st, decltype(&cudaMemPoolDestroy)> pool_{nullptr, cudaMemPoolDestroy};
 };

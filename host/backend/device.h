@@ -47,6 +47,8 @@ class Device {
 
   // Throws, naming the setting, if the request cannot be honoured.
   virtual ChosenKernel choose_kernel(const KernelRequest& request) = 0;
+  // Compiles the kernel that is specialised for the request: in the background, unless the request waits.
+  virtual void precompile(const KernelRequest& /*request*/) {}
   virtual std::vector<int> register_caps(const KernelRequest& request) = 0;
   virtual void enqueue(const KernelCall& call, const Launch& launch) = 0;
 

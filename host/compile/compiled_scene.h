@@ -31,6 +31,7 @@ struct CompiledGeometry {
   std::vector<Vertex> vertices;
   std::vector<VertexExtra> extras;
   std::uint32_t emitter_count = 0;  // the triangles with lower ids emit
+  bool has_normals = false;         // at any vertex
 
   std::vector<TriangleRun> runs;                           // in the scene's order
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
@@ -60,6 +61,7 @@ struct CompiledSky {
   std::vector<Vec4> texels;
   std::vector<float> row_cumulative;
   std::vector<float> cumulative;
+  std::vector<std::uint32_t> row_guide, guide;
   std::uint32_t width = 0;
   std::uint32_t height = 0;
   float rotation = 0;  // in turns
@@ -118,7 +120,7 @@ SceneView CompiledScene::view(const Place& place) const {
                      at(ScenePart::lights, lights.directional), static_cast<std::uint32_t>(lights.directional.size()),
                      lights.root, lights.has_tree ? share : 0, has_map ? share : 0, has_directional ? share : 0},
           .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
-                  at(ScenePart::sky, sky.cumulative), sky.width, sky.height, sky.rotation},
+                  at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide), sky.width, sky.height, sky.rotation},
           .rays_find_light = rays_find_light};
 }
 

@@ -93,6 +93,7 @@ void lay_out(std::span<Piece> pieces, CompiledGeometry& geometry) {
     geometry.runs[piece.order] = {piece.first_id, static_cast<std::uint32_t>(triangles), primitive.material};
     if (has_vertices(primitive)) vertices += primitive.positions.size();
     if (has_extras(primitive)) extras = vertices;
+    geometry.has_normals = geometry.has_normals || !primitive.normals.empty();
   }
   bvh::resize_large(geometry.vertices, vertices);
   bvh::resize_large(geometry.extras, extras);

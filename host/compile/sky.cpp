@@ -8,6 +8,7 @@
 
 #include "host/compile/stages.h"
 #include "host/image/srgb.h"
+#include "megakernel/shade/sky.h"
 
 namespace warpath {
 namespace {
@@ -39,6 +40,15 @@ double accumulate(std::span<const double> weights, float* cumulative) {
   return total;
 }
 
+// Entry k counts the CDF's values that fall in cells before k. All of those are below any number in cell k.
+void fill_guide(const float* cumulative, std::uint32_t count, std::uint32_t* guide) {
+  std::uint32_t below = 0;
+  for (std::uint32_t cell = 0; cell <= count; ++cell) {
+    while (below + 1 < count && guide_cell(cumulative[below], count) < cell) ++below;
+    guide[cell] = below;
+  }
+}
+
 // The pdf is read back from the rounded table, so that it matches the sampling exactly.
 float pmf_at(const float* cumulative, std::size_t i) { return cumulative[i] - (i == 0 ? 0 : cumulative[i - 1]); }
 
@@ -47,14 +57,18 @@ bool prepare_sampling(CompiledSky& sky) {
   const std::size_t width = sky.width;
   sky.cumulative.resize(sky.texels.size());
   sky.row_cumulative.resize(sky.height);
+  sky.guide.resize((width + 1) * sky.height);
+  sky.row_guide.resize(sky.height + 1);
   std::vector<double> rows(sky.height);
   tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
     std::vector<double> weights(width);
     for (std::size_t x = 0; x < width; ++x) weights[x] = mean(sky.texels[y * width + x].xyz());
     const float sine = ExactMath::on_circle(0.5F * (static_cast<float>(y) + 0.5F) / static_cast<float>(sky.height)).y;
     rows[y] = sine * accumulate(weights, &sky.cumulative[y * width]);
+    fill_guide(&sky.cumulative[y * width], sky.width, &sky.guide[y * (width + 1)]);
   });
   if (accumulate(rows, sky.row_cumulative.data()) <= 0) return false;
+  fill_guide(sky.row_cumulative.data(), sky.height, sky.row_guide.data());
   tbb::parallel_for(std::size_t{0}, rows.size(), [&](std::size_t y) {
     const float row = pmf_at(sky.row_cumulative.data(), y) * static_cast<float>(sky.texels.size());
     for (std::size_t x = 0; x < width; ++x) sky.texels[y * width + x].w = row * pmf_at(&sky.cumulative[y * width], x);

@@ -21,10 +21,10 @@ struct ChosenLaunch {
   LaunchReport report;
 };
 
-// Refers to `tuning`.
-KernelRequest request_for(const Tuning& tuning, const Workload& workload);
+// Refers to `tuning`. `wait` is as in KernelRequest.
+KernelRequest request_for(const Device& device, const Tuning& tuning, const Workload& workload, bool wait);
 
-ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload);
+ChosenLaunch choose_launch(Device& device, const Plan& plan, const Workload& workload, bool wait);
 
 // One line for a file's header.
 std::string describe(const LaunchReport& launch);

@@ -5,20 +5,19 @@
 
 namespace warpath {
 
-// The fastest on an H100; docs/tuning.md has the measurements. The dearer shading is, the longer it waits for a full
+// The fastest on an H100; docs/tuning.md has the measurements. The more shading costs, the longer it waits for a full
 // warp.
 inline constexpr WarpTuning matte_tuning{.refill = 12, .shade = 8, .leaf = 8, .triangle = 10};
 inline constexpr WarpTuning opaque_tuning{.refill = 16, .shade = 24, .leaf = 6, .triangle = 6};
 inline constexpr WarpTuning rich_tuning{.refill = 10, .shade = 24, .leaf = 3, .triangle = 6};
 inline constexpr WarpTuning many_lights_tuning{.refill = 4, .shade = 28, .leaf = 2, .triangle = 6};
 
-inline constexpr WarpTuning exchange_tuning{.refill = 22, .shade = 22, .leaf = 10, .triangle = 8, .min_rays = 28};
+inline constexpr WarpTuning exchange_tuning{.refill = 24, .shade = 22, .leaf = 13, .triangle = 8, .min_rays = 28};
 
 // Of a block's warps, those that only shade. Where shading outweighs traversal there are none: warps then run short of
 // rays at the same time, and shade together.
 inline constexpr double matte_shading_share = 5.0 / 32;
-inline constexpr double opaque_shading_share = 10.0 / 28;
-inline constexpr double rich_shading_share = 12.0 / 28;
+inline constexpr double shading_share = 8.0 / 28;
 
 inline constexpr WarpTuning grid_tuning{.refill = 4, .shade = 32, .leaf = 4, .triangle = 6};
 inline constexpr WarpTuning wave_tuning{.refill = 18, .leaf = 8, .triangle = 6};

@@ -186,7 +186,7 @@ LaunchReport DeviceScene::resolve(const Settings& settings, const Tuning& tuning
   const Plan plan{.samples = 1, .tuning = tuning, .benchmark = true};
   validate(settings);
   validate(plan);
-  return choose_launch(state_->context.state().first_device(), plan, state_->workload(settings)).report;
+  return choose_launch(state_->context.state().first_device(), plan, state_->workload(settings), false).report;
 }
 
 }  // namespace warpath

@@ -47,7 +47,7 @@ std::vector<ChosenLaunch> choose_launches(Context::State& context, const DeviceS
   std::uint64_t films_on_host = keeps_sums(plan) ? 1 : 0;
   for (const std::unique_ptr<Device>& device : context.devices()) {
     const PendingUpload upload = scene.residents[launches.size()] ? PendingUpload{} : least_upload(scene.compiled);
-    require_device_memory(*device, upload, film.views, launches.emplace_back(choose_launch(*device, plan, workload)));
+    require_device_memory(*device, upload, film.views, launches.emplace_back(choose_launch(*device, plan, workload, plan.benchmark)));
     films_on_host += device->is_gpu() ? 0 : 1;
   }
   if (leads(context.team())) require_host_memory(film.views, films_on_host);
@@ -108,7 +108,8 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   };
   const std::vector<ResidentScene*> scenes = scene.prepare(launches, plan, workload, rendering, check_memory);
   for (const std::unique_ptr<Device>& device : devices) check_memory(*device, 0);  // it may have built a tree itself
-  RenderSession session(launches, scenes, scene.trees, film);
+  RenderSession session(launches, scenes, scene.trees, film,
+                        [&](Device& device) { return choose_launch(device, plan, workload, false); });
   run_plan(plan, session, rendering);
 
   rendering.launch = session.launch_report();

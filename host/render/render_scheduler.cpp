@@ -44,7 +44,6 @@ class RenderScheduler {
   RenderScheduler(const Plan& plan, RenderSession& session, Rendering& rendering)
       : plan_(plan),
         session_(session),
-
         rendering_(rendering),
         pixels_(session.film().pixels()),
         wanted_(jobs_of(plan, pixels_)) {}
@@ -70,6 +69,7 @@ class RenderScheduler {
       }
       closing_rounds_ = 0;
       if (session_.block_is_done()) session_.begin_block(next_block());
+      session_.swap_in_kernels(seconds_left());
       session_.trace(next_seconds(), benchmark_round_);
     }
   }
@@ -144,6 +144,15 @@ class RenderScheduler {
     const double until_stop = std::min(plan_.time_limit.value_or(infinity), plan_.checkpoint_every.value_or(infinity));
     return first_block(jobs, pixels_, std::min(samples, samples_in(block_seconds)),
                        samples_in(std::min(launch_seconds, group_share * until_stop)));
+  }
+
+  // An estimate; zero until the speed is known. A noise target may end the render at any time, so it is expected to
+  // last as long again as it has so far.
+  double seconds_left() const {
+    if (!has_begun()) return 0;
+    const double to_complete = static_cast<double>(count_jobs(missing())) / session_.jobs_per_second();
+    return std::min({to_complete, plan_.time_limit.value_or(infinity) - now_.since_start,
+                     plan_.noise_target ? now_.since_start : infinity});
   }
 
   std::optional<double> next_seconds() const {

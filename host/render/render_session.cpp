@@ -24,10 +24,11 @@ void WorkCounts::add_concurrent(const WorkCounts& other) {
 }
 
 RenderSession::RenderSession(std::span<const ChosenLaunch> launches, std::vector<ResidentScene*> scenes,
-                             TreeManager& trees, Film::State& film)
+                             TreeManager& trees, Film::State& film, ChooseLaunch choose)
     : scenes_(std::move(scenes)),
       trees_(trees),
       film_(film),
+      choose_(std::move(choose)),
       device_throughputs_(scenes_.size()),
       rank_throughputs_(team() == nullptr ? 1 : team()->size()),
       jobs_by_device_(device_throughputs_.size()),
@@ -82,6 +83,15 @@ bool RenderSession::close_gaps(double seconds) {
       intersect(left_, std::array{JobRange{0, round_up_to_group(block_, end_of_traced_)}});
   if (!gaps.empty()) trace_round(gaps, seconds);
   return !gaps.empty();
+}
+
+void RenderSession::swap_in_kernels(double seconds_left) {
+  for (std::size_t at = 0; at < launchers_.size(); ++at) {
+    if (!launchers_[at].launch().kernel.better_is_ready(seconds_left)) continue;
+    Device& device = scenes_[at]->device();
+    const ChosenLaunch launch = choose_(device);
+    if (Launcher::bytes(launch) <= device.free_bytes()) launchers_[at] = Launcher(device, launch);
+  }
 }
 
 double RenderSession::jobs_per_second() const {

@@ -26,9 +26,11 @@ struct WorkCounts {
 
 class RenderSession {
  public:
-  // Each launch is for the scene at the same index. Gives the film empty sums on those devices.
+  using ChooseLaunch = std::function<ChosenLaunch(Device&)>;
+
+  // Each launch is for the scene at the same index, and came from `choose`. Gives the film empty sums on those devices.
   RenderSession(std::span<const ChosenLaunch> launches, std::vector<ResidentScene*> scenes, TreeManager& trees,
-                Film::State& film);
+                Film::State& film, ChooseLaunch choose);
 
   // Runs a short launch on each device, and empties the film again. Returns the jobs of a round under Plan::benchmark.
   std::uint64_t warm_up(JobRange planned);
@@ -46,6 +48,10 @@ class RenderSession {
   // A stop leaves gaps among the samples, where devices shared a round or a group is unfinished. A checkpoint without
   // gaps can be resumed to any higher count. This traces gaps for one round, and returns false if there were none.
   bool close_gaps(double seconds);
+
+  // Gives each device its specialised kernel, if that has become ready. It starts the compiler if the render has enough
+  // `seconds_left`. Ranks need not agree on this.
+  void swap_in_kernels(double seconds_left);
 
   // The combined speed of all ranks in the last rounds.
   double jobs_per_second() const;
@@ -72,6 +78,7 @@ class RenderSession {
   std::vector<ResidentScene*> scenes_;
   TreeManager& trees_;
   Film::State& film_;
+  ChooseLaunch choose_;
   std::vector<Launcher> launchers_;
   std::vector<Throughput> device_throughputs_, rank_throughputs_;
 

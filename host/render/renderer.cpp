@@ -1,5 +1,6 @@
 #include "host/render/render_scheduler.h"
 #include "host/render/renderer_state.h"
+#include "host/render/validate_tuning.h"
 
 namespace warpath {
 
@@ -37,13 +38,20 @@ Rendering Renderer::render(const Settings& settings, const Plan& plan) {
   return rendering;
 }
 
+void Renderer::precompile(const Settings& settings, const Tuning& tuning, bool wait) {
+  Device& device = state_->context.state().first_device();
+  validate(settings);
+  validate_tuning(tuning);
+  device.precompile(request_for(device, tuning, state_->scene.state().workload(settings), wait));
+}
+
 LaunchReport Renderer::resolve(const Settings& settings, const Tuning& tuning) {
-  return state_->scene.resolve(settings, tuning);
+  return choose_trial_launch(state_->scene.state(), settings, tuning, 1).report;
 }
 
 std::vector<int> Renderer::register_caps(const Settings& settings, const Tuning& tuning) {
-  return state_->context.state().first_device().register_caps(
-      request_for(tuning, state_->scene.state().workload(settings)));
+  Device& device = state_->context.state().first_device();
+  return device.register_caps(request_for(device, tuning, state_->scene.state().workload(settings), true));
 }
 
 Trial Renderer::time_trial(const Settings& settings, const Tuning& tuning, std::uint64_t samples) {

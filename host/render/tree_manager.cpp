@@ -12,6 +12,7 @@
 
 #include "bvh/build/stoppable.h"
 #include "host/backend/device_tree.h"
+#include "host/compile/skipped_subtrees.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath {
@@ -22,7 +23,7 @@ constexpr double sbvh_seconds_per_triangle = 6e-6;
 constexpr double sbvh_saving = 1.0 / 6;
 
 // Rough speeds: only their order of magnitude matters.
-constexpr double gpu_samples_per_second = 3e8;
+constexpr double gpu_samples_per_second = 6e8;
 constexpr double core_samples_per_second = 3e5;
 
 // A build in the background takes nothing from the GPU, but a tree that comes near the end does not repay its upload.
@@ -84,6 +85,7 @@ struct TreeManager::BackgroundBuild {
 
   void build(std::span<const bvh::SourceMesh> meshes, std::span<const bvh::SourceInstance> instances) {
     auto built = bvh::build_tree(meshes, instances, bvh::Layout::bvh4, bvh::Builder::sbvh, stop.get_token());
+    if (!stop.stop_requested()) find_skipped_subtrees(*built);
     const std::scoped_lock lock(mutex);
     if (!stop.stop_requested()) tree = std::make_shared<bvh::Tree>(std::move(*built));
   }

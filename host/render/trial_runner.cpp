@@ -6,14 +6,6 @@
 namespace warpath {
 namespace {
 
-ChosenLaunch choose_trial_launch(DeviceScene::State& scene, const Settings& settings, const Tuning& tuning,
-                                 std::uint64_t samples) {
-  const Plan plan{.samples = samples, .tuning = tuning, .benchmark = true};
-  validate(settings);
-  validate(plan);
-  return choose_launch(scene.context.state().first_device(), plan, scene.workload(settings));
-}
-
 // Traces in the slices of Plan::benchmark, calls `record` with each, and returns the film.
 DeviceFilm trace_all(DeviceScene::State& scene, TrialCache& cache, const Settings& settings, const ChosenLaunch& launch,
                      std::uint64_t samples, const std::function<void(const SliceResult&)>& record) {
@@ -36,6 +28,14 @@ DeviceFilm trace_all(DeviceScene::State& scene, TrialCache& cache, const Setting
 }
 
 }  // namespace
+
+ChosenLaunch choose_trial_launch(DeviceScene::State& scene, const Settings& settings, const Tuning& tuning,
+                                 std::uint64_t samples) {
+  const Plan plan{.samples = samples, .tuning = tuning, .benchmark = true};
+  validate(settings);
+  validate(plan);
+  return choose_launch(scene.context.state().first_device(), plan, scene.workload(settings), true);
+}
 
 Trial run_timed_trial(DeviceScene::State& scene, TrialCache& cache, const Settings& settings, const Tuning& tuning,
                       std::uint64_t samples) {
@@ -67,11 +67,13 @@ std::optional<LaneUse> run_counting_trial(DeviceScene::State& scene, TrialCache&
   // What a warp's lanes do depends on its thresholds and, but for the exchange scheduler, not on the launch's shape.
   const Scheduler scheduler =
       launch.kernel.scheduler == Scheduler::cooperative ? Scheduler::wavefront : launch.kernel.scheduler;
-  const auto counting = [&](const Tuning& shape) {
-    return device.choose_kernel({scheduler, launch.kernel.features, launch.report.layout, shape, true});
+  const auto counting = [&](std::optional<int> block) {
+    const Tuning shape{.block = block, .specialize = tuning.specialize};
+    const Features features = scene.workload(settings).features | feature::if_if;
+    return device.choose_kernel({scheduler, features, launch.report.layout, shape, true, true});
   };
   const bool smaller = scheduler == Scheduler::exchange && launch.report.block < counting({}).report.block;
-  launch.kernel = counting(smaller ? Tuning{.block = launch.report.block} : Tuning{});
+  launch.kernel = counting(smaller ? std::optional(launch.report.block) : std::nullopt);
   launch.tuning.paths_per_lane = launch.kernel.paths_per_lane;
 
   std::array<Tally, kinds_of_work> tallies{};

@@ -15,6 +15,10 @@ struct TrialCache {
   std::map<std::array<std::uint64_t, 4>, std::string> hashes;
 };
 
+// The launch of a trial. It waits for a specialised kernel.
+ChosenLaunch choose_trial_launch(DeviceScene::State& scene, const Settings& settings, const Tuning& tuning,
+                                 std::uint64_t samples);
+
 // As Renderer::time_trial() and Renderer::count_lanes().
 Trial run_timed_trial(DeviceScene::State& scene, TrialCache& cache, const Settings& settings, const Tuning& tuning,
                       std::uint64_t samples);

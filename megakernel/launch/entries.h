@@ -34,13 +34,11 @@ Entries entries_of() {
   }
 }
 
-// This compiles every scheduler. The exchange scheduler cannot have a shared stack.
+// This compiles every scheduler.
 template <typename Kernel, typename Device>
 Entries entries_of(Scheduler scheduler) {
   if (scheduler == Scheduler::persistent) return entries_of<Scheduler::persistent, Kernel, Device>();
-  if constexpr (!Kernel::shared_stack) {
-    if (scheduler == Scheduler::exchange) return entries_of<Scheduler::exchange, Kernel, Device>();
-  }
+  if (scheduler == Scheduler::exchange) return entries_of<Scheduler::exchange, Kernel, Device>();
   if (scheduler == Scheduler::grid) return entries_of<Scheduler::grid, Kernel, Device>();
   if (scheduler == Scheduler::wavefront) return entries_of<Scheduler::wavefront, Kernel, Device>();
   return entries_of<Scheduler::cooperative, Kernel, Device>();

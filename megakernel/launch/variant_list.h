@@ -5,10 +5,11 @@
 // VARIANT(scheduler, features, arithmetic, node, registers, stack). A render takes the first that can run its scene.
 // clang-format off
 #define WARPATH_VARIANTS(VARIANT) \
-  VARIANT(exchange, matte, FastMath, Node4, 64, local) \
-  VARIANT(exchange, opaque, FastMath, Node4, 72, local) \
-  VARIANT(exchange, standard, FastMath, Node4, 72, local) \
-  VARIANT(exchange, general, FastMath, Node4, 72, local) \
+  VARIANT(exchange, matte, FastMath, Node4, 64, shared) \
+  VARIANT(exchange, opaque, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, standard, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, one_level, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, general, FastMath, Node4, 72, shared) \
   VARIANT(persistent, general, FastMath, Node4, 80, local) \
   VARIANT(persistent, general, FastMath, Node2, 80, local) \
   VARIANT(persistent, general, FastMath, Node8, 96, local) \

@@ -29,7 +29,7 @@ struct Variant {
 };
 
 // The cap of the wavefront's shading kernel.
-constexpr int default_shade_registers(Features features) { return (features & ~feature::matte) == 0 ? 64 : 96; }
+constexpr int default_shade_registers(Features features) { return feature::serves(feature::matte, features) ? 64 : 96; }
 
 std::span<const Variant> variants();
 

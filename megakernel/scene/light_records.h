@@ -74,6 +74,8 @@ struct Sky {
   const Vec4* texels;           // null for a constant; w is the pdf over the unit square
   const float* row_cumulative;  // the marginal CDF over the rows
   const float* cumulative;      // each row's conditional CDF over its texels
+  const std::uint32_t* row_guide;  // the guide table of each of those CDFs; see search_cdf()
+  const std::uint32_t* guide;
   std::uint32_t width, height;
   float rotation;  // in turns, from 0 to 1
 };

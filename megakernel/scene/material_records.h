@@ -20,6 +20,10 @@ struct alignas(16) TextureRecord {
   bool nearest;
   std::uint64_t image;  // an offset in SceneView::texels or, under hardware filtering, a CUDA texture object
   std::uint32_t width, height;
+
+  WARPATH_FUNCTION bool is_untransformed() const {
+    return uv_set == 0 && to_u.x == 1 && to_u.y == 0 && to_u.z == 0 && to_v.x == 0 && to_v.y == 1 && to_v.z == 0;
+  }
 };
 static_assert(sizeof(TextureRecord) == 48);
 

@@ -48,14 +48,29 @@ struct SkySample {
   SkyValue value;
 };
 
+// The cell of a guide table in which `u`, from 0 up to 1, falls. It never falls as `u` rises.
+WARPATH_FUNCTION std::uint32_t guide_cell(float u, std::uint32_t count) {
+  return min(static_cast<std::uint32_t>(u * static_cast<float>(count)), count - 1);
+}
+
+// The first of a CDF's `count` values that is above `u`, or the last. `guide` has `count` + 1 entries, and the result
+// lies between those on either side of `u`'s cell (Chen and Asau, "On Generating Random Variates from an Empirical
+// Distribution", 1974).
+WARPATH_FUNCTION std::uint32_t search_cdf(const float* cumulative, const std::uint32_t* guide, std::uint32_t count,
+                                          float u) {
+  const std::uint32_t* cell = guide + guide_cell(u, count);
+  const std::uint32_t first = cell[0];
+  return first + first_above(u, cell[1] - first + 1, [&](std::uint32_t i) { return cumulative[first + i]; });
+}
+
 // An index sampled from a CDF, and that index plus a tent-distributed offset from -1 to 1.
 struct TentSample {
   std::uint32_t index;
   float position;
 
   template <typename Math>
-  static WARPATH_FUNCTION TentSample from(const float* cumulative, std::uint32_t count, float u) {
-    const std::uint32_t index = first_above(u, count, [&](std::uint32_t i) { return cumulative[i]; });
+  static WARPATH_FUNCTION TentSample from(const float* cumulative, const std::uint32_t* guide, std::uint32_t count, float u) {
+    const std::uint32_t index = search_cdf(cumulative, guide, count, u);
     const float start = index == 0 ? 0 : cumulative[index - 1];
     const float rest = 2 * rescale_sample<Math>(u, start, cumulative[index] - start);
     return {index, static_cast<float>(index) + (rest < 1 ? Math::sqrt(rest) - 1 : 1 - Math::sqrt(2 - rest))};
@@ -65,8 +80,8 @@ struct TentSample {
 // Needs a map.
 template <typename Math>
 WARPATH_FUNCTION SkySample sample_sky(const Sky& sky, Vec2 u) {
-  const TentSample row = TentSample::from<Math>(sky.row_cumulative, sky.height, u.x);
-  const TentSample column = TentSample::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.width, u.y);
+  const TentSample row = TentSample::from<Math>(sky.row_cumulative, sky.row_guide, sky.height, u.x);
+  const TentSample column = TentSample::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.guide + (std::size_t{sky.width} + 1) * row.index, sky.width, u.y);
   // A tent that reaches past a pole is reflected, which matches the clamping of rows in read_sky().
   const Vec2 polar = Math::on_circle(0.5F * Math::divide(row.position + 0.5F, static_cast<float>(sky.height)));
   const float sine = fabsf(polar.y);

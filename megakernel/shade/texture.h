@@ -62,8 +62,9 @@ WARPATH_FUNCTION Vec4 read_texture(const TextureSet& set, std::uint32_t index, c
   if (!Kernel::has(feature::textures) || index == no_texture) return {1, 1, 1, 1};
   const TextureRecord texture = bvh::load(set.records + index);
   const Vec2 uv = Kernel::has(feature::extras) && texture.uv_set != 0 ? at.second : at.first;
-  const float u = fmaf(texture.to_u.x, uv.x, fmaf(texture.to_u.y, uv.y, texture.to_u.z));
-  const float v = fmaf(texture.to_v.x, uv.x, fmaf(texture.to_v.y, uv.y, texture.to_v.z));
+  const auto apply = [&](Vec3 row) { return fmaf(row.x, uv.x, fmaf(row.y, uv.y, row.z)); };
+  const float u = Kernel::has(feature::texture_transforms) ? apply(texture.to_u) : at.first.x;
+  const float v = Kernel::has(feature::texture_transforms) ? apply(texture.to_v) : at.first.y;
 #ifdef __CUDA_ARCH__
   if constexpr (Kernel::Math::hardware_textures) {
     const float4 texel = tex2DLayeredLod<float4>(texture.image, u, v, texture.layer, 0);

@@ -242,7 +242,7 @@ TEST_CASE("validation names the fault of a corrupted mesh") {
   const auto change_root = [&](const auto& change) { corrupt<Node2>(tree, tree.root, change); };
   const auto change_leaf = [&](const auto& change) { corrupt<TriangleRecord>(tree, first_leaf(tree), change); };
   const auto flip_tags = [](std::uint32_t bits) {
-    return [=](TriangleRecord& record) { record.x.tag = record.y.tag = record.z.tag ^= bits; };
+    return [=](TriangleRecord& record) { record.x.word ^= bits; };
   };
   const std::vector<std::pair<std::string, std::function<void()>>> corruptions{
       {"sticks out", [&] { change_root([](Node2& node) { node.x.y -= 0.01F; }); }},
@@ -252,7 +252,7 @@ TEST_CASE("validation names the fault of a corrupted mesh") {
       {"unused slot", [&] { change_root([](Node2& node) { std::swap(node.x.z, node.x.w); }); }},
       {"cannot be reached", [&] { tree.root = tree.view().node<Node2>(tree.root).first; }},
       {"wrong corners", [&] { change_leaf([](TriangleRecord& record) { record.y.b += 1e-3F; }); }},
-      {"differing tags", [&] { change_leaf([](TriangleRecord& record) { record.z.tag ^= tag_filtered; }); }},
+      {"wrong mark", [&] { change_leaf(flip_tags(tag_marked)); }},
       {"filter flag", [&] { change_leaf(flip_tags(tag_filtered)); }},
       {"not of this mesh", [&] { change_leaf(flip_tags(1U << 20)); }},
   };

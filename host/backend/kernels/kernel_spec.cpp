@@ -7,7 +7,10 @@
 namespace warpath {
 namespace {
 
-bool within(Features preset, const KernelRequest& request) { return (request.features & ~preset) == 0; }
+// Layers, instances and vertex colours add little to a kernel's registers or to the cost of shading.
+bool within(Features preset, const KernelRequest& request) {
+  return feature::serves(preset | feature::layers | feature::instances | feature::extras | feature::if_if, request.features);
+}
 
 // The fastest caps on an H100. A lower cap fits more warps on an SM, and spills more.
 int default_registers(const KernelRequest& request, bool exact) {
@@ -24,6 +27,7 @@ int default_registers(const KernelRequest& request, bool exact) {
 // Shared memory comes out of the L1 cache, so a shared stack loses in a kernel that spills much.
 bool default_shared_stack(const KernelRequest& request) {
   if (request.layout != TreeLayout::bvh4) return false;
+  if (request.scheduler == Scheduler::exchange) return true;
   if (request.scheduler == Scheduler::persistent) return within(feature::matte, request);
   return request.scheduler == Scheduler::wavefront && !within(feature::matte, request);
 }

@@ -1,7 +1,6 @@
 #include "host/backend/kernels/launch_shape.h"
 
 #include <algorithm>
-#include <utility>
 
 #include <cuda_runtime.h>
 #include <fmt/format.h>
@@ -61,12 +60,7 @@ struct SharedMemory {
   int stack_bytes;  // for each thread
   int limit;
 
-  // Enough that each warp has its lanes' paths, and as many again and more wait in the pool.
-  std::uint32_t paths_per_lane(int block) const {
-    std::uint32_t paths = std::min<std::uint32_t>((7 * block / warp_size + 2) / 3, max_paths_per_lane);
-    while (std::cmp_greater(pool_bytes(paths, warp_size), limit)) --paths;
-    return paths;
-  }
+  std::uint32_t paths_per_lane(int block) const { return std::max(pool_paths_per_lane(block, stack_bytes, limit), 1U); }
 
   int bytes(int block) const {
     const std::uint32_t pool = scheduler == Scheduler::exchange ? pool_bytes(paths_per_lane(block), warp_size) : 0;

@@ -11,7 +11,7 @@ namespace warpath {
 const Variant* nearest_variant(const KernelSpec& wanted, const Tuning& tuning) {
   const Variant* first = nullptr;
   for (const Variant& variant : variants()) {
-    const bool serves = variant.scheduler == wanted.scheduler && (wanted.features & ~variant.features) == 0 &&
+    const bool serves = variant.scheduler == wanted.scheduler && feature::serves(variant.features, wanted.features) &&
                         variant.exact == wanted.exact && variant.node_width == wanted.node_width && !wanted.counting;
     if (!serves) continue;
     if (!tuning.stack || variant.shared_stack == wanted.shared_stack) return &variant;

@@ -80,7 +80,7 @@ constexpr std::array<TuningOption, 21> options{{
   {Axis::paths, "paths", "Tuning::paths", field<&Tuning::paths, &Report::paths>(),
    32, Wave::max_capacity, waves, any, "Paths in flight under the wavefront and cooperative schedulers"},
   {Axis::batch, "batch", "Tuning::batch", field<&Tuning::batch, &Report::batch>(),
-   1, 16384, persistent | waves, any, "Jobs that a warp takes from the queue at once (default 32)"},
+   1, 16384, persistent | exchange | waves, any, "Jobs that a warp takes from the queue at once (default 32)"},
   {Axis::refill, "refill", "Tuning::refill", field<&Tuning::refill, &Report::refill>(),
    1, 32, all, any, "A warp refills when fewer lanes than this still trace; 1 waits for all"},
   {Axis::shade, "shade", "Tuning::shade", field<&Tuning::shade, &Report::shade>(),

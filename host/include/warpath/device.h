@@ -71,7 +71,7 @@ enum class Specialize { automatic, on, off };
 
 // An absent value takes the fastest known default for the scene's kernel. docs/command-line.md describes each.
 struct Tuning {
-  Scheduler scheduler = Scheduler::persistent;
+  Scheduler scheduler = Scheduler::automatic;
   std::optional<Loop> loop;
   std::optional<TreeLayout> layout;
   TreeBuilder builder = TreeBuilder::automatic;

@@ -71,10 +71,13 @@ class Renderer {
 
   Rendering render(const Settings& settings, const Plan& plan = {});
 
+  // Compiles the kernel that `tuning` needs for this scene, if it needs one: in the background, unless `wait` is set.
+  void precompile(const Settings& settings, const Tuning& tuning, bool wait);
+
   // What `tuning` would launch under Plan::benchmark. Throws, with the reason, if it cannot be launched.
   LaunchReport resolve(const Settings& settings, const Tuning& tuning);
 
-  // The values that `tuning.registers` may take, with the rest of `tuning` as it is. Empty on the CPU.
+  // The values of `tuning.registers` that are worth trying, with the rest of `tuning` as it is. Empty on the CPU.
   std::vector<int> register_caps(const Settings& settings, const Tuning& tuning);
 
   // Trials keep the trees that they build, so that repeating one costs only its launches. The caller warms up.
