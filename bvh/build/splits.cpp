@@ -12,7 +12,7 @@ constexpr int many_bins = 32;
 
 // Large nodes are few, and every ray visits some. Finer bins paid there for object splits, but not for spatial ones.
 constexpr std::size_t large_node = 1000;
-constexpr int most_bins = 128;
+constexpr int max_bins = 128;
 
 struct Bin {
   Box box;
@@ -145,7 +145,7 @@ BinGrid BinGrid::over(const Box& box, int bins) {
 }
 
 ObjectSplit find_object_split(std::span<const Fragment> fragments, const Box& centers, bool fine) {
-  if (fine && fragments.size() > large_node) return object_split<most_bins>(fragments, centers);
+  if (fine && fragments.size() > large_node) return object_split<max_bins>(fragments, centers);
   return fragments.size() <= small_node ? object_split<few_bins>(fragments, centers)
                                         : object_split<many_bins>(fragments, centers);
 }

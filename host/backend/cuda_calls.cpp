@@ -11,16 +11,17 @@ namespace warpath {
 namespace {
 
 constexpr bool cuda_12 = CUDART_VERSION < 13000;
-constexpr int least_of_cuda_12 = 60;
-constexpr int least_capability = cuda_12 ? least_of_cuda_12 : 75;
+constexpr int min_capability_of_cuda_12 = 60;
+constexpr int min_capability = cuda_12 ? min_capability_of_cuda_12 : 75;
 constexpr std::string_view needed_driver =
     cuda_12 ? "CUDA 12 needs driver 525 or later"
             : "CUDA 13 needs driver 580 or later, and `./run --preset cuda12 build` serves 525";
 
 std::string why_unusable(const Gpu& gpu) {
-  if (gpu.compute_capability < least_capability) {
-    return fmt::format("it is sm_{}, and sm_{} or later is needed{}", gpu.compute_capability, least_capability,
-                       gpu.compute_capability >= least_of_cuda_12 ? "; `./run --preset cuda12 build` serves it" : "");
+  if (gpu.compute_capability < min_capability) {
+    return fmt::format(
+        "it is sm_{}, and sm_{} or later is needed{}", gpu.compute_capability, min_capability,
+        gpu.compute_capability >= min_capability_of_cuda_12 ? "; `./run --preset cuda12 build` serves it" : "");
   }
   if (attribute_of(gpu.index, cudaDevAttrMemoryPoolsSupported) == 0) return "its driver has no memory pools";
   cudaFuncAttributes attributes{};

@@ -12,7 +12,7 @@ namespace warpath {
 namespace {
 
 // CUDA's limit on every GPU.
-constexpr std::size_t most_layers = 2048;
+constexpr std::size_t max_layers = 2048;
 
 struct Shape {
   std::uint32_t width, height;
@@ -67,8 +67,8 @@ std::map<std::uint64_t, Place> upload_images(std::span<const TextureRecord> reco
     if (places.try_emplace(record.image).second) alike[shape_of(record)].push_back(record.image);
   }
   for (const auto& [shape, all] : alike) {
-    for (std::size_t first = 0; first < all.size(); first += most_layers) {
-      const auto images = std::span(all).subspan(first, std::min(most_layers, all.size() - first));
+    for (std::size_t first = 0; first < all.size(); first += max_layers) {
+      const auto images = std::span(all).subspan(first, std::min(max_layers, all.size() - first));
       const Allocation array = upload_layers(shape, images, texels, target);
       for (std::size_t layer = 0; layer < images.size(); ++layer) {
         places[images[layer]] = {array, static_cast<std::uint16_t>(layer)};

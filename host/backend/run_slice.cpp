@@ -9,8 +9,8 @@
 namespace warpath {
 namespace {
 
-// The host looks at a wavefront's counts only this often.
-constexpr int rounds_between_looks = 8;
+// The host reads a wavefront's counters only this often.
+constexpr int rounds_between_reads = 8;
 
 class SliceRun {
  public:
@@ -23,7 +23,7 @@ class SliceRun {
   Counters one_launch() {
     if (request_.seconds) launch_.deadline = static_cast<std::uint32_t>(*request_.seconds * 1e6);
     enqueue(kernel_.main);
-    look();
+    read_counters();
     if (counters_.unfinished != 0) {
       throw Error("the exchange scheduler left paths unfinished, which is a fault; use `Tuning::scheduler` persistent",
                   Error::Kind::system);
@@ -42,7 +42,7 @@ class SliceRun {
       call.blocks = static_cast<int>((count + call.block - 1) / call.block);
       launch_.jobs = request_.jobs.part(done, count);
       enqueue(call);
-      look();
+      read_counters();
       done += count;
       wanted = done * std::clamp(request_.seconds.value_or(0) / stopwatch_.seconds() - 1, 0.25, 8.0);
     } while (done < request_.jobs.count && !late());
@@ -53,20 +53,20 @@ class SliceRun {
   Counters rounds() {
     do {
       if (late()) launch_.deadline = 0;
-      for (int round = 0; round < rounds_between_looks; ++round) {
+      for (int round = 0; round < rounds_between_reads; ++round) {
         for (const KernelCall* stage :
              {&kernel_.advance, &kernel_.begin, &kernel_.main, &kernel_.sort, &kernel_.shade}) {
           if (stage->address != nullptr) enqueue(*stage);
         }
       }
-      look();
+      read_counters();
     } while (counters_.wave.survivors > 0 || (counters_.next_job < request_.jobs.count && !late()));
     return counters_;
   }
 
  private:
   bool late() const { return request_.seconds && stopwatch_.seconds() >= *request_.seconds; }
-  void look() { device_.copy(&counters_, launch_.counters, sizeof counters_); }
+  void read_counters() { device_.copy(&counters_, launch_.counters, sizeof counters_); }
 
   void enqueue(const KernelCall& call) {
     launch_.busy_units_per_warp = Counters::busy_units / static_cast<float>(call.resident_warps);

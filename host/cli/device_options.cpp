@@ -8,7 +8,7 @@
 namespace warpath::cli {
 namespace {
 
-constexpr std::size_t most_devices = 64;
+constexpr std::size_t max_devices = 64;
 
 // As in cuda:0,1 or cuda:0,cpu. Empty if it is no such list.
 std::vector<int> read_devices(const std::string& text) {
@@ -32,7 +32,7 @@ void read_device(const std::string& text, DeviceCount count, DeviceChoice& devic
   device.kind = text == "auto" || device.all ? Kind::automatic : text == "cpu" ? Kind::cpu : Kind::cuda;
   const bool listed = device.kind == Kind::cuda && text != "cuda";
   const std::vector<int> devices = listed ? read_devices(text) : std::vector<int>();
-  const bool readable = !listed || (!devices.empty() && devices.size() <= most_devices);
+  const bool readable = !listed || (!devices.empty() && devices.size() <= max_devices);
   if (count == DeviceCount::one && (!readable || device.all || devices.size() > 1)) {
     throw CLI::ValidationError("--device",
                                fmt::format("\"{}\" is not one device; give auto, cpu, cuda or cuda:N", text));
@@ -40,7 +40,7 @@ void read_device(const std::string& text, DeviceCount count, DeviceChoice& devic
   if (!readable) {
     throw CLI::ValidationError(
         "--device", fmt::format("cannot read \"{}\"; give auto, cpu, cuda, all, or up to {} devices, as in cuda:0,1",
-                                text, most_devices));
+                                text, max_devices));
   }
   if (devices.size() == 1 && devices[0] != DeviceChoice::the_cpu) {
     device.index = devices[0];

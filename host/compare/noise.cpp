@@ -204,10 +204,10 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
     for_each_index(3, [&](std::size_t channel) { noise.variance[channel] = estimate_from_difference(pair, channel); });
     noise.measured = false;
   }
-  noise.fewest_samples = samples_per_pixel(test.image);
+  noise.min_samples = samples_per_pixel(test.image);
   for (const NamedImage& file : references) {
     const double samples = samples_per_pixel(file.image);
-    if (samples > 0 && (samples < noise.fewest_samples || noise.fewest_samples == 0)) noise.fewest_samples = samples;
+    if (samples > 0 && (samples < noise.min_samples || noise.min_samples == 0)) noise.min_samples = samples;
   }
   const bool half =
       is_half_precision(test.image) || std::ranges::any_of(references, is_half_precision, &NamedImage::image);

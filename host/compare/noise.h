@@ -22,8 +22,8 @@ struct Noise {
   // Empty unless both sample counts are known and differ.
   OwnedPlanes predicted;
 
-  double fewest_samples = 0;  // the lowest samples per pixel among the images that record it, or 0
-  bool one_sided = false;     // only the test's noise is known, and nothing about the reference's fireflies
+  double min_samples = 0;  // the lowest samples per pixel among the images that record it, or 0
+  bool one_sided = false;  // only the test's noise is known, and nothing about the reference's fireflies
 
   bool measured = true;  // false if `variance` was estimated from the difference itself
   double rounding = 0;   // the relative error that the files' number formats and the devices' arithmetic explain

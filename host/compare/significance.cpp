@@ -31,9 +31,9 @@ struct UnobservedNoise {
 
   // A pixel's estimate is near zero when its even and odd samples each hit a firefly or a tiny emitter exactly once.
   UnobservedNoise(const TileSums& image, const Noise& noise) : pixel_variance(9 * image.largest_variance) {
-    if (image.variance > 0 && noise.fewest_samples > 0) {
+    if (image.variance > 0 && noise.min_samples > 0) {
       const double brightest_sample = max_emitter_to_mean_ratio * image.reference / image.pixels;
-      pixel_variance = std::max(pixel_variance, std::pow(2 * brightest_sample / noise.fewest_samples, 2));
+      pixel_variance = std::max(pixel_variance, std::pow(2 * brightest_sample / noise.min_samples, 2));
     }
     if (noise.one_sided && image.firefly_variance > 0)
       missed_firefly_size = image.firefly_cubed_deviation / image.firefly_variance;

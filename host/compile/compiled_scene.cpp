@@ -25,7 +25,8 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
 void summarise(CompiledScene& compiled) {
   compiled.warnings = compiled.sky.warnings;
   compiled.features = features_of(compiled);
-  compiled.rays_find_light = (compiled.features & (feature::emitters | feature::unlit)) != 0 || max_component(compiled.sky.scale) > 0;
+  compiled.rays_find_light =
+      (compiled.features & (feature::emitters | feature::unlit)) != 0 || max_component(compiled.sky.scale) > 0;
   if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
     compiled.warnings.emplace_back(
         "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
@@ -35,10 +36,10 @@ void summarise(CompiledScene& compiled) {
 bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {
   try {
     bvh::Tree tree = bvh::build_tree(scene.geometry.meshes, scene.geometry.instances,
-                           layout == TreeLayout::bvh2   ? bvh::Layout::bvh2
-                           : layout == TreeLayout::bvh4 ? bvh::Layout::bvh4
-                                                        : bvh::Layout::bvh8,
-                           builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
+                                     layout == TreeLayout::bvh2   ? bvh::Layout::bvh2
+                                     : layout == TreeLayout::bvh4 ? bvh::Layout::bvh4
+                                                                  : bvh::Layout::bvh8,
+                                     builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
     // A render that is too short to repay spatial splits does not repay this either.
     if (builder == TreeBuilder::sbvh) find_skipped_subtrees(tree);
     return tree;

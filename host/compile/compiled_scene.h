@@ -120,7 +120,8 @@ SceneView CompiledScene::view(const Place& place) const {
                      at(ScenePart::lights, lights.directional), static_cast<std::uint32_t>(lights.directional.size()),
                      lights.root, lights.has_tree ? share : 0, has_map ? share : 0, has_directional ? share : 0},
           .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
-                  at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide), sky.width, sky.height, sky.rotation},
+                  at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide),
+                  sky.width, sky.height, sky.rotation},
           .rays_find_light = rays_find_light};
 }
 

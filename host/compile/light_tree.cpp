@@ -16,11 +16,11 @@ constexpr int bins = 12;
 constexpr int deepest_weighed_split = 34;
 
 // Fewer lights than this do not repay a task.
-constexpr std::size_t least_shared = 256;
+constexpr std::size_t min_shared = 256;
 
 template <typename... Jobs>
 void run_all(std::size_t lights, const Jobs&... jobs) {
-  if (lights >= least_shared) return tbb::parallel_invoke(jobs...);
+  if (lights >= min_shared) return tbb::parallel_invoke(jobs...);
   (jobs(), ...);
 }
 

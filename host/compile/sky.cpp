@@ -1,3 +1,5 @@
+#include "megakernel/shade/sky.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -8,7 +10,6 @@
 
 #include "host/compile/stages.h"
 #include "host/image/srgb.h"
-#include "megakernel/shade/sky.h"
 
 namespace warpath {
 namespace {

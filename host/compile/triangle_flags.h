@@ -12,7 +12,8 @@ struct TriangleFlags {
   bool complex;   // the lean step cannot shade it
 
   static TriangleFlags of(const MaterialRecord& material) {
-    return {material.is(MaterialRecord::emits), material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend), material.is_complex()};
+    return {material.is(MaterialRecord::emits), material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend),
+            material.is_complex()};
   }
 
   bvh::SourceTriangle source_triangle(const Triangle& corners, std::uint32_t id) const {

@@ -14,11 +14,11 @@ constexpr double remembered_seconds = 0.2;
 
 // Two devices on one GPU share its time. If launches could grow freely, the first to be measured would fill each round,
 // and the other would always look slow.
-constexpr double most_growth = 2;
+constexpr double max_growth = 2;
 
 constexpr double surplus = 1.25;
 constexpr double shortest_launch_seconds = 1e-3;
-constexpr double fewest_jobs = 32;
+constexpr double min_jobs = 32;
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void Throughput::record(std::uint64_t jobs, double seconds) {
 
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
 
-double Throughput::most_jobs() const { return seconds_ > 0 ? most_growth * jobs_ : first_jobs_per_second; }
+double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * jobs_ : first_jobs_per_second; }
 
 std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skipped, std::uint64_t count) {
   std::vector<JobRange> part;
@@ -50,7 +50,7 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
   if (throughputs.size() == 1) return {jobs.begin(), jobs.end()};
   std::vector<double> wanted_before{0};
   for (const Throughput& throughput : throughputs) {
-    const double wanted = std::max(surplus * throughput.jobs_per_second() * seconds.value_or(1), fewest_jobs);
+    const double wanted = std::max(surplus * throughput.jobs_per_second() * seconds.value_or(1), min_jobs);
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
@@ -78,7 +78,7 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
     const double speed = throughputs_[device].jobs_per_second();
     const double seconds = seconds_ ? std::min(undone / speed_of_all, *seconds_ - now) : undone / speed_of_all;
     const double in_time = speed * std::max(seconds, shortest_launch_seconds);
-    const double wanted = std::max(std::min(in_time, throughputs_[device].most_jobs()), fewest_jobs);
+    const double wanted = std::max(std::min(in_time, throughputs_[device].max_jobs()), min_jobs);
     taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(wanted));
     due_[device] = now + static_cast<double>(taken.end - taken.begin) / speed;
   }

@@ -18,7 +18,7 @@ class Throughput {
   double jobs_per_second() const;
 
   // The limit for its next launch: twice the jobs that the average rests on.
-  double most_jobs() const;
+  double max_jobs() const;
 
  private:
   double jobs_ = 0;

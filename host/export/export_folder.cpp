@@ -82,12 +82,12 @@ void ExportFolder::warn(const std::string& problem) { problems_.try_emplace(prob
 void ExportFolder::warn(const std::string& problem, const std::string& name) { problems_[problem].insert(name); }
 
 std::vector<std::string> ExportFolder::warnings() const {
-  constexpr std::size_t most_names = 4;
+  constexpr std::size_t max_names = 4;
   std::vector<std::string> lines;
   for (const auto& [problem, names] : problems_) {
     std::string& line = lines.emplace_back(problem);
-    if (!names.empty()) line += fmt::format(": \"{}\"", fmt::join(names | std::views::take(most_names), "\", \""));
-    if (names.size() > most_names) line += fmt::format(" and {} more", names.size() - most_names);
+    if (!names.empty()) line += fmt::format(": \"{}\"", fmt::join(names | std::views::take(max_names), "\", \""));
+    if (names.size() > max_names) line += fmt::format(" and {} more", names.size() - max_names);
   }
   return lines;
 }

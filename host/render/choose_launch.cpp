@@ -27,21 +27,25 @@ int default_paths(const Device& device, const ChosenKernel& kernel) {
 bool has_many_lights(const Workload& workload) { return workload.light_nodes >= 64; }
 
 bool is_matte(const Workload& workload) { return (workload.features & (feature::glossy | feature::textures)) == 0; }
-bool is_opaque(const Workload& workload) { return (workload.features & (feature::transmission | feature::coatings)) == 0; }
+bool is_opaque(const Workload& workload) {
+  return (workload.features & (feature::transmission | feature::coatings)) == 0;
+}
 
 // The exchange kernel is the faster on a GPU, unless its blocks are too small to share much work. It is precompiled
 // only for the default layout and arithmetic, and no render should wait for a compiler unless it asks to.
 Scheduler automatic_scheduler(const Device& device, const Tuning& tuning) {
   constexpr int min_block = 256;
   if (!honours(Scheduler::persistent, tuning)) return Scheduler::exchange;
-  const bool is_precompiled = tuning.layout.value_or(TreeLayout::bvh4) == TreeLayout::bvh4 && device.arithmetic() != "exact";
+  const bool is_precompiled =
+      tuning.layout.value_or(TreeLayout::bvh4) == TreeLayout::bvh4 && device.arithmetic() != "exact";
   const bool is_faster = is_precompiled && tuning.block.value_or(min_block) >= min_block && !tuning.blocks_per_sm;
   return is_faster && honours(Scheduler::exchange, tuning) ? Scheduler::exchange : Scheduler::persistent;
 }
 
 KernelRequest request_for(Scheduler scheduler, const Tuning& tuning, const Workload& workload, bool wait) {
   // Where shading costs most, fewer spills gain more than more warps.
-  const bool wants_registers = has_many_lights(workload) && (scheduler == Scheduler::persistent || scheduler == Scheduler::grid);
+  const bool wants_registers =
+      has_many_lights(workload) && (scheduler == Scheduler::persistent || scheduler == Scheduler::grid);
   return {.scheduler = scheduler,
           .features = workload.features | (tuning.loop == Loop::if_if ? feature::if_if : 0),
           .layout = tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4),

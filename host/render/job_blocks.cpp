@@ -7,16 +7,15 @@
 
 namespace warpath {
 
-JobBlock first_block(JobRange jobs, std::uint64_t pixels, std::uint64_t most_samples, std::uint64_t most_in_group) {
+JobBlock first_block(JobRange jobs, std::uint64_t pixels, std::uint64_t max_samples, std::uint64_t max_group) {
   const std::uint64_t first_pixel = jobs.begin % pixels;
   const std::uint64_t count = jobs.end - jobs.begin;
   if (first_pixel > 0 || count < pixels) {
     return {jobs.begin / pixels, 1, static_cast<std::uint32_t>(first_pixel),
             static_cast<std::uint32_t>(std::min(count, pixels - first_pixel))};
   }
-  const std::uint64_t samples = std::clamp<std::uint64_t>(most_samples, 1, count / pixels);
-  const std::uint64_t group =
-      std::bit_floor(std::clamp<std::uint64_t>(std::min(most_in_group, samples), 1, largest_group));
+  const std::uint64_t samples = std::clamp<std::uint64_t>(max_samples, 1, count / pixels);
+  const std::uint64_t group = std::bit_floor(std::clamp<std::uint64_t>(std::min(max_group, samples), 1, largest_group));
   return {jobs.begin / pixels, samples / group * group, 0, static_cast<std::uint32_t>(pixels),
           static_cast<std::uint32_t>(group)};
 }

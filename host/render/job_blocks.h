@@ -17,9 +17,9 @@ namespace warpath {
 // One warp's batch is then one pixel.
 inline constexpr std::uint32_t largest_group = 32;
 
-// The largest block that begins `jobs`, on a film of `pixels`. It has at most `most_samples`, in groups of at most
-// `most_in_group`; both count as at least 1.
-JobBlock first_block(JobRange jobs, std::uint64_t pixels, std::uint64_t most_samples, std::uint64_t most_in_group);
+// The largest block that begins `jobs`, on a film of `pixels`. It has at most `max_samples`, in groups of at most
+// `max_group`; both count as at least 1.
+JobBlock first_block(JobRange jobs, std::uint64_t pixels, std::uint64_t max_samples, std::uint64_t max_group);
 
 // Converts ranges in the block's order to the film's.
 std::vector<JobRange> film_jobs_of(const JobBlock& block, std::span<const JobRange> ranges, std::uint64_t pixels);

@@ -11,12 +11,12 @@
 namespace warpath {
 namespace {
 
-constexpr std::uint64_t least_tree_bytes_per_triangle = 3 * sizeof(bvh::Row);
+constexpr std::uint64_t min_tree_bytes_per_triangle = 3 * sizeof(bvh::Row);
 
 }  // namespace
 
-PendingUpload least_upload(const CompiledScene& scene) {
-  std::uint64_t bytes = least_tree_bytes_per_triangle * scene.geometry.triangles.size();
+PendingUpload min_upload(const CompiledScene& scene) {
+  std::uint64_t bytes = min_tree_bytes_per_triangle * scene.geometry.triangles.size();
   scene.view([&](ScenePart, auto array) {
     bytes += array.size_bytes();
     return array.data();

@@ -14,7 +14,7 @@ struct PendingUpload {
 };
 
 // A lower bound: before it is built, a tree counts only as its triangles.
-PendingUpload least_upload(const CompiledScene& scene);
+PendingUpload min_upload(const CompiledScene& scene);
 
 // Throws unless the device has memory for what it holds, the upload, a film of these views and the launch.
 void require_device_memory(const Device& device, PendingUpload upload, std::span<const Settings> views,

@@ -46,8 +46,9 @@ std::vector<ChosenLaunch> choose_launches(Context::State& context, const DeviceS
   std::vector<ChosenLaunch> launches;
   std::uint64_t films_on_host = keeps_sums(plan) ? 1 : 0;
   for (const std::unique_ptr<Device>& device : context.devices()) {
-    const PendingUpload upload = scene.residents[launches.size()] ? PendingUpload{} : least_upload(scene.compiled);
-    require_device_memory(*device, upload, film.views, launches.emplace_back(choose_launch(*device, plan, workload, plan.benchmark)));
+    const PendingUpload upload = scene.residents[launches.size()] ? PendingUpload{} : min_upload(scene.compiled);
+    require_device_memory(*device, upload, film.views,
+                          launches.emplace_back(choose_launch(*device, plan, workload, plan.benchmark)));
     films_on_host += device->is_gpu() ? 0 : 1;
   }
   if (leads(context.team())) require_host_memory(film.views, films_on_host);

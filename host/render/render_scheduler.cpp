@@ -17,7 +17,7 @@ namespace {
 constexpr double launch_seconds = 0.1;
 
 // Gaps take one round to close, unless jobs have suddenly become slower. Then a stop must not wait for them.
-constexpr int most_closing_rounds = 5;
+constexpr int max_closing_rounds = 5;
 
 // A block lasts at most this long, so that its group size follows the measured speed.
 constexpr double block_seconds = 30 * launch_seconds;
@@ -93,7 +93,7 @@ class RenderScheduler {
 
   // Returns false if there are no gaps, or they have had their rounds.
   bool close_gaps() {
-    if (closing_rounds_ == most_closing_rounds || !session_.close_gaps(launch_seconds)) return false;
+    if (closing_rounds_ == max_closing_rounds || !session_.close_gaps(launch_seconds)) return false;
     ++closing_rounds_;
     return true;
   }

@@ -74,8 +74,8 @@ void RenderSession::begin_block(const JobBlock& block) {
   end_of_traced_ = 0;
 }
 
-void RenderSession::trace(std::optional<double> seconds, std::uint64_t most_jobs) {
-  trace_round(part_of(left_, 0, most_jobs), seconds);
+void RenderSession::trace(std::optional<double> seconds, std::uint64_t max_jobs) {
+  trace_round(part_of(left_, 0, max_jobs), seconds);
 }
 
 bool RenderSession::close_gaps(double seconds) {

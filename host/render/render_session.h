@@ -42,8 +42,8 @@ class RenderSession {
   void begin_block(const JobBlock& block);
   bool block_is_done() const { return left_.empty(); }
 
-  // Traces from the start of what is left of the block: at least one job, at most `most_jobs`, for about `seconds`.
-  void trace(std::optional<double> seconds, std::uint64_t most_jobs = UINT64_MAX);
+  // Traces from the start of what is left of the block: at least one job, at most `max_jobs`, for about `seconds`.
+  void trace(std::optional<double> seconds, std::uint64_t max_jobs = UINT64_MAX);
 
   // A stop leaves gaps among the samples, where devices shared a round or a group is unfinished. A checkpoint without
   // gaps can be resumed to any higher count. This traces gaps for one round, and returns false if there were none.

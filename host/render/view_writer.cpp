@@ -6,7 +6,7 @@ namespace warpath {
 namespace {
 
 // A larger view is written before the next one is traced.
-constexpr std::uint64_t most_pending_bytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t max_pending_bytes = std::uint64_t{1} << 30;
 
 std::uint64_t bytes_of(const FinishedView& view) {
   const Image& image = view.result.rendering.image;
@@ -46,7 +46,7 @@ void ViewWriter::add(FinishedView view) {
   const std::uint64_t bytes = bytes_of(view);
   pending_.push_back({std::async(std::launch::async, write_view, std::move(view)), bytes});
   pending_bytes_ += bytes;
-  while (pending_.size() > threads_ || pending_bytes_ > most_pending_bytes) report_oldest();
+  while (pending_.size() > threads_ || pending_bytes_ > max_pending_bytes) report_oldest();
 }
 
 void ViewWriter::poll() {

@@ -38,7 +38,7 @@ class Scale {
     std::erase_if(values, [&](double value) { return !can_show(axis, value) || value == 0; });
     if (values.empty()) values.push_back(1);
     const auto [lowest, highest] = std::ranges::minmax(values);
-    logarithmic_ ? fit_decades(lowest, highest) : fit_steps(highest, axis.least_step);
+    logarithmic_ ? fit_decades(lowest, highest) : fit_steps(highest, axis.min_step);
   }
 
   const std::vector<Tick>& ticks() const { return ticks_; }
@@ -60,14 +60,14 @@ class Scale {
     high_ = last;
   }
 
-  void fit_steps(double highest, double least_step) {
-    constexpr double most_steps = 8;
-    const double decade = std::pow(10.0, std::floor(std::log10(highest / most_steps)));
+  void fit_steps(double highest, double min_step) {
+    constexpr double max_steps = 8;
+    const double decade = std::pow(10.0, std::floor(std::log10(highest / max_steps)));
     double step = 10 * decade;
     for (const double multiple : {5, 2, 1}) {
-      if (highest / (multiple * decade) <= most_steps) step = multiple * decade;
+      if (highest / (multiple * decade) <= max_steps) step = multiple * decade;
     }
-    step = std::max(step, least_step);
+    step = std::max(step, min_step);
     const auto steps = static_cast<int>(std::ceil(highest / step));
     for (int tick = 0; tick <= steps; ++tick) ticks_.push_back({tick * step});
     high_ = steps * step;

@@ -15,8 +15,8 @@ inline constexpr std::size_t max_series = 8;
 struct PlotAxis {
   std::string title;
   bool logarithmic = false;
-  std::string unit;       // follows each tick's number
-  double least_step = 0;  // between the ticks of a linear axis
+  std::string unit;     // follows each tick's number
+  double min_step = 0;  // between the ticks of a linear axis
 };
 
 struct Series {

@@ -6,7 +6,7 @@ namespace warpath {
 namespace {
 
 // Up to this many, the hull is the corners of the triangles themselves, and beyond it those of each mesh's box.
-constexpr std::uint64_t most_hull_corners = 6000000;
+constexpr std::uint64_t max_hull_corners = 6000000;
 
 struct Extent {
   Double3 lower{HUGE_VAL, HUGE_VAL, HUGE_VAL};
@@ -63,7 +63,7 @@ Bounds bounds_of(const Scene& scene) {
   std::ranges::transform(scene.meshes, std::back_inserter(hulls), used_vertices);
   std::uint64_t corners = 0;
   for (const Instance& instance : scene.instances) corners += hulls.at(instance.mesh).size();
-  if (corners > most_hull_corners) std::ranges::transform(hulls, hulls.begin(), box_corners);
+  if (corners > max_hull_corners) std::ranges::transform(hulls, hulls.begin(), box_corners);
 
   Bounds bounds;
   Extent extent;

@@ -6,7 +6,7 @@
 namespace warpath {
 namespace {
 
-constexpr double most_radiance = 1e30;
+constexpr double max_radiance = 1e30;
 constexpr double farthest = 1e15;
 
 void validate_camera(const Camera& camera) {
@@ -25,14 +25,14 @@ void validate_camera(const Camera& camera) {
 
 void validate(const Lighting& lighting) {
   for (const float channel : lighting.sky_radiance)
-    require_within("`Lighting::sky_map/sky_radiance`", channel, 0, most_radiance);
-  require_within("`Lighting::sky_scale`", lighting.sky_scale, 0, most_radiance);
+    require_within("`Lighting::sky_map/sky_radiance`", channel, 0, max_radiance);
+  require_within("`Lighting::sky_scale`", lighting.sky_scale, 0, max_radiance);
   require_within("`Lighting::sky_rotation`", lighting.sky_rotation, -1e6, 1e6);
-  require_within("`Lighting::light_scale`", lighting.light_scale, 0, most_radiance);
+  require_within("`Lighting::light_scale`", lighting.light_scale, 0, max_radiance);
 }
 
 void validate(const DeviceChoice& device) {
-  require_within("`DeviceChoice::threads`", device.threads.value_or(1), 1, most_threads);
+  require_within("`DeviceChoice::threads`", device.threads.value_or(1), 1, max_threads);
 }
 
 void validate(const Settings& settings) {

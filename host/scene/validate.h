@@ -6,7 +6,7 @@
 
 namespace warpath {
 
-inline constexpr int most_threads = 4096;
+inline constexpr int max_threads = 4096;
 
 void validate(const Lighting& lighting);
 void validate(const DeviceChoice& device);

@@ -23,7 +23,7 @@ struct FilmSummary {
     for (std::uint32_t channel = 0; channel < 3; ++channel) {
       const auto half_of_mean = [&](std::uint32_t half) {
         const std::uint64_t* word = film.words + std::uint64_t{film.slot(pixel, half)} * film.channels + channel;
-        checksum = stir(stir(checksum + *word) + word[film.plane_size()]);
+        checksum = mix_bits(mix_bits(checksum + *word) + word[film.plane_size()]);
         return (static_cast<double>(word[film.plane_size()]) + static_cast<double>(*word) * 0x1p-32) /
                (2.0 * max(samples_per_half, 1U));
       };
@@ -35,7 +35,7 @@ struct FilmSummary {
   }
 
  private:
-  static WARPATH_FUNCTION std::uint64_t stir(std::uint64_t word) {
+  static WARPATH_FUNCTION std::uint64_t mix_bits(std::uint64_t word) {
     word = (word ^ word >> 32) * 0x9E3779B97F4A7C15U + 1;
     return word ^ word >> 29;
   }

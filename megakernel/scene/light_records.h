@@ -70,10 +70,10 @@ static_assert(sizeof(InstanceLights) == 16);
 
 // A latitude-longitude map, or a constant. The top row is +Y; unrotated, the left edge is -Z and a quarter in is +X.
 struct Sky {
-  Vec3 scale;                   // the constant, or a factor on the map
-  const Vec4* texels;           // null for a constant; w is the pdf over the unit square
-  const float* row_cumulative;  // the marginal CDF over the rows
-  const float* cumulative;      // each row's conditional CDF over its texels
+  Vec3 scale;                      // the constant, or a factor on the map
+  const Vec4* texels;              // null for a constant; w is the pdf over the unit square
+  const float* row_cumulative;     // the marginal CDF over the rows
+  const float* cumulative;         // each row's conditional CDF over its texels
   const std::uint32_t* row_guide;  // the guide table of each of those CDFs; see search_cdf()
   const std::uint32_t* guide;
   std::uint32_t width, height;

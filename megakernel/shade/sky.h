@@ -69,7 +69,8 @@ struct TentSample {
   float position;
 
   template <typename Math>
-  static WARPATH_FUNCTION TentSample from(const float* cumulative, const std::uint32_t* guide, std::uint32_t count, float u) {
+  static WARPATH_FUNCTION TentSample from(const float* cumulative, const std::uint32_t* guide, std::uint32_t count,
+                                          float u) {
     const std::uint32_t index = search_cdf(cumulative, guide, count, u);
     const float start = index == 0 ? 0 : cumulative[index - 1];
     const float rest = 2 * rescale_sample<Math>(u, start, cumulative[index] - start);
@@ -81,7 +82,9 @@ struct TentSample {
 template <typename Math>
 WARPATH_FUNCTION SkySample sample_sky(const Sky& sky, Vec2 u) {
   const TentSample row = TentSample::from<Math>(sky.row_cumulative, sky.row_guide, sky.height, u.x);
-  const TentSample column = TentSample::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index, sky.guide + (std::size_t{sky.width} + 1) * row.index, sky.width, u.y);
+  const TentSample column =
+      TentSample::from<Math>(sky.cumulative + std::size_t{sky.width} * row.index,
+                             sky.guide + (std::size_t{sky.width} + 1) * row.index, sky.width, u.y);
   // A tent that reaches past a pole is reflected, which matches the clamping of rows in read_sky().
   const Vec2 polar = Math::on_circle(0.5F * Math::divide(row.position + 0.5F, static_cast<float>(sky.height)));
   const float sine = fabsf(polar.y);

@@ -241,9 +241,7 @@ TEST_CASE("validation names the fault of a corrupted mesh") {
   Tree tree = geometry.build(Layout::bvh2, Builder::sah);
   const auto change_root = [&](const auto& change) { corrupt<Node2>(tree, tree.root, change); };
   const auto change_leaf = [&](const auto& change) { corrupt<TriangleRecord>(tree, first_leaf(tree), change); };
-  const auto flip_tags = [](std::uint32_t bits) {
-    return [=](TriangleRecord& record) { record.x.word ^= bits; };
-  };
+  const auto flip_tags = [](std::uint32_t bits) { return [=](TriangleRecord& record) { record.x.word ^= bits; }; };
   const std::vector<std::pair<std::string, std::function<void()>>> corruptions{
       {"sticks out", [&] { change_root([](Node2& node) { node.x.y -= 0.01F; }); }},
       {"used twice", [&] { change_root([](Node2& node) { node.second = node.first; }); }},

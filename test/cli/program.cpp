@@ -32,11 +32,11 @@ bool Outcome::refused_for(const std::string& cause) const {
          err.find(cause, error) != std::string::npos;
 }
 
-Program::Program(const ScratchFolder& folder, const Words& arguments, std::uint64_t most_file_bytes)
-    : Program(folder, arguments, Starter{}, most_file_bytes) {}
+Program::Program(const ScratchFolder& folder, const Words& arguments, std::uint64_t max_file_bytes)
+    : Program(folder, arguments, Starter{}, max_file_bytes) {}
 
 Program::Program(const ScratchFolder& folder, const Words& arguments, const Starter& starter,
-                 std::uint64_t most_file_bytes) {
+                 std::uint64_t max_file_bytes) {
   const auto pointers_to = [](const Words& texts) {
     std::vector<const char*> pointers(texts.size() + 1);
     std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
@@ -48,7 +48,7 @@ Program::Program(const ScratchFolder& folder, const Words& arguments, const Star
   const std::vector<const char*> environment = pointers_to(variables);
   const std::string out = streams_.write("out", "");
   const std::string err = streams_.write("err", "");
-  const rlimit limit{most_file_bytes, most_file_bytes};
+  const rlimit limit{max_file_bytes, max_file_bytes};
   process_ = fork();
   if (process_ == 0) {
     dup2(open(out.c_str(), O_WRONLY), STDOUT_FILENO);

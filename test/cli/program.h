@@ -33,10 +33,10 @@ struct Starter {
 
 class Program {
  public:
-  // `most_file_bytes` stands for the space left on a disk.
-  Program(const ScratchFolder& folder, const Words& arguments, std::uint64_t most_file_bytes = 1U << 30);
+  // `max_file_bytes` stands for the space left on a disk.
+  Program(const ScratchFolder& folder, const Words& arguments, std::uint64_t max_file_bytes = 1U << 30);
   Program(const ScratchFolder& folder, const Words& arguments, const Starter& starter,
-          std::uint64_t most_file_bytes = 1U << 30);
+          std::uint64_t max_file_bytes = 1U << 30);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();

@@ -26,6 +26,7 @@ constexpr Budget budgets[] = {
     {"exchange_matte_FastMath_Node4", 64, 32},
     {"exchange_opaque_FastMath_Node4", 72, 192},
     {"exchange_standard_FastMath_Node4", 72, 272},
+    {"exchange_one_level_FastMath_Node4", 72, 432},
     {"exchange_general_FastMath_Node4", 72, 432},
 };
 // clang-format on

@@ -1,5 +1,8 @@
 // The rules of docs/architecture.md on who may include whom.
 #include <algorithm>
+#include <map>
+#include <regex>
+#include <set>
 #include <sstream>
 
 #include <catch2/catch_test_macros.hpp>
@@ -16,7 +19,7 @@ using Names = std::vector<std::string>;
 
 // "file: line" for each line of the sources under `folder` that is `wrong`.
 template <typename Wrong>
-Names find_lines(const char* folder, const Wrong& wrong) {
+Names find_lines(const std::string& folder, const Wrong& wrong) {
   Names found;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(fs::path(WARPATH_SOURCE) / folder)) {
     if (!entry.is_regular_file()) continue;
@@ -41,8 +44,39 @@ Names includes(const char* folder, const Names& prefixes) {
 TEST_CASE("Includes run one way: test, host, megakernel, bvh") {
   CHECK_THAT(includes("bvh", {"megakernel/", "host/", "warpath/", "test/", ".."}), IsEmpty());
   CHECK_THAT(includes("megakernel", {"bvh/build/", "host/", "test/", ".."}), IsEmpty());
+  CHECK(includes("megakernel", {"warpath/"}) == includes("megakernel", {"warpath/scheduler.h"}));
   CHECK_THAT(includes("host", {"test/", ".."}), IsEmpty());
   CHECK_THAT(includes("megakernel", {"bvh/"}), !IsEmpty());
+}
+
+TEST_CASE("Each folder of the host includes only the folders below it") {
+  const std::map<std::string, std::set<std::string>> below{
+      {"include", {}},
+      {"system", {}},
+      {"image", {"system"}},
+      {"scene", {"system"}},
+      {"compare", {"image", "system"}},
+      {"distribute", {"image", "system"}},
+      {"import", {"image", "scene", "system"}},
+      {"compile", {"image", "scene", "system"}},
+      {"backend", {"compile", "image", "scene", "system"}},
+      {"export", {"compile", "image", "import", "scene", "system"}},
+      {"render", {"backend", "compile", "distribute", "image", "scene", "system"}},
+      {"tune", {"backend", "compile", "render", "scene", "system"}},
+      {"report", {"compare", "image", "system", "tune"}},
+      {"cli", {"system"}}};
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(WARPATH_SOURCE) / "host")) {
+    const std::string name = entry.path().filename();
+    CAPTURE(name);
+    REQUIRE(below.contains(name));
+    const auto leads_up = [&](const std::string& line) {
+      constexpr std::string_view start = "#include \"host/";
+      if (!line.starts_with(start)) return false;
+      const std::string included = line.substr(start.size(), line.find('/', start.size()) - start.size());
+      return included != name && !below.at(name).contains(included);
+    };
+    CHECK_THAT(find_lines("host/" + name, leads_up), IsEmpty());
+  }
 }
 
 TEST_CASE("Public headers include only each other and the standard library") {
@@ -53,10 +87,25 @@ TEST_CASE("Public headers include only each other and the standard library") {
   CHECK_THAT(find_lines("host/include", foreign), IsEmpty());
 }
 
-TEST_CASE("Commands use the library through its public headers") {
-  CHECK_THAT(includes("host/cli", {"bvh/", "megakernel/", "host/import/", "host/compile/", "host/backend/",
-                                   "host/render/", "host/tune/", "host/tune/bench/", "host/export/", "host/image/"}),
-             IsEmpty());
+TEST_CASE("Commands use no device code") { CHECK_THAT(includes("host/cli", {"bvh/", "megakernel/"}), IsEmpty()); }
+
+TEST_CASE("The library's messages name settings, and the command line has a name for each") {
+  const std::string options = read_file(fs::path(WARPATH_SOURCE) / "host/cli/option_names.cpp");
+  const std::regex flag("\"[^\"]* --[a-z]");
+  const std::regex setting("`([A-Z]\\w+::[^`]+)`");
+  const auto is_wrong = [&](const std::string& line) {
+    if (line.find('"') == std::string::npos || line.find("./run") != std::string::npos) return false;
+    if (line.find(" --") != std::string::npos && std::regex_search(line, flag)) return true;
+    return line.find('`') != std::string::npos &&
+           std::any_of(std::sregex_iterator(line.begin(), line.end(), setting), {}, [&](const std::smatch& match) {
+             // The table of tuning options names those.
+             return !match.str(1).starts_with("Tuning::") && options.find(match.str(1) + '"') == std::string::npos;
+           });
+  };
+  for (const char* folder :
+       {"image", "scene", "compare", "distribute", "import", "compile", "backend", "export", "render", "tune/bench"}) {
+    CHECK_THAT(find_lines(std::string("host/") + folder, is_wrong), IsEmpty());
+  }
 }
 
 TEST_CASE("Warp intrinsics stay in megakernel/warp") {

@@ -37,7 +37,6 @@ class MockDevice final : public Device {
   void clear(void* target, std::uint64_t bytes) override { cpu_->clear(target, bytes); }
   void copy(void* target, const void* source, std::uint64_t bytes) override { cpu_->copy(target, source, bytes); }
   std::vector<Allocation> bind_textures(std::span<TextureRecord>, std::span<const std::uint8_t>) override { return {}; }
-  ChosenKernel choose_kernel(const KernelRequest& request) override { return cpu_->choose_kernel(request); }
   std::vector<int> register_caps(const KernelRequest& /*request*/) override { return {}; }
   std::uint64_t sum(const FilmSummary& summary) override { return cpu_->sum(summary); }
   void develop(const DevelopTask& task) override { cpu_->develop(task); }
@@ -46,6 +45,19 @@ class MockDevice final : public Device {
     before_launch_();
     cpu_->enqueue(call, launch);
   }
+
+  ChosenKernel choose_kernel(const KernelRequest& request) override {
+    const bool is_ready = is_compiled && is_compiled();
+    KernelRequest changed = request;
+    if (is_ready) changed.scheduler = Scheduler::exchange;
+    ChosenKernel kernel = cpu_->choose_kernel(changed);
+    kernel.report.specialized = is_ready;
+    if (is_compiled && !is_ready) kernel.poll = [this](double /*seconds_left*/) { return is_compiled(); };
+    return kernel;
+  }
+
+  // Once this is true, the device offers another kernel, as a GPU does when NVRTC has finished.
+  std::function<bool()> is_compiled;
 
  private:
   std::unique_ptr<Device> cpu_ = open_cpu(1);
@@ -246,6 +258,19 @@ TEST_CASE("A device that is held up gets only its first jobs, and one of another
   CHECK(shared.samples_by_device[0] < shared.samples_by_device[1]);
   CHECK_THAT(shared.warnings.at(0), ContainsSubstring("`DeviceChoice::exact`"));
   CHECK(shared.image.provenance->arithmetic == "exact + sm_90");
+}
+
+TEST_CASE("A kernel that becomes ready is swapped in between launches, and changes no bit") {
+  const Shot shot = standard_shot();
+  int launches = 0;
+  auto device = std::make_unique<MockDevice>([&] { ++launches; });
+  device->is_compiled = [&] { return launches >= 2; };
+  Plan plan{.samples = 16};
+  plan.on_doubling = [](const Image&) {};  // ends a launch at each doubling
+  const Rendering swapped = beside_the_cpu(shot, std::move(device)).render(shot.settings, plan);
+  CHECK(launches > 2);
+  CHECK(std::pair(swapped.launch.scheduler, swapped.launch.specialized) == std::pair(Scheduler::exchange, true));
+  CHECK(pixel_hash(swapped.image) == pixel_hash(shot.image(cpu(), 16)));
 }
 
 TEST_CASE("A GPU and the CPU share a render to the bit in exact arithmetic, and with a warning without it", "[gpu]") {

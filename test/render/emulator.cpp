@@ -118,7 +118,7 @@ void emulate(const Emulation& emulation, const std::function<void(EmulatedWarp&)
   std::vector<Lanes*> waiting;
   std::mt19937_64 random(emulation.seed);
   for (std::uint64_t votes = 0; !running.empty();) {
-    if (votes == emulation.most_votes) throw EmulationFault(fmt::format("no end after {} votes", votes));
+    if (votes == emulation.max_votes) throw EmulationFault(fmt::format("no end after {} votes", votes));
     if (emulation.uneven && random() % 64 == 0) std::ranges::shuffle(running, random);
     std::size_t turn = random() % running.size();
     for (int draw = 0; emulation.uneven && draw < 6; ++draw) turn = std::min(turn, random() % running.size());

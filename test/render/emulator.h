@@ -54,7 +54,7 @@ class EmulatedWarp {
 struct Emulation {
   int warps = 1;
   std::uint64_t seed = 0;
-  std::uint64_t most_votes = 2000000;
+  std::uint64_t max_votes = 2000000;
   WarpPosition block{};  // the position of this block in its launch
   void* shared_memory = nullptr;
   bool uneven = false;  // some warps run far less often than others

@@ -87,7 +87,6 @@ class EmulatedRender {
     return slices;
   }
 
-  static constexpr bool has_shared_stack = shared_stack;
   std::uint32_t paths = 300;
 
  private:
@@ -114,7 +113,6 @@ void check_schedulers(Render& render) {
       WarpTuning{.lanes = 3, .refill = 1, .leaf = 32, .if_if = true}};
   for (const Scheduler scheduler : schedulers) {
     for (std::uint64_t i = 0; i < tunings.size(); ++i) {
-      if (scheduler == Scheduler::exchange && Render::has_shared_stack) continue;
       CAPTURE(scheduler, i);
       render.paths = i == 0 ? 2000 : 300;
       render.check(scheduler, tunings[i], {.warps = 3, .seed = 1000 * i});
@@ -171,9 +169,9 @@ TEST_CASE("The exchange scheduler ends with the serial bits under thousands of s
 TEST_CASE("Under the exchange scheduler a warp fetches whole batches") {
   const std::uint32_t batch = GENERATE(7U, 32U, 100U);
   MatteRender render(matte_shot(), 4);
-  const std::vector<Slice> slices = render.check(Scheduler::exchange, {.batch = batch}, {.warps = 3}, 0);
+  const std::vector<SliceResult> slices = render.check(Scheduler::exchange, {.batch = batch}, {.warps = 3}, 0);
   REQUIRE(slices.size() > 2);
-  for (const Slice& slice : std::span(slices).first(slices.size() - 1)) CHECK(slice.jobs % batch == 0);
+  for (const SliceResult& slice : std::span(slices).first(slices.size() - 1)) CHECK(slice.jobs % batch == 0);
 }
 
 TEST_CASE("Emulated warps end, with each job done once, when they outnumber the batches") {
@@ -269,7 +267,7 @@ TEST_CASE("The emulator answers votes, and catches the kernels that would hang a
     while (warp.ballot(true) != 0) {
     }
   };
-  CHECK_THROWS_WITH(emulate({.most_votes = 100}, spins), ContainsSubstring("no end"));
+  CHECK_THROWS_WITH(emulate({.max_votes = 100}, spins), ContainsSubstring("no end"));
 }
 
 }  // namespace warpath::test

@@ -64,7 +64,7 @@ DEVICE_TEST_CASE("No sky leaks into a closed mesh, at the origin or far from it,
   CHECK(mean_radiance(shot.render(device, {.samples = 256, .tuning = {.layout = layout}}).image) == 0);
 }
 
-DEVICE_TEST_CASE("An area light matches its closed scheduler, also when mirrored or instanced") {
+DEVICE_TEST_CASE("An area light matches its closed form, also when mirrored or instanced") {
   const double mirror = GENERATE(1.0, -1.0);
   const bool instanced = GENERATE(false, true);
   std::vector<Transform> places{moved({}, {mirror, 1, 1})};

@@ -16,7 +16,7 @@ using Catch::Matchers::ContainsSubstring;
 std::vector<Tuning> tunings(bool gpu) {
   std::vector<Tuning> all{{.classic = true}};
   for (int i = 0; i < 20; ++i) {
-    Tuning& tuning = all.emplace_back();
+    Tuning& tuning = all.emplace_back(Tuning{.scheduler = Scheduler::persistent});
     tuning.layout = i < 8 ? TreeLayout::bvh4 : i < 14 ? TreeLayout::bvh2 : TreeLayout::bvh8;
     tuning.builder = i % 8 < 3 ? TreeBuilder::sah : TreeBuilder::sbvh;
     tuning.loop = i % 3 == 0 ? Loop::if_if : Loop::while_while;
@@ -35,7 +35,12 @@ std::vector<Tuning> tunings(bool gpu) {
     if (scheduler == Scheduler::wavefront || scheduler == Scheduler::cooperative) all.back().paths = 1000;
     if (gpu) all.back().block = 96;
   }
+  for (const int batch : {1, 7, 100}) all.push_back({.scheduler = Scheduler::exchange, .batch = batch});
   return all;
+}
+
+void skip_without_nvrtc(Renderer& renderer, const Shot& shot) {
+  if (renderer.register_caps(shot.settings, {}).size() < 2) SKIP("NVRTC was not found");
 }
 
 }  // namespace
@@ -53,20 +58,66 @@ DEVICE_TEST_CASE("One set of sums holds over schedulers, layouts, builders, loop
 }
 
 TEST_CASE("Every register cap and place for the stack gives the same bits", "[gpu]") {
-  const Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot)();
+  const Shot shot = GENERATE(matte_shot, standard_shot)();
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
-  const std::string hash = renderer.time_trial(shot.settings, {}, 9).pixel_hash;
-  for (const int cap : renderer.register_caps(shot.settings, {})) {
+  const std::string hash = renderer.time_trial(shot.settings, {.specialize = Specialize::off}, 9).pixel_hash;
+  const std::vector<int> caps = renderer.register_caps(shot.settings, {});
+  for (const int cap : caps) renderer.precompile(shot.settings, {.registers = cap}, false);
+  for (const int cap : caps) {
     const Trial trial = renderer.time_trial(shot.settings, {.registers = cap}, 9);
     CHECK(trial.launch.registers <= cap);
     CHECK(trial.pixel_hash == hash);
   }
-  const Trial shared = renderer.time_trial(shot.settings, {.stack = StackPlace::shared}, 9);
-  CHECK(shared.launch.shared_bytes > 0);
-  CHECK(shared.pixel_hash == hash);
-  CHECK(renderer.time_trial(shot.settings, {.stack = StackPlace::local}, 9).pixel_hash == hash);
+  for (const Scheduler scheduler : {Scheduler::persistent, Scheduler::exchange}) {
+    for (const StackPlace stack : {StackPlace::shared, StackPlace::local}) {
+      const Trial trial = renderer.time_trial(shot.settings, {.scheduler = scheduler, .stack = stack}, 9);
+      CHECK((trial.launch.stack == stack || !trial.launch.note.empty()));
+      CHECK(trial.pixel_hash == hash);
+    }
+  }
+}
+
+TEST_CASE("A counting build reports the lanes that had work", "[gpu]") {
+  const Shot shot = matte_shot();
+  Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
+  skip_without_nvrtc(renderer, shot);
   CHECK(renderer.count_lanes(shot.settings, {.scheduler = Scheduler::exchange}, 9).value().shading > 0);
   CHECK(renderer.count_lanes(shot.settings, {.lanes = 1}, 1).value().nodes == 1.0 / 32);
+}
+
+TEST_CASE("Specialised kernels give the bits of the precompiled ones", "[gpu]") {
+  Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot)();
+  if (GENERATE(false, true)) shot.settings.layers = {Layer::albedo, Layer::normal};
+  Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
+  skip_without_nvrtc(renderer, shot);
+  const auto render = [&](Scheduler scheduler, Specialize specialize) {
+    const Tuning tuning{.scheduler = scheduler, .specialize = specialize};
+    return renderer.render(shot.settings, {.samples = 40, .keep_sums = true, .tuning = tuning});
+  };
+  const Rendering expected = render(Scheduler::automatic, Specialize::off);
+  CHECK(std::pair(expected.launch.scheduler, expected.launch.specialized) == std::pair(Scheduler::exchange, false));
+  for (const Scheduler scheduler : {Scheduler::exchange, Scheduler::persistent, Scheduler::wavefront}) {
+    const Rendering other = render(scheduler, Specialize::on);
+    CAPTURE(other.image.provenance->launch);
+    CHECK(other.launch.note.empty());
+    CHECK((other.image.sums->words == expected.image.sums->words));
+  }
+}
+
+TEST_CASE("The automatic scheduler is one that honours the other options", "[gpu]") {
+  const Shot shot = standard_shot();
+  Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
+  const auto scheduler_for = [&](Tuning tuning) {
+    tuning.specialize = Specialize::off;
+    return renderer.resolve(shot.settings, tuning).scheduler;
+  };
+  CHECK(scheduler_for({}) == Scheduler::exchange);
+  CHECK(scheduler_for({.batch = 64}) == Scheduler::exchange);
+  CHECK(scheduler_for({.shading_warps = 4}) == Scheduler::exchange);
+  CHECK(scheduler_for({.lanes = 16}) == Scheduler::persistent);
+  CHECK(scheduler_for({.classic = true}) == Scheduler::persistent);
+  CHECK(scheduler_for({.layout = TreeLayout::bvh8}) == Scheduler::persistent);
+  CHECK(scheduler_for({.block = 64}) == Scheduler::persistent);
 }
 
 TEST_CASE("A stack that outgrows shared memory gives the bits of a local one", "[gpu]") {
@@ -93,7 +144,7 @@ TEST_CASE("Twenty thousand launches of the exchange scheduler, over all counts o
   std::tie(shot.settings.width, shot.settings.height) = std::pair(256U, 256U);
   constexpr std::uint64_t samples = 8;
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
-  const Trial expected = renderer.time_trial(shot.settings, {}, samples);
+  const Trial expected = renderer.time_trial(shot.settings, {.scheduler = Scheduler::persistent}, samples);
   const int warps = renderer.resolve(shot.settings, {.scheduler = Scheduler::exchange}).block / 32;
   for (int launch = 0; launch < 5000; ++launch) {
     const Tuning tuning{.scheduler = Scheduler::exchange, .shading_warps = launch % warps};
@@ -213,7 +264,8 @@ TEST_CASE("A launch that the GPU cannot honour is refused by name", "[gpu]") {
   CHECK_THROWS_WITH(shot.render(device, {.tuning = {.block = 1024}}), ContainsSubstring("`Tuning::block` 1024"));
   CHECK_THROWS_WITH(shot.render(device, {.tuning = {.blocks_per_sm = 64}}),
                     ContainsSubstring("`Tuning::blocks_per_sm` 64"));
-  CHECK_THROWS_WITH(shot.render(device, {.tuning = {.registers = 33}}), ContainsSubstring("`Tuning::registers` 33"));
+  const Rendering nearest = shot.render(device, {.tuning = {.registers = 48, .specialize = Specialize::off}});
+  CHECK_THAT(nearest.launch.note, ContainsSubstring("no precompiled kernel has `Tuning::registers` 48"));
   CHECK_THROWS_WITH(shot.render({.kind = device.kind, .index = 999}, {}), ContainsSubstring("cuda:999"));
 }
 

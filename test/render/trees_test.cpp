@@ -86,7 +86,8 @@ DEVICE_TEST_CASE("An SBVH replaces the device's tree within a render, frees it, 
   const auto trace = [&](const std::function<void()>& halfway) {
     const Settings& settings = start.shot.settings;
     Film film(Context(cpu()), {settings});
-    RenderSession session({&start.launch, 1}, {&start.resident}, start.trees, film.state(), [&](Device&) { return start.launch; });
+    RenderSession session({&start.launch, 1}, {&start.resident}, start.trees, film.state(),
+                          [&](Device&) { return start.launch; });
     session.begin_block({.samples = 8, .pixels = settings.width * settings.height});
     session.trace(std::nullopt, 1000);
     halfway();

@@ -5,6 +5,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "host/compile/stages.h"
 #include "test/shade/fixtures.h"
 #include "test/support/statistics.h"
 
@@ -109,6 +110,25 @@ TEST_CASE("a sky map has +Y at its top and +X a quarter in, and turns anticlockw
   CHECK(close(seen(sun_at(9, 2), {0, 0, -1}), 0.5F, 1e-5F));
   CHECK(close(seen(sun_at(2, 0), unit({0.01F, 1, 0})), 1, 1e-5F));
   CHECK(seen(sun_at(2, 0), unit({0.01F, -1, 0})) == 0);
+}
+
+TEST_CASE("a sky's guide table finds the texel that a search of the whole row finds") {
+  const auto spiky = [](std::uint32_t x, std::uint32_t y) { return x % 7 > y ? 0 : x == 21 ? 1e6F : 1e-3F; };
+  const CompiledSky sky = compile_sky(sky_of(50, 9, 0, spiky));
+  for (std::size_t row = 0; row < sky.height; ++row) {
+    const std::span cdf = std::span(sky.cumulative).subspan(row * sky.width, sky.width);
+    std::vector<float> samples{0, 1 - 0x1p-24F};
+    for (std::uint32_t cell = 1; cell < sky.width; ++cell) {
+      for (const float edge : {cdf[cell - 1], static_cast<float>(cell) / static_cast<float>(sky.width)}) {
+        if (edge < 1) samples.insert(samples.end(), {edge, std::nextafter(edge, 0.0F)});
+      }
+    }
+    for (const float u : samples) {
+      CAPTURE(row, u);
+      CHECK(search_cdf(cdf.data(), &sky.guide[row * (sky.width + 1)], sky.width, u) ==
+            std::ranges::upper_bound(cdf, u) - cdf.begin());
+    }
+  }
 }
 
 TEST_CASE("a sun of one texel lights a floor almost without noise") {

@@ -15,7 +15,7 @@ namespace {
 constexpr int side = 40;
 
 // Below this expected count the statistic no longer follows its distribution, so such cells are pooled.
-constexpr double least_expected = 10;
+constexpr double min_expected = 10;
 
 Fit compare(std::span<const int> counts, std::span<const double> chances) {
   Fit fit{.drawn = std::accumulate(counts.begin(), counts.end(), 0.0) / chi_square_draws,
@@ -27,7 +27,7 @@ Fit compare(std::span<const int> counts, std::span<const double> chances) {
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const double expected = chances[i] * chi_square_draws;
     if (!(expected >= 0 && std::isfinite(expected))) return fit;
-    if (expected < least_expected) {
+    if (expected < min_expected) {
       pooled_excess += counts[i] - expected;
       pooled_expected += expected;
     } else {
@@ -35,7 +35,7 @@ Fit compare(std::span<const int> counts, std::span<const double> chances) {
       ++cells;
     }
   }
-  statistic += pooled_excess * pooled_excess / std::max(pooled_expected, least_expected);
+  statistic += pooled_excess * pooled_excess / std::max(pooled_expected, min_expected);
   fit.p_value = boost::math::gamma_q(0.5 * cells, 0.5 * statistic);
   return fit;
 }

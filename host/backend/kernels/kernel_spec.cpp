@@ -9,7 +9,8 @@ namespace {
 
 // Layers, instances and vertex colours add little to a kernel's registers or to the cost of shading.
 bool within(Features preset, const KernelRequest& request) {
-  return feature::serves(preset | feature::layers | feature::instances | feature::extras | feature::if_if, request.features);
+  return feature::serves(preset | feature::layers | feature::instances | feature::extras | feature::if_if,
+                         request.features);
 }
 
 // The fastest caps on an H100. A lower cap fits more warps on an SM, and spills more.

@@ -76,7 +76,7 @@ constexpr std::array<TuningOption, 21> options{{
   {Axis::blocks_per_sm, "blocks-per-sm", "Tuning::blocks_per_sm", field<&Tuning::blocks_per_sm, &Report::blocks_per_sm>(),
    1, 64, all, gpu, "Resident blocks on each SM (default: all that fit)"},
   {Axis::threads, "threads", "DeviceChoice::threads", field<&Tuning::threads, &Report::sms>(),
-   1, most_threads, all, cpu, "CPU threads that render"},
+   1, max_threads, all, cpu, "CPU threads that render"},
   {Axis::paths, "paths", "Tuning::paths", field<&Tuning::paths, &Report::paths>(),
    32, Wave::max_capacity, waves, any, "Paths in flight under the wavefront and cooperative schedulers"},
   {Axis::batch, "batch", "Tuning::batch", field<&Tuning::batch, &Report::batch>(),

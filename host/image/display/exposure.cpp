@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint32_t cells_a_side = 96;
 constexpr float middle_grey = 0.18F;
 constexpr float highlight_share = 0.95F;
-constexpr float most_contrast = 16;  // a highlight further above the median than this is a lamp or a window
+constexpr float max_contrast = 16;  // a highlight further above the median than this is a lamp or a window
 
 // Luminances of square cells, which a noisy render's single pixels would misrepresent. Black ones are left out.
 struct Cells {
@@ -81,7 +81,7 @@ float choose_exposure(const Image& image) {
   }
   // Half way between showing the median as middle grey and showing the highlight as white.
   const float median = quantile(cells.all, 0.5F);
-  const float contrast = std::min(quantile(cells.all, highlight_share) / median, most_contrast);
+  const float contrast = std::min(quantile(cells.all, highlight_share) / median, max_contrast);
   return std::log2(middle_grey / contrast) / 2 - std::log2(median);
 }
 

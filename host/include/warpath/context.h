@@ -101,7 +101,8 @@ class DeviceScene {
   // The keys are indices in Scene::instances, of instances that are `dynamic`. Only the top of the tree is built again.
   void set_transforms(const std::map<std::size_t, Transform>& transforms);
 
-  // What `tuning` would launch now on the first device, on the tree of Plan::benchmark. Throws, with the reason, if it cannot run.
+  // What `tuning` would launch now on the first device, on the tree of Plan::benchmark. Throws, with the reason, if it
+  // cannot run.
   LaunchReport resolve(const Settings& settings, const Tuning& tuning);
 
   State& state() const { return *state_; }  // for backends

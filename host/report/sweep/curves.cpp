@@ -68,8 +68,8 @@ std::string sweep_svg(const Sweep& sweep) {
   std::vector<tune::Curve> curves = tune::find_curves(sweep);
   tune::label(curves);
   const std::string title = std::filesystem::path(sweep.scene).filename().string() + " on " + sweep.machine.device;
-  const report::PlotAxis occupancy{.title = "Theoretical occupancy", .unit = "%", .least_step = 1};
-  const report::PlotAxis threads{.title = "Threads", .least_step = 1};
+  const report::PlotAxis occupancy{.title = "Theoretical occupancy", .unit = "%", .min_step = 1};
+  const report::PlotAxis threads{.title = "Threads", .min_step = 1};
   report::Plot plot{title, sweep.machine.is_gpu ? occupancy : threads, {"Msamples/s"}};
   for (const tune::Curve& curve : curves) {
     report::Series& series = plot.series.emplace_back(curve.label);
