@@ -1,1 +1,1 @@
-warpath_add_library(warpath_render warpath_backend warpath_build_name warpath_compare warpath_distribute warpath_import)
+warpath_add_library(warpath_render warpath_backend warpath_build_name warpath_distribute warpath_image_report warpath_import)

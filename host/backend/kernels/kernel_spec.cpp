@@ -4,6 +4,8 @@
 
 #include <warpath/error.h>
 
+#include "megakernel/launch/variants.h"
+
 namespace warpath {
 namespace {
 
