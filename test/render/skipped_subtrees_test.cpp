@@ -97,8 +97,8 @@ struct SkippingScene {
 
 DEVICE_TEST_CASE(
     "Skipped subtrees change no hit and open no closed mesh, on every builder and at any scale and place") {
-  const auto [scale, shift] = GENERATE(
-      table<float, float>({{1.0F, 0.0F}, {1e-6F, 0.0F}, {1e9F, 0.0F}, {1.0F, 1e3F}, {10.0F, 2e5F}, {1e7F, -9e11F}}));
+  const auto [scale, shift] = GENERATE(Catch::Generators::table<float, float>(
+      {{1.0F, 0.0F}, {1e-6F, 0.0F}, {1e9F, 0.0F}, {1.0F, 1e3F}, {10.0F, 2e5F}, {1e7F, -9e11F}}));
   const TreeBuilder builder = GENERATE(TreeBuilder::sah, TreeBuilder::sbvh, TreeBuilder::gpu);
   CAPTURE(scale, shift, builder);
   Random random(2);
