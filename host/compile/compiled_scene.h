@@ -22,8 +22,7 @@ struct TriangleRun {
   std::uint32_t material;
 };
 
-// Mesh 0 holds, in world space, every mesh that has one instance and is not dynamic. If there are other instances,
-// instance 0 places mesh 0.
+// Mesh 0 holds, in world space, every flattened instance. If there are other instances, instance 0 places mesh 0.
 struct CompiledGeometry {
   std::vector<bvh::SourceMesh> meshes;
   std::vector<bvh::SourceInstance> instances;
@@ -33,6 +32,7 @@ struct CompiledGeometry {
   std::uint32_t emitter_count = 0;  // the triangles with lower ids emit
   bool has_normals = false;         // at any vertex
 
+  std::uint32_t distinct_triangles = 0;                    // a mesh counts once, however often it is flattened
   std::vector<TriangleRun> runs;                           // in the scene's order
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
   std::map<std::size_t, std::uint32_t> dynamic_instances;  // from an index in Scene::instances to one in `instances`

@@ -8,6 +8,7 @@
 #include <warpath/error.h>
 
 #include "bvh/build/large_array.h"
+#include "host/compile/flattening.h"
 #include "host/compile/instances.h"
 #include "host/compile/stages.h"
 #include "host/compile/triangle_flags.h"
@@ -22,6 +23,7 @@ struct Piece {
   const Transform* to_world;  // null if it stays in its mesh's space
   std::uint32_t mesh;
   std::size_t order;  // in the scene
+  bool is_copy;       // an earlier piece has the same primitive
   std::uint32_t first_vertex = 0;
   std::uint32_t first_id = 0;
   std::uint32_t first_in_mesh = 0;
@@ -45,15 +47,14 @@ void for_each_index(std::size_t count, const Body& body) {
 
 // Also makes the compiled meshes and instances, with no triangles yet.
 std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
-  std::vector<std::uint32_t> uses(scene.meshes.size());
-  for (const Instance& instance : scene.instances) ++uses[instance.mesh];
-
+  const std::vector<bool> is_flattened = flattened_instances(scene);
+  std::vector<bool> is_listed(scene.meshes.size());
   std::vector<Piece> pieces;
   std::vector<std::uint32_t> compiled_mesh(scene.meshes.size());
   geometry.meshes.emplace_back();
   for (std::size_t index = 0; index < scene.instances.size(); ++index) {
     const Instance& instance = scene.instances[index];
-    const bool flattened = uses[instance.mesh] == 1 && !instance.dynamic;
+    const bool flattened = is_flattened[index];
     std::uint32_t& mesh = compiled_mesh[instance.mesh];
     if (mesh == 0) {
       if (!flattened) {
@@ -61,8 +62,10 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
         geometry.meshes.emplace_back();
       }
       for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
-        pieces.push_back({&primitive, flattened ? &instance.to_world : nullptr, mesh, pieces.size()});
+        pieces.push_back(
+            {&primitive, flattened ? &instance.to_world : nullptr, mesh, pieces.size(), is_listed[instance.mesh]});
       }
+      is_listed[instance.mesh] = true;
     }
     if (flattened) continue;
     if (geometry.instances.empty()) geometry.instances.push_back({0, placement_of({})});
@@ -217,6 +220,10 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
   tbb::parallel_for_each(pieces,
                          [&](const Piece& piece) { PieceCompiler(piece, material_of(piece), geometry).fill(flat); });
   drop({flat.begin(), flat.end()}, geometry);
+  for (const Piece& piece : pieces) {
+    const TriangleRun& run = geometry.runs[piece.order];
+    if (!piece.is_copy) geometry.distinct_triangles += run.end_id - run.first_id;
+  }
   check_instances(geometry);
   return geometry;
 }

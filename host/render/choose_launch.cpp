@@ -68,10 +68,11 @@ ChosenKernel choose_kernel(Device& device, const KernelRequest& request, const W
 }
 
 WarpTuning default_exchange(const ChosenKernel& kernel, const Workload& workload) {
-  const double share = has_many_lights(workload) ? 0 : is_matte(workload) ? matte_shading_share : shading_share;
-  const int warps = kernel.main.block / 32;
   WarpTuning tuning = exchange_tuning;
-  tuning.shading_warps = std::lround(share * warps);
+  if (!is_matte(workload)) return tuning;
+  const int warps = kernel.main.block / 32;
+  tuning.leaf = matte_exchange_leaf;
+  tuning.shading_warps = has_many_lights(workload) ? 0 : std::lround(matte_shading_share * warps);
   return tuning;
 }
 

@@ -125,7 +125,7 @@ DeviceScene::DeviceScene(DeviceScene&&) noexcept = default;
 DeviceScene& DeviceScene::operator=(DeviceScene&&) noexcept = default;
 DeviceScene::~DeviceScene() = default;
 
-std::uint64_t DeviceScene::triangles() const { return state_->compiled.geometry.triangles.size(); }
+std::uint64_t DeviceScene::triangles() const { return state_->compiled.geometry.distinct_triangles; }
 
 void DeviceScene::set_sky(const Lighting& lighting) {
   validate(lighting);

@@ -268,7 +268,7 @@ void search_cpu(TrialRunner& runner, double seconds) {
   runner.set_deadline(0.8 * seconds);
   descent.vary_both(Axis::bvh, every_value(Axis::bvh), Axis::threads, threads);
   runner.set_deadline(seconds);
-  descent.vary(Axis::builder, every_value(Axis::builder));
+  descent.vary(Axis::builder, {static_cast<int>(TreeBuilder::sah), static_cast<int>(TreeBuilder::sbvh)});
 }
 
 }  // namespace warpath::tune

@@ -30,7 +30,8 @@ std::vector<Settings> three_views(const Settings& first) {
 void render_once(Context& context, const Shot& shot) {
   DeviceScene scene(context, shot.scene, shot.lighting);
   Film film(context, {shot.settings});
-  context.render(scene, film, {.samples = 1});
+  // A specialised kernel would arrive at some moment, and is rightly kept.
+  context.render(scene, film, {.samples = 1, .tuning = {.specialize = Specialize::off}});
   film.picture();
 }
 

@@ -76,10 +76,11 @@ def measure_views(runner: Runner) -> list[Result]:
     rows = {
         "Start to exit": [report["process"]["seconds"] for report in reports],
         "Until the first launch": [report["seconds"]["ready"] for report in reports],
-        "Tracing": [report["seconds"]["render"] for report in reports],
+        "Tracing": [sum(view["seconds"]["render"] for view in report["views"]) for report in reports],
     }
+    device = reports[0]["views"][0]["device"]
     print_cells(
-        f"24 PNG views at 512x512 and 64 spp on {reports[0]['device']}, in seconds, as medians of three runs",
+        f"24 PNG views at 512x512 and 64 spp on {device}, in seconds, as medians of three runs",
         ["", *objects, "Mean"],
         [[label, *(f"{each:.2f}" for each in [*seconds, mean(seconds)])] for label, seconds in rows.items()],
     )

@@ -112,7 +112,7 @@ BenchReport bench(const Scene& scene, const Lighting& lighting, const Settings& 
   tbb::task_arena(threads).execute([&] {
     const auto current = device->make_current();
     const CompiledScene compiled = compile_scene(scene, lighting);
-    report.triangles = compiled.geometry.triangles.size();
+    report.triangles = compiled.geometry.distinct_triangles;
     if ((compiled.features & feature::alpha) != 0)
       report.notes.emplace_back("alpha is ignored: all surfaces are opaque");
     if ((compiled.features & feature::instances) != 0) {

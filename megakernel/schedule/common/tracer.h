@@ -57,7 +57,9 @@ struct Tracer {
     if (Kernel::has(feature::if_if) && tuning.if_if) {
       if_if(warp, tuning, floor, traversal, node_step, leaf_step);
     } else {
-      while_while(warp, tuning, floor, traversal, node_step, leaf_step);
+      // Unrolling pays only where the shading code is short, and leaves room in the instruction cache.
+      constexpr int node_steps = Kernel::has(feature::glossy | feature::textures) ? 1 : 2;
+      while_while<node_steps>(warp, tuning, floor, traversal, node_step, leaf_step);
     }
     return true;
   }

@@ -8,13 +8,17 @@
 
 namespace warpath {
 
-template <WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
+// The node loop is unrolled so that it votes once for every `node_steps` steps.
+template <int node_steps = 1, WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
 WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floor, const State& traversal,
                                   const NodeStep& node_step, const LeafStep& leaf_step) {
   do {
     do {
-      tally(warp, Work::node, traversal.has_node());
-      if (traversal.has_node()) node_step();
+#pragma unroll
+      for (int step = 0; step < node_steps; ++step) {
+        tally(warp, Work::node, traversal.has_node());
+        if (traversal.has_node()) node_step();
+      }
     } while (count_bits(warp.ballot(traversal.has_node() && !traversal.has_leaf())) >= tuning.leaf);
     do {
       tally(warp, Work::triangle, traversal.has_leaf());
