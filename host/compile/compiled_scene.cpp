@@ -40,7 +40,7 @@ bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder 
                                      : layout == TreeLayout::bvh4 ? bvh::Layout::bvh4
                                                                   : bvh::Layout::bvh8,
                                      builder == TreeBuilder::sbvh ? bvh::Builder::sbvh : bvh::Builder::sah);
-    // A render that is too short to repay spatial splits does not repay this either.
+    // Like spatial splits, this search saves more time than it takes only in a long render.
     if (builder == TreeBuilder::sbvh) find_skipped_subtrees(tree);
     return tree;
   } catch (const std::length_error& error) {

@@ -15,7 +15,7 @@ constexpr int bins = 12;
 // Past this depth, halves of equal count keep the trails of up to 2^30 lights within their 64 bits.
 constexpr int deepest_weighed_split = 34;
 
-// Fewer lights than this do not repay a task.
+// A subtree with fewer lights than this is built on one thread.
 constexpr std::size_t min_shared = 256;
 
 template <typename... Jobs>

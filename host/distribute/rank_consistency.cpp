@@ -67,7 +67,7 @@ void require_same(Team* team, const std::map<std::string, std::string>& work) {
 }  // namespace
 
 void require_same_work(Team* team, const Image& blank, const Plan& plan) {
-  // Another build may describe its work in other terms.
+  // Builds are compared first, since different builds may format the rest differently.
   require_same(team, {{"build", blank.provenance->build}});
   require_same(team, describe_work(blank, plan));
 }

@@ -12,7 +12,7 @@ namespace {
 
 enum Tag : char { message_tag = 'm', input_tag = 'i', system_tag = 's' };
 
-// One that every rank has been told of.
+// A failure that has already been sent to every rank.
 class SharedError : public Error {
   using Error::Error;
 };

@@ -90,7 +90,7 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   Rendering rendering{.launch = launches[0].report, .warnings = early_warnings(context, scene, film, plan)};
   if (plan.on_warning) std::ranges::for_each(rendering.warnings, std::cref(plan.on_warning));
 
-  // A complete image needs no sums, and is its own result.
+  // A checkpoint without sums is a complete image, so nothing is traced.
   Team* team = context.team();
   if (!share(team, plan.resume != nullptr && !plan.resume->sums ? "finished" : "").front().empty()) {
     if (plan.on_progress) plan.on_progress({.fraction = 1});

@@ -91,7 +91,7 @@ class RenderScheduler {
     }
   }
 
-  // Returns false if there are no gaps, or they have had their rounds.
+  // Returns false if there are no gaps, or `max_closing_rounds` have been spent on them.
   bool close_gaps() {
     if (closing_rounds_ == max_closing_rounds || !session_.close_gaps(launch_seconds)) return false;
     ++closing_rounds_;

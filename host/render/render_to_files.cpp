@@ -54,7 +54,7 @@ class FileRender {
         outputs_(request.outputs, request.display),
         result_{.is_tour = request.scene.tour.is_given()},
         writer_(context.state().threads, [this](ViewResult view) { report(std::move(view)); }) {
-    // Only its sums can show a resumed tour that a view has met its noise target.
+    // A resumed render of many views needs each view's sums, to tell whether that view has met its noise target.
     plan_.keep_sums |= request.resume || (result_.is_tour && plan_.noise_target);
     plan_.resume = nullptr;
     plan_.on_doubling = nullptr;
@@ -224,7 +224,7 @@ class FileRender {
 
   // Takes from the film only what the files and the measurements need.
   FinishedView develop(const Film& film, std::size_t view, std::size_t number, const Rendering& batch, bool keep_sums) {
-    // A denoised or shared turntable knows its exposure once its first frame is written.
+    // With denoising or several devices, a turntable's exposure is chosen while its first frame is written.
     if (request_.scene.tour.turntable && outputs_.has_png() && !outputs_.display().exposure) writer_.finish();
 
     const Stopwatch stopwatch;

@@ -26,7 +26,8 @@ constexpr double sbvh_saving = 1.0 / 6;
 constexpr double gpu_samples_per_second = 6e8;
 constexpr double core_samples_per_second = 3e5;
 
-// A build in the background takes nothing from the GPU, but a tree that comes near the end does not repay its upload.
+// A background build starts only if it should end within this share of the render. A later tree would save less time
+// than its upload takes.
 constexpr double background_share = 0.5;
 
 double render_seconds(const Device& device, const Plan& plan, const Workload& workload) {
