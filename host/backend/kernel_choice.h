@@ -35,7 +35,7 @@ struct ChosenKernel {
   // job has enough `seconds_left` to gain from it, it starts compiling that kernel in the background.
   bool better_is_ready(double seconds_left) const { return poll && poll(seconds_left); }
 
-  // What a launch needs in Launch::wave, with so many paths in a wavefront.
+  // What a launch needs in Launch::storage, with so many paths in a wavefront.
   std::uint64_t scratch_bytes(std::uint64_t wave_paths) const {
     const std::uint64_t lanes = std::min(main.block, 32);
     const std::uint64_t for_a_block = scheduler == Scheduler::exchange ? paths_per_lane * lanes

@@ -14,13 +14,13 @@ constexpr std::size_t max_devices = 64;
 std::vector<int> read_devices(const std::string& text) {
   std::vector<int> devices;
   bool after_gpu = false;
-  for (const std::string& part : CLI::detail::split(text, ',')) {
-    const std::string word = CLI::detail::trim_copy(part);
+  for (const std::string& part : split(text, ',')) {
+    const std::string word = trimmed(part);
     const bool named = word.starts_with("cuda:");
     const std::string number = without_leading_zeros(word.substr(named ? 5 : 0));
     int& index = devices.emplace_back(DeviceChoice::the_cpu);
     after_gpu = (named || after_gpu) && !number.empty() &&
-                number.find_first_not_of("0123456789") == std::string::npos && CLI::detail::lexical_cast(number, index);
+                number.find_first_not_of("0123456789") == std::string::npos && read_number(number, index);
     if (!after_gpu && word != "cpu") return {};
   }
   return devices;
@@ -58,7 +58,7 @@ std::uint64_t read_bytes(const std::string& text) {
   }
   double count = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const auto unit = units.find(CLI::detail::to_lower(CLI::detail::trim_copy(rest)));
+  const auto unit = units.find(lowercase(trimmed(rest)));
   if (error != std::errc() || unit == units.end() || !(count >= 0 && count * unit->second < 1e18))
     throw CLI::ValidationError("--max-memory",
                                fmt::format("cannot read \"{}\" as bytes, such as 1.5GB or 512MiB", text));

@@ -37,7 +37,7 @@ void add_tour_options(CLI::App& command, Tour& tour) {
   command.option_defaults()->group("Many views (to OUT.0000.exr and so on, or with the number in place of #s in OUT)");
   const auto read = [&tour](const std::string& text) {
     tour.all_cameras = text == "all";
-    if (!tour.all_cameras) tour.cameras = CLI::detail::split(text, ',');
+    if (!tour.all_cameras) tour.cameras = split(text, ',');
   };
   command.add_option_function<std::string>("--cameras", read, "Render these cameras of the file, by name or index")
       ->type_name("all|A,B");

@@ -60,8 +60,8 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
 
 void read_sky(const std::string& text, Staging& staging) {
   std::vector<float> numbers;
-  for (const std::string& part : CLI::detail::split(text, ',')) {
-    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(part), numbers.emplace_back())) {
+  for (const std::string& part : split(text, ',')) {
+    if (!read_number(trimmed(part), numbers.emplace_back())) {
       staging.sky_file = text;
       return;
     }

@@ -176,7 +176,10 @@ void run(Arguments& arguments, Console& console) {
   } else if (profile) {
     const std::string kernel = renderer.resolve(staged.settings, {.specialize = Specialize::off}).kernel;
     const ProfileKey key{sweep.machine.device, build_name(), kernel, arguments.device.exact};
-    save_profile(*profile, {key, fastest(sweep)->choices});
+    // Other options can make `auto` take another scheduler, which these thresholds would not suit.
+    Choices choices = fastest(sweep)->choices;
+    choices[Axis::scheduler] = static_cast<int>(fastest(sweep)->launch.scheduler);
+    save_profile(*profile, {key, choices});
     print_note("saved the best point to " + profile->string());
   }
 }

@@ -49,6 +49,13 @@ void require_device_memory(const Device& device, PendingUpload upload, std::span
       Error::Kind::system);
 }
 
+std::uint64_t views_with_ample_memory(const Device& device, const CompiledScene& scene, const Settings& view) {
+  // A tree with its builder's scratch is several times its triangles.
+  const std::uint64_t for_scene = std::max(device.used_bytes(), 4 * min_upload(scene).bytes);
+  const std::uint64_t all = device.used_bytes() + device.free_bytes();
+  return (all - std::min(all, for_scene)) / 16 / DeviceFilm::bytes({&view, 1});
+}
+
 void require_host_memory(std::span<const Settings> views, std::uint64_t films) {
   const std::uint64_t channels = channels_of(views.front()).size() + variance_names.size();
   const Crop window = window_of(views.front());

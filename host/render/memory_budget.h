@@ -20,6 +20,9 @@ PendingUpload min_upload(const CompiledScene& scene);
 void require_device_memory(const Device& device, PendingUpload upload, std::span<const Settings> views,
                            const ChosenLaunch& launch);
 
+// How many films of that view take only a small share of the memory that the scene leaves. May be 0.
+std::uint64_t views_with_ample_memory(const Device& device, const CompiledScene& scene, const Settings& view);
+
 // Throws unless the host has memory for one developed view, and for `films` films.
 void require_host_memory(std::span<const Settings> views, std::uint64_t films);
 

@@ -20,6 +20,8 @@ class OutputPolicy {
   // Present if the render would discard an unfinished one's sums.
   const std::optional<std::string>& warning() const { return warning_; }
 
+  bool replaces_picture() const { return replaces_picture_; }
+
   // Whether an unfinished image may be written. It must not replace another picture before every pixel has a sample.
   bool may_write_partial(const Image& image) const;
 

@@ -9,9 +9,11 @@
 #include "host/render/convergence_log.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
+#include "host/render/memory_budget.h"
 #include "host/render/output_policy.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/requested_tuning.h"
+#include "host/render/scene_state.h"
 #include "host/render/view_writer.h"
 #include "host/system/stopwatch.h"
 
@@ -21,7 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // A batch of views is long enough to fill a GPU, and short enough that writing starts early and a stop loses little.
-constexpr std::uint64_t batch_jobs = std::uint64_t{1} << 26;
+constexpr std::uint64_t gpu_batch_jobs = std::uint64_t{1} << 26;
+constexpr std::uint64_t cpu_batch_jobs = std::uint64_t{1} << 20;
 constexpr std::uint64_t batch_pixels = std::uint64_t{1} << 21;
 
 // The share of one view of a batch, such that the shares add up to `total`.
@@ -79,7 +82,7 @@ class FileRender {
         writer_.finish();
         note(fmt::format("interrupted before view {}", left.front().number));
       } else {
-        const std::size_t count = batch_size(left);
+        const std::size_t count = batch_size(scene, left);
         render_batch(scene, left.first(count));
         left = left.subspan(count);
       }
@@ -160,15 +163,28 @@ class FileRender {
     return staged;
   }
 
+  // The most views of that size that may share launches, on every device and rank.
+  std::uint64_t max_batch(const DeviceScene& scene, const Settings& settings, std::uint64_t samples) const {
+    const Crop window = window_of(settings);
+    const std::uint64_t pixels = std::uint64_t{window.width} * window.height;
+    std::uint64_t most = batch_pixels / pixels;
+    for (const auto& device : context_.state().devices()) {
+      const std::uint64_t jobs = device->is_gpu() ? gpu_batch_jobs : cpu_batch_jobs;
+      most =
+          std::min({most, jobs / pixels / samples, views_with_ample_memory(*device, scene.state().compiled, settings)});
+    }
+    for (const std::string& other : share(team_, std::to_string(most))) most = std::min(most, std::stoul(other));
+    return most;
+  }
+
   // How many views, from the first, share launches. One that has its own ending or checkpoint is traced alone.
-  std::size_t batch_size(std::span<const TourView> views) const {
-    if (!plan_.samples || plan_.time_limit || plan_.noise_target || plan_.checkpoint_every) return 1;
+  std::size_t batch_size(const DeviceScene& scene, std::span<const TourView> views) const {
+    if (views.size() == 1 || !plan_.samples || plan_.time_limit || plan_.noise_target || plan_.checkpoint_every)
+      return 1;
     const auto may_resume = [&](const TourView& view) {
       return request_.resume && (team_ != nullptr || fs::exists(outputs_of(view.number).checkpoint()));
     };
-    const Crop window = window_of(views[0].settings);
-    const std::uint64_t pixels = std::uint64_t{window.width} * window.height;
-    const std::uint64_t most = std::min({batch_pixels / pixels, batch_jobs / (pixels * *plan_.samples), views.size()});
+    const std::uint64_t most = std::min(max_batch(scene, views[0].settings, *plan_.samples), views.size());
     std::size_t count = 0;
     while (count < most && !may_resume(views[count]) && Film::can_share(views[0].settings, views[count].settings))
       ++count;
@@ -209,16 +225,27 @@ class FileRender {
     for (const std::string& warning : rendering.warnings) warn(warning);
     if (!rendering.launch.note.empty() && std::ranges::count(result_.notes, rendering.launch.note) == 0)
       note(rendering.launch.note);
+    std::vector<std::string> checkpoints;
+    bool wrote = false;
     for (std::size_t view = 0; view < views.size(); ++view) {
       FinishedView finished = develop(film, view, views[view].number, rendering, keeps_sums(plan) || result_.cancelled);
       if (!leads(team_)) continue;
+      // As if views were traced one at a time, a stop replaces at most the first one's earlier picture.
       const Rendering& own = finished.result.rendering;
-      if (result_.cancelled && (own.samples == 0 || !policies[view].may_write_partial(own.image))) {
-        note(result_.is_tour ? fmt::format("interrupted before view {} had a new picture", views[view].number)
-                             : "interrupted before there was a new picture, so no file was changed");
-        continue;
-      }
+      const bool is_kept = own.samples > 0 && policies[view].may_write_partial(own.image) &&
+                           (view == 0 || !policies[view].replaces_picture());
+      if (result_.cancelled && !is_kept) continue;
+      wrote = true;
+      if (!outputs_.checkpoint().empty()) checkpoints.push_back(finished.outputs.checkpoint());
       write(std::move(finished), convergence);
+    }
+    if (!result_.cancelled || !leads(team_)) return;
+    if (!wrote) {
+      note(result_.is_tour ? fmt::format("interrupted before view {} had a new picture", views[0].number)
+                           : "interrupted before there was a new picture, so no file was changed");
+    } else if (!checkpoints.empty()) {
+      note(fmt::format("interrupted; the same render with `Plan::resume` continues from {}{}", checkpoints[0],
+                       checkpoints.size() > 1 ? " to " + checkpoints.back() : ""));
     }
   }
 
@@ -248,14 +275,11 @@ class FileRender {
   }
 
   void write(FinishedView view, std::optional<ConvergenceLog>& convergence) {
-    const std::string checkpoint = view.outputs.checkpoint();
     // The log is written after the image, so that its failure cannot lose the render.
     const std::optional<Image> logged = convergence ? std::optional(view.result.rendering.image) : std::nullopt;
     writer_.add(std::move(view));
     if (logged || result_.cancelled) writer_.finish();
     if (logged) convergence->add(*logged);
-    if (result_.cancelled && !checkpoint.empty())
-      note("interrupted; the same render with `Plan::resume` continues from " + checkpoint);
   }
 
   Stopwatch clock_;

@@ -87,6 +87,11 @@ TEST_CASE("Public headers include only each other and the standard library") {
   CHECK_THAT(find_lines("host/include", foreign), IsEmpty());
 }
 
+TEST_CASE("No code uses a library's private namespace") {
+  CHECK_THAT(find_lines("host", [](const std::string& line) { return line.find("detail::") != std::string::npos; }),
+             IsEmpty());
+}
+
 TEST_CASE("Commands use no device code") { CHECK_THAT(includes("host/cli", {"bvh/", "megakernel/"}), IsEmpty()); }
 
 TEST_CASE("The library's messages name settings, and the command line has a name for each") {

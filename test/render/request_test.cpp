@@ -43,6 +43,37 @@ DEVICE_TEST_CASE("render_to_files writes each view with the bits of its own rend
   CHECK(statistics_of(staged.scene).triangles == 4);
 }
 
+TEST_CASE("Views share launches only while memory is ample") {
+  const ScratchFolder folder;
+  RenderRequest request = tetrahedron(folder);
+  request.scene.staging.size = std::array{64U, 64U};
+  request.scene.tour.turntable = 12;
+  request.plan.samples = 1;
+  DeviceChoice limited = cpu();
+  limited.max_memory = 3'000'000;
+  Context context(limited);
+  const RenderResult result = render_to_files(context, request);
+  REQUIRE(result.views.size() == 12);
+  CHECK(result.views[0].views_in_batch == 1);
+}
+
+TEST_CASE("A stopped batch replaces at most its first view's earlier picture") {
+  const ScratchFolder folder;
+  RenderRequest request = tetrahedron(folder);
+  request.scene.tour.turntable = 3;
+  Context context(cpu());
+  const RenderResult first = render_to_files(context, request);
+
+  request.plan.samples = 1500;
+  double done = 0;
+  request.plan.on_progress = [&](const Progress& progress) { done = progress.fraction.value_or(0); };
+  request.plan.cancelled = [&] { return done > 0.01; };
+  REQUIRE(render_to_files(context, request).cancelled);
+  for (const std::size_t view : {1, 2}) {
+    CHECK(pixel_hash(read_image(first.views[view].outputs.front())) == first.views[view].pixel_hash);
+  }
+}
+
 TEST_CASE("render_to_files resumes its own output") {
   const ScratchFolder folder;
   RenderRequest request = tetrahedron(folder);

@@ -11,6 +11,7 @@
 #include <warpath/error.h>
 
 #include "host/system/files.h"
+#include "host/system/user_folder.h"
 
 namespace warpath {
 namespace {
@@ -34,12 +35,7 @@ std::string header_of(const std::string& key, std::string_view code) {
 
 fs::path DiskCache::default_folder() {
   if (const char* named = std::getenv("WARPATH_CACHE")) return named;
-  // The XDG Base Directory Specification says to ignore relative paths.
-  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "warpath"), std::pair("HOME", ".cache/warpath")}) {
-    const char* folder = std::getenv(variable);
-    if (folder != nullptr && folder[0] == '/') return fs::path(folder) / below;
-  }
-  return {};
+  return user_folder("XDG_CACHE_HOME", ".cache").value_or("");
 }
 
 fs::path DiskCache::file_of(const std::string& key) const { return folder_ / hash_of(key).append(extension); }

@@ -9,6 +9,7 @@
 
 #include "host/system/files.h"
 #include "host/system/one_line.h"
+#include "host/system/user_folder.h"
 
 namespace warpath {
 namespace {
@@ -92,12 +93,8 @@ ProfileUse mix(const std::string& name, const Choices& saved, const Choices& fla
 }  // namespace
 
 std::optional<fs::path> default_profile_file() {
-  // The XDG Base Directory Specification has relative paths ignored.
-  for (const auto& [variable, below] : {std::pair("XDG_CONFIG_HOME", ""), std::pair("HOME", ".config")}) {
-    const char* folder = std::getenv(variable);
-    if (folder != nullptr && folder[0] == '/') return fs::path(folder) / below / "warpath" / "profile.json";
-  }
-  return std::nullopt;
+  const std::optional<fs::path> folder = user_folder("XDG_CONFIG_HOME", ".config");
+  return folder ? std::optional(*folder / "profile.json") : std::nullopt;
 }
 
 std::vector<ProfileEntry> read_profile(const fs::path& file) {

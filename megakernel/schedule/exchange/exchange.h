@@ -17,8 +17,7 @@ struct Exchange {
   using CameraStack = typename Tracer<typename Kernel::WithLocalStack>::Memory;
 
   // The local memory that a thread uses by design. Any more is spills.
-  static constexpr int planned_bytes =
-      sizeof(Stack) + sizeof(CameraStack) + sizeof(TracingLane<Kernel>);
+  static constexpr int planned_bytes = sizeof(Stack) + sizeof(CameraStack) + sizeof(TracingLane<Kernel>);
 
   template <WarpLike Warp>
   static WARPATH_FUNCTION void run(Warp& warp, const Launch& launch) {
