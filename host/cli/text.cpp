@@ -1,6 +1,6 @@
 #include "host/cli/text.h"
 
-#include <sstream>
+#include <ranges>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -11,8 +11,7 @@ namespace warpath::cli {
 std::vector<std::string> split(const std::string& text, char delimiter) {
   if (text.empty()) return {""};
   std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, delimiter);) parts.push_back(part);
+  for (const auto part : std::views::split(text, delimiter)) parts.emplace_back(part.begin(), part.end());
   return parts;
 }
 

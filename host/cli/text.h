@@ -9,7 +9,7 @@
 
 namespace warpath::cli {
 
-// A delimiter at the very end starts no further part. Empty text gives one empty part.
+// Keeps empty parts, so empty text gives one.
 std::vector<std::string> split(const std::string& text, char delimiter);
 
 std::string join(const std::vector<std::string>& parts, std::string_view delimiter = ",");

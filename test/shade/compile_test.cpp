@@ -29,7 +29,7 @@ Primitive strip(std::uint32_t material) {
 // A dark strip and a glowing one, far away, and then a dark one that has two instances.
 Scene strips() {
   Scene scene{.meshes = {{.primitives = {strip(0), strip(1)}}, {.primitives = {strip(2)}}},
-              .instances = {{.mesh = 0}, {.mesh = 1}, {.mesh = 1}},
+              .instances = {{.mesh = 0}, {.mesh = 1}, {.mesh = 1, .dynamic = true}},
               .materials = {{}, {.emission = {1, 1, 1}}, {}}};
   scene.instances[0].to_world.rows[0][3] = far;
   return scene;

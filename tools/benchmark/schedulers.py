@@ -24,9 +24,8 @@ LEAST_GAIN = 1.003  # less is noise
 # The second sweep starts from the best point of the first.
 WAVEFRONT_SWEEPS = [
     {"registers": "56,64,72", "shade-registers": "64,80,96,128", "shade-block": "128,256,512"},
-    {"refill": "8,14,18,24", "leaf": "4,8,12", "triangle": "6,10"},
+    {"refill": "14,18,24,28", "leaf": "8,12,16", "triangle": "6,10"},
 ]
-SWEEP_SECONDS = 2
 
 
 def bracket(speed_at: Callable[[int], float], first: int) -> int:
@@ -42,7 +41,7 @@ def bracket(speed_at: Callable[[int], float], first: int) -> int:
 
 def sweep_wavefront(runner: Runner, scene: Path) -> list[str]:
     """The options that give the wavefront its fastest kernels and thresholds."""
-    trials = [*IMAGE, *runner.lighting(scene), "--spp=4", "--builder=sbvh", f"--time-limit={SWEEP_SECONDS}"]
+    trials = [*IMAGE, *runner.lighting(scene), "--spp=8", "--builder=sbvh"]
     chosen: list[str] = []
     for axes in WAVEFRONT_SWEEPS:
         values = [f"--{axis}={values}" for axis, values in axes.items()]

@@ -24,7 +24,8 @@ std::string speed(const SweepPoint& point) {
 std::string against(const SweepPoint& point, const SweepPoint& best, std::string_view name = "the best") {
   if (&point == &best) return fmt::format("it is {}", name);
   if (tied(point, best)) return fmt::format("a tie with {}", name);
-  return fmt::format("{} slower than {}", percent(shortfall(point, best)), name);
+  const double loss = shortfall(point, best);
+  return fmt::format("{} {} than {}", percent(std::abs(loss)), loss > 0 ? "slower" : "faster", name);
 }
 
 std::string describe_machine(const Sweep& sweep) {

@@ -17,7 +17,7 @@ struct TraceResult {
 
 struct Wave {
   static constexpr auto parts = static_cast<std::uint32_t>(PathPart::count);
-  static constexpr std::uint32_t max_capacity = 1U << 24;
+  static constexpr std::uint32_t max_capacity = 1U << 27;
   static constexpr std::uint64_t bytes_per_path = (2 * parts + 1) * sizeof(PathRow) + 2 * sizeof(std::uint32_t);
 
   const PathBuffer& buffer;
