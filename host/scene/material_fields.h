@@ -24,6 +24,7 @@ struct MaterialField {
   // Checkpoints store the scene hash, so the fields of version 0.1 keep their positions in it. A later field counts
   // only where it differs from its default, and is then tagged with its glTF path.
   static constexpr int hashed_if_set = 1000;
+  static constexpr int not_hashed = 1001;  // for a field that belongs to the settings of a render
 
   std::variant<float Material::*, Float3 Material::*, bool Material::*, AlphaMode Material::*, TextureMember> member;
   const char* name;                  // in messages
@@ -43,6 +44,7 @@ constexpr Range unit{0, 1};
 constexpr Range positive{0, max_value};
 constexpr Range any_sign{-1e6F, 1e6F};
 constexpr std::nullopt_t none = std::nullopt;
+constexpr int if_set = MaterialField::hashed_if_set;
 
 constexpr bool always(const M&) { return true; }
 constexpr bool lit(const M& m) { return !m.unlit; }
@@ -51,6 +53,9 @@ constexpr bool transmits(const M& m) { return m.transmission > 0; }
 constexpr bool coated(const M& m) { return m.clearcoat > 0; }
 constexpr bool has_sheen(const M& m) { return m.sheen_color != Float3{}; }
 constexpr bool anisotropic(const M& m) { return m.anisotropy > 0; }
+constexpr bool iridescent(const M& m) { return m.iridescence > 0; }
+constexpr bool refracts(const M& m) { return m.solid && m.transmission > 0; }
+constexpr bool translucent(const M& m) { return m.diffuse_transmission > 0; }
 
 // The order of the rows is the order of reading. It decides the order of a scene's bitmaps, which the hash covers.
 // clang-format off
@@ -108,6 +113,31 @@ inline constexpr auto rows = std::to_array<MaterialField>({
     {&M::anisotropy_rotation, "anisotropy rotation", 23, any_sign,
      "KHR_materials_anisotropy/anisotropyRotation", anisotropic},
     {&M::anisotropy_texture, "anisotropy texture", 36, none, "KHR_materials_anisotropy/anisotropyTexture", anisotropic},
+
+    {&M::cull_back_faces, "back-face culling", MaterialField::not_hashed, none, "", always},
+
+    {&M::iridescence, "iridescence", if_set, unit, "KHR_materials_iridescence/iridescenceFactor", lit},
+    {&M::iridescence_ior, "iridescence index of refraction", if_set, Range{1, 1e6F},
+     "KHR_materials_iridescence/iridescenceIor", iridescent},
+    {&M::iridescence_thickness_min, "iridescence minimum thickness", if_set, Range{0, 1e6F},
+     "KHR_materials_iridescence/iridescenceThicknessMinimum", iridescent},
+    {&M::iridescence_thickness_max, "iridescence maximum thickness", if_set, Range{0, 1e6F},
+     "KHR_materials_iridescence/iridescenceThicknessMaximum", iridescent},
+    {&M::iridescence_texture, "iridescence texture", if_set, none,
+     "KHR_materials_iridescence/iridescenceTexture", iridescent},
+    {&M::iridescence_thickness_texture, "iridescence thickness texture", if_set, none,
+     "KHR_materials_iridescence/iridescenceThicknessTexture", iridescent},
+
+    {&M::dispersion, "dispersion", if_set, Range{0, 1e3F}, "KHR_materials_dispersion/dispersion", refracts},
+
+    {&M::diffuse_transmission, "diffuse transmission", if_set, unit,
+     "KHR_materials_diffuse_transmission/diffuseTransmissionFactor", lit},
+    {&M::diffuse_transmission_color, "diffuse transmission colour", if_set, unit,
+     "KHR_materials_diffuse_transmission/diffuseTransmissionColorFactor", translucent},
+    {&M::diffuse_transmission_texture, "diffuse transmission texture", if_set, none,
+     "KHR_materials_diffuse_transmission/diffuseTransmissionTexture", translucent},
+    {&M::diffuse_transmission_color_texture, "diffuse transmission colour texture", if_set, none,
+     "KHR_materials_diffuse_transmission/diffuseTransmissionColorTexture", translucent},
 });
 // clang-format on
 

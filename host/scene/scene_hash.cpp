@@ -86,7 +86,9 @@ std::string hash_of(const Scene& scene) {
   for (const Bitmap& bitmap : scene.bitmaps) add_bitmap(hasher, bitmap);
   for (const Light& l : scene.lights) {
     hasher.add(l.kind, l.intensity, l.position, l.direction, l.inner_cone, l.outer_cone, l.range);
+    if (l.offset != Double3{}) hasher.add(l.offset);
   }
+  if (scene.origin != Double3{}) hasher.add(scene.origin);
   return hasher.digest();
 }
 

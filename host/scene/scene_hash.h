@@ -1,7 +1,7 @@
 // Hashes that show whether two shards or checkpoints are of the same scene. Each is sixteen hexadecimal digits.
 //
 // They are stored in checkpoints, so they are taken from the public values, in a fixed order, and not from the
-// device's records, which a later build may lay out differently. Names, cameras and warnings do not count.
+// device's records, which a later build may lay out differently. Names, cameras, culling and warnings do not count.
 #pragma once
 
 #include <string>

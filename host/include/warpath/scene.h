@@ -89,6 +89,24 @@ struct Material {
   float anisotropy = 0;
   float anisotropy_rotation = 0;              // radians from the tangent towards the bitangent
   std::optional<Texture> anisotropy_texture;  // RG direction, B strength
+
+  bool cull_back_faces = false;  // the camera does not see the back, as in a single-sided glTF material
+
+  // A thin film, as in KHR_materials_iridescence. Without a thickness texture, it has the maximum thickness.
+  float iridescence = 0;
+  float iridescence_ior = 1.3F;
+  float iridescence_thickness_min = 100;  // in nanometres
+  float iridescence_thickness_max = 400;
+  std::optional<Texture> iridescence_texture;            // R
+  std::optional<Texture> iridescence_thickness_texture;  // G, from the minimum at 0 to the maximum at 1
+
+  float dispersion = 0;  // of a solid: 20 over its Abbe number, as in KHR_materials_dispersion
+
+  // The part of the diffuse reflection that is transmitted instead, as in KHR_materials_diffuse_transmission.
+  float diffuse_transmission = 0;
+  Float3 diffuse_transmission_color{1, 1, 1};
+  std::optional<Texture> diffuse_transmission_texture;        // A
+  std::optional<Texture> diffuse_transmission_color_texture;  // sRGB RGB
 };
 
 // Triangles of one material. Each attribute is empty or as long as `positions`.
@@ -125,6 +143,8 @@ struct Light {
   float inner_cone = 0;        // radians from the axis
   float outer_cone = 0.78539816F;
   float range = std::numeric_limits<float>::infinity();
+
+  Double3 offset{0, 0, 0};  // added to `position` in double, for a light that lies far from zero
 };
 
 // In world space.
@@ -136,6 +156,10 @@ struct Camera {
   double fov = 40;                 // degrees, vertical and whole
   double aspect = 0;               // width over height; 0 if the file does not say
   double orthographic_height = 0;  // above 0, the camera is orthographic and sees this much, in world units
+
+  // The clipping planes, as distances from the eye along `forward`.
+  double znear = 0;
+  double zfar = std::numeric_limits<double>::infinity();
 };
 
 struct Scene {
@@ -149,9 +173,31 @@ struct Scene {
   std::vector<std::filesystem::path> texture_files;  // all that were read beside the model
   std::string generator;                             // the program that wrote the file, if it says
   std::vector<std::string> warnings;                 // what was repaired, approximated or ignored, a line each
+
+  std::vector<std::string> variants;  // the names that LoadOptions::variant may take for this file
+
+  // Why the file may give another scene than it gave in version 0.1, a clause each, such as "OBJ smoothing groups are
+  // applied". They explain why a checkpoint of that version no longer matches.
+  std::vector<std::string> corrections;
+
+  // The renderer subtracts this point in double before it rounds to float, which keeps the detail of a scene that lies
+  // far from zero. Cameras, transforms and layers stay in world space. load_scene() sets it where it is needed.
+  Double3 origin{0, 0, 0};
+};
+
+struct LoadOptions {
+  // The model and every file that it names must lie in this folder, once links are resolved. A texture or a material
+  // library outside it counts as missing; a model or a buffer outside it is an error.
+  std::optional<std::filesystem::path> confine;
+
+  std::optional<std::string> variant;  // the name of a material variant of KHR_materials_variants
+
+  // Whether `confine` lets this file be read. Call it before opening any file whose name comes from a scene.
+  bool allows(const std::filesystem::path& file) const;
 };
 
 // Reads a model and repairs it, so that every number in the result is finite and every index is in range.
 Scene load_scene(const std::filesystem::path& file);
+Scene load_scene(const std::filesystem::path& file, const LoadOptions& options);
 
 }  // namespace warpath
