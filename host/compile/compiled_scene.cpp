@@ -24,6 +24,10 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
 
 void summarise(CompiledScene& compiled) {
   compiled.warnings = compiled.sky.warnings;
+  if (const std::size_t count = compiled.geometry.collapsed_triangles; count > 0) {
+    compiled.warnings.push_back("triangles too small for a float at their distance from the origin dropped: " +
+                                std::to_string(count));
+  }
   compiled.features = features_of(compiled);
   compiled.rays_find_light =
       (compiled.features & (feature::emitters | feature::unlit)) != 0 || max_component(compiled.sky.scale) > 0;

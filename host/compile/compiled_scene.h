@@ -32,6 +32,9 @@ struct CompiledGeometry {
   std::uint32_t emitter_count = 0;  // the triangles with lower ids emit
   bool has_normals = false;         // at any vertex
 
+  Double3 origin{};                     // Scene::origin, from which all compiled positions are measured
+  std::size_t collapsed_triangles = 0;  // dropped, because rounding to float left them no area
+
   std::uint32_t distinct_triangles = 0;                    // a mesh counts once, however often it is flattened
   std::vector<TriangleRun> runs;                           // in the scene's order
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances

@@ -70,7 +70,7 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
     if (flattened) continue;
     if (geometry.instances.empty()) geometry.instances.push_back({0, placement_of({})});
     if (instance.dynamic) geometry.dynamic_instances[index] = static_cast<std::uint32_t>(geometry.instances.size());
-    geometry.instances.push_back({mesh, placement_of(instance.to_world), instance.dynamic});
+    geometry.instances.push_back({mesh, placement_of(relative_to(scene.origin, instance.to_world)), instance.dynamic});
   }
   return pieces;
 }
@@ -132,7 +132,7 @@ class PieceCompiler {
       : piece_(piece),
         primitive_(*piece.primitive),
         geometry_(geometry),
-        to_world_(piece.to_world != nullptr ? *piece.to_world : Transform{}),
+        to_world_(piece.to_world != nullptr ? relative_to(geometry.origin, *piece.to_world) : Transform{}),
         mirrored_(determinant(to_world_) < 0),
         flags_(TriangleFlags::of(material)),
         has_extras_(has_extras(primitive_)) {}
@@ -207,7 +207,7 @@ class PieceCompiler {
 }  // namespace
 
 CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials) {
-  CompiledGeometry geometry;
+  CompiledGeometry geometry{.origin = scene.origin};
   std::vector<Piece> pieces = list_pieces(scene, geometry);
   const auto material_of = [&](const Piece& piece) -> auto& { return materials[piece.primitive->material]; };
   const auto emits = [&](const Piece& piece) { return TriangleFlags::of(material_of(piece)).emits; };
@@ -219,6 +219,7 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
   Ids flat;
   tbb::parallel_for_each(pieces,
                          [&](const Piece& piece) { PieceCompiler(piece, material_of(piece), geometry).fill(flat); });
+  geometry.collapsed_triangles = flat.size();
   drop({flat.begin(), flat.end()}, geometry);
   for (const Piece& piece : pieces) {
     const TriangleRun& run = geometry.runs[piece.order];

@@ -2,6 +2,7 @@
 
 #include "host/compile/light_tree.h"
 #include "host/compile/stages.h"
+#include "host/scene/transform.h"
 #include "megakernel/shade/surface.h"
 
 namespace warpath {
@@ -97,8 +98,9 @@ void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::v
   }
 }
 
-void add_punctual(const Light& light, Vec3 intensity, CompiledLights& lights, std::vector<LightCluster>& top) {
-  PunctualLight record{to_vec3(light.position), 1 / square(light.range), intensity, 1, to_vec3(light.direction), 0};
+void add_punctual(const Light& light, Vec3 position, Vec3 intensity, CompiledLights& lights,
+                  std::vector<LightCluster>& top) {
+  PunctualLight record{position, 1 / square(light.range), intensity, 1, to_vec3(light.direction), 0};
   const bool spot = light.kind == Light::Kind::spot;
   if (spot) {
     const double outer = std::cos(double{light.outer_cone});
@@ -138,7 +140,7 @@ CompiledLights compile_lights(std::span<const Light> punctual, float light_scale
       lights.directional.push_back(
           {.to_light = normalize<ExactMath>(-to_vec3(light.direction)), .irradiance = intensity});
     } else {
-      add_punctual(light, intensity, lights, top);
+      add_punctual(light, to_vec3(position_of(light) - compiled.geometry.origin), intensity, lights, top);
     }
   }
   build_distribution(lights.directional);

@@ -88,7 +88,7 @@ void replace_transforms(CompiledScene& scene, const std::map<std::size_t, Transf
       throw Error(fmt::format("the scene has no dynamic instance {}; mark it dynamic before compiling", index));
     if (!std::isnormal(determinant(transform)))
       throw Error(fmt::format("the scene's instance {} has a singular transform", index));
-    moves.emplace_back(compiled->second, placement_of(transform));
+    moves.emplace_back(compiled->second, placement_of(relative_to(geometry.origin, transform)));
     require_in_range(geometry, {geometry.instances[compiled->second].mesh, moves.back().second});
   }
   for (const auto& [instance, placement] : moves) geometry.instances[instance].placement = placement;

@@ -7,6 +7,7 @@
 #include "bvh/build/large_array.h"
 #include "host/backend/develop_task.h"
 #include "host/compile/filter_table.h"
+#include "host/compile/stages.h"
 #include "host/image/job_ranges.h"
 #include "host/image/planes.h"
 #include "host/render/frame_setup.h"
@@ -51,7 +52,7 @@ Allocation copy_to(Device& device, const std::vector<Value>& values) {
 
 }  // namespace
 
-DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views)
+DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const Double3& scene_origin)
     : device_(device),
       channels_(channels_of(views.front())),
       view_(render_view_of(views)),
@@ -60,9 +61,11 @@ DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views)
       filter_(copy_to(device, filter_table(views.front().filter))) {
   std::vector<ViewRecord> records;
   records.reserve(views.size());
-  for (const Settings& view : views) records.push_back(view_record_of(view, static_cast<const float*>(filter_.get())));
+  for (const Settings& view : views)
+    records.push_back(view_record_of(view, static_cast<const float*>(filter_.get()), scene_origin));
   records_ = copy_to(device, records);
   view_.views = static_cast<const ViewRecord*>(records_.get());
+  view_.film.scene_origin = to_vec3(scene_origin);
   view_.film.words = static_cast<std::uint64_t*>(sums_.get());
 }
 

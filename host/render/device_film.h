@@ -12,7 +12,7 @@ namespace warpath {
 // The views are those of one Film. The caller keeps the record of which jobs the sums hold.
 class DeviceFilm {
  public:
-  DeviceFilm(Device& device, std::span<const Settings> views);
+  DeviceFilm(Device& device, std::span<const Settings> views, const Double3& scene_origin = {});
 
   // The device memory that such a film takes.
   static std::uint64_t bytes(std::span<const Settings> views);

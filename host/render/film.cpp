@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <warpath/error.h>
 
@@ -50,6 +50,8 @@ Image Film::State::blank(std::size_t view) const {
   Provenance own = provenance;
   own.seed = settings.seed;
   own.settings.merge(describe(settings));
+  // Far from zero, floats would not tell two eyes apart.
+  if (scene_origin != Double3{}) own.settings["eye"] = fmt::format("{}", fmt::join(settings.camera.eye, ","));
   own.jobs = jobs_of_pixels(provenance.jobs, pixels(), view * view_pixels, view_pixels);
   own.render_seconds /= static_cast<double>(views.size());
   own.world_to_camera = world_to_camera(settings.camera);

@@ -34,6 +34,8 @@ struct Film::State {
 
   // Stands in for the sums if the last render resumed a complete image that had none.
   std::optional<Image> finished;
+
+  Double3 scene_origin{};  // of the scene that was last rendered
 };
 
 }  // namespace warpath

@@ -95,8 +95,9 @@ RenderView render_view_of(const Settings& settings) {
           .transparent = settings.transparent};
 }
 
-ViewRecord view_record_of(const Settings& settings, const float* filter) {
+ViewRecord view_record_of(const Settings& settings, const float* filter, const Double3& origin) {
   ViewRecord view{camera_of(settings), SeedKey::of(settings.seed)};
+  view.camera.eye = to_vec3(settings.camera.eye - origin);
   view.camera.filter = filter;
   return view;
 }

@@ -22,8 +22,8 @@ std::vector<std::string> channels_of(const Settings& settings);
 // For one view. The caller adds the scene, the view's record and the film's words.
 RenderView render_view_of(const Settings& settings);
 
-// `filter` is the address of the filter's table on the device, or null for the box filter.
-ViewRecord view_record_of(const Settings& settings, const float* filter);
+// `filter` is the address of the filter's table on the device, or null for the box filter. `origin` is the scene's.
+ViewRecord view_record_of(const Settings& settings, const float* filter, const Double3& origin);
 
 std::array<float, 16> world_to_camera(const Camera& camera);
 

@@ -78,6 +78,7 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   check_arguments(context, scene, film, plan);
   film.devices.clear();
   film.finished.reset();
+  film.scene_origin = scene.compiled.geometry.origin;
   const Workload workload = scene.workload(film.views.front(), film.views.size());
   const std::vector<ChosenLaunch> launches = choose_launches(context, scene, film, plan, workload);
   film.provenance = {.build = build_name(),

@@ -49,6 +49,13 @@ inline Transform from_columns(const Double3& x, const Double3& y, const Double3&
   return map;
 }
 
+inline Transform translation_by(const Double3& offset) { return from_columns({1, 0, 0}, {0, 1, 0}, {0, 0, 1}, offset); }
+
+// The same map, with its results measured from `origin`.
+inline Transform relative_to(const Double3& origin, const Transform& map) {
+  return from_columns(column(map, 0), column(map, 1), column(map, 2), column(map, 3) - origin);
+}
+
 inline Double3 map_vector(const Transform& map, const Double3& a) {
   return column(map, 0) * a[0] + column(map, 1) * a[1] + column(map, 2) * a[2];
 }
@@ -58,6 +65,8 @@ inline Transform operator*(const Transform& outer, const Transform& inner) {
   return from_columns(map_vector(outer, column(inner, 0)), map_vector(outer, column(inner, 1)),
                       map_vector(outer, column(inner, 2)), map_point(outer, column(inner, 3)));
 }
+
+inline Double3 position_of(const Light& light) { return widen(light.position) + light.offset; }
 
 inline double determinant(const Transform& map) { return dot(column(map, 0), cross(column(map, 1), column(map, 2))); }
 

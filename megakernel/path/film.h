@@ -19,6 +19,7 @@ struct FilmView {
   std::uint32_t pixels;
   std::uint32_t channels;
   std::uint32_t albedo, normal, depth, position, alpha;  // each layer's first channel, after R, G and B, or no_layer
+  Vec3 scene_origin;  // added to the position layer, which is in the file's coordinates
 
   WARPATH_FUNCTION std::uint64_t plane_size() const { return std::uint64_t{pixels} * channels; }
 

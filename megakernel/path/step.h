@@ -46,7 +46,7 @@ WARPATH_FUNCTION void record_layers(const FilmView& film, const Path& path, cons
   if (film.albedo != no_layer) film.add(path.slot, film.albedo, parameters.base_color);
   if (film.normal != no_layer) film.add(path.slot, film.normal, parameters.normal);
   if (film.depth != no_layer) film.add(path.slot, film.depth, hit.distance);
-  if (film.position != no_layer) film.add(path.slot, film.position, surface.position);
+  if (film.position != no_layer) film.add(path.slot, film.position, surface.position + film.scene_origin);
   if (film.alpha != no_layer) film.add(path.slot, film.alpha, 1.0F);
 }
 
