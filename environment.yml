@@ -35,6 +35,7 @@ dependencies:
   - libzip=1.12.1
   - pugixml=1.15
   - simdutf=8.2.0
+  - libutf8proc=2.11.3
   - tomlplusplus=3.3.0
   # Loaded only when an option asks for them
   - openimagedenoise=2.5.1

@@ -7,7 +7,10 @@ find_package(meshoptimizer 1.0 REQUIRED)
 # Assimp exports its own copy of pugixml 1.15, and a program gets one definition of each symbol, so the two must match.
 find_package(pugixml 1.15 EXACT REQUIRED)
 find_package(simdutf REQUIRED)
+find_package(utf8proc REQUIRED)
+find_package(ZLIB REQUIRED)
 
 warpath_add_library(warpath_import warpath_scene)
 target_link_libraries(warpath_import PRIVATE assimp::assimp Boost::url draco::draco libzip::zip
-  meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json pugixml::pugixml simdutf::simdutf)
+  meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json pugixml::pugixml simdutf::simdutf utf8proc::utf8proc
+  ZLIB::ZLIB)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -28,6 +29,14 @@ bool is_web_page(std::string_view start) {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
+}
+
+std::string read_start(const std::filesystem::path& file, std::size_t size) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw Error("cannot read it; check its permissions");
+  std::string start(size, '\0');
+  start.resize(stream.read(start.data(), static_cast<std::streamsize>(size)).gcount());
+  return start;
 }
 
 void refuse_non_model(std::string_view start, const std::string& extension) {

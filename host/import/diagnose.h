@@ -1,6 +1,7 @@
 // Errors for files that are not models, or are incomplete.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,9 @@
 namespace warpath::import {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
+// At most `size` bytes from the start of a file, for checks that must not depend on the memory for all of it.
+std::string read_start(const std::filesystem::path& file, std::size_t size);
 
 // Throws if the first bytes show an empty file, a Git LFS pointer, a web page, an archive, or a modelling program's
 // native file. `extension` is in lower case.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 #include <new>
 
 #include <fmt/format.h>
@@ -13,6 +12,7 @@
 #include "host/import/fbx/reader.h"
 #include "host/import/gltf/reader.h"
 #include "host/import/obj/reader.h"
+#include "host/import/off/reader.h"
 #include "host/import/ply/reader.h"
 #include "host/import/repair/repair.h"
 #include "host/import/stl/reader.h"
@@ -22,16 +22,36 @@
 namespace warpath {
 namespace {
 
-std::string read_start(const std::filesystem::path& file) {
+namespace fs = std::filesystem;
+
+void check_path(const fs::path& file, const LoadOptions& options) {
   std::error_code error;
-  if (std::filesystem::is_directory(file, error)) throw Error("this is a folder; give the model file inside it");
-  const std::uintmax_t size = std::filesystem::file_size(file, error);
-  if (error) throw Error(fmt::format("cannot read it ({}); check the path", error.message()));
-  std::string start(std::min<std::uintmax_t>(size, 256), '\0');
-  if (!std::ifstream(file, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()))) {
-    throw Error("cannot read it; check its permissions");
+  if (options.confine && !fs::is_directory(*options.confine, error)) {
+    throw Error(fmt::format("`LoadOptions::confine` names \"{}\", which is not a folder; check the path",
+                            options.confine->string()));
   }
-  return start;
+  const fs::file_status status = fs::status(file, error);
+  if (error) throw Error(fmt::format("cannot read it ({}); check the path", error.message()));
+  if (fs::is_directory(status)) throw Error("this is a folder; give the model file inside it");
+  if (!fs::is_regular_file(status))
+    throw Error("this is a pipe or a device, not a file; save the model to a file first");
+  if (!options.allows(file)) throw Error("it lies outside the folder of `LoadOptions::confine`; move it inside");
+}
+
+Scene read_any_format(const fs::path& file, import::LoadContext& context) {
+  const std::string start = import::read_start(file, 256);
+  const std::string extension = lowercase_extension(file);
+  import::refuse_non_model(start, extension);
+  if (start.starts_with("glTF") || extension == ".gltf" || extension == ".glb")
+    return import::gltf::read(file, context);
+  if (context.options.variant) throw Error("only glTF has material variants; leave out `LoadOptions::variant`");
+  if (start.find("<COLLADA") != std::string::npos || extension == ".dae") return import::collada::read(file, context);
+  if (extension == ".obj") return import::obj::read(file, context);
+  if (extension == ".ply") return import::ply::read(file, context);
+  if (extension == ".stl") return import::stl::read(file, context);
+  if (extension == ".off") return import::off::read(file, context);
+  if (extension == ".fbx") return import::fbx::read(file, context);
+  return import::assimp::read(file, context);
 }
 
 template <typename... Item>
@@ -39,26 +59,18 @@ void clean_names(std::vector<Item>&... lists) {
   (std::ranges::for_each(lists, [](auto& item) { item.name = one_line(item.name); }), ...);
 }
 
-Scene read_any_format(const std::filesystem::path& file, import::Warnings& warnings) {
-  const std::string start = read_start(file);
-  const std::string extension = lowercase_extension(file);
-  import::refuse_non_model(start, extension);
-  if (start.starts_with("glTF") || extension == ".gltf" || extension == ".glb")
-    return import::gltf::read(file, warnings);
-  if (start.find("<COLLADA") != std::string::npos || extension == ".dae") return import::collada::read(file, warnings);
-  if (extension == ".obj") return import::obj::read(file, warnings);
-  if (extension == ".ply") return import::ply::read(file, warnings);
-  if (extension == ".stl") return import::stl::read(file, warnings);
-  if (extension == ".fbx") return import::fbx::read(file, warnings);
-  return import::assimp::read(file, warnings);
-}
-
-Scene read_and_repair(const std::filesystem::path& file) {
-  import::Warnings warnings;
-  Scene scene = read_any_format(file, warnings);
-  import::repair(scene, warnings);
-  for (const std::string& line : warnings.lines()) scene.warnings.push_back(one_line(line));
-  scene.texture_files = warnings.texture_files();
+Scene read_and_repair(fs::path file, const LoadOptions& options) {
+  check_path(file, options);
+  // A link such as /dev/stdin does not say what format its target has.
+  if (std::error_code error; !file.has_extension() && fs::is_symlink(file, error)) {
+    if (fs::path target = fs::canonical(file, error); target.has_extension()) file = std::move(target);
+  }
+  import::LoadContext context(file, options);
+  Scene scene = read_any_format(file, context);
+  import::repair(scene, context.warnings);
+  for (const std::string& line : context.warnings.lines()) scene.warnings.push_back(one_line(line));
+  scene.corrections = context.warnings.corrections();
+  scene.texture_files = std::move(context.texture_files);
   scene.generator = one_line(scene.generator);
   clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
   return scene;
@@ -66,9 +78,20 @@ Scene read_and_repair(const std::filesystem::path& file) {
 
 }  // namespace
 
-Scene load_scene(const std::filesystem::path& file) {
+bool LoadOptions::allows(const fs::path& file) const {
+  if (!confine) return true;
+  std::error_code error;
+  const fs::path folder = fs::canonical(*confine, error);
+  if (error) return false;
+  const fs::path target = fs::canonical(file, error);
+  return !error && std::ranges::mismatch(folder, target).in1 == folder.end();
+}
+
+Scene load_scene(const fs::path& file) { return load_scene(file, LoadOptions{}); }
+
+Scene load_scene(const fs::path& file, const LoadOptions& options) {
   try {
-    return read_and_repair(file);
+    return read_and_repair(file, options);
   } catch (const Error& error) {
     throw Error(one_line(fmt::format("{}: {}", file.string(), error.what())), error.kind());
   } catch (const std::bad_alloc&) {

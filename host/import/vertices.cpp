@@ -30,8 +30,16 @@ void transform_vertex(Primitive& primitive, std::size_t vertex, const Transform&
   tangent = {moved[0], moved[1], moved[2], determinant(map) < 0 ? -tangent[3] : tangent[3]};
 }
 
-void flip_winding(Primitive& primitive) {
-  for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
+std::vector<std::uint32_t> renumber_by_sorting(std::vector<Triangle>& triangles) {
+  std::vector<std::uint32_t> sources;
+  sources.reserve(3 * triangles.size());
+  for (const Triangle& triangle : triangles) sources.insert(sources.end(), triangle.begin(), triangle.end());
+  std::ranges::sort(sources);
+  sources.erase(std::ranges::unique(sources).begin(), sources.end());
+  for (Triangle& triangle : triangles) {
+    for (std::uint32_t& vertex : triangle) vertex = std::ranges::lower_bound(sources, vertex) - sources.begin();
+  }
+  return sources;
 }
 
 }  // namespace
@@ -52,8 +60,9 @@ VertexSpan span_of(std::span<const Triangle> triangles) {
 
 std::vector<std::uint32_t> renumber_vertices(std::vector<Triangle>& triangles) {
   if (triangles.empty()) return {};
-  // Primitives often each use a small range of one long array, so the table spans only that range.
+  // Primitives often each use a small part of one long array, so the time must not depend on that array's length.
   const VertexSpan span = span_of(triangles);
+  if (span.last - span.first > 64 * triangles.size()) return renumber_by_sorting(triangles);
   auto table = make_array<std::uint32_t>(std::size_t{span.last} - span.first + 1);
   for_each_item(triangles, [&](const Triangle& triangle) {
     for (const std::uint32_t vertex : triangle) {
@@ -113,6 +122,10 @@ Transform JointBlend::mean() const {
   JointBlend scaled;
   scaled.add(sum_, 1 / weight_);
   return scaled.sum_;
+}
+
+void flip_winding(Primitive& primitive) {
+  for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
 }
 
 void apply_skin(Primitive& primitive, std::span<const JointBlend> blends) {

@@ -32,12 +32,15 @@ void join_equal_vertices(Primitive& primitive);
 class JointBlend {
  public:
   void add(const Transform& joint, double weight);
+  bool is_empty() const { return weight_ == 0; }
   Transform mean() const;  // the identity if no joint influences the vertex
 
  private:
   Transform sum_{{}};
   double weight_ = 0;
 };
+
+void flip_winding(Primitive& primitive);
 
 void apply_skin(Primitive& primitive, std::span<const JointBlend> blends);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <mutex>
 #include <set>
 #include <string>
@@ -22,19 +21,19 @@ class Warnings {
     if (count > 0) add(what + ": " + std::to_string(count));
   }
 
-  // It also gathers the textures that were read, since every reader is given one of these.
-  void add_texture_file(const std::filesystem::path& file) {
+  // For Scene::corrections. Call it wherever a file gives another scene than it gave in version 0.1.
+  void add_correction(const char* clause) {
     const std::scoped_lock lock(mutex_);
-    texture_files_.push_back(file);
+    corrections_.insert(clause);
   }
 
-  const std::vector<std::filesystem::path>& texture_files() const { return texture_files_; }
   std::vector<std::string> lines() const { return {lines_.begin(), lines_.end()}; }
+  std::vector<std::string> corrections() const { return {corrections_.begin(), corrections_.end()}; }
 
  private:
   std::mutex mutex_;
   std::set<std::string> lines_;
-  std::vector<std::filesystem::path> texture_files_;
+  std::set<std::string> corrections_;
 };
 
 }  // namespace warpath::import

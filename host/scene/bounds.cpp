@@ -8,18 +8,6 @@ namespace {
 // Up to this many, the hull is the corners of the triangles themselves, and beyond it those of each mesh's box.
 constexpr std::uint64_t max_hull_corners = 6000000;
 
-struct Extent {
-  Double3 lower{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  Double3 upper{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
-
-  void grow(const Double3& point) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      lower[axis] = std::min(lower[axis], point[axis]);
-      upper[axis] = std::max(upper[axis], point[axis]);
-    }
-  }
-};
-
 std::vector<Double3> used_vertices(const Mesh& mesh) {
   std::vector<Double3> points;
   for (const Primitive& primitive : mesh.primitives) {
@@ -38,15 +26,28 @@ std::vector<Double3> box_corners(const std::vector<Double3>& points) {
   if (points.size() <= 8) return points;
   Extent box;
   for (const Double3& point : points) box.grow(point);
-  std::vector<Double3> corners;
-  for (unsigned i = 0; i < 8; ++i) {
-    const auto end = [&](unsigned axis) { return ((i >> axis & 1U) != 0 ? box.upper : box.lower)[axis]; };
-    corners.push_back({end(0), end(1), end(2)});
-  }
-  return corners;
+  const std::array<Double3, 8> corners = box.corners();
+  return {corners.begin(), corners.end()};
 }
 
-// Möller and Trumbore (1997); NaN or infinite for a miss.
+}  // namespace
+
+void Extent::grow(const Double3& point) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    lower[axis] = std::min(lower[axis], point[axis]);
+    upper[axis] = std::max(upper[axis], point[axis]);
+  }
+}
+
+std::array<Double3, 8> Extent::corners() const {
+  std::array<Double3, 8> all{};
+  for (unsigned i = 0; i < 8; ++i) {
+    for (unsigned axis = 0; axis < 3; ++axis) all[i][axis] = ((i >> axis & 1U) != 0 ? upper : lower)[axis];
+  }
+  return all;
+}
+
+// Möller and Trumbore (1997).
 double distance_to_triangle(const Double3& a, const Double3& b, const Double3& c, const Double3& direction) {
   const Double3 normal = cross(b - a, c - a);
   const Double3 moment = cross(a, direction);
@@ -55,8 +56,6 @@ double distance_to_triangle(const Double3& a, const Double3& b, const Double3& c
   const double v = dot(a - b, moment) * scale;
   return u >= 0 && v >= 0 && u + v <= 1 ? dot(normal, a) * scale : HUGE_VAL;
 }
-
-}  // namespace
 
 Bounds bounds_of(const Scene& scene) {
   std::vector<std::vector<Double3>> hulls;

@@ -68,6 +68,17 @@ inline Transform operator*(const Transform& outer, const Transform& inner) {
 
 inline Double3 position_of(const Light& light) { return widen(light.position) + light.offset; }
 
+inline void set_position(Light& light, const Double3& position) {
+  light.position = narrow(position);
+  light.offset = position - widen(light.position);
+}
+
+// Of its linear part, with no translation. It inverts a rotation.
+inline Transform transposed(const Transform& map) {
+  const auto row = [&](std::size_t i) { return Double3{map.rows[i][0], map.rows[i][1], map.rows[i][2]}; };
+  return from_columns(row(0), row(1), row(2), {});
+}
+
 inline double determinant(const Transform& map) { return dot(column(map, 0), cross(column(map, 1), column(map, 2))); }
 
 // The inverse transpose times the determinant, which a singular map has too.

@@ -55,11 +55,94 @@ TEST_CASE("glTF's layers keep their values") {
   CHECK_FALSE(material_of(R"({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}})").solid);
 }
 
+TEST_CASE("Iridescence, dispersion and diffuse transmission keep their values") {
+  const Scene scene = load(Gltf()
+                               .set("/materials/0", R"({"extensions": {
+      "KHR_materials_transmission": {"transmissionFactor": 0.5}, "KHR_materials_volume": {"thicknessFactor": 1},
+      "KHR_materials_dispersion": {"dispersion": 0.36},
+      "KHR_materials_iridescence": {"iridescenceFactor": 0.5, "iridescenceIor": 1.8,
+                                    "iridescenceThicknessMinimum": 50, "iridescenceThicknessMaximum": 900},
+      "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25,
+                                             "diffuseTransmissionColorFactor": [1, 0.5, 0]}}})")
+                               .glb());
+  const Material& m = scene.materials.at(0);
+  CHECK(near(Float4{m.iridescence, m.iridescence_ior, m.iridescence_thickness_min, m.iridescence_thickness_max},
+             {0.5, 1.8, 50, 900}));
+  CHECK(near(Float2{m.dispersion, m.diffuse_transmission}, {0.36, 0.25}));
+  CHECK(m.diffuse_transmission_color == Float3{1, 0.5, 0});
+  CHECK_THAT(corrections_of(scene), says("iridescence") && says("dispersion") && says("diffuse transmission"));
+}
+
+TEST_CASE("Single-sided glTF materials are culled, unless they bound a volume") {
+  CHECK(material_of("{}").cull_back_faces);
+  CHECK_FALSE(material_of(R"({"doubleSided": true})").cull_back_faces);
+  CHECK_FALSE(material_of(R"({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1},
+                                             "KHR_materials_volume": {"thicknessFactor": 1}}})")
+                  .cull_back_faces);
+  CHECK(load(Gltf().glb()).corrections.empty());
+}
+
+TEST_CASE("A material variant replaces the materials that it maps") {
+  Gltf gltf;
+  gltf.set("/materials", R"([{"name": "own"}, {"name": "velvet"}])");
+  CHECK_THAT(refusal(gltf.glb(), {.variant = "navy"}), says("no material variants"));
+  gltf.set("/extensions/KHR_materials_variants/variants", R"([{"name": "plain"}, {"name": "navy"}])");
+  gltf.set("@/extensions/KHR_materials_variants/mappings", R"([{"material": 1, "variants": [1]}])");
+  CHECK(load(gltf.glb()).variants == std::vector<std::string>{"plain", "navy"});
+  CHECK(load(gltf.glb()).materials.at(0).name == "own");
+  CHECK(load(gltf.glb(), {.variant = "plain"}).materials.at(0).name == "own");
+  CHECK(load(gltf.glb(), {.variant = "navy"}).materials.at(0).name == "velvet");
+  CHECK_THAT(refusal(gltf.glb(), {.variant = "red"}), says(R"(one of "plain", "navy")"));
+  CHECK_THAT(refusal({{"a.obj", "v 0 0 0\n"}}, {.variant = "red"}), says("only glTF"));
+}
+
+TEST_CASE("Vertex colours with no material are shown as written") {
+  Gltf gltf;
+  gltf.set("@/material", "null").set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}})");
+  gltf.set("@/attributes/COLOR_0", gltf.floats("VEC3", {1, 0, 0, 0, 1, 0, 0, 0, 1}));
+  const Scene scene = load(gltf.glb());
+  CHECK(scene.materials.at(0).base_color == Float3{1, 1, 1});
+  CHECK(scene.materials.at(1).base_color == Float3{0.6F, 0.6F, 0.6F});
+  CHECK_THAT(corrections_of(scene), says("vertex colours"));
+}
+
+TEST_CASE("A morph target changes a vertex colour's alpha only if it has one") {
+  Gltf gltf;
+  gltf.set("@/attributes/COLOR_0", gltf.floats("VEC4", {1, 1, 1, 0.5, 1, 1, 1, 1, 1, 1, 1, 1}));
+  gltf.set("/meshes/0/weights", "[0.5]");
+  gltf.set("@/targets/0/COLOR_0", gltf.floats("VEC4", {-1, 0, 0, -0.5, 0, 0, 0, 0, 0, 0, 0, 0}));
+  CHECK(first_primitive(load(gltf.glb())).colors.at(0) == Float4{0.5, 1, 1, 0.25});
+  gltf.set("@/targets/0/COLOR_0", gltf.floats("VEC3", {-1, 0, 0, 0, 0, 0, 0, 0, 0}));
+  CHECK(first_primitive(load(gltf.glb())).colors.at(0) == Float4{0.5, 1, 1, 0.5});
+}
+
+TEST_CASE("Generated tangents equal supplied ones under a rotated or mirrored normal map") {
+  for (const char* transform : {R"({"rotation": 1.5707963})", R"({"scale": [-1, 1]})", R"({"scale": [4, 2]})"}) {
+    Gltf gltf = textured(R"({"normalTexture": {"index": 0}})");
+    gltf.set("/materials/0/normalTexture/extensions/KHR_texture_transform", transform);
+    CHECK(first_primitive(load(gltf.glb())).tangents == std::vector<Float4>(3, {1, 0, 0, 1}));
+  }
+}
+
+TEST_CASE("A glTF camera keeps its clipping planes, and is kept on a hidden node") {
+  Gltf gltf;
+  gltf.set("/cameras", R"([{"type": "perspective", "perspective": {"yfov": 1, "znear": 2}},
+      {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 1, "znear": 0, "zfar": 7}}])");
+  gltf.set("/nodes/0/children", "[1, 2]").set("/nodes/2", R"({"camera": 1})");
+  gltf.set("/nodes/1", R"({"camera": 0, "extensions": {"KHR_node_visibility": {"visible": false}}})");
+  const std::vector<Camera> cameras = load(gltf.glb()).cameras;
+  REQUIRE(cameras.size() == 2);
+  CHECK((cameras[0].znear == 2 && std::isinf(cameras[0].zfar)));
+  CHECK((cameras[1].znear == 0 && cameras[1].zfar == 7));
+}
+
 TEST_CASE("Each glTF texture reaches its own slot") {
   Gltf gltf = textured(R"({"emissiveFactor": [1, 1, 1], "extensions": {
+      "KHR_materials_iridescence": {"iridescenceFactor": 1},
+      "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 1},
       "KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_clearcoat": {"clearcoatFactor": 1},
       "KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1]}, "KHR_materials_anisotropy": {"anisotropyStrength": 1}}})");
-  const std::array<std::string, 13> paths{"pbrMetallicRoughness/baseColor",
+  const std::array<std::string, 17> paths{"pbrMetallicRoughness/baseColor",
                                           "pbrMetallicRoughness/metallicRoughness",
                                           "normal",
                                           "emissive",
@@ -71,7 +154,11 @@ TEST_CASE("Each glTF texture reaches its own slot") {
                                           "+clearcoat/clearcoatRoughness",
                                           "+sheen/sheenColor",
                                           "+sheen/sheenRoughness",
-                                          "+anisotropy/anisotropy"};
+                                          "+anisotropy/anisotropy",
+                                          "+iridescence/iridescence",
+                                          "+iridescence/iridescenceThickness",
+                                          "+diffuse_transmission/diffuseTransmission",
+                                          "+diffuse_transmission/diffuseTransmissionColor"};
   const auto texel = [](std::size_t slot) { return std::string(4, static_cast<char>('a' + slot)); };
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const std::string path = paths[i][0] == '+' ? replaced(paths[i], "+", "extensions/KHR_materials_") : paths[i];
@@ -143,9 +230,8 @@ TEST_CASE("A glTF image that is missing, remote or unknown is named, and its emi
 }
 
 TEST_CASE("An optional glTF extension that is not supported is named") {
-  const Scene scene =
-      load(Gltf().set("/extensionsUsed", R"(["KHR_materials_iridescence", "KHR_materials_ior"])").glb());
-  CHECK(scene.warnings == std::vector<std::string>{"the extension KHR_materials_iridescence is ignored"});
+  const Scene scene = load(Gltf().set("/extensionsUsed", R"(["EXT_lights_ies", "KHR_materials_ior"])").glb());
+  CHECK(scene.warnings == std::vector<std::string>{"the extension EXT_lights_ies is ignored"});
 }
 
 TEST_CASE("glTF cameras keep their field of view") {

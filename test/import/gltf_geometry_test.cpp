@@ -166,6 +166,7 @@ TEST_CASE("A faulty glTF document is refused with the path of the fault") {
   const std::vector<std::array<std::string, 3>> faults{
       {"/extensionsRequired", R"(["KHR_texture_basisu"])", "requires the extension KHR_texture_basisu"},
       {"/asset/version", R"("1.0")", "glTF 1.0"},
+      {"/asset/minVersion", R"("2.1")", "needs a reader of glTF 2.1"},
       {"/nodes/0/children", "[0]", "cycle"},
       {"/nodes", R"([{"children": [2]}, {"children": [2]}, {"mesh": 0}])", "nodes[2] has two parents"},
       {"/nodes/0/mesh", "3", "meshes[3], which does not exist"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <png.h>
 
@@ -13,15 +14,15 @@
 
 namespace warpath::test {
 
-Scene load(const Files& files) {
+Scene load(const Files& files, const LoadOptions& options) {
   const ScratchFolder folder;
   for (const auto& [name, contents] : files) folder.write(name, contents);
-  return load_scene(folder / files.at(0).first);
+  return load_scene(folder / files.at(0).first, options);
 }
 
-std::string refusal(const Files& files) {
+std::string refusal(const Files& files, const LoadOptions& options) {
   try {
-    load(files);
+    load(files, options);
   } catch (const Error& error) {
     const std::string message = error.what();
     CHECK(error.kind() == Error::Kind::input);
@@ -36,6 +37,8 @@ std::string warnings_of(const Scene& scene) {
   for (const std::string& line : scene.warnings) text.append(line).append("\n");
   return text;
 }
+
+std::string corrections_of(const Scene& scene) { return fmt::to_string(fmt::join(scene.corrections, "\n")); }
 
 std::vector<Corners> triangles_of(const Scene& scene) {
   std::vector<Corners> all;

@@ -19,13 +19,14 @@ namespace warpath::test {
 // Names and contents. The first is the model.
 using Files = std::vector<std::pair<std::string, std::string>>;
 
-Scene load(const Files& files);
+Scene load(const Files& files, const LoadOptions& options = {});
 
 // The message of the input error that loading throws, once it is seen to be one line that names the model.
-std::string refusal(const Files& files);
+std::string refusal(const Files& files, const LoadOptions& options = {});
 
 inline auto says(const std::string& words) { return Catch::Matchers::ContainsSubstring(words); }
 std::string warnings_of(const Scene& scene);
+std::string corrections_of(const Scene& scene);
 
 // In world space, in the order of instances and primitives.
 using Corners = std::array<Double3, 3>;

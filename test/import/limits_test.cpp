@@ -1,5 +1,8 @@
 // Past each limit of docs/limits.md, the refusal comes before any large allocation.
+#include <fstream>
+
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <warpath/error.h>
 #include <warpath/image.h>
@@ -155,6 +158,37 @@ TEST_CASE("FBX nodes that nest too deeply, multiply or form a cycle are refused"
   CHECK_THAT(
       capped_refusal({{"a.fbx", binary_fbx({{"Model", number(7)}, {"C", link + number(0)}, {"C", link + number(7)}})}}),
       says("node \"7\" lies on a cycle"));
+}
+
+TEST_CASE("A binary STL or PLY past the limit is refused as such when it cannot be mapped into memory") {
+  const ScratchFolder folder;
+  const fs::path stl = folder.write("a.stl", std::string(80, '\0') + bytes_of({4'000'000'000U}));
+  const fs::path ply =
+      folder.write("a.ply", "ply\nformat binary_little_endian 1.0\nelement face 4000000000\nend_header\n");
+  for (const fs::path& file : {stl, ply}) fs::resize_file(file, 200'000'000'084);
+  std::uint64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit previous{};
+  getrlimit(RLIMIT_AS, &previous);
+  const rlimit lowered{std::min<rlim_t>(4096 * pages + (1ULL << 32), previous.rlim_max), previous.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_AS, &lowered) == 0);
+  for (const fs::path& file : {stl, ply}) CHECK_THROWS_WITH(load_scene(file), says("triangles are past the limit"));
+  setrlimit(RLIMIT_AS, &previous);
+}
+
+TEST_CASE("A primitive that uses a few vertices of a long buffer takes no memory for the rest") {
+  Gltf gltf;
+  gltf.set("@/indices", gltf.accessor("SCALAR", Gltf::float32, bytes_of<std::uint32_t>({9'999'999, 0, 5'000'000})));
+  gltf.set("/accessors/1/componentType", "5125").set("/accessors/0/count", "1e7");
+  gltf.set("/bufferViews/0/byteLength", "12e7");
+  const ScratchFolder folder;
+  const fs::path buffer = folder.write("a.bin", gltf.buffer());
+  fs::resize_file(buffer, 120'000'000);
+  std::fstream(buffer).seekp(0) << bytes_of<float>({1, 0, 0});
+  std::fstream(buffer).seekp(60'000'000) << bytes_of<float>({0, 2, 0});
+  const fs::path file = folder.write("a.gltf", gltf.text("a.bin"));
+  const AllocationCap cap(small);
+  CHECK(triangles_of(load_scene(file)).at(0) == Corners{{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}}});
 }
 
 TEST_CASE("Counts that a DAE or an OFF file cannot hold are refused before Assimp allocates by them") {

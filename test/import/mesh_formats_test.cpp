@@ -1,7 +1,10 @@
-// PLY, STL, and the formats that Assimp reads directly.
+// PLY, STL, OFF, and the formats that Assimp reads directly.
 #include <algorithm>
+#include <clocale>
+#include <cstdlib>
 
-#include "test/import/inputs.h"
+#include "test/import/zip_input.h"
+#include "test/support/scratch_folder.h"
 
 namespace warpath::test {
 namespace {
@@ -88,8 +91,121 @@ TEST_CASE("Binary STL is read although its header says solid, and shaded flat wh
   CHECK_THAT(refusal({{"a.stl", file.substr(0, 120)}}), says("truncated (120 bytes of 134)"));
 }
 
+TEST_CASE("PLY colours may be named r, g and b, and may have alpha") {
+  const auto with_colour = [](const std::string& properties, const std::string& values) {
+    const std::string lines = replaced(properties, ";", "\nproperty ");
+    return load({{"a.ply", replaced(ply_header, "\nelement face", lines + "\nelement face") +
+                               replaced(ply_vertices, "\n", values + "\n") + "4 0 1 2 3\n"}});
+  };
+  for (const char* values : {" 1 0 0", " 255 0 0"}) {
+    CHECK(first_primitive(with_colour(";float r;float g;float b", values)).colors.at(0) == Float4{1, 0, 0, 1});
+  }
+  CHECK(first_primitive(with_colour(";float r", " 0.5")).colors.empty());
+  const std::string rgba = ";uchar red;uchar green;uchar blue;uchar alpha";
+  const Scene clear = with_colour(rgba, " 255 0 0 51");
+  CHECK(near(first_primitive(clear).colors.at(0), {1, 0, 0, 0.2}));
+  CHECK(clear.materials.at(0).alpha_mode == AlphaMode::blend);
+  for (const char* values : {" 255 0 0 255", " 255 0 0 0"}) {
+    const Scene opaque = with_colour(rgba, values);
+    CHECK((opaque.materials.at(0).alpha_mode == AlphaMode::opaque && opaque.corrections.empty()));
+  }
+}
+
+TEST_CASE("Each PLY face gets the texture that its texnumber names") {
+  const std::string more =
+      "comment TextureFile a.png\ncomment TextureFile b.png\nproperty list uchar float texcoord\n"
+      "property int texnumber\nend_";
+  const std::string header = replaced(replaced(ply_header, "end_", more), "face 1", "face 3");
+  const std::string faces = "3 0 1 2 6 0 0 1 0 1 1 1\n3 0 2 3 6 0 0 1 1 0 1 0\n3 0 1 3 0 -1\n";
+  const Scene scene = load({{"a.ply", header + ply_vertices + faces}, {"a.png", png("aaaa")}, {"b.png", png("bbbb")}});
+  REQUIRE(scene.materials.size() == 3);
+  CHECK(texels_of(scene, scene.materials[0].base_color_texture) == "aaaa");
+  CHECK(texels_of(scene, scene.materials[1].base_color_texture) == "bbbb");
+  CHECK_FALSE(scene.materials[2].base_color_texture);
+  CHECK(triangles_of(scene).at(0)[2] == Double3{0, 2, 0});
+  CHECK(scene.warnings.empty());
+}
+
+TEST_CASE("STL colours follow the Magics convention if the header names a colour") {
+  const auto colour_of = [](std::string header, std::uint16_t attribute) {
+    header.resize(80, ' ');
+    const std::string facet = bytes_of<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 2, 0}) + bytes_of({attribute});
+    return first_primitive(load({{"a.stl", header + bytes_of({1}) + facet}})).colors.at(0);
+  };
+  const std::string magics = "COLOR=" + bytes({0, 255, 0, 255});
+  CHECK(colour_of(magics, 31) == Float4{1, 0, 0, 1});
+  CHECK(colour_of(magics, 0x8000 + 31) == Float4{0, 1, 0, 1});
+  CHECK(colour_of(magics, 0) == Float4{0, 1, 0, 1});
+  CHECK(colour_of("VisCAM", 0x8000 + 31) == Float4{0, 0, 1, 1});
+}
+
+TEST_CASE("OFF is read with any of its headers, and with the colours of vertices or faces") {
+  const std::string body = "0 0 0\n1 0 0\n0 2 0\n";
+  for (const char* header : {"OFF\n3 1 0\n", "OFF 3 1 0\n", "OFF3 1 0\n", "# note\n3 1 0\n", "nOFF\n3\n3 1 0\n"}) {
+    check_unit_area("a.off", header + body + "3 0 1 2\n");
+  }
+  for (const auto& [header, values] : {std::pair<std::string, std::string>{"COFF", " 255 128 0 255\n"},
+                                       {"COFF", " 1 0.50196 0\n"},
+                                       {"CNOFF", " 0 0 1 255 128 0 255\n"},
+                                       {"NCOFF", " 255 128 0 255 0 0 1\n"}}) {
+    const Scene scene = load({{"a.off", header + "\n3 1 0\n" + replaced(body, "\n", values) + "3 0 1 2\n"}});
+    CHECK(near(first_primitive(scene).colors.at(0), {1, 0.2159, 0, 1}));
+    CHECK(first_primitive(scene).normals == std::vector<Float3>(header == "COFF" ? 0 : 3, {0, 0, 1}));
+    CHECK(scene.materials.at(0).base_color == Float3{1, 1, 1});
+  }
+  const Scene scene = load({{"a.off", "OFF\n3 1 0\n" + body + "3 0 1 2 0 0 255\n"}});
+  CHECK(first_primitive(scene).colors.at(0) == Float4{0, 0, 1, 1});
+  CHECK_THAT(refusal({{"a.off", "OFF\n3 1 0\n" + body + "3 0 1 3\n"}}), says("vertex 3 of 3"));
+  CHECK_THAT(refusal({{"a.off", "OFF\n3 2 0\n" + body + "3 0 1 2\n"}}), says("truncated"));
+}
+
+const std::string grey_3mf = R"(<model><resources>
+    <basematerials id="1"><base name="a" displaycolor="#808080"/></basematerials>
+    <object id="2" pid="1" pindex="0"><mesh><vertices>
+    <vertex x="0" y="0" z="0"/><vertex x="1.75" y="0" z="0"/><vertex x="0" y="1" z="0"/></vertices>
+    <triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>
+    <build><item objectid="2"/></build></model>)";
+
+TEST_CASE("A 3MF's colours are sRGB, and the other files of its archive get no warning") {
+  const Scene scene = load(three_mf(grey_3mf));
+  CHECK(near(scene.materials.at(0).base_color, {0.2159, 0.2159, 0.2159}));
+  CHECK(scene.warnings.empty());
+}
+
+TEST_CASE("A 3MF's numbers are read alike in a locale with a decimal comma") {
+  const ScratchFolder folder;
+  // A locale of its own, since few machines have one installed. localedef fails for the categories that it lacks.
+  folder.write("map", "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\nEND CHARMAP\n");
+  folder.write("source", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+  const std::string command = "cd '" + folder.path().string() + "' && localedef -c -f ./map -i ./source ./comma 2>log";
+  [[maybe_unused]] const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+  setenv("LOCPATH", folder.path().c_str(), 1);
+  const bool has_locale = std::setlocale(LC_NUMERIC, "comma") != nullptr;
+  unsetenv("LOCPATH");
+  if (!has_locale) SKIP("localedef is not installed");
+  const double misread = std::strtod("1.75", nullptr);
+  const Scene scene = load(three_mf(grey_3mf));
+  std::setlocale(LC_NUMERIC, "C");
+  CHECK(misread == 1);
+  CHECK(triangles_of(scene).at(0)[1] == Double3{1.75, 0, 0});
+}
+
+TEST_CASE("An X3D texture is found, with or without a space in its name") {
+  for (const std::string name : {"a.png", "a b c.png"}) {
+    const std::string shape =
+        "<Shape><Appearance><ImageTexture url='\"" + name + "\" \"other.png\"'/></Appearance><Box/></Shape>";
+    const Scene scene = load({{"a.x3d", "<X3D><Scene>" + shape + "</Scene></X3D>"}, {name, png("rgba")}});
+    CHECK(texels_of(scene, scene.materials.at(0).base_color_texture) == "rgba");
+  }
+}
+
+TEST_CASE("Complete XML that cannot be read is not called truncated") {
+  CHECK_THAT(refusal({{"a.xml", R"(<scene version="3.0.0"><shape type="sphere"/></scene>)"}}), says("Mitsuba scene"));
+  CHECK_THAT(refusal({{"a.xml", "<letter>Dear reader</letter>"}}), says("it is complete") && !says("truncated"));
+  CHECK_THAT(refusal({{"a.x3d", "<X3D><Scene><Shape><Bo"}}), says("truncated"));
+}
+
 TEST_CASE("Other formats are read by Assimp alone") {
-  check_unit_area("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 2 0\n3 0 1 2\n");
   CHECK(triangles_of(load({{"a.raw", "part\n0 0 0 1 0 0 0 2 0\n"}})).size() == 1);
   CHECK_THAT(refusal({{"a.3ds", "MM, and nothing that follows"}}), says("cannot be read"));
   const Scene scene = load({{"a.nff", "l 0 0 5\np 3\n0 0 0\n1 0 0\n0 2 0\n"}});

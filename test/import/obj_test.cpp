@@ -39,6 +39,9 @@ TEST_CASE("An OBJ and its MTL give one scene however they were saved") {
                                  {"\n", " \n\n  "},
                                  {" ", "\t"},
                                  {" ", "   "},
+                                 {" ", "\u00A0"},
+                                 {" ", "\xA0"},
+                                 {"\n", "\u00A0\n"},
                                  {"0.5", ".5"},
                                  {"0.5", "+5E-1"},
                                  {"\n", " # note\n"}}) {
@@ -73,6 +76,50 @@ TEST_CASE("OBJ faces keep their materials, and vertex colours are sRGB") {
   CHECK(colors == std::vector<Float3>{{1, 1, 1}, {1, 0, 0}, {0, 0, 1}, {1, 1, 1}});
   CHECK(near(first_primitive(scene).colors.at(vertex_at(scene, {})), {0.21404, 1, 0, 1}));
   CHECK_THAT(warnings_of(scene), says("drawn grey: absent"));
+}
+
+TEST_CASE("OBJ vertices without a colour, beside others with one, keep their material's colour") {
+  const std::string model = "mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nusemtl paint\nf 1 2 3\n";
+  const Scene scene = load({{"a.obj", model}, {"a.mtl", "newmtl paint\nKd 0 0 1"}});
+  CHECK(first_primitive(scene).colors.at(1) == Float4{0.6F, 0.6F, 0.6F, 1});
+  CHECK(scene.meshes.at(0).primitives.at(1).colors.at(1) == Float4{1, 1, 1, 1});
+  CHECK_THAT(corrections_of(scene), says("without a colour"));
+}
+
+TEST_CASE("OBJ faces of one smoothing group share their normals") {
+  const auto roof = [](const std::string& left, const std::string& right) {
+    return load({{"a.obj", "v -1 0 -1\nv 0 0 0\nv 0 1 0\nv -1 1 -1\nv 1 0 -1\nv 1 1 -1\n" + left + "\nf 1 2 3 4\n" +
+                               right + "\nf 2 5 6 3\n"}});
+  };
+  for (const char* right : {"", "usemtl other"}) {
+    const Scene scene = roof("s 1", right);
+    CHECK(near(first_primitive(scene).normals.at(vertex_at(scene, {})), {0, 0, 1}));
+    CHECK(near(first_primitive(scene).normals.at(vertex_at(scene, {-1, 0, -1})), {-0.70711, 0, 0.70711}));
+    CHECK_THAT(corrections_of(scene), says("smoothing groups"));
+  }
+  for (const char* right : {"s 2", "s off", "s 0"}) {
+    const Scene scene = roof("s 1", right);
+    CHECK((first_primitive(scene).normals.empty() && scene.corrections.empty()));
+  }
+  CHECK(roof("s 1", "f 2 5 6 3\ns off").warnings.empty());
+  CHECK(first_primitive(roof("s 1", "f 4 3 2 1\nf 3 6 5 2")).normals.empty());
+}
+
+TEST_CASE("UDIM tiles are joined into an atlas, and each is seen through its own unit square") {
+  const Scene scene = with_material("map_Kd wall.<UDIM>.png", {{"wall.1002.png", png("aaaa")},
+                                                               {"wall.1003.png", png("bbbbcccc", {.width = 2})},
+                                                               {"wall.1012.png", png("dddd")}});
+  const Texture texture = scene.materials.at(0).base_color_texture.value();
+  const Bitmap& atlas = scene.bitmaps.at(texture.bitmap);
+  const auto texel_at = [&](float u, float v) {
+    const std::array<float, 6>& m = texture.uv_transform;
+    const auto x = static_cast<std::size_t>((m[0] * u + m[2]) * atlas.width);
+    const auto y = static_cast<std::size_t>((m[4] * (1 - v) + m[5]) * atlas.height);
+    return texels_of(scene, texture).at(4 * (y * atlas.width + x));
+  };
+  CHECK(std::string{texel_at(1.5, 0.5), texel_at(2.25, 0.5), texel_at(2.75, 0.5), texel_at(1.5, 1.5)} == "abcd");
+  CHECK((scene.bitmaps.size() == 1 && scene.texture_files.size() == 3 && scene.warnings.empty()));
+  CHECK_THAT(warnings_of(with_material("map_Kd wall.<UDIM>.png")), says("was not found"));
 }
 
 TEST_CASE("A missing MTL or texture is named, and the model is still drawn") {

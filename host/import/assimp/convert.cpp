@@ -20,18 +20,23 @@ class SceneConverter {
       : source_(source), material_reader_(material_reader), warnings_(warnings) {}
 
   Scene read(const Hierarchy& hierarchy, BitmapQueue& bitmaps) {
-    for (const auto& [node, to_world] : hierarchy.nodes) {
+    for (const auto& [node, to_world, hidden] : hierarchy.nodes) {
+      if (hidden) continue;
       std::vector<const aiMesh*> rigid;
       std::vector<const aiMesh*> skinned;
       for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) {
         if (index >= source_.mNumMeshes) throw Error("a node uses a mesh that does not exist; export the model again");
-        (source_.mMeshes[index]->HasBones() ? skinned : rigid).push_back(source_.mMeshes[index]);
+        const aiMesh* mesh = source_.mMeshes[index];
+        (mesh->HasBones() && hierarchy.find_pose(*mesh) == nullptr ? skinned : rigid).push_back(mesh);
       }
       add_instance(rigid, to_world);
       add_instance(skinned, {});  // skinned vertices are in world space
     }
     warnings_.add_count("points or lines ignored", points_and_lines_);
-    warnings_.add_count("meshes whose morph targets are ignored", morphing_);
+    const auto loses_morphs = [&](const Task& task) {
+      return task.source->mNumAnimMeshes > 0 && !hierarchy.poses.contains(task.source);
+    };
+    warnings_.add_count("meshes whose morph targets are ignored", std::ranges::count_if(tasks_, loses_morphs));
     warnings_.add_count("animations ignored", source_.mNumAnimations);
     const auto run = [&](const Task& task) {
       Primitive& primitive = scene_.meshes[task.mesh].primitives[task.primitive];
@@ -65,7 +70,6 @@ class SceneConverter {
     triangle_limit.check(faces_ += part.mNumFaces);
     points_and_lines_ += std::count_if(part.mFaces, part.mFaces + (part.HasFaces() ? part.mNumFaces : 0),
                                        [](const aiFace& face) { return face.mNumIndices < 3; });
-    morphing_ += part.mNumAnimMeshes > 0 ? 1 : 0;
     Task task{&part, mesh, primitive, request(part.mMaterialIndex, false), !is_all_black(read_colors(part))};
     const ImportedMaterial& material = materials_[task.material];
     task.with_colors = task.with_colors && accepts_vertex_colors(material, warnings_);
@@ -91,7 +95,6 @@ class SceneConverter {
   std::vector<Task> tasks_;
   std::uint64_t faces_ = 0;
   std::uint64_t points_and_lines_ = 0;
-  std::uint64_t morphing_ = 0;
   Scene scene_;
 };
 
@@ -104,8 +107,9 @@ std::string generator_of(const aiScene& source) {
 }
 
 Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, const std::filesystem::path& folder,
-                    MaterialDialect dialect, Warnings& warnings) {
-  BitmapQueue bitmaps(warnings);
+                    MaterialDialect dialect, LoadContext& context) {
+  Warnings& warnings = context.warnings;
+  BitmapQueue bitmaps(context);
   MaterialReader materials(source, folder, dialect, bitmaps, warnings);
   Scene scene = SceneConverter(source, materials, warnings).read(hierarchy, bitmaps);
   scene.generator = generator_of(source);

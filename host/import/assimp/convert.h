@@ -15,6 +15,6 @@ std::string generator_of(const aiScene& source);
 // Only the materials that the meshes use are read. Their textures are looked for from `folder`. Cameras and lights
 // are left to the caller, because each of Assimp's importers gives their angles and strengths differently.
 Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, const std::filesystem::path& folder,
-                    MaterialDialect dialect, Warnings& warnings);
+                    MaterialDialect dialect, LoadContext& context);
 
 }  // namespace warpath::import::assimp

@@ -18,7 +18,8 @@ constexpr auto harmless = std::to_array<std::string_view>(
     {"failed to locate material", "cannot represent", "unable to determine UV channel", "No material specified",
      "property table (Properties70) not found", "shading mode not", "newer format version", "no material assigned",
      "no Definitions dictionary", "ignoring additional", "Unexpected effect input mapping", "UVs are declared to be 3D",
-     "animation"});
+     "animation", "Ignored file of", "failed to read source object for incoming", "AnimationCurve",
+     "LayerElementTexture", "the same blendShape id", "material index out of bounds"});
 
 std::mutex logger_mutex;
 thread_local LogCapture* thread_capture = nullptr;

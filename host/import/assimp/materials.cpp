@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "host/image/srgb.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import::assimp {
@@ -47,6 +48,10 @@ class MaterialReader::Converter {
     const auto base = color({"$raw.3dsMax|main|basecolor", "$raw.3dsMax|Parameters|base_color", "$raw.Maya|baseColor",
                              "$clr.base", "$clr.diffuse"});
     material_.base_color = material_.base_color_texture ? white : base.value_or(material_.base_color);
+    if (reader_.dialect_ == MaterialDialect::srgb && base && !material_.base_color_texture) {
+      std::ranges::transform(*base, material_.base_color.begin(), linear_of_srgb<float>);
+      reader_.warnings_.add_correction("3MF colours are read as sRGB");
+    }
     // The colour under a texture that is missing may be black, and so is the nameless material of an MDL with no skin.
     const bool lacks_texture = source_.GetTextureCount(aiTextureType_DIFFUSE) > 0 || material_.name.empty();
     if (lacks_texture && material_.base_color == black) {
@@ -96,13 +101,10 @@ class MaterialReader::Converter {
       source_.Get(AI_MATKEY_UVTRANSFORM(type, 0), transform);
       if (transform.mRotation != 0) warn("the rotation of a texture is ignored");
       if (uv_set > 1) warn("a texture on a third or later UV set uses the first");
-      return Texture{*bitmap,
-                     wrap_of(modes[0]),
-                     wrap_of(modes[1]),
-                     false,
-                     uv_set == 1 ? 1U : 0U,
-                     flipped_uv_transform({transform.mScaling.x, transform.mScaling.y},
-                                          {transform.mTranslation.x, transform.mTranslation.y})};
+      Texture texture{.wrap_u = wrap_of(modes[0]), .wrap_v = wrap_of(modes[1]), .uv_set = uv_set == 1 ? 1U : 0U};
+      texture.uv_transform = flipped_uv_transform({transform.mScaling.x, transform.mScaling.y},
+                                                  {transform.mTranslation.x, transform.mTranslation.y});
+      return reader_.bitmaps_.bind(*bitmap, texture);
     }
     return std::nullopt;
   }

@@ -14,6 +14,7 @@ namespace warpath::import::assimp {
 
 enum class MaterialDialect {
   phong,
+  srgb,         // as Phong, but the diffuse colour is sRGB, as in 3MF
   blender_fbx,  // the Phong terms hold the values of a Principled BSDF
 };
 

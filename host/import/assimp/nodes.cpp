@@ -28,7 +28,12 @@ Transform transform_of(const aiMatrix4x4& matrix) {
 
 Hierarchy::Hierarchy(const aiScene& scene) {
   walk(*scene.mRootNode, {}, 1, nodes);
-  for (const PlacedNode& node : nodes) by_name[node.node->mName.C_Str()].push_back(node);
+  for (std::size_t i = 0; i < nodes.size(); ++i) by_name[nodes[i].node->mName.C_Str()].push_back(i);
+}
+
+const PosedMesh* Hierarchy::find_pose(const aiMesh& mesh) const {
+  const auto entry = poses.find(&mesh);
+  return entry != poses.end() && !entry->second.positions.empty() ? &entry->second : nullptr;
 }
 
 }  // namespace warpath::import::assimp

@@ -14,14 +14,27 @@ namespace warpath::import::assimp {
 struct PlacedNode {
   const aiNode* node;
   Transform to_world;
+  bool hidden = false;  // its meshes and its light are left out
+};
+
+// Vertices that take the place of a mesh's own, with its skin and morph targets applied.
+struct PosedMesh {
+  std::vector<Float3> positions, normals;  // none, if its own are right
+  bool mirrored = false;                   // its triangles must be turned over
 };
 
 struct Hierarchy {
   explicit Hierarchy(const aiScene& scene);
 
-  std::vector<PlacedNode> nodes;                           // each after its children, as Assimp lists lights
-  std::map<std::string, std::vector<PlacedNode>> by_name;  // names can repeat
+  // Null unless the mesh has new vertices. They are in the space of its node, even if it has bones.
+  const PosedMesh* find_pose(const aiMesh& mesh) const;
+
+  std::vector<PlacedNode> nodes;                            // each after its children, as Assimp lists lights
+  std::map<std::string, std::vector<std::size_t>> by_name;  // indices into `nodes`; names can repeat
+  std::map<const aiMesh*, PosedMesh> poses;                 // of the meshes that a format's reader has posed itself
 };
+
+inline Double3 vector_of(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
 
 Transform transform_of(const aiMatrix4x4& matrix);
 

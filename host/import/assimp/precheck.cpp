@@ -5,10 +5,8 @@
 
 #include "host/import/assimp/nesting.h"
 #include "host/import/assimp/zip.h"
-#include "host/import/common/lines.h"
 #include "host/import/common/xml.h"
 #include "host/import/diagnose.h"
-#include "host/import/limits.h"
 
 namespace warpath::import::assimp {
 namespace {
@@ -23,25 +21,27 @@ void check_3mf(std::string_view model) {
   check_3mf_nesting(model);
 }
 
-void check_zip(std::string_view bytes) {
-  for (const std::string& model : unzip_matching(bytes, ".model")) check_3mf(model);
+// Returns whether the archive is complete.
+bool check_zip(std::string_view bytes) {
+  const std::vector<std::string> models = unzip_matching(bytes, ".model");
+  std::ranges::for_each(models, check_3mf);
+  return !models.empty();
 }
 
-// The counts of vertices and of faces follow a keyword, on its line or the next. Each item takes a line.
-void check_off(std::string_view bytes) {
-  Lines lines(bytes);
-  if (!lines.next() || !lines[0].ends_with("OFF") || lines[0].ends_with("nOFF")) return;
-  const std::size_t first = lines.size() > 1 ? 1 : 0;
-  if (first == 0) lines.next();
-  const auto count = [&](std::size_t word) {
-    const double number = lines.number(word);
-    return number > 0 ? static_cast<std::uint64_t>(std::min(number, 0x1p60)) : 0;
-  };
-  vertex_limit.check(count(first));
-  triangle_limit.check(count(first + 1));
-  std::uint64_t missing = count(first) + count(first + 1);
-  while (missing > 0 && lines.next()) --missing;
-  if (missing > 0) throw truncated();
+// Returns whether the document is complete.
+bool check_xml(std::string_view text) {
+  check_xml_nesting(text);
+  pugi::xml_document document;
+  const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size());
+  // Assimp takes a damaged X3D document for an empty one.
+  if (!result && document.child("X3D")) {
+    throw Error(fmt::format("the XML is truncated or damaged ({}); download or export it again", result.description()));
+  }
+  const pugi::xml_node root = document.child("scene");
+  if (root.attribute("version") && !root.attribute("formatVersion")) {
+    throw Error("this is a Mitsuba scene, which is not read; give one of its meshes, or convert it to glTF 2.0");
+  }
+  return result;
 }
 
 // Assimp reads only the first volume of each mesh.
@@ -62,17 +62,16 @@ void require_ending(std::string_view bytes, const std::string& extension) {
 
 }  // namespace
 
-void precheck(std::string_view bytes, const std::string& extension, Warnings& warnings) {
-  if (is_one_of(extension, {".ac", ".ase", ".dxf", ".nff", ".off", ".smd", ".x"})) refuse_utf16(bytes);
-  if (extension == ".off") check_off(bytes);
+bool precheck(std::string_view bytes, const std::string& extension, Warnings& warnings) {
+  if (is_one_of(extension, {".ac", ".ase", ".dxf", ".nff", ".smd", ".x"})) refuse_utf16(bytes);
   const bool zipped = bytes.starts_with("PK\3\4");
-  if (zipped) check_zip(bytes);
   if (is_one_of(extension, {".ac", ".acc", ".ac3d"})) check_ac_nesting(bytes);
   if (extension == ".amf" && !zipped) check_amf(bytes, warnings);
-  if (is_one_of(extension, {".irr", ".irrmesh", ".x3d", ".xgl", ".xml"})) check_xml_nesting(bytes);
   const bool text_x = extension == ".x" && bytes.substr(0, 11).ends_with("txt");
   if (text_x || extension == ".ase" || extension == ".ogex") check_brace_nesting(bytes);
   require_ending(bytes, extension);
+  if (zipped) return check_zip(bytes);
+  return is_one_of(extension, {".irr", ".irrmesh", ".x3d", ".xgl", ".xml"}) && check_xml(bytes);
 }
 
 }  // namespace warpath::import::assimp

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "host/import/common/vertex_colors.h"
-#include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import::assimp {
@@ -16,20 +15,20 @@ auto convert_all(const Source* values, std::size_t count, const Convert& convert
   return converted;
 }
 
-void pose(Primitive& primitive, const aiMesh& mesh, const Hierarchy& hierarchy) {
+}  // namespace
+
+std::vector<JointBlend> blend_joints(const aiMesh& mesh, const Hierarchy& hierarchy) {
   std::vector<JointBlend> blends(mesh.mNumVertices);
   for (const aiBone* bone : std::span(mesh.mBones, mesh.mNumBones)) {
     const auto nodes = hierarchy.by_name.find(bone->mName.C_Str());
     if (nodes == hierarchy.by_name.end()) continue;
-    const Transform joint = nodes->second.front().to_world * transform_of(bone->mOffsetMatrix);
+    const Transform joint = hierarchy.nodes[nodes->second.front()].to_world * transform_of(bone->mOffsetMatrix);
     for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
       if (weight.mVertexId < blends.size()) blends[weight.mVertexId].add(joint, weight.mWeight);
     }
   }
-  apply_skin(primitive, blends);
+  return blends;
 }
-
-}  // namespace
 
 std::vector<Float4> read_colors(const aiMesh& mesh) {
   return convert_all(mesh.mColors[0], mesh.mNumVertices, [](const aiColor4D& c) { return Float4{c.r, c.g, c.b, 1}; });
@@ -52,7 +51,13 @@ Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool wi
   }
   if (with_colors) primitive.colors = read_colors(mesh);
   decode_srgb(primitive.colors);
-  if (mesh.HasBones()) pose(primitive, mesh, hierarchy);
+  if (const PosedMesh* posed = hierarchy.find_pose(mesh)) {
+    primitive.positions = posed->positions;
+    primitive.normals = posed->normals;
+    if (posed->mirrored) flip_winding(primitive);
+  } else if (mesh.HasBones()) {
+    apply_skin(primitive, blend_joints(mesh, hierarchy));
+  }
   join_equal_vertices(primitive);
   return primitive;
 }

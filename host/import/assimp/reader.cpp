@@ -3,16 +3,22 @@
 #include "host/import/assimp/convert.h"
 #include "host/import/assimp/import.h"
 #include "host/import/assimp/precheck.h"
+#include "host/import/assimp/x3d.h"
 #include "host/system/files.h"
 
 namespace warpath::import::assimp {
 
-Scene read(const std::filesystem::path& file, Warnings& warnings) {
-  precheck(map_file(file).view, lowercase_extension(file), warnings);
-  const auto source = import_file(file, warnings);
-  warnings.add_count("cameras ignored (they are read from glTF, FBX and DAE)", source->mNumCameras);
-  warnings.add_count("lights ignored (they are read from glTF, FBX and DAE)", source->mNumLights);
-  return convert_scene(*source, Hierarchy(*source), file.parent_path(), MaterialDialect::phong, warnings);
+Scene read(const std::filesystem::path& file, LoadContext& context) {
+  const std::string extension = lowercase_extension(file);
+  const SharedBytes bytes = map_file(file);
+  const bool is_complete = precheck(bytes.view, extension, context.warnings);
+  const std::optional<std::string> rewritten = extension == ".x3d" ? rewrite_x3d_textures(bytes.view) : std::nullopt;
+  if (rewritten) context.warnings.add_correction("the names of X3D textures are read as written");
+  const auto source = import_file({file, rewritten, is_complete}, context);
+  context.warnings.add_count("cameras ignored (they are read from glTF, FBX and DAE)", source->mNumCameras);
+  context.warnings.add_count("lights ignored (they are read from glTF, FBX and DAE)", source->mNumLights);
+  const MaterialDialect dialect = extension == ".3mf" ? MaterialDialect::srgb : MaterialDialect::phong;
+  return convert_scene(*source, Hierarchy(*source), file.parent_path(), dialect, context);
 }
 
 }  // namespace warpath::import::assimp

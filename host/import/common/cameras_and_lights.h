@@ -18,7 +18,7 @@ inline Camera to_world_space(Camera camera, const Transform& to_world) {
 }
 
 inline Light to_world_space(Light light, const Transform& to_world) {
-  light.position = narrow(map_point(to_world, widen(light.position)));
+  set_position(light, map_point(to_world, position_of(light)));
   light.direction = narrow(unit(map_vector(to_world, widen(light.direction))));
   return light;
 }

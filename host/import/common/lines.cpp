@@ -13,14 +13,41 @@
 namespace warpath::import {
 namespace {
 
-bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+bool is_ascii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
+
+// The length of the blank at text[at], or 0. A blank is a space, a control character, or a no-break space in UTF-8 or
+// Latin-1, which text copied from a web page often has.
+std::size_t blank_size(std::string_view text, std::size_t at) {
+  if (is_ascii(text[at])) return text[at] <= ' ' ? 1 : 0;
+  if (text.substr(at).starts_with("\xC2\xA0")) return 2;
+  return text[at] == '\xA0' && (at == 0 || is_ascii(text[at - 1])) ? 1 : 0;
+}
+
+std::string_view first_word(std::string_view text) {
+  std::size_t size = 0;
+  while (size < text.size() && blank_size(text, size) == 0) ++size;
+  return text.substr(0, size);
+}
+
+std::string_view without_leading_blanks(std::string_view text) {
+  while (!text.empty() && blank_size(text, 0) > 0) text.remove_prefix(blank_size(text, 0));
+  return text;
+}
 
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  text = without_leading_blanks(text);
+  while (!text.empty()) {
+    const std::size_t size = text.ends_with("\xC2\xA0") ? 2 : blank_size(text, text.size() - 1);
+    if (size == 0) break;
+    text.remove_suffix(size);
+  }
   return text;
+}
+
+void note_no_break_spaces(std::string_view text, Warnings& warnings) {
+  if (text.find('\xA0') != std::string_view::npos) warnings.add_correction("no-break spaces count as spaces");
 }
 
 std::optional<double> parse_number(std::string_view word) {
@@ -54,8 +81,8 @@ bool Lines::next() {
     line_ = take_line();
     continued = line_.ends_with('\\');
     std::string_view rest = line_.substr(0, line_.size() - (continued ? 1 : 0));
-    for (; !rest.empty() && !rest.starts_with('#'); rest = trimmed(rest.substr(words_.back().size()))) {
-      words_.emplace_back(rest.begin(), std::ranges::find_if(rest, is_blank));
+    for (; !rest.empty() && !rest.starts_with('#'); rest = without_leading_blanks(rest.substr(words_.back().size()))) {
+      words_.push_back(first_word(rest));
     }
     continued = continued && rest.empty();
   }

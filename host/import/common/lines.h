@@ -1,5 +1,5 @@
 // Splits the text of an OBJ, MTL, PLY or STL file into lines and words. It accepts a byte-order mark, any line ending,
-// tabs, indentation, and lines continued by a backslash.
+// tabs, no-break spaces, indentation, and lines continued by a backslash.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "host/import/warnings.h"
 
 namespace warpath::import {
 
@@ -49,5 +51,8 @@ std::optional<double> parse_number(std::string_view word);
 
 // Without the spaces and control characters at its ends.
 std::string_view trimmed(std::string_view text);
+
+// Adds a correction if the text may have a no-break space, which version 0.1 took for a letter.
+void note_no_break_spaces(std::string_view text, Warnings& warnings);
 
 }  // namespace warpath::import

@@ -10,6 +10,14 @@
 
 namespace warpath::import {
 
+bool scale_to_unit_range(std::span<Float4> colors) {
+  const auto is_large = [](float channel) { return channel >= 2 && channel <= 255; };
+  if (std::ranges::none_of(colors, [&](const Float4& color) { return std::ranges::any_of(color, is_large); }))
+    return false;
+  for (Float4& color : colors) color = {color[0] / 255, color[1] / 255, color[2] / 255, color[3]};
+  return true;
+}
+
 bool is_all_black(std::span<const Float4> colors) {
   const auto is_dark = [](float channel) { return std::abs(channel) < 0.01F; };
   return std::ranges::all_of(colors, [&](const Float4& c) { return is_dark(c[0]) && is_dark(c[1]) && is_dark(c[2]); });

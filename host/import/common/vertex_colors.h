@@ -9,6 +9,12 @@
 
 namespace warpath::import {
 
+// Marks a vertex that has no colour, in a mesh where others have one.
+constexpr Float4 no_color{0, 0, 0, -1};
+
+// Divides RGB by 255 if any value reaches 2, since exporters write both ranges. Returns whether it did.
+bool scale_to_unit_range(std::span<Float4> colors);
+
 // Exporters write black for a mesh that has no colours, so such colours are ignored.
 bool is_all_black(std::span<const Float4> colors);
 

@@ -10,8 +10,7 @@ namespace {
 
 using assimp::Hierarchy;
 using assimp::PlacedNode;
-
-Double3 vector_of(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
+using assimp::vector_of;
 
 // Assimp ties a camera or a light to its node by name alone. Those of one name take, in turn, the nodes of that name
 // that hold no mesh.
@@ -19,13 +18,13 @@ class NodeFinder {
  public:
   explicit NodeFinder(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
 
-  Transform next(const std::string& name) {
+  PlacedNode next(const std::string& name) {
     const auto entry = hierarchy_.by_name.find(name);
     if (entry == hierarchy_.by_name.end()) return {};
-    const std::vector<PlacedNode>& nodes = entry->second;
+    const std::vector<std::size_t>& nodes = entry->second;
     std::size_t& index = next_index_[name];
-    while (index + 1 < nodes.size() && nodes[index].node->mNumMeshes > 0) ++index;
-    return nodes[std::min(index++, nodes.size() - 1)].to_world;
+    while (index + 1 < nodes.size() && hierarchy_.nodes[nodes[index]].node->mNumMeshes > 0) ++index;
+    return hierarchy_.nodes[nodes[std::min(index++, nodes.size() - 1)]];
   }
 
  private:
@@ -65,13 +64,14 @@ std::optional<Light> read_light(const aiLight& source, Warnings& warnings) {
 void add_cameras_and_lights(const aiScene& source, const Hierarchy& hierarchy, Scene& scene, Warnings& warnings) {
   NodeFinder camera_nodes(hierarchy);
   for (const aiCamera* camera : std::span(source.mCameras, source.mNumCameras)) {
-    scene.cameras.push_back(to_world_space(read_camera(*camera), camera_nodes.next(camera->mName.C_Str())));
+    scene.cameras.push_back(to_world_space(read_camera(*camera), camera_nodes.next(camera->mName.C_Str()).to_world));
   }
   NodeFinder light_nodes(hierarchy);
   for (const aiLight* given : std::span(source.mLights, source.mNumLights)) {
-    const Transform to_world = light_nodes.next(given->mName.C_Str());
+    const PlacedNode node = light_nodes.next(given->mName.C_Str());
+    if (node.hidden) continue;
     if (const std::optional<Light> light = read_light(*given, warnings))
-      scene.lights.push_back(to_world_space(*light, to_world));
+      scene.lights.push_back(to_world_space(*light, node.to_world));
   }
 }
 

@@ -33,6 +33,7 @@ class Accessor {
   };
 
   std::size_t count() const { return count_; }
+  std::size_t components() const { return layout_.components; }
 
   // The elements at the given indices, which must have from `least` to `Size` components. Missing ones are 1.
   template <std::size_t Size>

@@ -10,12 +10,14 @@ namespace {
 
 Camera read_camera(const Value& source, const Transform& to_world) {
   Camera camera{source["name"].text(), column(to_world, 3), column(to_world, 2) * -1, column(to_world, 1)};
-  if (source["type"].text() == "orthographic") {
-    const Value lens = source["orthographic"];
+  const bool orthographic = source["type"].text() == "orthographic";
+  const Value lens = source[orthographic ? "orthographic" : "perspective"];
+  camera.znear = lens["znear"].number(camera.znear);
+  camera.zfar = lens["zfar"].number(camera.zfar);
+  if (orthographic) {
     camera.orthographic_height = 2 * std::abs(lens["ymag"].number());
     camera.aspect = std::abs(lens["xmag"].number() / lens["ymag"].number());
   } else {
-    const Value lens = source["perspective"];
     camera.fov = lens["yfov"].number() * 180 / std::numbers::pi;
     camera.aspect = lens["aspectRatio"].number(0);
   }
@@ -32,7 +34,7 @@ Light::Kind read_kind(const Value& type) {
 Light read_light(const Value& source, const Transform& to_world) {
   Light light{source["name"].text(), read_kind(source["type"])};
   light.intensity = narrow(source["color"].colour({1, 1, 1}) * source["intensity"].number(1));
-  light.position = narrow(column(to_world, 3));
+  set_position(light, column(to_world, 3));
   light.direction = narrow(unit(column(to_world, 2) * -1));
   light.inner_cone = source["spot"]["innerConeAngle"].number(light.inner_cone);
   light.outer_cone = source["spot"]["outerConeAngle"].number(light.outer_cone);
@@ -42,11 +44,13 @@ Light read_light(const Value& source, const Transform& to_world) {
 
 }  // namespace
 
-std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes) {
+std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes, Warnings& warnings) {
   std::map<std::size_t, std::vector<std::size_t>> nodes_by_camera;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const Value index = document["nodes"].at(i)["camera"];
-    if (nodes[i].shown && index) nodes_by_camera[index.index_in(document["cameras"])].push_back(i);
+    if (!nodes[i].in_scene || !index) continue;
+    nodes_by_camera[index.index_in(document["cameras"])].push_back(i);
+    if (!nodes[i].shown) warnings.add_correction("cameras on hidden glTF nodes are kept");
   }
   std::vector<Camera> cameras;
   for (const auto& [index, users] : nodes_by_camera) {

@@ -1,4 +1,4 @@
-// The cameras and KHR_lights_punctual lights on a glTF document's shown nodes, in world space.
+// The cameras and KHR_lights_punctual lights of a glTF document's default scene, in world space.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,8 @@
 namespace warpath::import::gltf {
 
 // In the order of the document's cameras. A camera on several nodes is listed for each, under the node's name.
-std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes);
+// KHR_node_visibility hides lights, but not cameras.
+std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes, Warnings& warnings);
 
 std::vector<Light> read_lights(const Document& document, const std::vector<PlacedNode>& nodes);
 

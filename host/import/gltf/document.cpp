@@ -5,8 +5,8 @@
 
 #include <simdutf.h>
 
+#include "host/import/common/lines.h"
 #include "host/import/diagnose.h"
-#include "host/import/find_file.h"
 #include "host/import/gltf/extensions.h"
 #include "host/import/gltf/meshopt.h"
 #include "host/import/limits.h"
@@ -58,12 +58,16 @@ void check_version(const Value& asset) {
   if (!version.empty() && !version.starts_with('2')) {
     throw Error(fmt::format("this is glTF {:.20}; convert it to glTF 2.0", version));
   }
+  const std::string needed = asset["minVersion"].text();
+  if (parse_number(needed) > 2) {
+    throw Error(fmt::format("it needs a reader of glTF {:.20} or later; export it as glTF 2.0", needed));
+  }
 }
 
-SharedBytes read_buffer_file(const std::filesystem::path& folder, const std::string& uri) {
-  const std::optional<std::filesystem::path> file = find_file(folder, uri);
+SharedBytes read_buffer_file(FileFinder& files, const std::filesystem::path& folder, const std::string& uri) {
+  const std::optional<std::filesystem::path> file = files.find(folder, uri);
   if (!file) {
-    throw Error(fmt::format("its buffer \"{:.200}\" {}; put that file beside the model", uri, why_absent(uri)));
+    throw Error(fmt::format("its buffer \"{:.200}\" {}; put that file beside the model", uri, files.why_absent(uri)));
   }
   SharedBytes bytes = map_file(*file);
   if (is_lfs_pointer(bytes.view)) throw Error(fmt::format("its buffer \"{}\": {}", uri, lfs_pointer_fault));
@@ -72,11 +76,12 @@ SharedBytes read_buffer_file(const std::filesystem::path& folder, const std::str
 
 }  // namespace
 
-Document::Document(const std::filesystem::path& file, Warnings& warnings) : folder_(file.parent_path()) {
+Document::Document(const std::filesystem::path& file, LoadContext& context)
+    : folder_(file.parent_path()), files_(context.files) {
   const Chunks chunks = split_chunks(storage_.emplace_back(map_file(file)).view);
   json_ = parse_json(chunks.json);
   check_version((*this)["asset"]);
-  check_extensions(root(), warnings);
+  check_extensions(root(), context.warnings);
   load_views(chunks.binary);
 }
 
@@ -87,7 +92,7 @@ std::string_view Document::load_buffer(const Value& buffer, std::string_view bin
   if (std::optional<std::string> data = decode_data_uri(uri)) {
     bytes = storage_.emplace_back(share(std::move(*data))).view;
   } else if (uri) {
-    bytes = storage_.emplace_back(read_buffer_file(folder_, uri.text())).view;
+    bytes = storage_.emplace_back(read_buffer_file(files_, folder_, uri.text())).view;
     name = fmt::format("its buffer \"{}\"", uri.text());
   }
   const std::uint64_t promised = buffer["byteLength"].whole(bytes.size());

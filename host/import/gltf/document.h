@@ -10,14 +10,14 @@
 #include <vector>
 
 #include "host/import/gltf/value.h"
-#include "host/import/warnings.h"
+#include "host/import/load_context.h"
 #include "host/system/shared_bytes.h"
 
 namespace warpath::import::gltf {
 
 class Document {
  public:
-  Document(const std::filesystem::path& file, Warnings& warnings);
+  Document(const std::filesystem::path& file, LoadContext& context);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
@@ -39,6 +39,7 @@ class Document {
   void load_views(std::string_view binary_chunk);
 
   std::filesystem::path folder_;
+  FileFinder& files_;
   std::shared_ptr<const nlohmann::json> json_;
   std::vector<SharedBytes> storage_;
   mutable std::deque<View> views_;

@@ -52,12 +52,17 @@ Bitmap bake_roughness(const Bitmap& source, float glossiness) {
 
 }  // namespace
 
-std::uint32_t MaterialReader::request(const Value& index) {
+// glTF's default material is a rough white metal, which would vanish under a uniform sky. So the default is a diffuse
+// grey, or white under vertex colours.
+std::uint32_t MaterialReader::request(const Value& index, bool has_vertex_colors) {
   const Value materials = document_["materials"];
-  const auto [slot, added] =
-      indices_.try_emplace(index ? std::optional(index.index_in(materials)) : std::nullopt, entries_.size());
-  // glTF's default material is a rough white metal, which would vanish under a uniform sky.
+  const std::size_t key = index ? index.index_in(materials) : materials.size() + (has_vertex_colors ? 1 : 0);
+  const auto [slot, added] = indices_.try_emplace(key, entries_.size());
   if (added) entries_.push_back(index ? read(index.item_of(materials)) : Entry{plain_grey()});
+  if (added && !index && has_vertex_colors) {
+    entries_.back().material.base_color = {1, 1, 1};
+    warnings_.add_correction("glTF vertex colours without a material are no longer darkened");
+  }
   return slot->second;
 }
 
@@ -89,6 +94,11 @@ MaterialReader::Entry MaterialReader::read(const Value& source) {
   });
   // Without its texture, the emission of a lit window would cover the whole wall.
   if (source["emissiveTexture"] && !material.emission_texture && material.emission != Float3{}) material.emission = {};
+  // KHR_materials_volume makes doubleSided irrelevant to the boundary of a volume.
+  material.cull_back_faces = !material.double_sided && !material_table::refracts(material);
+  if (material.iridescence > 0) warnings_.add_correction("glTF iridescence is read");
+  if (material.dispersion > 0) warnings_.add_correction("glTF dispersion is read");
+  if (material.diffuse_transmission > 0) warnings_.add_correction("glTF diffuse transmission is read");
   assign_uv_sets(entry);
   return entry;
 }

@@ -14,11 +14,11 @@ namespace warpath::import::gltf {
 
 class MaterialReader {
  public:
-  MaterialReader(const Document& document, Warnings& warnings)
-      : document_(document), warnings_(warnings), textures_(document, warnings) {}
+  MaterialReader(const Document& document, LoadContext& context)
+      : document_(document), warnings_(context.warnings), textures_(document, context) {}
 
-  // The index in Scene::materials of the material that `index` refers to, or of the default if `index` is absent.
-  std::uint32_t request(const Value& index);
+  // The index in Scene::materials of the material that `index` refers to, or of a default if `index` is absent.
+  std::uint32_t request(const Value& index, bool has_vertex_colors);
   const UvSources& uv_sources(std::uint32_t material) const { return entries_[material].uv_sources; }
 
   // Fills the scene's materials and bitmaps.
@@ -39,7 +39,7 @@ class MaterialReader {
   Warnings& warnings_;
   TextureReader textures_;
   std::vector<Entry> entries_;
-  std::map<std::optional<std::size_t>, std::uint32_t> indices_;
+  std::map<std::size_t, std::uint32_t> indices_;  // the two defaults follow the file's materials
 };
 
 }  // namespace warpath::import::gltf

@@ -82,6 +82,7 @@ std::vector<PlacedNode> place_nodes(const Document& document) {
       in_scene[i] = in_scene[i] || in_scene[*parent];
       hidden[i] = hidden[i] || hidden[*parent];
     }
+    placed[i].in_scene = in_scene[i];
     placed[i].shown = in_scene[i] && !hidden[i];
     for (const Value& child : node["children"].items()) pending.push_back(child.whole());
   }

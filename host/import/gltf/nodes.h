@@ -11,7 +11,8 @@ namespace warpath::import::gltf {
 
 struct PlacedNode {
   Transform to_world;
-  bool shown = false;  // in the default scene, and not hidden
+  bool in_scene = false;  // the default one
+  bool shown = false;     // in that scene, and not hidden by KHR_node_visibility
 };
 
 // One for each of the document's nodes. Refuses cycles, and nodes with two parents.

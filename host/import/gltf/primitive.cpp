@@ -42,7 +42,8 @@ std::vector<Triangle> assemble(const std::vector<std::uint32_t>& corners, std::u
 
 class PrimitiveReader {
  public:
-  PrimitiveReader(const Document& document, const Value& source) : document_(document), source_(source) {
+  PrimitiveReader(const Document& document, const Value& source, Warnings& warnings)
+      : document_(document), source_(source), warnings_(warnings) {
     if (const Value compression = source.extension("KHR_draco_mesh_compression")) draco_.emplace(document, compression);
   }
 
@@ -98,13 +99,16 @@ class PrimitiveReader {
                                                std::size_t least = Size) const {
     if (!has(name)) return {};
     auto values = attribute(name).gather<Size>(vertices_, least);
-    constexpr std::size_t moved = std::min<std::size_t>(Size, 3);  // neither handedness nor alpha
     for (std::size_t target = 0; target < pose.morph_weights.size(); ++target) {
       const Value index = source_["targets"].at(target)[name];
       if (pose.morph_weights[target] == 0 || !index) continue;
-      const auto offsets = Accessor(document_, index).gather<Size>(vertices_, moved);
+      const Accessor accessor(document_, index);
+      const auto offsets = accessor.gather<Size>(vertices_, std::min<std::size_t>(Size, 3));
+      const std::size_t moved = name == "TANGENT" ? 3 : accessor.components();  // a tangent's handedness stays
+      if (moved == 4) warnings_.add_correction("morph targets change the alpha of vertex colours");
       for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
-        for (std::size_t i = 0; i < moved; ++i) values[vertex][i] += pose.morph_weights[target] * offsets[vertex][i];
+        for (std::size_t i = 0; i < std::min(moved, Size); ++i)
+          values[vertex][i] += pose.morph_weights[target] * offsets[vertex][i];
       }
     }
     return values;
@@ -130,6 +134,7 @@ class PrimitiveReader {
 
   const Document& document_;
   Value source_;
+  Warnings& warnings_;
   std::optional<DracoMesh> draco_;
   std::vector<std::uint32_t> vertices_;  // those that the triangles use
 };
@@ -146,8 +151,8 @@ std::uint64_t count_triangles(const Document& document, const Value& primitive) 
 }
 
 Primitive read_primitive(const Document& document, const Value& primitive, const Pose& pose,
-                         const UvSources& uv_sources) {
-  return PrimitiveReader(document, primitive).read(pose, uv_sources);
+                         const UvSources& uv_sources, Warnings& warnings) {
+  return PrimitiveReader(document, primitive, warnings).read(pose, uv_sources);
 }
 
 }  // namespace warpath::import::gltf

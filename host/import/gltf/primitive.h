@@ -13,7 +13,8 @@ namespace warpath::import::gltf {
 
 struct Pose {
   std::vector<double> morph_weights;
-  std::vector<Transform> joints;  // from the bind pose to the world; none without a skin
+  std::vector<Transform> joints;  // from the bind pose to the world, less `origin`; none without a skin
+  Double3 origin{};               // a local origin for a skinned mesh far from the world's
 };
 
 // For each of a Primitive's two UV sets, the n of the TEXCOORD_n that fills it.
@@ -27,6 +28,6 @@ std::uint64_t count_triangles(const Document& document, const Value& primitive);
 
 // Keeps only the vertices that the triangles use. The material is the caller's to set.
 Primitive read_primitive(const Document& document, const Value& primitive, const Pose& pose,
-                         const UvSources& uv_sources);
+                         const UvSources& uv_sources, Warnings& warnings);
 
 }  // namespace warpath::import::gltf

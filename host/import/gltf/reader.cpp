@@ -5,9 +5,11 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
+#include "host/import/common/local_origin.h"
 #include "host/import/diagnose.h"
 #include "host/import/gltf/cameras_and_lights.h"
 #include "host/import/gltf/materials.h"
+#include "host/import/gltf/variants.h"
 #include "host/import/limits.h"
 #include "host/scene/transform.h"
 
@@ -26,12 +28,17 @@ struct MeshKey {
 // Plans the scene from the JSON alone, so that the limits are checked before any geometry or image is decoded.
 class SceneReader {
  public:
-  SceneReader(const Document& document, Warnings& warnings)
-      : document_(document), warnings_(warnings), nodes_(place_nodes(document)), materials_(document, warnings) {}
+  SceneReader(const Document& document, LoadContext& context)
+      : document_(document),
+        warnings_(context.warnings),
+        nodes_(place_nodes(document)),
+        materials_(document, context),
+        variants_(document, context.options.variant) {}
 
   Scene read() {
     scene_.generator = document_["asset"]["generator"].text();
-    scene_.cameras = read_cameras(document_, nodes_);
+    scene_.cameras = read_cameras(document_, nodes_, warnings_);
+    scene_.variants = variants_.names();
     scene_.lights = read_lights(document_, nodes_);
     warnings_.add_count("animations ignored", document_["animations"].size());
     add_instances(plan_nodes());
@@ -87,21 +94,40 @@ class SceneReader {
     Mesh& mesh = scene_.meshes.emplace_back(source["name"].text());
     Pose& pose = poses_.emplace_back(key.morph_weights);
     if (key.skin) pose.joints = pose_joints(document_, document_["skins"].at(*key.skin), nodes_);
+    if (!pose.joints.empty()) recentre(pose, source);
     for (const Value& primitive : source["primitives"].items()) {
       if (!is_surface(primitive)) {
         skipped_ += primitive["attributes"]["POSITION"] ? 1 : 0;
         continue;
       }
       triangle_limit.check(triangles_ += count_triangles(document_, primitive));
-      tasks_.push_back({primitive, index, mesh.primitives.size(), materials_.request(primitive["material"])});
+      const bool has_colors = static_cast<bool>(primitive["attributes"]["COLOR_0"]);
+      tasks_.push_back(
+          {primitive, index, mesh.primitives.size(), materials_.request(variants_.material_of(primitive), has_colors)});
       mesh.primitives.emplace_back();
     }
+  }
+
+  // Skinning rounds world positions to float, so a mesh far from the origin is skinned about its first joint.
+  void recentre(Pose& pose, const Value& mesh) {
+    double size = 0;
+    for (const Value& primitive : mesh["primitives"].items()) {
+      if (!is_surface(primitive)) continue;
+      const Value positions = primitive["attributes"]["POSITION"].item_of(document_["accessors"]);
+      const Double3 extent = positions["max"].numbers(Double3{1, 1, 1}) - positions["min"].numbers(Double3{});
+      size = std::max(size, length(map_vector(pose.joints[0], extent)));
+    }
+    if (!needs_local_origin(column(pose.joints[0], 3), size)) return;
+    pose.origin = column(pose.joints[0], 3);
+    for (Transform& joint : pose.joints) joint = translation_by(pose.origin * -1) * joint;
+    warnings_.add_correction(local_origin_correction);
   }
 
   void add_instances(const std::vector<MeshNode>& mesh_nodes) {
     for (const auto [node, mesh] : mesh_nodes) {
       // Skinned vertices are in world space: glTF ignores the transform of their node.
-      const Transform to_world = poses_[mesh].joints.empty() ? nodes_[node].to_world : Transform{};
+      const Transform to_world =
+          poses_[mesh].joints.empty() ? nodes_[node].to_world : translation_by(poses_[mesh].origin);
       for (const Transform& copy : read_instances(document_, document_["nodes"].at(node))) {
         scene_.instances.push_back({mesh, to_world * copy});
       }
@@ -110,7 +136,8 @@ class SceneReader {
 
   void run(const Task& task) {
     Primitive& primitive = scene_.meshes[task.mesh].primitives[task.primitive];
-    primitive = read_primitive(document_, task.source, poses_[task.mesh], materials_.uv_sources(task.material));
+    primitive =
+        read_primitive(document_, task.source, poses_[task.mesh], materials_.uv_sources(task.material), warnings_);
     primitive.material = task.material;
   }
 
@@ -118,6 +145,7 @@ class SceneReader {
   Warnings& warnings_;
   std::vector<PlacedNode> nodes_;
   MaterialReader materials_;
+  Variants variants_;
   std::map<MeshKey, std::uint32_t> meshes_;
   std::vector<Pose> poses_;  // by Scene::meshes
   std::vector<Task> tasks_;
@@ -128,9 +156,9 @@ class SceneReader {
 
 }  // namespace
 
-Scene read(const std::filesystem::path& file, Warnings& warnings) {
-  const Document document(file, warnings);
-  return SceneReader(document, warnings).read();
+Scene read(const std::filesystem::path& file, LoadContext& context) {
+  const Document document(file, context);
+  return SceneReader(document, context).read();
 }
 
 }  // namespace warpath::import::gltf

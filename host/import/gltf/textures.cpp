@@ -40,7 +40,7 @@ std::optional<Texture> TextureReader::read(const Value& reference) {
   if (added) entry->second = queue_image(document_["images"].at(entry->first));
   if (!entry->second) return std::nullopt;
 
-  Texture texture{*entry->second};
+  Texture texture;
   if (const Value index = source["sampler"]) {
     const Value sampler = index.item_of(document_["samplers"]);
     texture.wrap_u = read_wrap(sampler["wrapS"]);
@@ -50,7 +50,7 @@ std::optional<Texture> TextureReader::read(const Value& reference) {
   const Value transform = reference.extension("KHR_texture_transform");
   texture.uv_set = transform["texCoord"].whole(reference["texCoord"].whole(0));
   if (transform) texture.uv_transform = read_transform(transform);
-  return texture;
+  return queue_.bind(*entry->second, texture);
 }
 
 std::optional<std::uint32_t> TextureReader::queue_image(const Value& image) {

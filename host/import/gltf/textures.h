@@ -13,8 +13,8 @@ namespace warpath::import::gltf {
 
 class TextureReader {
  public:
-  TextureReader(const Document& document, Warnings& warnings)
-      : document_(document), warnings_(warnings), queue_(warnings) {}
+  TextureReader(const Document& document, LoadContext& context)
+      : document_(document), warnings_(context.warnings), queue_(context) {}
 
   // Nothing if the reference or its image is absent. The UV set is the file's, and may be above 1.
   std::optional<Texture> read(const Value& reference);

@@ -9,7 +9,6 @@
 #include "host/import/common/lines.h"
 #include "host/import/common/material.h"
 #include "host/import/diagnose.h"
-#include "host/import/find_file.h"
 #include "host/system/files.h"
 
 namespace warpath::import::obj {
@@ -79,12 +78,13 @@ void read_statement(const Lines& line, const std::string& keyword, MtlMaterial& 
   }
 }
 
-void read_library(const fs::path& file, std::map<std::string, MtlMaterial>& materials) {
+void read_library(const fs::path& file, std::map<std::string, MtlMaterial>& materials, Warnings& warnings) {
   const std::string text = read_file(file);
   const bool from_blender = text.substr(0, 16).find("# Blender") != std::string::npos;
   try {
     if (!text.empty()) refuse_non_model(text, "");
     refuse_zero_tail(text);
+    note_no_break_spaces(text, warnings);
     MtlMaterial* material = nullptr;
     for (Lines line(text); line.next();) {
       const std::string keyword = boost::to_lower_copy(std::string(line[0]), std::locale::classic());
@@ -101,22 +101,23 @@ void read_library(const fs::path& file, std::map<std::string, MtlMaterial>& mate
 }
 
 // The format separates names by spaces, but exporters write one name with spaces in it.
-std::vector<fs::path> find_libraries(const fs::path& folder, const std::string& names, Warnings& warnings) {
-  if (const std::optional<fs::path> file = find_file(folder, unquoted(names))) return {*file};
+std::vector<fs::path> find_libraries(const fs::path& folder, const std::string& names, LoadContext& context) {
+  if (const std::optional<fs::path> file = context.files.find(folder, unquoted(names))) return {*file};
   std::vector<fs::path> files;
   std::vector<std::string> missing;
   Lines line(names);
   line.next();
   for (std::size_t word = 0; word < line.size(); ++word) {
     const std::string name = unquoted(line[word]);
-    if (const std::optional<fs::path> file = find_file(folder, name)) {
+    if (const std::optional<fs::path> file = context.files.find(folder, name)) {
       files.push_back(*file);
     } else {
       missing.push_back(name);
     }
   }
   for (const std::string& name : files.empty() ? std::vector{names} : missing) {
-    warnings.add(fmt::format("the material library \"{}\" {}; put it beside the model", name, why_absent(name)));
+    context.warnings.add(
+        fmt::format("the material library \"{}\" {}; put it beside the model", name, context.files.why_absent(name)));
   }
   return files;
 }
@@ -124,20 +125,20 @@ std::vector<fs::path> find_libraries(const fs::path& folder, const std::string& 
 }  // namespace
 
 std::map<std::string, MtlMaterial> read_mtl_files(const fs::path& model, const std::vector<std::string>& libraries,
-                                                  Warnings& warnings) {
+                                                  LoadContext& context) {
   std::map<std::string, MtlMaterial> materials;
   std::set<fs::path> done;
   for (const std::string& names : libraries) {
-    for (const fs::path& file : find_libraries(model.parent_path(), names, warnings)) {
-      if (done.insert(file).second) read_library(file, materials);
+    for (const fs::path& file : find_libraries(model.parent_path(), names, context)) {
+      if (done.insert(file).second) read_library(file, materials, context.warnings);
     }
   }
   if (!done.empty() || libraries.empty()) return materials;
   // Renaming both files leaves the old name inside the model.
-  if (const std::optional<fs::path> file = find_file(model.parent_path(), model.stem().string() + ".mtl")) {
-    warnings.add(
+  if (const std::optional<fs::path> file = context.files.find(model.parent_path(), model.stem().string() + ".mtl")) {
+    context.warnings.add(
         fmt::format("the material library \"{}\" is read in place of a missing one", file->filename().string()));
-    read_library(*file, materials);
+    read_library(*file, materials, context.warnings);
   }
   return materials;
 }

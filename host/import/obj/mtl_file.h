@@ -8,7 +8,7 @@
 
 #include <warpath/scene.h>
 
-#include "host/import/warnings.h"
+#include "host/import/load_context.h"
 
 namespace warpath::import::obj {
 
@@ -31,6 +31,6 @@ struct MtlMaterial {
 // By name, from the libraries that `model` names; or else from the one named like the model. A library that is not
 // found gets a warning.
 std::map<std::string, MtlMaterial> read_mtl_files(const std::filesystem::path& model,
-                                                  const std::vector<std::string>& libraries, Warnings& warnings);
+                                                  const std::vector<std::string>& libraries, LoadContext& context);
 
 }  // namespace warpath::import::obj

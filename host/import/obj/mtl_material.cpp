@@ -76,9 +76,7 @@ class Converter {
       const std::optional<std::uint32_t> bitmap = bitmaps_.add_file(folders_, map.file);
       if (!bitmap) continue;
       if (bump_scale != nullptr) *bump_scale = map.bump_scale;
-      Texture texture = map.texture;
-      texture.bitmap = *bitmap;
-      return texture;
+      return bitmaps_.bind(*bitmap, map.texture);
     }
     return std::nullopt;
   }

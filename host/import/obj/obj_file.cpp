@@ -5,11 +5,13 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include <assimp/fast_atof.h>
 #include <fmt/compile.h>
 
 #include "host/import/common/lines.h"
+#include "host/import/common/vertex_colors.h"
 #include "host/import/diagnose.h"
 #include "host/import/limits.h"
 
@@ -45,7 +47,7 @@ class Parser {
     check_complete(keyword);
     add_missing(uv, file_.uvs);
     add_missing(normal, file_.normals);
-    if (!file_.colors.empty()) file_.colors.resize(file_.positions.size());
+    if (!file_.colors.empty()) file_.colors.resize(file_.positions.size(), no_color);
     std::erase_if(file_.groups, [](const FaceGroup& group) { return group.corners.empty(); });
     warnings_.add_count("points or lines ignored", points_and_lines_);
     warnings_.add_count("free-form curves or surfaces ignored", curved_);
@@ -58,6 +60,7 @@ class Parser {
     if (keyword == "vt") return read_uv();
     if (keyword == "vn") return read_normal();
     if (keyword == "f" || keyword == "fo") return read_face();
+    if (keyword == "s") return read_smoothing_group();
     if (keyword == "usemtl") return use_material(std::string(lines_.after(0)));
     if (keyword == "mtllib" && !lines_.after(0).empty()) file_.libraries.emplace_back(lines_.after(0));
     if (keyword == "p" || keyword == "l") ++points_and_lines_;
@@ -73,8 +76,8 @@ class Parser {
     if (lines_.size() < 7) return;
     const Double3 color{at(4), at(5), at(6)};
     const double white = std::ranges::max(color) >= 2 ? 255 : 1;
-    file_.colors.resize(file_.positions.size());
-    file_.colors.back() = {to_float(color[0] / white), to_float(color[1] / white), to_float(color[2] / white)};
+    file_.colors.resize(file_.positions.size(), no_color);
+    file_.colors.back() = {to_float(color[0] / white), to_float(color[1] / white), to_float(color[2] / white), 1};
   }
 
   void read_uv() {
@@ -89,6 +92,11 @@ class Parser {
   void read_normal() {
     vertex_limit.check(++counts_[normal]);
     file_.normals.push_back({to_float(lines_.number(1)), to_float(lines_.number(2)), to_float(lines_.number(3))});
+  }
+
+  void read_smoothing_group() {
+    smoothing_group_ = lines_[1] == "on" ? 1 : 0;
+    std::from_chars(lines_[1].begin(), lines_[1].end(), smoothing_group_);
   }
 
   void read_face() {
@@ -110,6 +118,13 @@ class Parser {
       group.corners.push_back(
           {static_cast<std::uint32_t>(v), static_cast<std::uint32_t>(vt), static_cast<std::uint32_t>(vn)});
     }
+    const auto face = std::span(group.corners).last(lines_.size() - 1);
+    if (!std::ranges::is_partitioned(face, &Corner::uv) || !std::ranges::is_partitioned(face, &Corner::normal)) {
+      warnings_.add_correction("in an OBJ face whose corners differ in their attributes, each corner keeps its own");
+    }
+    if (smoothing_group_ == 0 || std::ranges::any_of(face, &Corner::normal)) return;
+    group.smoothing_groups.resize(group.face_sizes.size());
+    group.smoothing_groups.back() = smoothing_group_;
   }
 
   // Counted from 1; 0 where the corner has no such attribute.
@@ -167,6 +182,7 @@ class Parser {
   ObjFile file_;
   std::vector<bool> used_;  // for each vertex
   std::size_t group_ = 0;
+  std::uint32_t smoothing_group_ = 0;
   std::map<std::string, std::size_t> group_of_material_;
   std::array<std::int64_t, 3> counts_{};
   std::array<std::int64_t, 3> highest_{};
@@ -179,6 +195,7 @@ class Parser {
 
 ObjFile parse_obj(std::string_view text, Warnings& warnings) {
   refuse_zero_tail(text);
+  note_no_break_spaces(text, warnings);
   return Parser(text, warnings).run();
 }
 

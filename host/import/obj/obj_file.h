@@ -25,11 +25,12 @@ struct FaceGroup {
   std::string material;  // empty for faces before any `usemtl`
   std::vector<Corner> corners;
   std::vector<std::uint32_t> face_sizes;
+  std::vector<std::uint32_t> smoothing_groups;  // for each face up to the last that has one; 0 is none
 };
 
 struct ObjFile {
   std::vector<Double3> positions;
-  std::vector<Float3> colors;  // sRGB; none, or one for each position
+  std::vector<Float4> colors;  // sRGB or `no_color`; none, or one for each position
   std::vector<Float2> uvs;     // from the bottom left
   std::vector<Float3> normals;
   std::vector<FaceGroup> groups;       // in the order of each material's first `usemtl`; none is empty

@@ -8,9 +8,11 @@
 #include <tbb/parallel_for.h>
 
 #include "host/import/common/lines.h"
+#include "host/import/common/local_origin.h"
 #include "host/import/common/polygon_mesh.h"
 #include "host/import/obj/mtl_material.h"
 #include "host/import/obj/obj_file.h"
+#include "host/import/obj/smoothing_groups.h"
 #include "host/import/parallel.h"
 
 namespace warpath::import::obj {
@@ -50,20 +52,16 @@ void fill_geometry(const ObjFile& file, const std::vector<Float3>& positions, Fa
       return Float2{u, 1 - v};
     });
   }
-  if (!file.colors.empty()) {
-    vertices.colors = gather(corners, [&](Corner corner) {
-      const auto [red, green, blue] = file.colors[corner.position - 1];
-      return Float4{red, green, blue, 1};
-    });
-  }
+  if (!file.colors.empty()) vertices.colors = gather(corners, [&](Corner c) { return file.colors[c.position - 1]; });
   part.corners.resize(corners.size());
   std::iota(part.corners.begin(), part.corners.end(), 0);
   part.face_sizes = std::move(group.face_sizes);
 }
 
 void fill_materials(const fs::path& path, const ObjFile& file, std::vector<PolygonMesh>& parts, BitmapQueue& bitmaps,
-                    Warnings& warnings) {
-  const auto library = read_mtl_files(path, file.libraries, warnings);
+                    LoadContext& context) {
+  Warnings& warnings = context.warnings;
+  const auto library = read_mtl_files(path, file.libraries, context);
   std::set<std::string> undefined;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const std::string& name = file.groups[i].material;
@@ -80,21 +78,31 @@ void fill_materials(const fs::path& path, const ObjFile& file, std::vector<Polyg
                            fmt::to_string(fmt::join(undefined, ", "))));
 }
 
-std::vector<PolygonMesh> read_parts(const fs::path& path, BitmapQueue& bitmaps, Warnings& warnings) {
-  ObjFile file = parse_obj(map_file(path).view, warnings);
-  std::vector<PolygonMesh> parts(file.groups.size());
-  fill_materials(path, file, parts, bitmaps, warnings);
-  const std::vector<Float3> positions = round_positions(file.positions);
-  tbb::parallel_for(std::size_t{0}, parts.size(),
-                    [&](std::size_t i) { fill_geometry(file, positions, std::move(file.groups[i]), parts[i]); });
-  return parts;
+Double3 choose_origin(const ObjFile& file) {
+  std::vector<std::uint32_t> corners;
+  for (const FaceGroup& group : file.groups) {
+    for (const Corner& corner : group.corners) corners.push_back(corner.position - 1);
+  }
+  return choose_local_origin(file.positions, corners);
+}
+
+Model read_model(const fs::path& path, BitmapQueue& bitmaps, LoadContext& context) {
+  ObjFile file = parse_obj(map_file(path).view, context.warnings);
+  if (add_smooth_normals(file)) context.warnings.add_correction("OBJ smoothing groups are applied");
+  Model model{"model", std::vector<PolygonMesh>(file.groups.size()), choose_origin(file)};
+  fill_materials(path, file, model.parts, bitmaps, context);
+  const std::vector<Float3> positions =
+      model.origin == Double3{} ? round_positions(file.positions) : to_local(model.origin, file.positions);
+  tbb::parallel_for(std::size_t{0}, model.parts.size(),
+                    [&](std::size_t i) { fill_geometry(file, positions, std::move(file.groups[i]), model.parts[i]); });
+  return model;
 }
 
 }  // namespace
 
-Scene read(const fs::path& file, Warnings& warnings) {
-  BitmapQueue bitmaps(warnings);
-  return build_scene("model", read_parts(file, bitmaps, warnings), bitmaps, warnings);
+Scene read(const fs::path& file, LoadContext& context) {
+  BitmapQueue bitmaps(context);
+  return build_scene(read_model(file, bitmaps, context), bitmaps, context.warnings);
 }
 
 }  // namespace warpath::import::obj

@@ -5,11 +5,11 @@
 
 #include <warpath/scene.h>
 
-#include "host/import/warnings.h"
+#include "host/import/load_context.h"
 
 namespace warpath::import::obj {
 
 // The scene is not yet repaired. Errors do not name the file.
-Scene read(const std::filesystem::path& file, Warnings& warnings);
+Scene read(const std::filesystem::path& file, LoadContext& context);
 
 }  // namespace warpath::import::obj

@@ -2,34 +2,29 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "host/import/common/local_origin.h"
 #include "host/import/common/polygon_mesh.h"
 #include "host/import/diagnose.h"
 #include "host/import/limits.h"
 #include "host/import/ply/ply_file.h"
+#include "host/import/ply/textures.h"
 #include "host/import/vertices.h"
-#include "host/scene/transform.h"
 
 namespace warpath::import::ply {
 namespace {
 
 // The scalar properties that are read. `unknown` stands for all others.
-enum Channel : std::size_t { x, y, z, nx, ny, nz, u, v, red, green, blue, unknown };
+enum Channel : std::size_t { x, y, z, nx, ny, nz, u, v, texture, red, green, blue, alpha, unknown };
 
 Channel channel_of(const Property& property) {
-  constexpr auto names = std::to_array<std::pair<std::string_view, Channel>>({{"x", x},
-                                                                              {"y", y},
-                                                                              {"z", z},
-                                                                              {"nx", nx},
-                                                                              {"ny", ny},
-                                                                              {"nz", nz},
-                                                                              {"s", u},
-                                                                              {"t", v},
-                                                                              {"u", u},
-                                                                              {"v", v},
-                                                                              {"red", red},
-                                                                              {"green", green},
-                                                                              {"blue", blue}});
+  // clang-format off
+  constexpr auto names = std::to_array<std::pair<std::string_view, Channel>>({
+      {"x", x}, {"y", y}, {"z", z}, {"nx", nx}, {"ny", ny}, {"nz", nz}, {"s", u}, {"t", v}, {"u", u}, {"v", v},
+      {"red", red}, {"green", green}, {"blue", blue}, {"alpha", alpha},
+      {"r", red}, {"g", green}, {"b", blue}, {"a", alpha}, {"texnumber", texture}});
+  // clang-format on
   if (property.length_type != nullptr) return unknown;
   std::string_view name = property.name;
   if (name.starts_with("diffuse_")) name.remove_prefix(8);
@@ -38,11 +33,21 @@ Channel channel_of(const Property& property) {
   return entry == names.end() ? unknown : entry->second;
 }
 
-// The scalar properties of one vertex or face. Those that its element lacks are 0.
+// The scalar properties of one vertex or face. Those that its element lacks are 0, or 1 for alpha.
 class Record {
  public:
-  explicit Record(const Element& element) : element_(element), channels_(element.properties.size()) {
+  Record(const Element& element, Warnings& warnings) : element_(element), channels_(element.properties.size()) {
     std::ranges::transform(element.properties, channels_.begin(), channel_of);
+    values_[alpha] = 1;
+    // A single letter means a colour only if "r", "g" and "b" are all there.
+    const auto has = [&](const char* name) {
+      return std::ranges::count(element.properties, name, &Property::name) > 0;
+    };
+    const bool has_rgb = has("r") && has("g") && has("b") && !has("red");
+    if (has_rgb) warnings.add_correction("PLY colours named r, g and b are read");
+    for (std::size_t i = 0; i < channels_.size(); ++i) {
+      if (!has_rgb && channels_[i] >= red && element.properties[i].name.size() == 1) channels_[i] = unknown;
+    }
   }
 
   // How many of the element's properties lie in a range of channels.
@@ -67,7 +72,8 @@ class Record {
   Double3 position() const { return {values_[x], values_[y], values_[z]}; }
   Float3 normal() const { return {at(nx), at(ny), at(nz)}; }
   Float2 uv() const { return {at(u), 1 - at(v)}; }
-  Float4 color() const { return {at(red), at(green), at(blue), 1}; }
+  Float4 color() const { return {at(red), at(green), at(blue), at(alpha)}; }
+  double texture_number() const { return values_[texture]; }
 
  private:
   float at(Channel channel) const { return static_cast<float>(values_[channel]); }
@@ -77,31 +83,53 @@ class Record {
   std::array<double, unknown + 1> values_{};
 };
 
+// Returns the number of vertices.
+std::uint64_t check_counts(const PlyFile& file) {
+  std::uint64_t vertices = 0;
+  std::uint64_t faces = 0;
+  for (const Element& element : file.elements()) {
+    if (element.name == "vertex") vertex_limit.check(vertices = element.count);
+    if (element.name == "face" || element.name == "tristrips") triangle_limit.check(faces += element.count);
+  }
+  if (faces == 0) throw only_points_and_lines();
+  return vertices;
+}
+
+void normalize_colors(std::vector<Float4>& colors, Warnings& warnings) {
+  if (scale_to_unit_range(colors)) {
+    warnings.add_correction("PLY colours from 0 to 255 in float properties are scaled");
+    const bool alpha_too = std::ranges::any_of(colors, [](const Float4& color) { return color[3] >= 2; });
+    for (Float4& color : colors) color[3] /= alpha_too && color != no_color ? 255 : 1;
+  }
+  // Some scanners write an alpha of 0 for every vertex.
+  if (std::ranges::any_of(colors, [](const Float4& color) { return color[3] != 0; })) return;
+  for (Float4& color : colors) color[3] = 1;
+}
+
 class MeshReader {
  public:
   MeshReader(PlyFile& file, Warnings& warnings) : file_(file), warnings_(warnings) {}
 
-  PolygonMesh read() {
-    std::uint64_t faces = 0;
-    for (const Element& element : file_.elements()) {
-      if (element.name == "vertex") vertex_limit.check(vertex_count_ = element.count);
-      if (element.name == "face" || element.name == "tristrips") triangle_limit.check(faces += element.count);
-    }
-    if (faces == 0) throw only_points_and_lines();
+  Model read(const std::filesystem::path& folder, BitmapQueue& bitmaps) {
+    vertex_count_ = check_counts(file_);
     for (const Element& element : file_.elements()) {
       if (element.name == "edge") warnings_.add_count("points or lines ignored", element.count);
       element.name == "vertex" ? read_vertices(element) : read_faces(element);
     }
     if (mesh_.corners.empty()) throw only_points_and_lines();
+    const Double3 origin = choose_local_origin(positions_, mesh_.corners);
+    mesh_.vertices.positions = to_local(origin, std::exchange(positions_, {}));
     apply_corner_attributes();
-    return std::move(mesh_);
+    normalize_colors(mesh_.vertices.colors, warnings_);
+    return {"", assign_textures(std::move(mesh_), face_textures_, file_.textures(), folder, bitmaps, warnings_),
+            origin};
   }
 
  private:
   void read_vertices(const Element& element) {
-    Record record(element);
+    Record record(element, warnings_);
     Primitive& vertices = mesh_.vertices;
-    if (record.count(x, blue) < 2 || !vertices.positions.empty()) {
+    if (record.count(x, blue) < 2 || !positions_.empty()) {
       throw Error("its vertices are not valid; export it again");
     }
     const bool has_normals = record.count(nx, nz) > 0;
@@ -109,7 +137,7 @@ class MeshReader {
     const bool has_colors = record.count(red, blue) > 0;
     for (std::uint64_t item = 0; item < element.count; ++item) {
       record.read(file_, [](const Property&, const std::vector<double>&) {});
-      vertices.positions.push_back(narrow(record.position()));
+      positions_.push_back(record.position());
       if (has_normals) vertices.normals.push_back(record.normal());
       if (has_uvs) vertices.uvs[0].push_back(record.uv());
       if (has_colors) vertices.colors.push_back(record.color());
@@ -118,11 +146,12 @@ class MeshReader {
 
   // Elements that hold no faces are read past.
   void read_faces(const Element& element) {
-    Record record(element);
+    Record record(element, warnings_);
     const bool is_face = element.name == "face";
     const bool is_strip = element.name == "tristrips";
     const bool has_uvs = is_face && std::ranges::count(element.properties, "texcoord", &Property::name) > 0;
     const bool has_colors = is_face && record.count(red, blue) == 3;
+    const bool has_textures = record.count(texture, texture) > 0;
     std::vector<double> corners;
     std::vector<double> uvs;
     for (std::uint64_t item = 0; item < element.count && !element.properties.empty(); ++item) {
@@ -134,6 +163,7 @@ class MeshReader {
       if (!is_face || corners.size() < 3) continue;
       const std::size_t first = mesh_.corners.size();
       add_face(corners);
+      if (has_textures) face_textures_.resize(mesh_.face_sizes.size(), record.texture_number());
       if (has_colors) corner_colors_.resize(mesh_.corners.size(), record.color());
       if (!has_uvs) continue;
       corner_uvs_.resize(first, no_uv);
@@ -174,7 +204,7 @@ class MeshReader {
     select_vertices(vertices, mesh_.corners);
     std::iota(mesh_.corners.begin(), mesh_.corners.end(), 0);
     if (use_uvs) (vertices.uvs[0] = std::move(corner_uvs_)).resize(mesh_.corners.size(), no_uv);
-    if (use_colors) (vertices.colors = std::move(corner_colors_)).resize(mesh_.corners.size(), {0, 0, 0, 1});
+    if (use_colors) (vertices.colors = std::move(corner_colors_)).resize(mesh_.corners.size(), no_color);
   }
 
   static constexpr Float2 no_uv{0, 1};  // the file's (0, 0)
@@ -182,6 +212,8 @@ class MeshReader {
   PlyFile& file_;
   Warnings& warnings_;
   PolygonMesh mesh_;
+  std::vector<Double3> positions_;
+  std::vector<double> face_textures_;
   std::vector<Float2> corner_uvs_;
   std::vector<Float4> corner_colors_;
   std::uint64_t vertex_count_ = 0;
@@ -190,21 +222,15 @@ class MeshReader {
 
 }  // namespace
 
-Scene read(const std::filesystem::path& file, Warnings& warnings) {
+Scene read(const std::filesystem::path& file, LoadContext& context) {
+  // The limits are checked before the file is mapped, which may take more address space than there is.
+  const std::string start = read_start(file, 1 << 16);
+  if (start.find("\nend_header") != std::string::npos) check_counts(PlyFile(start));
   const SharedBytes bytes = map_file(file);
   PlyFile ply(bytes.view);
-  std::vector<PolygonMesh> parts;
-  Material& material = parts.emplace_back(MeshReader(ply, warnings).read()).material.material;
-  BitmapQueue bitmaps(warnings);
-  const std::vector<std::string>& textures = ply.textures();
-  if (textures.size() > 1) warnings.add("of several PLY textures, the last serves all faces; export the model as OBJ");
-  if (!textures.empty() && !textures.back().empty()) {
-    if (const auto bitmap = bitmaps.add_file({file.parent_path()}, textures.back())) {
-      material.base_color = {1, 1, 1};
-      material.base_color_texture = Texture{*bitmap};
-    }
-  }
-  return build_scene("", std::move(parts), bitmaps, warnings);
+  BitmapQueue bitmaps(context);
+  Model model = MeshReader(ply, context.warnings).read(file.parent_path(), bitmaps);
+  return build_scene(std::move(model), bitmaps, context.warnings);
 }
 
 }  // namespace warpath::import::ply

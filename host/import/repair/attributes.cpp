@@ -20,6 +20,16 @@ bool normalize_tangents(std::vector<Float4>& tangents) {
   return !tangents.empty();
 }
 
+// Tangents that a file supplies follow the mesh's UVs, whatever the texture's transform, so generated ones do too. A
+// transform that only scales and offsets does not change their direction.
+Texture without_rotation(Texture texture, Warnings& warnings) {
+  const std::array<float, 6>& m = texture.uv_transform;
+  if (m[0] > 0 && m[4] > 0 && m[1] == 0 && m[3] == 0) return texture;
+  warnings.add_correction("generated tangents do not turn or mirror with a texture's transform");
+  texture.uv_transform = Texture{}.uv_transform;
+  return texture;
+}
+
 void match(Primitive& primitive, const Material& material, Warnings& warnings) {
   for (std::uint32_t set = 0; set < 2; ++set) {
     if (!has_texture_on(material, set) || !primitive.uvs[set].empty()) continue;
@@ -30,7 +40,7 @@ void match(Primitive& primitive, const Material& material, Warnings& warnings) {
   const std::optional<Texture> texture = tangent_space_texture(material);
   if (!texture || primitive.normals.empty() || !normalize_tangents(primitive.tangents)) {
     primitive.tangents = std::vector<Float4>();
-    if (texture) generate_tangents(primitive, *texture);
+    if (texture) generate_tangents(primitive, without_rotation(*texture, warnings));
   }
   for (std::uint32_t set = 0; set < 2; ++set) {
     if (!has_texture_on(material, set)) primitive.uvs[set] = std::vector<Float2>();

@@ -3,6 +3,7 @@
 
 #include <tbb/parallel_for_each.h>
 
+#include "host/import/common/local_origin.h"
 #include "host/import/limits.h"
 #include "host/import/parallel.h"
 #include "host/import/repair/repair.h"
@@ -130,8 +131,13 @@ void repair_instances(Scene& scene, FaultCounts& faults, Warnings& warnings) {
     triangle_limit.check(triangles += count_triangles(scene.meshes[instance.mesh]));
   }
   for (Instance* instance : to_bake) {
-    scene.meshes.push_back(bake(scene.meshes[instance->mesh], instance->to_world, faults));
-    *instance = {static_cast<std::uint32_t>(scene.meshes.size() - 1)};
+    const Double3 position = column(instance->to_world, 3);
+    const double size = norm(instance->to_world) * length(extents[instance->mesh]);
+    const bool is_far = needs_local_origin(position, size) && length(position) < max_coordinate / 2;
+    if (is_far) warnings.add_correction(local_origin_correction);
+    const Double3 origin = is_far ? position : Double3{};
+    scene.meshes.push_back(bake(scene.meshes[instance->mesh], relative_to(origin, instance->to_world), faults));
+    *instance = {static_cast<std::uint32_t>(scene.meshes.size() - 1), translation_by(origin)};
   }
 }
 

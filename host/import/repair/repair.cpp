@@ -2,6 +2,7 @@
 
 #include <warpath/error.h>
 
+#include "host/import/common/local_origin.h"
 #include "host/import/diagnose.h"
 #include "host/scene/material_fields.h"
 
@@ -62,6 +63,9 @@ void repair(Scene& scene, Warnings& warnings) {
     throw Error("all its triangles have zero area or lie beyond 1e12, so there is nothing to draw; check its scale");
   }
   match_attributes(scene, warnings);
+  scene.origin = choose_scene_origin(scene);
+  if (scene.origin != Double3{}) return warnings.add_correction(local_origin_correction);
+  for (Light& light : scene.lights) light.offset = {};  // near zero, a float is precise enough
 }
 
 }  // namespace warpath::import

@@ -9,7 +9,8 @@
 
 namespace warpath::import {
 
-// All the steps below, in the order in which they depend on each other. Throws if faults leave nothing to draw.
+// All the steps below, in the order in which they depend on each other, and then it sets Scene::origin. Throws if
+// faults leave nothing to draw.
 void repair(Scene& scene, Warnings& warnings);
 
 // Brings values into their ranges, and drops textures that have no texels.

@@ -73,6 +73,8 @@ bool repair_one(Camera& camera) {
   camera.forward = unit(camera.forward);
   camera.up = unit_across(camera.up, camera.forward);
   if (!(camera.aspect > 0 && std::isfinite(camera.aspect))) camera.aspect = 0;
+  if (!(camera.znear > 0 && camera.znear < max_coordinate)) camera.znear = 0;
+  if (!(camera.zfar > camera.znear)) camera.zfar = Camera{}.zfar;
   const bool has_frame = camera.forward != Double3{} && camera.up != Double3{} && is_in_bounds(camera.eye);
   return has_frame && camera.fov > 0 && camera.fov < 180 && std::isfinite(camera.orthographic_height);
 }
@@ -85,7 +87,7 @@ bool repair_one(Light& light, Warnings& warnings) {
   clamp.report("light", light.name, warnings);
   if (!(light.range > 0)) light.range = infinity;
   if (light.kind == Light::Kind::point) light.direction = Light{}.direction;
-  if (light.kind == Light::Kind::directional) light.position = {};
+  if (light.kind == Light::Kind::directional) set_position(light, {});
   return unit(widen(light.direction)) != Double3{} && is_in_bounds(widen(light.position));
 }
 

@@ -24,7 +24,13 @@ std::vector<Channel> fill(std::uint32_t width, std::uint32_t height, const Texel
   tbb::parallel_for(0U, height, [&](std::uint32_t y) {
     Channel* out = &channels[std::size_t{4} * width * y];
     for (std::uint32_t x = 0; x < width; ++x) {
-      for (const float value : rule(x, y)) *out++ = std::lrint(std::clamp(value, 0.0F, 1.0F) * full_scale<Channel>);
+      for (const float value : rule(x, y)) {
+        if constexpr (std::is_integral_v<Channel>) {
+          *out++ = std::lrint(std::clamp(value, 0.0F, 1.0F) * full_scale<Channel>);
+        } else {
+          *out++ = value;
+        }
+      }
     }
   });
   return channels;
@@ -43,8 +49,14 @@ Float4 texel_under(const Bitmap& bitmap, std::uint32_t x, std::uint32_t y, std::
 
 bool is_eight_bit(const Bitmap& bitmap) { return std::holds_alternative<std::vector<std::uint8_t>>(bitmap.texels); }
 
+Depth depth_of(const Bitmap& bitmap) {
+  if (std::holds_alternative<std::vector<float>>(bitmap.texels)) return Depth::floating;
+  return is_eight_bit(bitmap) ? Depth::eight : Depth::sixteen;
+}
+
 Bitmap bake(std::string name, std::uint32_t width, std::uint32_t height, Depth depth, const TexelRule& rule) {
   if (depth == Depth::eight) return {std::move(name), width, height, fill<std::uint8_t>(width, height, rule)};
+  if (depth == Depth::floating) return {std::move(name), width, height, fill<float>(width, height, rule)};
   return {std::move(name), width, height, fill<std::uint16_t>(width, height, rule)};
 }
 

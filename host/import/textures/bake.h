@@ -17,11 +17,13 @@ Float4 texel_under(const Bitmap& bitmap, std::uint32_t x, std::uint32_t y, std::
 
 bool is_eight_bit(const Bitmap& bitmap);
 
-enum class Depth { eight, sixteen };
+enum class Depth { eight, sixteen, floating };
+
+Depth depth_of(const Bitmap& bitmap);
 
 using TexelRule = std::function<Float4(std::uint32_t x, std::uint32_t y)>;
 
-// Calls `rule` from many threads, and clamps its results to [0, 1].
+// Calls `rule` from many threads, and clamps its results to [0, 1] for an integer depth.
 Bitmap bake(std::string name, std::uint32_t width, std::uint32_t height, Depth depth, const TexelRule& rule);
 
 }  // namespace warpath::import

@@ -4,7 +4,7 @@ project(warpath_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-foreach(package assimp draco fmt libjpeg-turbo libzip meshoptimizer nlohmann_json OpenEXR PNG pugixml simdutf TBB WebP)
+foreach(package assimp draco fmt libjpeg-turbo libzip meshoptimizer nlohmann_json OpenEXR PNG pugixml simdutf TBB utf8proc WebP ZLIB)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(Boost CONFIG REQUIRED COMPONENTS url)
@@ -12,10 +12,9 @@ find_package(Boost CONFIG REQUIRED COMPONENTS url)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 file(GLOB_RECURSE readers CONFIGURE_DEPENDS
   ${root}/host/import/*.cpp ${root}/host/image/codecs/*.cpp ${root}/host/image/exr/*.cpp)
-file(GLOB images CONFIGURE_DEPENDS ${root}/host/image/*.cpp)
-add_executable(fuzz main.cpp ../allocation_cap.cpp ../mutate.cpp ../targets.cpp ${readers} ${images}
-  ${root}/host/system/files.cpp ${root}/host/system/one_line.cpp ${root}/host/system/shared_bytes.cpp
-  ${root}/host/tune/choices.cpp ${root}/host/tune/profile.cpp)
+file(GLOB support CONFIGURE_DEPENDS
+  ${root}/host/backend/tuning/*.cpp ${root}/host/image/*.cpp ${root}/host/scene/*.cpp ${root}/host/system/*.cpp)
+add_executable(fuzz main.cpp ../allocation_cap.cpp ../mutate.cpp ../targets.cpp ${readers} ${support})
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_include_directories(fuzz PRIVATE ${root} ${root}/host/include)
@@ -26,4 +25,4 @@ target_precompile_headers(fuzz PRIVATE <algorithm> <cmath> <filesystem> <map> <s
 target_link_options(fuzz PRIVATE ${sanitizers} -fno-sanitize-link-c++-runtime)
 target_link_libraries(fuzz PRIVATE assimp::assimp Boost::url draco::draco fmt::fmt libjpeg-turbo::turbojpeg libzip::zip
   meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG pugixml::pugixml
-  simdutf::simdutf TBB::tbb WebP::webpdecoder)
+  simdutf::simdutf TBB::tbb utf8proc::utf8proc WebP::webpdecoder ZLIB::ZLIB)

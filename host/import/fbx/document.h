@@ -1,0 +1,53 @@
+// The objects of an FBX file that place and deform its meshes, and the connections among them.
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include <warpath/scene.h>
+
+#include "host/import/fbx/records.h"
+
+namespace warpath::import::fbx {
+
+struct Object {
+  std::string_view kind;  // such as "Model" or "Deformer"
+  std::string_view type;  // such as "Mesh" or "Skin"
+  std::map<std::string_view, Record> properties;
+  std::map<std::string_view, Record> records;  // the first of each name among its other children and theirs
+  const Object* defaults = nullptr;            // the file's template for its properties
+  std::vector<const Object*> sources;          // the objects connected to it, in the file's order
+  std::vector<const Object*> layers;           // the display layers that it is connected to
+
+  // Its properties.
+  double number(std::string_view name, double fallback) const;
+  Double3 vector(std::string_view name, const Double3& fallback = {}) const;
+
+  // An absent record has no fields.
+  Record record(std::string_view name) const;
+
+  // An empty `source_type` stands for any.
+  std::vector<const Object*> sources_of(std::string_view source_kind, std::string_view source_type = {}) const;
+};
+
+class Document {
+ public:
+  // `bytes` must outlive this, and have passed precheck().
+  explicit Document(std::string_view bytes);
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+
+  const Object& root() const { return objects_.at(0); }
+  const std::map<std::uint64_t, Object>& objects() const { return objects_; }
+  double metres_per_unit() const { return settings_.number("UnitScaleFactor", 1) / 100; }
+
+ private:
+  Object* open(const Record& record, std::string_view section);
+
+  std::map<std::uint64_t, Object> objects_{{0, {}}};
+  Object settings_;
+  Object model_defaults_;
+};
+
+}  // namespace warpath::import::fbx

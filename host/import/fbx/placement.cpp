@@ -1,0 +1,75 @@
+#include "host/import/fbx/placement.h"
+
+#include <numbers>
+
+#include "host/scene/transform.h"
+
+namespace warpath::import::fbx {
+namespace {
+
+// The values of `InheritType`. Capitals stand for the parent's rotation and scale, and small letters for the child's.
+constexpr double inherit_rrss = 0;  // RrSs: the parent's scale acts along the child's own axes
+constexpr double inherit_rsrs = 1;  // RSrs: the plain product of the two matrices
+constexpr double inherit_rrs = 2;   // Rrs: the parent's own scale is left out
+
+Transform scaling(const Double3& scale) {
+  return from_columns({scale[0], 0, 0}, {0, scale[1], 0}, {0, 0, scale[2]}, {});
+}
+
+// `order` is a value of `RotationOrder`, which names the axes in the order in which they turn.
+Transform euler_rotation(const Double3& degrees, double order = 0) {
+  constexpr std::array<std::array<std::size_t, 3>, 6> orders{
+      {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
+  Transform rotation;
+  for (const std::size_t axis : orders[order >= 0 && order < 6 ? static_cast<std::size_t>(order) : 0]) {
+    const double angle = degrees[axis] * std::numbers::pi / 180;
+    const std::size_t x = (axis + 1) % 3;
+    const std::size_t y = (axis + 2) % 3;
+    Transform turn;
+    turn.rows[x][x] = turn.rows[y][y] = std::cos(angle);
+    turn.rows[y][x] = std::sin(angle);
+    turn.rows[x][y] = -std::sin(angle);
+    rotation = turn * rotation;
+  }
+  return rotation;
+}
+
+Transform local_rotation(const Object& model) {
+  const Double3 angles = model.vector("Lcl Rotation");
+  const bool is_active = model.number("RotationActive", 1) != 0 && model.number("RotationSpaceForLimitOnly", 0) == 0;
+  if (!is_active) return euler_rotation(angles);
+  return euler_rotation(model.vector("PreRotation")) * euler_rotation(angles, model.number("RotationOrder", 0)) *
+         transposed(euler_rotation(model.vector("PostRotation")));
+}
+
+}  // namespace
+
+Placement place(const Object& model, const Placement& parent, double metres_per_unit) {
+  const Transform rotation = local_rotation(model);
+  const Double3 scale = model.vector("Lcl Scaling", {1, 1, 1});
+  const Double3 rotation_pivot = model.vector("RotationPivot");
+  const Double3 scaling_pivot = model.vector("ScalingPivot");
+  const Double3 scaled = model.vector("ScalingOffset") + scaling_pivot - map_vector(scaling(scale), scaling_pivot);
+  const Double3 translation = model.vector("Lcl Translation") + model.vector("RotationOffset") + rotation_pivot +
+                              map_vector(rotation, scaled - rotation_pivot);
+
+  Placement own{parent.to_world * rotation * scaling(scale), parent.rotation * rotation, scale};
+  if (const double inherit = model.number("InheritType", inherit_rsrs);
+      inherit == inherit_rrss || inherit == inherit_rrs) {
+    Double3 kept = scale;
+    for (std::size_t axis = 0; axis < 3 && inherit == inherit_rrs; ++axis) {
+      if (parent.local_scale[axis] != 0) kept[axis] /= parent.local_scale[axis];
+    }
+    own.to_world = own.rotation * transposed(parent.rotation) * parent.to_world * scaling(kept);
+  }
+  own.to_world = from_columns(column(own.to_world, 0), column(own.to_world, 1), column(own.to_world, 2),
+                              map_point(parent.to_world, translation * metres_per_unit));
+  return own;
+}
+
+Transform geometric_transform(const Object& model, double metres_per_unit) {
+  return translation_by(model.vector("GeometricTranslation") * metres_per_unit) *
+         euler_rotation(model.vector("GeometricRotation")) * scaling(model.vector("GeometricScaling", {1, 1, 1}));
+}
+
+}  // namespace warpath::import::fbx

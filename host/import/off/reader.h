@@ -1,0 +1,15 @@
+// Reads text OFF files.
+#pragma once
+
+#include <filesystem>
+
+#include <warpath/scene.h>
+
+#include "host/import/load_context.h"
+
+namespace warpath::import::off {
+
+// The scene is not yet repaired. Errors do not name the file.
+Scene read(const std::filesystem::path& file, LoadContext& context);
+
+}  // namespace warpath::import::off
