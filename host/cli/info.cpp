@@ -6,6 +6,7 @@
 #include <warpath/report.h>
 
 #include "host/cli/command.h"
+#include "host/cli/scene_options.h"
 #include "host/system/files.h"
 
 namespace warpath::cli {
@@ -44,12 +45,14 @@ void print_outline(const Json& json) {
 
 void add_info(CLI::App& program, Console& console) {
   const auto file = std::make_shared<std::string>();
+  const auto options = std::make_shared<LoadOptions>();
   CLI::App& command = add_command(program, console, "info", "Describe a scene and its repairs, or how an EXR was made");
   command.add_option("file", *file, "A scene, an EXR or a PFM")->required();
-  command.callback([file, &console] {
+  add_load_options(command, *options);
+  command.callback([file, options, &console] {
     const std::string extension = lowercase_extension(*file);
     const Json json = Json::parse(extension == ".exr" || extension == ".pfm" ? image_json(read_image(*file))
-                                                                             : scene_json(load_scene(*file)));
+                                                                             : scene_json(load_scene(*file, *options)));
     console.json ? print_json(json) : print_outline(json);
   });
 }

@@ -56,9 +56,14 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
             "Azimuth and elevation of the automatic view, in degrees; 0,0 looks from +Z");
   command.add_option("--zoom", staging.zoom, "Magnify the automatic view by this factor")->type_name("X");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
+  command.add_flag("--no-culling", staging.no_culling, "Show the back faces of single-sided glTF materials");
 }
 
 void read_sky(const std::string& text, Staging& staging) {
+  if (text == "neutral" || text == "studio") {
+    staging.sky_preset = text == "studio" ? SkyPreset::studio : SkyPreset::neutral;
+    return;
+  }
   std::vector<float> numbers;
   for (const std::string& part : split(text, ',')) {
     if (!read_number(trimmed(part), numbers.emplace_back())) {
@@ -75,9 +80,9 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
   command.option_defaults()->group("Light");
   const auto read = [&arguments](const std::string& text) { read_sky(text, arguments.staging); };
   command
-      .add_option_function<std::string>("--env", read,
-                                        "Sky: a latitude-longitude map, or a constant radiance; 0,0,0 is no sky")
-      ->type_name("FILE|R,G,B");
+      .add_option_function<std::string>(
+          "--env", read, "Sky: a latitude-longitude map, a constant radiance or a preset; 0,0,0 is no sky")
+      ->type_name("FILE|R,G,B|neutral|studio");
   command.add_option("--env-scale", lighting.sky_scale, "Multiply the sky's radiance")->type_name("X");
   command.add_option("--env-rotate", lighting.sky_rotation, "Rotate the sky about +Y")->type_name("DEG");
   command
@@ -87,9 +92,19 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
 
 }  // namespace
 
+void add_load_options(CLI::App& command, LoadOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--confine", [&options](const std::string& folder) { options.confine = folder; },
+          "Let the scene read no file outside this folder, also through links")
+      ->type_name("DIR");
+  command.add_option("--variant", options.variant, "Use this material variant of a glTF file")->type_name("NAME");
+}
+
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {
   command.add_option("scene", arguments.file, "Scene file: glTF, GLB, OBJ, PLY, FBX, DAE, STL and others")->required();
   command.add_flag("--strict", arguments.strict, "Treat warnings that come before rendering as errors");
+  add_load_options(command, arguments.load);
   add_film_options(command, arguments);
   add_view_options(command, arguments);
   add_light_options(command, arguments);

@@ -15,6 +15,9 @@ struct SceneArguments : SceneRequest {
   SceneRequest request() const;
 };
 
+// --confine and --variant, which add_scene_options() adds too.
+void add_load_options(CLI::App& command, LoadOptions& options);
+
 void add_scene_options(CLI::App& command, SceneArguments& arguments);
 
 // Loads and stages the scene, and prints its warnings and notes.

@@ -83,6 +83,8 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
   note("seed", first.seed, second.seed);
   std::map<std::string, std::string> settings = first.settings;
   settings.insert(second.settings.begin(), second.settings.end());
+  // A view that shows no back face is the same with culling and without.
+  if (setting(first, "culling") == "unseen" || setting(second, "culling") == "unseen") settings.erase("culling");
   for (const auto& [name, value] : settings) note(name, setting(first, name), setting(second, name));
   if (a.sums && b.sums) {
     note("layers", fmt::format("{}", fmt::join(a.sums->channels, ",")),

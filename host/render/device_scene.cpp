@@ -46,6 +46,7 @@ void apply_materials(DeviceScene::State& state, std::vector<Material> materials,
     replace_lights(state.compiled, state.editable.lights, state.light_scale);
   });
   state.editable.materials = std::move(materials);
+  state.culling_suspended = false;
 }
 
 }  // namespace
@@ -69,12 +70,25 @@ void DeviceScene::State::compile(const Scene& source, const Lighting& light) {
     hashing.get();
   });
   light_scale = light.light_scale;
+  corrections = source.corrections;
 }
 
 std::string DeviceScene::State::hash() const {
   const std::string edited = hash_of(editable) + replaced_bitmaps_hash;
   return edited == original_editable_hash ? original_hash : hash_of_text(original_hash + edited);
 }
+
+void DeviceScene::State::suspend_culling(bool suspended) {
+  if (suspended == culling_suspended) return;
+  std::vector<Material> own = editable.materials;
+  std::vector<Material> materials = own;
+  for (Material& material : materials) material.cull_back_faces &= !suspended;
+  apply_materials(*this, std::move(materials), editable.bitmaps, true);
+  editable.materials = std::move(own);
+  culling_suspended = suspended;
+}
+
+bool DeviceScene::State::culls() const { return std::ranges::any_of(editable.materials, &Material::cull_back_faces); }
 
 Workload DeviceScene::State::workload(const Settings& settings, std::size_t views) const {
   const Crop window = window_of(settings);

@@ -52,6 +52,8 @@ Image Film::State::blank(std::size_t view) const {
   own.settings.merge(describe(settings));
   // Far from zero, floats would not tell two eyes apart.
   if (scene_origin != Double3{}) own.settings["eye"] = fmt::format("{}", fmt::join(settings.camera.eye, ","));
+  if (const Camera& camera = settings.camera; camera.znear > 0 || std::isfinite(camera.zfar))
+    own.settings["clip"] = fmt::format("{},{}", static_cast<float>(camera.znear), static_cast<float>(camera.zfar));
   own.jobs = jobs_of_pixels(provenance.jobs, pixels(), view * view_pixels, view_pixels);
   own.render_seconds /= static_cast<double>(views.size());
   own.world_to_camera = world_to_camera(settings.camera);

@@ -36,6 +36,9 @@ struct Film::State {
   std::optional<Image> finished;
 
   Double3 scene_origin{};  // of the scene that was last rendered
+
+  // The caller has found that no view shows a culled back face, so its shards merge with those made without culling.
+  bool culling_is_unseen = false;
 };
 
 }  // namespace warpath

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/ranges.h>
 
 #include <warpath/error.h>
@@ -8,12 +10,13 @@ namespace warpath {
 StagedScene load_staged(const SceneRequest& request) {
   StagedScene staged{.lighting = request.lighting, .settings = request.settings};
   if (const auto& size = request.staging.size) validate(Settings{.width = (*size)[0], .height = (*size)[1]});
-  staged.scene = load_scene(request.file);
+  staged.scene = load_scene(request.file, request.load);
+  staged.is_unlit = std::ranges::all_of(staged.scene.materials, &Material::unlit);
+  staged.notes = stage(request.staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
   if (request.strict && !staged.scene.warnings.empty()) {
     throw Error(fmt::format("{}: {}; mend that, or leave out `SceneRequest::strict`", request.file.string(),
                             fmt::join(staged.scene.warnings, "; ")));
   }
-  staged.notes = stage(request.staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
   return staged;
 }
 

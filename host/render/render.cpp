@@ -9,6 +9,7 @@
 
 #include "host/distribute/rank_consistency.h"
 #include "host/image/job_ranges.h"
+#include "host/render/checkpoint_scene.h"
 #include "host/render/memory_budget.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/scene_state.h"
@@ -16,8 +17,9 @@
 namespace warpath {
 namespace {
 
-std::vector<std::string> check_resumable(const Plan& plan, const Image& blank) {
+std::vector<std::string> check_resumable(const Plan& plan, const Image& blank, const DeviceScene::State& scene) {
   const Image& checkpoint = *plan.resume;
+  refuse_corrected_scene(checkpoint, plan.resume_name, *blank.provenance, scene.corrections);
   std::vector<std::string> warnings = require_same_render(checkpoint, blank, plan.resume_name, "this render");
   const std::uint64_t pixels = std::uint64_t{blank.width} * blank.height;
   const std::vector wanted{jobs_of(plan, pixels)};
@@ -70,7 +72,8 @@ std::vector<std::string> early_warnings(Context::State& context, const DeviceSce
                     "`DeviceChoice::exact` makes it",
                     context.device_names));
   }
-  if (plan.resume != nullptr) std::ranges::move(check_resumable(plan, film.blank(0)), std::back_inserter(warnings));
+  if (plan.resume != nullptr)
+    std::ranges::move(check_resumable(plan, film.blank(0), scene), std::back_inserter(warnings));
   return warnings;
 }
 
@@ -79,6 +82,7 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   film.devices.clear();
   film.finished.reset();
   film.scene_origin = scene.compiled.geometry.origin;
+  const std::vector<std::string> adopted = adopt_checkpoint_visibility(plan, context.team(), scene, film);
   const Workload workload = scene.workload(film.views.front(), film.views.size());
   const std::vector<ChosenLaunch> launches = choose_launches(context, scene, film, plan, workload);
   film.provenance = {.build = build_name(),
@@ -88,7 +92,10 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
                      .scene_hash = scene.hash(),
                      .settings = scene.lighting,
                      .planned_samples = plan.samples.value_or(0)};
+  if (scene.culls() && !scene.culling_suspended)
+    film.provenance.settings["culling"] = film.culling_is_unseen ? "unseen" : "on";
   Rendering rendering{.launch = launches[0].report, .warnings = early_warnings(context, scene, film, plan)};
+  rendering.warnings.insert(rendering.warnings.end(), adopted.begin(), adopted.end());
   if (plan.on_warning) std::ranges::for_each(rendering.warnings, std::cref(plan.on_warning));
 
   // A checkpoint without sums is a complete image, so nothing is traced.

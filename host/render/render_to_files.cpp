@@ -6,6 +6,7 @@
 #include "host/distribute/rank_consistency.h"
 #include "host/image/display/exposure.h"
 #include "host/image/job_ranges.h"
+#include "host/render/checkpoint_scene.h"
 #include "host/render/convergence_log.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
@@ -15,6 +16,7 @@
 #include "host/render/requested_tuning.h"
 #include "host/render/scene_state.h"
 #include "host/render/view_writer.h"
+#include "host/scene/staging/ray_grid.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath {
@@ -26,6 +28,9 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t gpu_batch_jobs = std::uint64_t{1} << 26;
 constexpr std::uint64_t cpu_batch_jobs = std::uint64_t{1} << 20;
 constexpr std::uint64_t batch_pixels = std::uint64_t{1} << 21;
+
+// Looking for culled back faces takes a pass over the triangles for each view.
+constexpr std::size_t most_probed_views = 16;
 
 // The share of one view of a batch, such that the shares add up to `total`.
 std::uint64_t even_share(std::uint64_t total, std::size_t view, std::size_t views) {
@@ -150,9 +155,17 @@ class FileRender {
     SceneRequest scene = request_.scene;
     if (request_.denoise) scene.settings.layers.insert({Layer::albedo, Layer::normal});
     StagedScene staged = load_staged(scene);
+    std::vector<std::string> checkpoints(request_.resume ? staged.views.size() : 0);
+    for (std::size_t i = 0; i < checkpoints.size(); ++i)
+      checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();
+    adopt_checkpoint_sky(request_, checkpoints, team_, staged);
     for (const std::string& text : staged.scene.warnings) warn(text);
     for (const std::string& text : staged.notes) note(text);
-    if (staged.views.size() > 1 && !scene.tour.turntable && outputs_.has_png() && !request_.display.exposure)
+    const auto sees_backs = [&](const TourView& view) { return sees_culled_faces(staged.scene, view.settings); };
+    culling_is_unseen_ =
+        plan_.shards > 1 && staged.views.size() <= most_probed_views && std::ranges::none_of(staged.views, sees_backs);
+    if (staged.is_unlit) keep_unlit_colors();
+    if (staged.views.size() > 1 && !scene.tour.turntable && outputs_.has_png() && !outputs_.display().exposure)
       note("each camera's PNG gets its own automatic exposure; `Display::exposure` gives them all the same");
     std::vector<fs::path> read = inputs();
     read.insert(read.end(), staged.scene.texture_files.begin(), staged.scene.texture_files.end());
@@ -175,6 +188,13 @@ class FileRender {
     }
     for (const std::string& other : share(team_, std::to_string(most))) most = std::min(most, std::stoul(other));
     return most;
+  }
+
+  void keep_unlit_colors() {
+    const bool is_default = !request_.display.exposure && request_.display.tone_map == Display{}.tone_map;
+    if (!request_.keep_unlit_colors || !is_default || !outputs_.has_png()) return;
+    outputs_ = ImageOutputs(outputs_.files(), {0, ToneMap::linear});
+    note("the model is unlit, so the PNG keeps its colours: `Display::exposure` 0 `Display::tone_map` linear");
   }
 
   // How many views, from the first, share launches. One that has its own ending or checkpoint is traced alone.
@@ -220,6 +240,7 @@ class FileRender {
     }
 
     Film film(context_, std::move(settings));
+    film.state().culling_is_unseen = culling_is_unseen_;
     const Rendering rendering = context_.render(scene, film, plan);
     result_.cancelled = rendering.ending == Ending::cancelled;
     for (const std::string& warning : rendering.warnings) warn(warning);
@@ -289,6 +310,7 @@ class FileRender {
   Plan plan_;
   ImageOutputs outputs_;
   std::optional<Denoiser> denoiser_;
+  bool culling_is_unseen_ = false;
   RenderResult result_;
   ViewWriter writer_;
 };

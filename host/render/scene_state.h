@@ -14,6 +14,12 @@ struct DeviceScene::State {
   // The original scene's hash if the edits have changed nothing, and else a hash of that and the edited parts.
   std::string hash() const;
 
+  // Compiles the materials without culling, or with their own again. `editable` does not change.
+  void suspend_culling(bool suspended);
+
+  // Whether any material asks for culling.
+  bool culls() const;
+
   Workload workload(const Settings& settings, std::size_t views = 1) const;
 
   // There is a launch for each of the first devices. Uploads to them what they lack of the scene, gives them the first
@@ -30,7 +36,9 @@ struct DeviceScene::State {
   Scene editable;
   std::map<std::size_t, std::size_t> editable_instances;  // from an index in the original Scene to one in `editable`
   float light_scale = 1;
+  bool culling_suspended = false;
 
+  std::vector<std::string> corrections;  // the original scene's
   std::string original_hash, original_editable_hash;
   std::string replaced_bitmaps_hash;            // empty while the bitmaps are the original ones
   std::map<std::string, std::string> lighting;  // as in Provenance::settings

@@ -16,6 +16,8 @@ Json describe(const Camera& camera) {
     json["fov"] = camera.fov;
   }
   if (camera.aspect > 0) json["aspect"] = camera.aspect;
+  if (camera.znear > 0) json["znear"] = camera.znear;
+  if (std::isfinite(camera.zfar)) json["zfar"] = camera.zfar;
   return json;
 }
 
@@ -36,6 +38,7 @@ Json describe(const Scene& scene) {
                               {"intensity", light.intensity}});
   }
   for (const Camera& camera : scene.cameras) json["cameras"].push_back(describe(camera));
+  json["variants"] = scene.variants;
   json["warnings"] = scene.warnings;
   return json;
 }

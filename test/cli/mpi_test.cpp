@@ -76,7 +76,7 @@ TEST_CASE("One, two and three ranks give the single process's bits, and only ran
   REQUIRE(std::ssize(samples) == count);
   CHECK(std::ranges::min(samples) > 0);
   CHECK(std::accumulate(samples.begin(), samples.end(), std::uint64_t{0}) == 37 * pixels);
-  CHECK(outcome.err.find("note: ") == outcome.err.rfind("note: "));
+  CHECK(outcome.err.find("no sky was added") == outcome.err.rfind("no sky was added"));
 }
 
 TEST_CASE("Ranks share each view of a turntable, and pass over a finished one together") {

@@ -14,7 +14,7 @@ cases=(
   'ren' render
   '--vers' --version
   'render --max-b' --max-bounces
-  'render --conf' --config
+  'merge --conf' --config
   'render tea' teapot.glb
   'render --quiet tea' teapot.glb
   'render -o tea' teapot.glb

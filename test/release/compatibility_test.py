@@ -44,8 +44,19 @@ class StoredFiles(ReleaseTest):
     def test_shards_merge_with_new_ones(self) -> None:
         for name, line in RENDERS.items():
             with self.subTest(name):
+                if name == "back-face":
+                    continue
                 self.report(f"render {line} --shard 1/2 -o rest.exr")
                 self.assertEqual(self.report(f"merge {name}.exr rest.exr -o merged.exr")["pixel_hash"], HASHES[name])
+
+    def test_a_shard_that_shows_back_faces_and_clipped_geometry_is_not_mixed_with_a_new_one(self) -> None:
+        line = RENDERS["back-face"]
+        self.report(f"render {line} --shard 1/2 -o rest.exr")
+        refusal = self.workspace.run("merge back-face.exr rest.exr -o merged.exr")
+        self.assertEqual(refusal.returncode, 2)
+        self.assertRegex(refusal.stderr, "clip .*culling")
+        self.report(f"render {line} --shard 1/2 --no-culling --eye 0,1,4 -o rest.exr")
+        self.assertEqual(self.report("merge back-face.exr rest.exr -o merged.exr")["pixel_hash"], HASHES["back-face"])
 
     def test_a_profile_is_read(self) -> None:
         rendered = self.report(f"render {RENDERS['emitter']} --profile profile.json -o tuned.exr")

@@ -119,20 +119,6 @@ TEST_CASE("The automatic view holds the whole model and nearly fills the frame, 
   CHECK(mean_radiance(image) > 0.005);
 }
 
-TEST_CASE("A sky is added unless the file has punctual lights, or both a camera and emitters") {
-  const bool light = GENERATE(false, true);
-  const bool camera = GENERATE(false, true);
-  const bool emitter = GENERATE(false, true);
-  Shot shot;
-  shot.add(square(), emitter ? lamp(1) : lambert(1));
-  shot.scene.lights.resize(light ? 1 : 0);
-  shot.scene.cameras.resize(camera ? 1 : 0, {.aspect = 0.5});
-  stage({}, shot.scene, shot.lighting, shot.settings);
-  CHECK(shot.lighting.sky_map.has_value() == !(light || (camera && emitter)));
-  CHECK(std::pair(shot.settings.width, shot.settings.height) ==
-        (camera ? std::pair(640U, 1280U) : std::pair(1280U, 720U)));
-}
-
 TEST_CASE("The framing options move the model and the view as they say") {
   Shot shot;
   shot.add(cube({1, 2, 3}), lambert(0.5F));

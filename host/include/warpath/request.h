@@ -20,6 +20,7 @@ struct SceneRequest {
   Lighting lighting;
   Settings settings;
   bool strict = false;  // a warning that is known before rendering becomes an error
+  LoadOptions load;
 };
 
 struct StagedScene {
@@ -28,6 +29,7 @@ struct StagedScene {
   Settings settings;  // those of the first view
   std::vector<std::string> notes;
   std::vector<TourView> views;
+  bool is_unlit = false;  // all the model's materials are, as in a scan
 };
 
 // load_scene(), then stage().
@@ -74,6 +76,9 @@ struct RenderRequest {
 
   std::function<void(const std::string&)> on_warning, on_note;
   std::function<void(const ViewResult&)> on_view;  // in order, once the view's files are written
+
+  // Under the default `display`, the PNG of a wholly unlit model gets exposure 0 and no tone mapping.
+  bool keep_unlit_colors = true;
 };
 
 struct RenderResult {

@@ -11,6 +11,11 @@
 
 namespace warpath {
 
+enum class SkyPreset {
+  neutral,  // grey, with a soft key light and a fill; the default
+  studio,   // a dim room with soft boxes, which shows shape and gloss
+};
+
 // Each is named as its option. Points and directions are in world space, after `z_up` has turned the model.
 struct Staging {
   std::optional<std::array<std::uint32_t, 2>> size;
@@ -28,10 +33,18 @@ struct Staging {
 
   std::optional<std::filesystem::path> sky_file;
   std::optional<Float3> sky_radiance;
+  std::optional<SkyPreset> sky_preset;  // of these three, the first that is given counts
+
+  // The camera, the size and the focus in `settings` are the caller's, and stay unless a member above changes them.
+  bool keep_view = false;
+
+  bool no_culling = false;  // clears Material::cull_back_faces, so that every surface shows both sides
 };
 
 // Stands the scene up, adds its floor, and fills in the size, the camera, the focus and the sky.
-// Returns notes on what was assumed.
+// A sky that `lighting` already holds stays, unless `staging` names one. Returns notes on what was assumed. Throws if
+// an index of the scene is out of range. A file's camera keeps its clipping planes only if it is not moved and they
+// hide something, which adds to Scene::warnings.
 std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& lighting, Settings& settings);
 
 // Many views of one scene. With none of these, there is the one that Staging gives.

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
-#include <warpath/error.h>
 #include <warpath/stage.h>
 
-#include "bvh/math/policy.h"
+#include "host/scene/check_scene.h"
+#include "host/scene/staging/clipping.h"
+#include "host/scene/staging/sky.h"
 #include "host/scene/staging/tour.h"
 #include "host/scene/transform.h"
 
@@ -15,7 +16,9 @@ void stand_up(Scene& scene) {
   for (Instance& instance : scene.instances) instance.to_world = turn * instance.to_world;
   for (Light& light : scene.lights) {
     for (Float3* vector : {&light.position, &light.direction}) *vector = narrow(map_vector(turn, widen(*vector)));
+    light.offset = map_vector(turn, light.offset);
   }
+  scene.origin = map_vector(turn, scene.origin);
   for (Camera& camera : scene.cameras) {
     for (Double3* vector : {&camera.eye, &camera.forward, &camera.up}) *vector = map_vector(turn, *vector);
   }
@@ -35,40 +38,6 @@ void add_ground(Scene& scene, const Bounds& bounds) {
   scene.meshes.push_back({"ground", {square}});
 }
 
-bool has_emitters(const Scene& scene) {
-  std::vector<bool> shines;
-  shines.reserve(scene.meshes.size());
-  for (const Mesh& mesh : scene.meshes) {
-    shines.push_back(std::ranges::any_of(mesh.primitives, [&](const Primitive& primitive) {
-      const Material& material = scene.materials.at(primitive.material);
-      return !primitive.triangles.empty() && !material.unlit && material.emission != Float3{};
-    }));
-  }
-  return std::ranges::any_of(scene.instances, [&](const Instance& instance) { return shines[instance.mesh]; });
-}
-
-// Grey, darker below and behind, with a soft key light and a fill: under a constant sky, white and mirrors would have
-// no shape.
-Bitmap neutral_sky() {
-  constexpr std::uint32_t width = 256;
-  constexpr std::uint32_t height = 128;
-  std::vector<float> texels;
-  for (std::uint32_t y = 0; y < height; ++y) {
-    for (std::uint32_t x = 0; x < width; ++x) {
-      const Vec2 polar = ExactMath::on_circle((static_cast<float>(y) + 0.5F) / (2 * height));
-      const Vec2 around = ExactMath::on_circle((static_cast<float>(x) + 0.5F) / width);
-      const Vec3 direction{polar.y * around.y, polar.x, -polar.y * around.x};
-      const auto lamp = [&](Vec3 toward, float cos_edge) {
-        return saturate(2 * (warpath::dot(direction, normalize<ExactMath>(toward)) - cos_edge) / (1 - cos_edge));
-      };
-      const float dome = mix(0.12F, 0.6F, saturate(0.5F + 0.45F * direction.y + 0.3F * direction.z));
-      const float radiance = dome + 6 * lamp({-0.45F, 0.7F, 0.55F}, 0.93F) + 1.5F * lamp({0.85F, 0.3F, 0.4F}, 0.93F);
-      texels.insert(texels.end(), {radiance, radiance, radiance, 1});
-    }
-  }
-  return {"neutral sky", width, height, std::move(texels)};
-}
-
 }  // namespace
 
 std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& lighting, Settings& settings) {
@@ -78,6 +47,7 @@ std::vector<std::string> stage(const Staging& staging, Scene& scene, Lighting& l
 
 std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& scene, Lighting& lighting,
                                Settings& settings, std::vector<TourView>& views) {
+  check_scene(scene);
   if (staging.z_up) stand_up(scene);
   const bool needs_bounds = staging.ground || !staging.eye || !staging.target;
   const Bounds bounds = needs_bounds ? bounds_of(scene) : Bounds{};
@@ -85,8 +55,9 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
 
   std::vector<std::string> notes;
   views = choose_views(staging, tour, scene, bounds, settings, notes);
+  if (!staging.keep_view) keep_effective_planes(scene, views);
   settings = views.front().settings;
-  if (settings.aperture > 0 && !staging.focus_distance && (views.size() == 1 || tour.turntable)) {
+  if (settings.aperture > 0 && !staging.focus_distance && !staging.keep_view && (views.size() == 1 || tour.turntable)) {
     notes.push_back(fmt::format("the focus was chosen: `Settings::focus_distance` {}", settings.focus_distance));
   }
 
@@ -95,21 +66,8 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
   if (scene.lights.empty() && lighting.light_scale != 1)
     notes.emplace_back("`Lighting::light_scale` does nothing: the scene has no punctual lights");
 
-  if (staging.sky_file) {
-    lighting.sky_map = load_bitmap(*staging.sky_file);
-  } else if (staging.sky_radiance) {
-    lighting.sky_radiance = *staging.sky_radiance;
-  } else if (scene.lights.empty() && (scene.cameras.empty() || !has_emitters(scene))) {
-    lighting.sky_map = neutral_sky();
-    notes.emplace_back(
-        "a neutral sky was added; `Lighting::sky_map/sky_radiance` gives another, and `Lighting::sky_map/sky_radiance` "
-        "0,0,0 none");
-  } else if (lighting.sky_scale != 1 || lighting.sky_rotation != 0) {
-    throw Error(fmt::format(
-        "{}: the scene has its own lights, so no sky was added; give one with `Lighting::sky_map/sky_radiance`",
-        lighting.sky_scale != 1 ? "`Lighting::sky_scale`" : "`Lighting::sky_rotation`"));
-  }
-
+  choose_sky(staging, scene, lighting, notes);
+  for (Material& material : scene.materials) material.cull_back_faces &= !staging.no_culling;
   if (!scene.lights.empty() && lighting.light_scale == 1 &&
       scene.generator.find("glTF Blender I/O") != std::string::npos) {
     notes.emplace_back(

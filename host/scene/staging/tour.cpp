@@ -7,6 +7,7 @@
 
 #include <warpath/error.h>
 
+#include "host/scene/staging/clipping.h"
 #include "host/scene/staging/view.h"
 #include "host/scene/transform.h"
 
@@ -87,6 +88,7 @@ std::vector<TourView> choose_views(const Staging& staging, const Tour& tour, con
   Settings first = common;
   const std::optional<std::string> note = tour.turntable ? choose_view(staging, scene, swept(bounds, pivot), first)
                                                          : choose_view(staging, scene, bounds, first);
+  if (tour.turntable && !staging.keep_view) remove_planes(first.camera);
   if (note) notes.push_back(*note);
   return turn(first, pivot, frames);
 }

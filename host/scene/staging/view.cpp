@@ -7,6 +7,7 @@
 
 #include <warpath/error.h>
 
+#include "host/scene/staging/clipping.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -134,14 +135,18 @@ std::optional<std::string> choose_view(const Staging& staging, const Scene& scen
   refuse_conflicts(staging);
   if (staging.camera) index = find_camera(scene, *staging.camera, "`Staging::camera`");
   const bool by_hand = staging.eye && staging.target;
-  const bool from_file = index || (!scene.cameras.empty() && !by_hand && !staging.orbit && !staging.zoom);
+  const bool is_placed = by_hand || staging.orbit || staging.zoom;
+  const bool kept = staging.keep_view && !index && !is_placed;
+  const bool has_camera = index || kept || (!scene.cameras.empty() && !is_placed);
   Camera& camera = settings.camera;
-  camera = from_file ? scene.cameras[index.value_or(0)] : Camera{};
-  const auto [width, height] = staging.size.value_or(size_for(camera.aspect));
+  if (!kept) camera = has_camera ? scene.cameras[index.value_or(0)] : Camera{};
+  if (!kept && (staging.eye || staging.target)) remove_planes(camera);
+  const auto [width, height] =
+      staging.size.value_or(staging.keep_view ? std::array{settings.width, settings.height} : size_for(camera.aspect));
   settings.width = width;
   settings.height = height;
 
-  const bool automatic = !from_file && !staging.eye;
+  const bool automatic = !has_camera && !staging.eye;
   if (automatic) camera.fov = automatic_fov;
   if (staging.fov) camera.orthographic_height = 0;
   camera.fov = staging.fov.value_or(camera.fov);
@@ -154,12 +159,12 @@ std::optional<std::string> choose_view(const Staging& staging, const Scene& scen
     validate(Settings{.width = width, .height = height, .camera = {.fov = camera.fov}});
     target = frame(staging, bounds, static_cast<double>(width) / height, camera);
   }
-  if (!target && !from_file) target = bounds.center;
+  if (!target && !has_camera) target = bounds.center;
   if (target) camera.forward = *target - camera.eye;
   if (!staging.up && length(cross(unit(camera.forward), camera.up)) <= 1e-6) camera.up = {0, 0, -1};
 
-  if (staging.focus_distance || settings.aperture == 0) {
-    settings.focus_distance = staging.focus_distance.value_or(1);
+  if (staging.focus_distance || kept || settings.aperture == 0) {
+    settings.focus_distance = staging.focus_distance.value_or(kept ? settings.focus_distance : 1);
   } else if (target) {
     settings.focus_distance = length(camera.forward);
   } else {
