@@ -21,8 +21,10 @@ dependencies:
   - cli11=2.7.2
   - draco=1.5.7
   - fmt=12.2.0
+  - giflib=6.1.3
   - libjpeg-turbo=3.2.0
   - libpng=1.6.59
+  - libtiff=4.7.2
   - libwebp-base=1.6.0
   - meshoptimizer=1.0.1
   - nlohmann_json=3.12.0

@@ -18,18 +18,32 @@ float to_linear(std::uint8_t value) { return srgb_to_linear()[value]; }
 float to_linear(std::uint16_t value) { return static_cast<float>(linear_of_srgb(value / 65535.0)); }
 float to_linear(float value) { return value; }
 
+constexpr float largest_half = 65504;
+
+struct Repairs {
+  std::uint64_t zeroed = 0;
+  std::uint64_t overflowed = 0;
+  float brightest = largest_half;
+};
+
+// +Inf is what a sun becomes when it is saved as halves, so it gets the least value that it can have had.
 template <typename Value>
-std::vector<Vec4> read_texels(const std::vector<Value>& values, std::uint64_t& repaired) {
+std::vector<Vec4> read_texels(const std::vector<Value>& values, Repairs& repairs) {
   std::vector<Vec4> texels(values.size() / 4);
   for (std::size_t i = 0; i < texels.size(); ++i) {
     const auto channel = [&](std::size_t which) {
       const float value = to_linear(values[4 * i + which]);
-      if (value >= 0 && value < infinity) return value;
-      ++repaired;
+      if (value == infinity) ++repairs.overflowed;
+      if (value > repairs.brightest && value < infinity) repairs.brightest = value;
+      if (value >= 0) return value;
+      ++repairs.zeroed;
       return 0.0F;
     };
     texels[i] = {channel(0), channel(1), channel(2), 0};
   }
+  if (repairs.overflowed == 0) return texels;
+  const float most = repairs.brightest;
+  for (Vec4& texel : texels) texel = {min(texel.x, most), min(texel.y, most), min(texel.z, most), 0};
   return texels;
 }
 
@@ -83,17 +97,22 @@ CompiledSky compile_sky(const Lighting& lighting) {
   if (!lighting.sky_map || lighting.sky_scale == 0)
     return {.scale = to_vec3(lighting.sky_radiance) * lighting.sky_scale};
   const Bitmap& map = *lighting.sky_map;
-  std::uint64_t repaired = 0;
+  Repairs repairs;
   CompiledSky sky{.scale = splat(lighting.sky_scale),
-                  .texels = std::visit([&](const auto& values) { return read_texels(values, repaired); }, map.texels),
+                  .texels = std::visit([&](const auto& values) { return read_texels(values, repairs); }, map.texels),
                   .width = map.width,
                   .height = map.height,
                   .rotation = turns_of(lighting.sky_rotation)};
   if (sky.texels.empty() || sky.texels.size() != std::size_t{map.width} * map.height) {
     throw Error("the sky map lacks four values for each texel");
   }
-  if (repaired > 0)
-    sky.warnings.push_back(fmt::format("{} negative or non-finite values of the sky map became 0", repaired));
+  if (repairs.zeroed > 0)
+    sky.warnings.push_back(fmt::format("{} negative or NaN values of the sky map became 0", repairs.zeroed));
+  if (repairs.overflowed > 0) {
+    sky.warnings.push_back(
+        fmt::format("{} infinite values of the sky map became {}, so its sun may be too dim; save it as 32-bit floats",
+                    repairs.overflowed, repairs.brightest));
+  }
   if (!prepare_sampling(sky)) return {.warnings = sky.warnings};
   return sky;
 }

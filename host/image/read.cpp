@@ -33,7 +33,7 @@ Image read(const std::filesystem::path& file, const ExrRequest& request) {
       !std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start))) {
     start = read_file(file);  // which names the cause, unless the file is merely short
   }
-  if (start.starts_with(exr_magic)) return read_exr(file, request);
+  if (is_exr(start)) return read_exr(file, request);
   require_pfm(start, file.string());
   return decode_pfm(map_file(file).view, file.string());
 }
@@ -51,19 +51,15 @@ Image image_of_size(std::int64_t width, std::int64_t height, const std::string& 
   return image;
 }
 
+bool is_exr(std::string_view bytes) { return bytes.starts_with(exr_magic); }
+
 bool is_exr_or_pfm(std::string_view bytes) {
   const bool pfm = (bytes.starts_with("PF") || bytes.starts_with("Pf")) && bytes.find_first_of(" \t\r\n") == 2;
-  return pfm || bytes.starts_with(exr_magic);
-}
-
-Image decode_image(std::string_view bytes, const std::string& name) {
-  if (bytes.starts_with(exr_magic)) return decode_exr(bytes, name, {.extent = ExrExtent::colour});
-  require_pfm(bytes, name);
-  return decode_pfm(bytes, name);
+  return pfm || is_exr(bytes);
 }
 
 Image measure_image(std::string_view bytes, const std::string& name) {
-  if (bytes.starts_with(exr_magic)) return decode_exr(bytes, name, {.extent = ExrExtent::size});
+  if (is_exr(bytes)) return decode_exr(bytes, name, {.extent = ExrExtent::size});
   require_pfm(bytes, name);
   return measure_pfm(bytes, name);
 }

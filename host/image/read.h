@@ -12,12 +12,10 @@ namespace warpath {
 inline constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
 inline constexpr std::int64_t max_image_side = std::int64_t{1} << 20;
 
+bool is_exr(std::string_view bytes);
 bool is_exr_or_pfm(std::string_view bytes);
 
-// An EXR or a PFM in memory: R, G and B, and A if there is one. `name` is for messages.
-Image decode_image(std::string_view bytes, const std::string& name);
-
-// The same without channels, from the header alone.
+// An EXR or a PFM in memory, without its channels, from the header alone. `name` is for messages.
 Image measure_image(std::string_view bytes, const std::string& name);
 
 Image decode_pfm(std::string_view bytes, const std::string& name);

@@ -136,6 +136,10 @@ std::map<std::string, std::string> describe(const Lighting& lighting) {
   std::map<std::string, std::string> settings{
       {"env", lighting.sky_map ? "map " + hash_of(*lighting.sky_map) : to_text(to_vec3(lighting.sky_radiance))},
       {"env-scale", to_text(lighting.sky_scale)}};
+  // Version 0.1 took +Inf for 0, and its samples of such a sky must not be mixed with today's.
+  const auto* floats = lighting.sky_map ? std::get_if<std::vector<float>>(&lighting.sky_map->texels) : nullptr;
+  if (floats != nullptr && std::ranges::count(*floats, infinity) > 0)
+    settings["env"] += " with its infinite values lit";
   record_sky_rotation(settings, lighting.sky_rotation);
   record_light_scale(settings, lighting.light_scale);
   return settings;

@@ -1,4 +1,5 @@
 find_package(OpenEXR 3.4 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 
-warpath_add_tests(image warpath_image_report OpenEXR::OpenEXR PNG::PNG)
+warpath_add_tests(image warpath_codecs warpath_image_report OpenEXR::OpenEXR PNG::PNG TIFF::TIFF)

@@ -21,6 +21,7 @@
 #include <warpath/error.h>
 #include <warpath/merge.h>
 
+#include "host/image/exr/read_exr.h"
 #include "host/image/read.h"
 #include "test/image/made_images.h"
 #include "test/support/scratch_folder.h"
@@ -140,9 +141,6 @@ TEST_CASE("An EXR keeps every bit of the pixels, the sums and the provenance") {
   const Image colour = read_colour(folder / "a.exr");
   CHECK(colour.channels.size() == 7);
   CHECK((colour.provenance && !colour.sums));
-  const Image texture = decode_image(read_file(folder / "a.exr"), "a.exr");
-  CHECK(texture.channels.size() == 4);
-  CHECK(texture.find("A")->values == written.find("A")->values);
 }
 
 TEST_CASE("A reader that knows nothing of parts finds the picture and the usual attributes") {
@@ -219,17 +217,17 @@ TEST_CASE("Other programs' layouts give the picture") {
 
 TEST_CASE("PFM is read in both byte orders, from the bottom row") {
   const std::string one_two = "\0\0\x80\x3f\0\0\0\x40"s;
-  CHECK(decode_image("Pf\n1 2\n-1.0\n" + one_two, "a").find("B")->values == std::vector<float>{2, 1});
-  CHECK(decode_image("Pf\r\n2 1\r\n-4\r\n" + one_two, "a").find("G")->values == std::vector<float>{4, 8});
+  CHECK(decode_pfm("Pf\n1 2\n-1.0\n" + one_two, "a").find("B")->values == std::vector<float>{2, 1});
+  CHECK(decode_pfm("Pf\r\n2 1\r\n-4\r\n" + one_two, "a").find("G")->values == std::vector<float>{4, 8});
   const ScratchFolder folder;
   CHECK(last_pixel(read_image(folder.write("a.pfm", "PF 1 1 1\n\x3f\x80\0\0\x40\0\0\0\x40\x40\0\0"s))) ==
         std::array<float, 3>{1, 2, 3});
-  CHECK_THROWS_WITH(decode_image("PF\n1 1\n-1\n" + one_two, "a"), says("a: it is cut short"));
-  CHECK_THROWS_WITH(decode_image("PF\n1 1\n-1", "a"), says("header is damaged"));
-  CHECK_THROWS_WITH(decode_image("PF\n-1 1\n-1\n", "a"), says("its size is -1x1"));
+  CHECK_THROWS_WITH(decode_pfm("PF\n1 1\n-1\n" + one_two, "a"), says("a: it is cut short"));
+  CHECK_THROWS_WITH(decode_pfm("PF\n1 1\n-1", "a"), says("header is damaged"));
+  CHECK_THROWS_WITH(decode_pfm("PF\n-1 1\n-1\n", "a"), says("its size is -1x1"));
   CHECK_THROWS_WITH(read_image(folder.write("pointer.exr", "version https://git-lfs.github.com/spec/v1\n")),
                     says("git lfs pull"));
-  CHECK_THROWS_WITH(decode_image("PF\n4294967296 4294967296\n-1\n", "a"), says("268435456 pixels"));
+  CHECK_THROWS_WITH(decode_pfm("PF\n4294967296 4294967296\n-1\n", "a"), says("268435456 pixels"));
 }
 
 TEST_CASE("Missing, foreign, oversized and damaged files are errors that name the file") {
@@ -249,7 +247,7 @@ TEST_CASE("Missing, foreign, oversized and damaged files are errors that name th
     CHECK_THROWS_WITH(read(good.substr(0, size)), says("bad.exr: "));
   }
   CHECK_THROWS_WITH(read(good.substr(0, good.size() - 1)), says("bad.exr: "));
-  CHECK_THROWS_WITH(decode_image(good.substr(0, 9000), "cut"), says("cut: "));
+  CHECK_THROWS_WITH(decode_exr_bitmap(good.substr(0, 9000), "cut"), says("cut: "));
 
   std::mt19937 random(2);
   int refused = 0;

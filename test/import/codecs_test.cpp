@@ -125,7 +125,7 @@ TEST_CASE("An image cut short is refused by name") {
 TEST_CASE("What is no image, or too large a one, is refused before it is decoded") {
   CHECK_THROWS_WITH(decode(""), says("empty"));
   CHECK_THROWS_WITH(decode("version https://git-lfs.github.com/spec/v1\n"), says("git lfs pull"));
-  CHECK_THROWS_WITH(decode("GIF89a, and what follows it"), says("not a PNG"));
+  CHECK_THROWS_WITH(decode("8BPS, and what follows it"), says("a format that is not read"));
   CHECK_THROWS_WITH(decode(radiance_header + "-Y 1 +X 40000\n"), says("past the limit"));
   CHECK_THROWS_WITH(decode(radiance_header + "-Y 30000 +X 30000\n"), says("past the limit"));
   CHECK_THROWS_WITH(decode(radiance_header + "-Y 16000 +X 32000\n"), says("ends early"));

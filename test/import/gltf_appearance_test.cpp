@@ -218,9 +218,9 @@ TEST_CASE("Tangents are kept if supplied, and else follow the image") {
 
 TEST_CASE("A glTF image that is missing, remote or unknown is named, and its emitter goes dark") {
   Gltf gltf = textured(R"({"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}})");
-  for (const std::string uri : {"absent.png", "https://example.invalid/remote.png", "moving.gif"}) {
+  for (const std::string uri : {"absent.png", "https://example.invalid/remote.png", "layers.psd"}) {
     Files files = gltf.set("/images/0/uri", '"' + uri + '"').glb();
-    files.emplace_back("moving.gif", "GIF89a");
+    files.emplace_back("layers.psd", "8BPS");
     const Scene scene = load(files);
     CHECK_THAT(warnings_of(scene), says(uri));
     CHECK(scene.bitmaps.empty());

@@ -90,12 +90,26 @@ DEVICE_TEST_CASE("Bad sky texels are repaired and counted, and never reach the i
   std::vector texels(32, 1.0F);
   texels[16] = -1;
   texels[21] = std::nanf("");
-  texels[26] = HUGE_VALF;
+  texels[26] = -HUGE_VALF;
   shot.lighting.sky_map = Bitmap{"", 4, 2, texels};
   const Rendering rendering = shot.render(device, {.samples = 64});
   REQUIRE(rendering.warnings.size() == 1);
-  CHECK(rendering.warnings[0].starts_with("3 negative or non-finite"));
+  CHECK(rendering.warnings[0].starts_with("3 negative or NaN"));
   CHECK(mean_radiance(rendering.image) == Approx(0.49).margin(0.02));
+}
+
+DEVICE_TEST_CASE("A sun that overflowed its halves shines as the largest half, with a warning") {
+  Shot shot = grey_floor();
+  const auto under = [&](float sun) {
+    std::vector texels(32, 1.0F);
+    std::fill_n(&texels[4], 3, sun);
+    shot.lighting.sky_map = Bitmap{"", 4, 2, texels};
+    return shot.render(device, {.samples = 4});
+  };
+  const Rendering overflowed = under(HUGE_VALF);
+  CHECK(pixel_hash(overflowed.image) == pixel_hash(under(65504).image));
+  REQUIRE(overflowed.warnings.size() == 1);
+  CHECK(overflowed.warnings[0].starts_with("3 infinite values of the sky map became 65504"));
 }
 
 DEVICE_TEST_CASE("A textured emitter lights by its texture") {

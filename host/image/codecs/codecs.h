@@ -17,7 +17,15 @@ constexpr std::uint64_t max_bitmap_texels = max_bitmap_side * max_bitmap_side / 
 // Throws for a damaged header or a size past the limits.
 std::optional<std::uint64_t> count_texels(std::string_view bytes, const std::string& name);
 
-// As load_bitmap. `name` becomes the bitmap's, and opens any error.
+struct UnreadImage {
+  std::string cause;   // such as "is in KTX2, which is not read"
+  std::string advice;  // such as "convert it to PNG"
+};
+
+// For an image whose texels count_texels() does not count.
+UnreadImage why_unread(std::string_view bytes);
+
+// A texture, with straight alpha. `name` becomes the bitmap's, and opens any error.
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
 
 }  // namespace warpath

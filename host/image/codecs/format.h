@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string_view>
 
 #include <warpath/bitmap.h>
+#include <warpath/error.h>
 
 #include "bvh/build/large_array.h"
 
@@ -13,6 +15,11 @@ namespace warpath::codecs {
 struct Size {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
+};
+
+// Thrown by Format::measure for a sound file of a kind that is not read. Its text is a noun, such as "a DDS volume".
+struct UnreadVariant : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct Format {
@@ -26,6 +33,10 @@ struct Format {
 extern const Format png;
 extern const Format jpeg;
 extern const Format webp;
+extern const Format bmp;
+extern const Format gif;
+extern const Format tiff;
+extern const Format dds;
 extern const Format radiance;
 extern const Format targa;
 

@@ -3,8 +3,6 @@
 
 #include <turbojpeg.h>
 
-#include <warpath/error.h>
-
 #include "host/image/codecs/format.h"
 
 namespace warpath::codecs {

@@ -6,8 +6,6 @@
 
 #include <png.h>
 
-#include <warpath/error.h>
-
 #include "host/image/codecs/format.h"
 
 namespace warpath::codecs {

@@ -1,6 +1,7 @@
 // Radiance pictures (Ward, "Real Pixels", Graphics Gems II): three mantissas and a shared exponent a pixel.
 #include <array>
 #include <cmath>
+#include <locale>
 #include <span>
 #include <sstream>
 
@@ -16,6 +17,7 @@ struct Header {
   Size size;
   bool from_bottom = false;
   bool from_right = false;
+  bool by_columns = false;  // each scan line is a column
 };
 
 // EXPOSURE lines are passed over, as other renderers pass over them: a sky then has the same brightness in all.
@@ -24,14 +26,20 @@ Header read_header(ByteCursor& in) {
     if (line.starts_with("FORMAT=32-bit_rle_xyze")) throw Error("its pixels are XYZ, not RGB");
   }
   std::istringstream words{std::string(in.line())};
+  words.imbue(std::locale::classic());
   std::string rows;
   std::string columns;
   Size size;
   words >> rows >> size.height >> columns >> size.width;
-  if (!words || (rows != "-Y" && rows != "+Y") || (columns != "+X" && columns != "-X")) {
-    throw Error("its size is not given as -Y HEIGHT +X WIDTH");
+  const bool by_columns = rows.ends_with('X');
+  if (by_columns) {
+    std::swap(rows, columns);
+    std::swap(size.height, size.width);
   }
-  return {size, rows == "+Y", columns == "-X"};
+  if (!words || (rows != "-Y" && rows != "+Y") || (columns != "+X" && columns != "-X")) {
+    throw Error("its size is not given as -Y HEIGHT +X WIDTH, or in another order of those");
+  }
+  return {size, rows == "+Y", columns == "-X", by_columns};
 }
 
 // Each channel by itself, as runs and literal stretches.
@@ -84,21 +92,24 @@ Size measure(std::string_view bytes) {
 void decode(std::string_view bytes, Bitmap& bitmap) {
   ByteCursor in(bytes);
   const Header header = read_header(in);
-  std::vector<Rgbe> row(bitmap.width);
+  std::vector<Rgbe> row(header.by_columns ? bitmap.height : bitmap.width);
+  const std::size_t lines = header.by_columns ? bitmap.width : bitmap.height;
   // A dry run shows that all the rows are there, before their memory is taken.
   ByteCursor trial = in;
-  for (std::size_t y = 0; y < bitmap.height; ++y) read_row(trial, row);
+  for (std::size_t line = 0; line < lines; ++line) read_row(trial, row);
 
   std::array<float, 256> scales{};
   for (int exponent = 1; exponent < 256; ++exponent) scales[exponent] = std::ldexp(1.0F, exponent - 136);
   float* channels = allocate<float>(bitmap);
-  for (std::size_t y = 0; y < bitmap.height; ++y) {
+  for (std::size_t line = 0; line < lines; ++line) {
     read_row(in, row);
-    if (header.from_right) std::ranges::reverse(row);
-    float* out = channels + 4 * (header.from_bottom ? bitmap.height - 1 - y : y) * bitmap.width;
-    for (const Rgbe& pixel : row) {
-      for (std::size_t channel = 0; channel < 3; ++channel) *out++ = pixel[channel] * scales[pixel[3]];
-      *out++ = 1;
+    for (std::size_t along = 0; along < row.size(); ++along) {
+      const std::size_t x = header.by_columns ? line : along;
+      const std::size_t y = header.by_columns ? along : line;
+      float* out = channels + 4 * ((header.from_bottom ? bitmap.height - 1 - y : y) * bitmap.width +
+                                   (header.from_right ? bitmap.width - 1 - x : x));
+      for (std::size_t channel = 0; channel < 3; ++channel) *out++ = row[along][channel] * scales[row[along][3]];
+      *out = 1;
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include "host/image/codecs/byte_cursor.h"
 #include "host/image/codecs/format.h"
+#include "host/image/codecs/texels.h"
 
 namespace warpath::codecs {
 namespace {
@@ -36,9 +37,11 @@ Texel read_color(ByteCursor& in, std::uint32_t bits, const Header& header) {
   const auto eight = [&](int shift) { return static_cast<std::uint8_t>(value >> shift); };
   const auto five = [&](int shift) { return static_cast<std::uint8_t>((((value >> shift) & 31) * 255 + 15) / 31); };
   constexpr std::uint8_t full = 255;
-  if (header.kind() == grey) return {eight(0), eight(0), eight(0), bits == 16 ? eight(8) : full};
-  if (bits > 16) return {eight(16), eight(8), eight(0), bits == 32 ? eight(24) : full};
-  const bool clear = bits == 16 && header.has_alpha_bits() && value < 0x8000;
+  // The header counts the alpha bits of a pixel, which is only an index if there is a palette.
+  const bool alpha = header.has_alpha_bits() || (header.kind() == mapped && bits == 32);
+  if (header.kind() == grey) return {eight(0), eight(0), eight(0), bits == 16 && alpha ? eight(8) : full};
+  if (bits > 16) return {eight(16), eight(8), eight(0), bits == 32 && alpha ? eight(24) : full};
+  const bool clear = bits == 16 && alpha && value < 0x8000;
   return {five(10), five(5), five(0), clear ? std::uint8_t{0} : full};
 }
 
@@ -49,12 +52,14 @@ Texel read_texel(ByteCursor& in, const Header& header, const std::vector<Texel>&
   return map[entry];
 }
 
-// Many programs write a fourth byte of zero and mean no alpha at all.
-void ignore_blank_alpha(std::vector<std::uint8_t>& channels) {
-  for (std::size_t i = 3; i < channels.size(); i += 4) {
-    if (channels[i] != 0) return;
-  }
-  for (std::size_t i = 3; i < channels.size(); i += 4) channels[i] = 255;
+// What version 2's extension area says that the alpha bits hold: 0 to 2 no alpha, 3 straight and 4 premultiplied.
+std::uint8_t attributes_type(std::string_view bytes) {
+  constexpr std::string_view signature{"TRUEVISION-XFILE.", 18};
+  constexpr std::size_t footer_size = 26;
+  constexpr std::size_t field = 494;
+  if (!bytes.ends_with(signature) || bytes.size() < header_size + footer_size) return 3;
+  const std::size_t area = ByteCursor(bytes.substr(bytes.size() - footer_size)).number(4);
+  return area == 0 || area + field >= bytes.size() ? 3 : bytes[area + field];
 }
 
 bool matches(std::string_view bytes) {
@@ -95,7 +100,10 @@ void decode(std::string_view bytes, Bitmap& bitmap) {
       std::ranges::copy(texel, channels + 4 * (y * header.width + x));
     }
   }
-  ignore_blank_alpha(std::get<std::vector<std::uint8_t>>(bitmap.texels));
+  const std::uint8_t attributes = attributes_type(bytes);
+  for (std::size_t texel = 0; attributes < 3 && texel < count; ++texel) channels[4 * texel + 3] = 255;
+  if (attributes == 4) divide_by_alpha(bitmap);
+  ignore_blank_alpha(bitmap);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include <webp/decode.h>
 
-#include <warpath/error.h>
-
 #include "host/image/codecs/format.h"
 
 namespace warpath::codecs {

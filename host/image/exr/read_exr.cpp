@@ -11,10 +11,13 @@
 #include <ImfIntAttribute.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
 #include <fmt/format.h>
 
 #include <warpath/error.h>
 
+#include "bvh/build/large_array.h"
+#include "host/image/exr/colour_space.h"
 #include "host/image/exr/format.h"
 #include "host/image/exr/layers.h"
 #include "host/image/planes.h"
@@ -152,6 +155,10 @@ void read_sums(Imf::MultiPartInputFile& exr, int part, const std::string& name, 
   image.sums = std::move(sums);
 }
 
+bool has_sums(const Imf::MultiPartInputFile& exr) {
+  return exr.parts() > 1 && exr.header(1).hasName() && exr.header(1).name() == sums_part_name;
+}
+
 Image read_file_parts(Imf::MultiPartInputFile& exr, const std::string& name, const ExrRequest& request) {
   const std::vector<PartOutline> parts = outline(exr);
   const ColourLayer layer = choose_layer(parts, request.layer, name);
@@ -161,25 +168,79 @@ Image read_file_parts(Imf::MultiPartInputFile& exr, const std::string& name, con
 
   std::vector<Source> sources = {{layer.colour[0], "R"}, {layer.colour[1], "G"}, {layer.colour[2], "B"}};
   if (!layer.alpha.empty()) sources.push_back({layer.alpha, "A"});
-  if (request.extent != ExrExtent::colour) {
-    add_variance(header, layer.prefix, sources);
-    read_provenance(header, name, image);
-  }
+  add_variance(header, layer.prefix, sources);
+  read_provenance(header, name, image);
   const bool whole = request.extent == ExrExtent::everything;
   if (whole && layer.prefix.empty()) add_further_layers(parts[layer.part], sources);
   check_part(exr, layer.part, count_pixels(image) * parts[layer.part].channels.size(), name);
   read_channels(exr, layer.part, sources, image);
-  if (whole && image.provenance && parts.size() > 1 && parts[1].name == sums_part_name) read_sums(exr, 1, name, image);
+  if (whole && image.provenance && has_sums(exr)) read_sums(exr, 1, name, image);
   return image;
 }
 
-Image open_and_read(Imf::ContextInitializer source, const std::string& name, const ExrRequest& request) {
+// The data window, as RGBA.
+std::vector<float> read_texels(Imf::MultiPartInputFile& exr, const ColourLayer& layer, const Image& image) {
+  std::vector<float> texels;
+  bvh::resize_large(texels, 4 * count_pixels(image));
+  const std::array stored{layer.colour[0], layer.colour[1], layer.colour[2], layer.alpha};
+  Imf::FrameBuffer buffer;
+  for (std::size_t at = 0; at < stored.size(); ++at) {
+    if (stored[at].empty() || buffer.findSlice(stored[at])) continue;
+    buffer.insert(stored[at], Imf::Slice::Make(Imf::FLOAT, &texels[at], exr.header(layer.part).dataWindow(),
+                                               4 * sizeof(float), 4 * sizeof(float) * image.width));
+  }
+  read_part(exr, layer.part, buffer);
+  const bool grey = stored[0] == stored[1];
+  for_each_index(image.height, [&](std::size_t y) {
+    for (float *texel = &texels[4 * y * image.width], *end = texel + 4 * image.width; texel != end; texel += 4) {
+      if (grey) texel[1] = texel[2] = texel[0];
+      if (layer.alpha.empty()) texel[3] = 1;
+    }
+  });
+  return texels;
+}
+
+std::vector<float> in_display_window(std::vector<float> data, const Image& image, float alpha_outside) {
+  if (image.left == 0 && image.top == 0 && image.width == image.frame_width && image.height == image.frame_height) {
+    return data;
+  }
+  std::vector<float> frame(std::size_t{4} * image.frame_width * image.frame_height);
+  for_each_index(image.frame_height, [&](std::size_t row) {
+    const std::int64_t y = static_cast<std::int64_t>(row) - image.top;
+    for (std::int64_t column = 0; column < image.frame_width; ++column) {
+      const std::int64_t x = column - image.left;
+      float* texel = &frame[4 * (row * image.frame_width + column)];
+      texel[3] = alpha_outside;
+      const bool has_data = x >= 0 && x < image.width && y >= 0 && y < image.height;
+      if (has_data) std::copy_n(&data[4 * (y * image.width + x)], 4, texel);
+    }
+  });
+  return frame;
+}
+
+ExrBitmap read_bitmap(Imf::MultiPartInputFile& exr, const std::string& name) {
+  const std::vector<PartOutline> parts = outline(exr);
+  const ColourLayer layer = choose_layer(parts, {}, name);
+  const Imf::Header& header = exr.header(layer.part);
+  const Image image = image_of_windows(header, name);
+  check_part(exr, layer.part, count_pixels(image) * parts[layer.part].channels.size(), name);
+  const bool has_alpha = !layer.alpha.empty();
+  std::vector<float> texels = in_display_window(read_texels(exr, layer, image), image, has_alpha ? 0 : 1);
+  convert_to_rec709(header, texels);
+  return {{name, image.frame_width, image.frame_height, std::move(texels)},
+          has_alpha,
+          Imf::hasEnvmap(header) && Imf::envmap(header) == Imf::ENVMAP_CUBE};
+}
+
+// Calls `read` with the open file, and turns what either throws into an Error that names the file.
+template <typename Read>
+auto open_and_read(Imf::ContextInitializer source, const std::string& name, const Read& read) {
   try {
     // Left to itself, OpenEXR prints each error as well as throwing it.
     source.setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {});
     source.setMaxTileSize(max_tile_side, max_tile_side);
     Imf::MultiPartInputFile exr(name.c_str(), source, exr_threads());
-    return read_file_parts(exr, name, request);
+    return read(exr);
   } catch (const Error& error) {
     throw Error(one_line(error.what()));
   } catch (const std::bad_alloc&) {
@@ -190,15 +251,32 @@ Image open_and_read(Imf::ContextInitializer source, const std::string& name, con
   }
 }
 
+template <typename Read>
+auto open_and_read(std::string_view bytes, const std::string& name, const Read& read) {
+  MemoryStream stream(bytes, name);
+  return open_and_read(Imf::ContextInitializer().setInputStream(&stream), name.empty() ? "image" : name, read);
+}
+
 }  // namespace
 
 Image read_exr(const std::filesystem::path& file, const ExrRequest& request) {
-  return open_and_read({}, file.string(), request);
+  return open_and_read(Imf::ContextInitializer(), file, [&](auto& exr) { return read_file_parts(exr, file, request); });
 }
 
 Image decode_exr(std::string_view bytes, const std::string& name, const ExrRequest& request) {
-  MemoryStream stream(bytes, name);
-  return open_and_read(Imf::ContextInitializer().setInputStream(&stream), name.empty() ? "image" : name, request);
+  return open_and_read(bytes, name, [&](auto& exr) { return read_file_parts(exr, name, request); });
+}
+
+std::optional<Image> describe_checkpoint(const std::filesystem::path& file) {
+  return open_and_read(Imf::ContextInitializer(), file, [&](auto& exr) -> std::optional<Image> {
+    Image image = image_of_windows(exr.header(0), file);
+    read_provenance(exr.header(0), file, image);
+    return image.provenance && has_sums(exr) ? std::optional(image) : std::nullopt;
+  });
+}
+
+ExrBitmap decode_exr_bitmap(std::string_view bytes, const std::string& name) {
+  return open_and_read(bytes, name, [&](auto& exr) { return read_bitmap(exr, name); });
 }
 
 }  // namespace warpath

@@ -79,8 +79,8 @@ std::uint32_t BitmapQueue::add_bytes(std::string name, SharedBytes bytes) {
     note_corrections(bytes.view, name, context_.warnings);
     waiting_.push_back({std::move(name), std::move(bytes), bitmaps_.size()});
   } else {
-    context_.warnings.add(
-        fmt::format("texture \"{}\" is in a format that is not read, and is left out; convert it to PNG", name));
+    const UnreadImage unread = why_unread(bytes.view);
+    context_.warnings.add(fmt::format("texture \"{}\" {}, and is left out; {}", name, unread.cause, unread.advice));
   }
   bitmaps_.emplace_back();
   return bitmaps_.size() - 1;

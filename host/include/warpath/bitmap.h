@@ -18,7 +18,8 @@ struct Bitmap {
   std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<float>> texels;
 };
 
-// Reads PNG, JPEG, WebP, TGA, Radiance HDR, PFM or EXR.
+// Reads PNG, JPEG, WebP, TGA, BMP, GIF, TIFF, DDS, Radiance HDR, PFM or EXR, as a sky map: an EXR keeps its
+// premultiplied colours, and its cube map becomes a latitude-longitude map.
 Bitmap load_bitmap(const std::filesystem::path& file);
 
 }  // namespace warpath
