@@ -11,10 +11,12 @@
 
 namespace warpath {
 
-CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) {
+CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) { return compile_scene(scene, lighting, {}); }
+
+CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const TexelsCopied& copied) {
   check_scene(scene);
   CompiledScene compiled;
-  compiled.materials = compile_materials(scene);
+  compiled.materials = compile_materials(scene, copied);
   compiled.geometry = compile_geometry(scene, compiled.materials.records);
   compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
   compiled.sky = compile_sky(lighting);

@@ -157,22 +157,22 @@ void add_tables(CompiledMaterials& materials) {
 
 }  // namespace
 
-CompiledMaterials compile_materials(const Scene& scene) {
+CompiledMaterials compile_materials(const Scene& scene, const TexelsCopied& copied) {
   std::vector<bool> used(scene.materials.size());
   for (const Mesh& mesh : scene.meshes) {
     for (const Primitive& primitive : mesh.primitives) used[primitive.material] = true;
   }
-  return compile_materials(scene.materials, scene.bitmaps, used);
+  return compile_materials(scene.materials, scene.bitmaps, used, copied);
 }
 
 CompiledMaterials compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps,
-                                    const std::vector<bool>& used) {
+                                    const std::vector<bool>& used, const TexelsCopied& copied) {
   CompiledMaterials compiled{.used = used};
   TextureGatherer textures(bitmaps, compiled);
   for (std::size_t i = 0; i < used.size(); ++i) {
     compiled.records.push_back(used[i] ? record_of(materials[i], textures) : Record{.flags = Record::lambertian});
   }
-  tbb::parallel_invoke([&] { textures.copy_texels(); }, [&] { add_tables(compiled); });
+  tbb::parallel_invoke([&] { textures.copy_texels(copied); }, [&] { add_tables(compiled); });
   return compiled;
 }
 

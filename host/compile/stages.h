@@ -1,13 +1,21 @@
 // The stages of compile_scene(), in their order.
 #pragma once
 
+#include <functional>
+
 #include "host/compile/compiled_scene.h"
 
 namespace warpath {
 
-CompiledMaterials compile_materials(const Scene& scene);
+// Called with parts of the bitmaps' texels that no stage will read again. An owner who frees them at once never holds
+// large textures twice.
+using TexelsCopied = std::function<void(std::span<const std::byte>)>;
+
+CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const TexelsCopied& copied);
+
+CompiledMaterials compile_materials(const Scene& scene, const TexelsCopied& copied = {});
 CompiledMaterials compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps,
-                                    const std::vector<bool>& used);
+                                    const std::vector<bool>& used, const TexelsCopied& copied = {});
 
 CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials);
 

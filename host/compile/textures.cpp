@@ -14,6 +14,17 @@ namespace {
 
 using Words = std::vector<std::uint16_t>;
 
+// Texels are copied a step at a time, by tasks of a piece each. Both are whole numbers of texels.
+constexpr std::size_t step_bytes = std::size_t{1} << 26;
+constexpr std::size_t piece_bytes = std::size_t{1} << 22;
+
+struct Piece {
+  std::uint64_t offset;  // in CompiledMaterials::texels
+  std::span<const std::byte> source;
+  bool decode;
+  bool is_last_use;  // of its source
+};
+
 TexelWrap to_texel_wrap(Wrap wrap) {
   return wrap == Wrap::repeat ? TexelWrap::repeat : wrap == Wrap::clamp ? TexelWrap::clamp : TexelWrap::mirror;
 }
@@ -23,7 +34,7 @@ std::span<const std::byte> bytes_of(const Bitmap& bitmap) {
 }
 
 // The texture units decode only 8-bit sRGB.
-void decode_words(const Words& texels, std::uint8_t* target) {
+void decode_words(std::span<const std::uint16_t> texels, std::uint8_t* target) {
   static const Words linear = [] {
     Words values(65536);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -35,6 +46,13 @@ void decode_words(const Words& texels, std::uint8_t* target) {
     const std::uint16_t word = i % 4 == 3 ? texels[i] : linear[texels[i]];
     std::memcpy(target + i * sizeof word, &word, sizeof word);
   }
+}
+
+void copy(const Piece& piece, std::uint8_t* target) {
+  const std::span<const std::byte> bytes = piece.source;
+  if (piece.decode)
+    return decode_words({reinterpret_cast<const std::uint16_t*>(bytes.data()), bytes.size() / 2}, target);
+  std::memcpy(target, bytes.data(), bytes.size());
 }
 
 }  // namespace
@@ -77,15 +95,32 @@ std::uint64_t TextureGatherer::place(std::uint32_t bitmap, bool decode) {
   return known->second;
 }
 
-void TextureGatherer::copy_texels() const {
-  bvh::resize_large(target_.texels, bytes_);
-  tbb::parallel_for_each(offsets_, [&](const auto& placed) {
-    const auto [bitmap, decode] = placed.first;
-    std::uint8_t* const target = target_.texels.data() + placed.second;
-    if (decode) return decode_words(std::get<Words>(bitmaps_[bitmap].texels), target);
+void TextureGatherer::copy_texels(const TexelsCopied& copied) const {
+  std::vector<Piece> pieces;
+  for (const auto& [placed, offset] : offsets_) {
+    const auto [bitmap, decode] = placed;
+    const auto other = offsets_.find({bitmap, !decode});
     const std::span<const std::byte> bytes = bytes_of(bitmaps_[bitmap]);
-    std::ranges::copy(bytes, reinterpret_cast<std::byte*>(target));
-  });
+    for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) {
+      pieces.push_back({offset + at, bytes.subspan(at, std::min(piece_bytes, bytes.size() - at)), decode,
+                        other == offsets_.end() || other->second < offset});
+    }
+  }
+  std::ranges::sort(pieces, {}, &Piece::offset);
+
+  // Reserved memory is not resident until a step reaches it.
+  std::vector<std::uint8_t>& texels = target_.texels;
+  texels.reserve(bytes_);
+  for (auto first = pieces.begin(); first != pieces.end();) {
+    const auto end = std::ranges::lower_bound(first, pieces.end(), first->offset + step_bytes, {}, &Piece::offset);
+    const std::span step(first, end);
+    bvh::resize_large(texels, end == pieces.end() ? bytes_ : end->offset);
+    tbb::parallel_for_each(step, [&](const Piece& piece) { copy(piece, &texels[piece.offset]); });
+    for (const Piece& piece : step) {
+      if (copied && piece.is_last_use && end != pieces.end()) copied(piece.source);
+    }
+    first = end;
+  }
 }
 
 }  // namespace warpath

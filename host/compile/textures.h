@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host/compile/compiled_scene.h"
+#include "host/compile/stages.h"
 
 namespace warpath {
 
@@ -17,14 +17,14 @@ class TextureGatherer {
   std::uint32_t add(const std::optional<Texture>& texture, Encoding encoding);
 
   // Fills CompiledMaterials::texels, after the last add().
-  void copy_texels() const;
+  void copy_texels(const TexelsCopied& copied) const;
 
  private:
   std::uint64_t place(std::uint32_t bitmap, bool decode);
 
   std::span<const Bitmap> bitmaps_;
   CompiledMaterials& target_;
-  std::map<std::pair<std::uint32_t, bool>, std::uint64_t> offsets_;
+  std::map<std::pair<std::uint32_t, bool>, std::uint64_t> offsets_;  // by bitmap, and whether it is decoded
   std::uint64_t bytes_ = 0;
 };
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <warpath/error.h>
 
@@ -30,6 +32,14 @@ void require_same_count(const std::vector<Material>& materials, const Scene& sce
   throw Error(fmt::format("{} materials were given for a scene that has {}", materials.size(), scene.materials.size()));
 }
 
+// A vector cannot give back a part of its memory, but the system can take the whole pages in it. They then read as 0.
+void free_pages(std::span<const std::byte> bytes) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* start = const_cast<std::byte*>(bytes.data());
+  std::size_t size = bytes.size();
+  if (std::align(page, page, start, size) != nullptr) madvise(start, size / page * page, MADV_DONTNEED);
+}
+
 // Runs `work` on the context's threads, and counts its time towards the next render's.
 void compile_part(DeviceScene::State& state, const std::function<void()>& work) {
   const Stopwatch stopwatch;
@@ -51,7 +61,7 @@ void apply_materials(DeviceScene::State& state, std::vector<Material> materials,
 
 }  // namespace
 
-void DeviceScene::State::compile(const Scene& source, const Lighting& light) {
+void DeviceScene::State::compile(const Scene& source, const Lighting& light, bool expendable) {
   validate(light);
   std::future<void> hashing = std::async(std::launch::async, [&] {
     editable = {
@@ -65,8 +75,12 @@ void DeviceScene::State::compile(const Scene& source, const Lighting& light) {
     original_editable_hash = hash_of(editable);
     lighting = describe(light);
   });
+  const TexelsCopied free_texels = [&](std::span<const std::byte> texels) {
+    hashing.wait();
+    free_pages(texels);
+  };
   compile_part(*this, [&] {
-    compiled = compile_scene(source, light);
+    compiled = compile_scene(source, light, expendable ? free_texels : nullptr);
     hashing.get();
   });
   light_scale = light.light_scale;
@@ -122,7 +136,7 @@ std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLa
 DeviceScene::DeviceScene(const Context& context, const Scene& scene, const Lighting& lighting)
     : state_(std::make_unique<State>(context)) {
   together(context.state().team(), [&] {
-    state_->compile(scene, lighting);
+    state_->compile(scene, lighting, false);
     state_->residents.resize(context.state().devices().size());
   });
 }
@@ -130,7 +144,7 @@ DeviceScene::DeviceScene(const Context& context, const Scene& scene, const Light
 DeviceScene::DeviceScene(const Context& context, Scene&& scene, const Lighting& lighting)
     : state_(std::make_unique<State>(context)) {
   together(context.state().team(), [&] {
-    state_->compile(std::exchange(scene, {}), lighting);
+    state_->compile(std::exchange(scene, {}), lighting, true);
     state_->residents.resize(context.state().devices().size());
   });
 }

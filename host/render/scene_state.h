@@ -9,7 +9,8 @@ namespace warpath {
 struct DeviceScene::State {
   explicit State(const Context& owner) : context(owner) {}
 
-  void compile(const Scene& source, const Lighting& light);
+  // If the source is `expendable`, its texels are freed as they are copied, and it is fit only to be destroyed.
+  void compile(const Scene& source, const Lighting& light, bool expendable);
 
   // The original scene's hash if the edits have changed nothing, and else a hash of that and the edited parts.
   std::string hash() const;
