@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <warpath/error.h>
 #include <warpath/export.h>
@@ -24,6 +24,8 @@ std::vector<Light> lights_of(const Scene& scene, float scale, ExportFolder& outp
     Light light = scene.lights[i];
     for (float& channel : light.intensity) channel = max(channel * scale, 0.0F);
     if (light.intensity == Float3{}) continue;
+    light.position = narrow(position_of(light) - scene.origin);
+    light.offset = {};
     if (light.name.empty()) light.name = fmt::format("light {}", i);
     if (light.kind == Light::Kind::spot) output.warn("a spot light's falloff follows a different curve", light.name);
     if (light.kind != Light::Kind::directional && std::isfinite(light.range)) {
@@ -32,6 +34,29 @@ std::vector<Light> lights_of(const Scene& scene, float scale, ExportFolder& outp
     lights.push_back(light);
   }
   return lights;
+}
+
+void warn_of_omissions(const ExportMaterial& material, const ExportScene& scene) {
+  const Material& source = material.source();
+  if (source.cull_back_faces) material.warn("the camera sees the back faces of single-sided materials");
+  if (source.unlit) return;
+  if (source.iridescence > 0) material.warn("iridescence is left out");
+  if (source.diffuse_transmission > 0) material.warn("diffuse transmission is left out");
+  if (!material.transmits()) return;
+  if (source.solid && source.dispersion > 0) material.warn("dispersion is left out");
+  if (!source.solid && material.smooth() && !scene.lights.empty()) {
+    material.warn("point, spot and directional lights do not shine through thin glass");
+  }
+}
+
+// Both peers put air outside every boundary. Solids of one material have no boundary between them to get wrong.
+void warn_of_nested_solids(const Geometry& geometry) {
+  std::map<std::uint32_t, const ExportMaterial*> solids;
+  for (const auto& [variant, material] : geometry.materials) {
+    if (material.transmits() && material.source().solid) solids[variant.material] = &material;
+  }
+  if (solids.size() < 2) return;
+  for (const auto& solid : solids) solid.second->warn("where solids touch or overlap, each refracts as if in air");
 }
 
 void warn_of_differences(const ExportMaterial& material, bool single_scatter) {
@@ -67,6 +92,7 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
   Settings orthonormal = settings;
   orthonormal.camera.forward = unit(settings.camera.forward);
   orthonormal.camera.up = unit_across(settings.camera.up, orthonormal.camera.forward);
+  orthonormal.camera.eye = settings.camera.eye - scene.origin;
   const ExportScene converted{.settings = orthonormal,
                               .samples = static_cast<std::int32_t>(samples),
                               .seed = static_cast<std::int32_t>(settings.seed & largest_integer),
@@ -78,7 +104,15 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
   if (settings.filter == PixelFilter::blackman_harris) {
     output.warn("`Settings::filter` blackman-harris becomes a Gaussian of the same deviation");
   }
-  for (const auto& entry : converted.geometry.materials) warn_of_differences(entry.second, settings.single_scatter);
+  if (scene.origin != Double3{} && settings.layers.contains(Layer::position)) {
+    output.warn(
+        fmt::format("the scene is moved near zero, so add {} to the position layer", fmt::join(scene.origin, ",")));
+  }
+  for (const auto& entry : converted.geometry.materials) {
+    warn_of_omissions(entry.second, converted);
+    warn_of_differences(entry.second, settings.single_scatter);
+  }
+  warn_of_nested_solids(converted.geometry);
 
   replace_file(file, peer == Peer::mitsuba ? mitsuba_scene(converted, output) : pbrt_scene(converted, output));
   return {file, output.warnings()};

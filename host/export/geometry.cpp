@@ -107,7 +107,9 @@ class GeometryWriter {
 
   Geometry write() && {
     std::vector<std::vector<Transform>> placements(scene_.meshes.size());
-    for (const Instance& instance : scene_.instances) placements[instance.mesh].push_back(instance.to_world);
+    for (const Instance& instance : scene_.instances) {
+      placements[instance.mesh].push_back(relative_to(scene_.origin, instance.to_world));
+    }
     for (std::size_t i = 0; i < placements.size(); ++i) {
       const Mesh& mesh = scene_.meshes[i];
       Group group{.id = fmt::format("mesh-{}-{}", i, slug(mesh.name)), .placements = std::move(placements[i])};

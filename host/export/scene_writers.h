@@ -8,6 +8,7 @@ namespace warpath::exporting {
 // The standard deviation of the Blackman-Harris filter, in pixels. Neither peer has that filter.
 inline constexpr double blackman_harris_deviation = 0.4155;
 
+// Both peers compute in floats, so all positions are relative to Scene::origin.
 struct ExportScene {
   const Settings& settings;  // the camera's forward and up are unit, and at right angles
   std::int32_t samples;

@@ -302,6 +302,45 @@ TEST_CASE_METHOD(Export, "lights are scaled, and what is left out is named") {
   CHECK(to(Peer::pbrt).count(R"("point" "rgb I" [2 4 6])") == 1);
 }
 
+TEST_CASE_METHOD(Export, "what neither peer can carry is warned of, and only where it is used") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  const auto check = [&](const char* warning, const auto& change) {
+    CHECK_THAT(to(peer).warnings, !ContainsSubstring(warning));
+    change();
+    CHECK_THAT(to(peer).warnings, ContainsSubstring(warning));
+  };
+  check("back faces", [&] { material().cull_back_faces = true; });
+  check("iridescence", [&] { material().iridescence = 1; });
+  check("diffuse transmission", [&] { material().diffuse_transmission = 0.5F; });
+  material() = {.metallic = 0, .roughness = 0, .transmission = 1, .dispersion = 1};
+  check("through thin glass", [&] { scene.lights = {{}}; });
+  check("dispersion", [&] { material().solid = true; });
+  check("solids touch", [&] {
+    scene.materials.push_back(Material(material()));
+    scene.meshes[0].primitives.emplace_back(Primitive(triangle())).material = 1;
+  });
+}
+
+TEST_CASE_METHOD(Export, "clipping planes reach Mitsuba, and are warned of for pbrt") {
+  CHECK_THAT(to(Peer::pbrt).warnings, !ContainsSubstring("clipping"));
+  settings.camera.znear = 0.5;
+  settings.camera.zfar = 40;
+  CHECK(to(Peer::mitsuba).numbers(R"("near_clip" value=")") == Numbers{0.5});
+  CHECK(numbers(R"("far_clip" value=")") == Numbers{40});
+  CHECK_THAT(to(Peer::pbrt).warnings, ContainsSubstring("clipping planes are left out"));
+}
+
+TEST_CASE_METHOD(Export, "a scene far from zero is exported as it would be at zero") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  scene.lights = {{.position = {0.125F, 0.25F, 1}}};
+  settings.camera.eye = {0.125, 0, 2};
+  const std::string at_zero = to(peer).text;
+  scene.origin = scene.lights[0].offset = {5e8, 0, -4e9};
+  scene.instances[0].to_world = from_columns({1, 0, 0}, {0, 1, 0}, {0, 0, 1}, scene.origin);
+  settings.camera.eye = settings.camera.eye + scene.origin;
+  CHECK(to(peer).text == at_zero);  // a mesh's name is a hash of its contents
+}
+
 TEST_CASE_METHOD(Export, "names from a scene cannot become markup, statements or paths") {
   material().name = scene.meshes[0].name = "../\"/><a $b\nWorldBegin\xff";
   scene.instances.push_back({0, mirrored_at(5)});

@@ -80,7 +80,7 @@ void add_sensor(XmlElement root, const ExportScene& scene, ExportFolder& folder)
     sensor.to_world(look_along(camera.eye, camera.forward, camera.up)).number("fov", camera.fov).text("fov_axis", "y");
     if (has_lens) sensor.number("aperture_radius", settings.aperture).number("focus_distance", settings.focus_distance);
   }
-  sensor.number("near_clip", 1e-7).number("far_clip", 1e20);
+  sensor.number("near_clip", std::max(camera.znear, 1e-7)).number("far_clip", std::min(camera.zfar, 1e20));
   add_film(sensor, settings);
   // The stratified samplers change the sample count, and `multijitter` is 0.4% too dark on long paths at 16 samples.
   sensor.plugin("sampler", "independent").integer("sample_count", scene.samples).integer("seed", scene.seed);

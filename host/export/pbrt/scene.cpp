@@ -108,6 +108,8 @@ std::string shapes(const Geometry& geometry) {
 
 std::string pbrt_scene(const ExportScene& scene, ExportFolder& folder) {
   folder.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
+  const Camera& view = scene.settings.camera;
+  if (view.znear > 0 || std::isfinite(view.zfar)) folder.warn("the camera's clipping planes are left out");
   std::string lines = "Option \"disabletexturefiltering\" true\n" + camera(scene.settings);
   lines += film(scene.settings, folder);
   lines +=
