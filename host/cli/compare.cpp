@@ -9,6 +9,7 @@
 #include "host/cli/command.h"
 #include "host/cli/output_name.h"
 #include "host/cli/text.h"
+#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -78,6 +79,10 @@ void run(const Arguments& arguments, Console& console) {
                                parse_tolerances(arguments.tolerances)};
   if (!arguments.heat_map.empty()) require_extension("--heatmap", arguments.heat_map, {".png"});
   if (!arguments.page.empty()) require_extension("--html", arguments.page, {".html", ".htm"});
+  std::vector<std::filesystem::path> inputs(arguments.references.begin(), arguments.references.end());
+  inputs.emplace_back(arguments.test);
+  require_not_input("--heatmap", arguments.heat_map, inputs);
+  require_not_input("--html", arguments.page, inputs);
   const NamedImage test{arguments.test, read_colour(arguments.test, arguments.layer)};
   std::vector<NamedImage> references;
   references.reserve(arguments.references.size());

@@ -10,6 +10,7 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/scene_options.h"
+#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -24,6 +25,9 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments, const Console& console) {
+  for (const char* name : {"scene.xml", "scene.pbrt"}) {
+    require_not_input("the export's", std::filesystem::path(arguments.folder) / name, {arguments.scene.file});
+  }
   const StagedScene staged = load_staged(arguments.scene);
   const std::uint64_t samples = arguments.scene.samples.value_or(*Plan().samples);
   const Exported exported =

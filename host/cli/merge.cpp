@@ -8,6 +8,8 @@
 #include <warpath/outputs.h>
 
 #include "host/cli/command.h"
+#include "host/system/files.h"
+#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -33,6 +35,11 @@ nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image&
 void run(const Arguments& arguments, const Console& console) {
   const ImageOutputs outputs(arguments.outputs, arguments.display);
   outputs.require_writable();
+  // An EXR may replace a part, since it holds all of that part's samples.
+  for (const std::string& file : arguments.outputs) {
+    if (lowercase_extension(file) != ".exr")
+      require_not_input("-o", file, {arguments.parts.begin(), arguments.parts.end()});
+  }
   std::optional<Denoiser> denoiser;
   if (arguments.denoise) denoiser.emplace();
   Merger merger;

@@ -16,6 +16,7 @@
 #include "host/cli/scene_options.h"
 #include "host/cli/signals.h"
 #include "host/system/files.h"
+#include "host/system/inputs.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath::cli {
@@ -76,6 +77,7 @@ std::optional<fs::path> check_outputs(const Arguments& arguments) {
   for (const std::string& output : arguments.outputs) {
     require_extension("-o", output, {".csv", ".json", ".html", ".svg"});
     require_writable(output);
+    require_not_input("-o", output, {arguments.scene.file, arguments.scene.staging.sky_file.value_or("")});
     if (profile && fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(*profile)))
       throw Error(fmt::format("-o {}: this is also the profile of --save; choose another name", output));
   }

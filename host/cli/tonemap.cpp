@@ -5,6 +5,7 @@
 
 #include "host/cli/command.h"
 #include "host/cli/output_name.h"
+#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -18,6 +19,7 @@ struct Arguments {
 
 void run(const Arguments& arguments, const Console& console) {
   require_extension("-o", arguments.output, {".png"});
+  require_not_input("-o", arguments.output, {arguments.input});
   const Image image = read_colour(arguments.input, arguments.layer);
   const float exposure = write_png(image, arguments.output, arguments.display);
   if (console.json) {

@@ -7,17 +7,25 @@
 #include <warpath/error.h>
 #include <warpath/merge.h>
 
+#include "host/image/exr/read_exr.h"
+
 namespace warpath {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool holds_sums(const fs::path& file) {
+// Whether the render would write over sums that `Plan::resume` could have used. A plain render may replace a finished
+// one, and a shard its own earlier file.
+bool loses_checkpoint(const fs::path& file, const Plan& plan) {
+  std::optional<Image> old;
   try {
-    return read_image(file).sums.has_value();
+    if (fs::is_regular_file(file)) old = describe_checkpoint(file);
   } catch (const Error&) {
     return false;  // an unreadable file has nothing to lose
   }
+  if (!old) return false;
+  if (plan.checkpoint_every || plan.time_limit) return true;
+  return plan.shards == 1 && samples_per_pixel(*old) < static_cast<double>(old->provenance->planned_samples);
 }
 
 }  // namespace
@@ -31,7 +39,7 @@ OutputPolicy::OutputPolicy(ImageOutputs outputs, const RenderRequest& request) :
     return;
   }
   replaces_picture_ = std::ranges::any_of(outputs_.files(), [](const std::string& name) { return fs::exists(name); });
-  if ((request.plan.checkpoint_every || request.plan.time_limit) && fs::is_regular_file(file) && holds_sums(file))
+  if (loses_checkpoint(file, request.plan))
     warning_ = fmt::format(
         "{} holds a checkpoint, which this render will overwrite; `Plan::resume` would continue from it", file);
 }

@@ -7,6 +7,7 @@
 #include <warpath/outputs.h>
 
 #include "host/system/files.h"
+#include "host/system/inputs.h"
 
 namespace warpath {
 namespace {
@@ -56,12 +57,7 @@ std::string ImageOutputs::checkpoint() const {
 void ImageOutputs::require_writable(const std::vector<fs::path>& inputs) const {
   for (const std::string& file : files_) {
     warpath::require_writable(file);
-    for (const fs::path& input : inputs) {
-      std::error_code missing;
-      if (!fs::equivalent(file, input, missing)) continue;
-      throw Error(
-          fmt::format("`RenderRequest::outputs` {}: this is also an input of the render; choose another name", file));
-    }
+    require_not_input("`RenderRequest::outputs`", file, inputs);
   }
 }
 

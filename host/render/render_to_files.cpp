@@ -217,7 +217,8 @@ class FileRender {
     for (const TourView& view : views) {
       settings.push_back(view.settings);
       if (!leads(team_)) continue;
-      if (const auto& warning = policies.emplace_back(outputs_of(view.number), request_).warning()) warn(*warning);
+      const OutputPolicy& policy = policies.emplace_back(outputs_of(view.number), request_);
+      if (policy.warning()) warn_beforehand(*policy.warning());
     }
 
     Plan plan = plan_;

@@ -7,8 +7,11 @@
 #include <memory>
 #include <random>
 #include <system_error>
+#include <tuple>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <warpath/error.h>
@@ -25,16 +28,32 @@ using File = std::unique_ptr<std::FILE, FileCloser>;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-// Writing through a symbolic link replaces the file that it names, and keeps the link.
-fs::path resolve(const fs::path& file) {
+// Writing through a symbolic link replaces or makes the file that it names, and keeps the link.
+fs::path resolve(fs::path file) {
+  constexpr int most_links = 40;  // as in Linux; require_writable() refuses a longer chain, or a loop
   std::error_code error;
-  fs::path target = fs::weakly_canonical(file, error);
-  return error ? file : target;
+  for (int link = 0; link < most_links && fs::is_symlink(file, error); ++link) {
+    file = file.parent_path() / fs::read_symlink(file, error);
+  }
+  return file;
 }
 
 // The name is random because ranks on several machines may share a folder.
 fs::path draft_of(const fs::path& target) {
   return target.parent_path() / fmt::format(".warpath-{:08x}.part", std::random_device()());
+}
+
+// Gives an empty draft the owner and the permissions of the file that it will replace, if there is one. That is done
+// before writing, so that the new contents of a private file are never readable.
+void copy_access(const fs::path& target, const fs::path& draft) {
+  struct stat old{};
+  if (stat(target.c_str(), &old) != 0) return;
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category());
+  // Only root may give a file away, and some file systems have neither owners nor modes, so any of these may fail.
+  if (fchown(descriptor, old.st_uid, old.st_gid) != 0) std::ignore = fchown(descriptor, -1, old.st_gid);
+  fchmod(descriptor, old.st_mode & ACCESSPERMS);
+  close(descriptor);
 }
 
 void flush_to_disk(const fs::path& draft) {
@@ -61,7 +80,7 @@ void require_writable(const fs::path& file) {
   };
   const fs::path target = resolve(file);
   std::error_code error;
-  const fs::file_status status = fs::status(target, error);
+  const fs::file_status status = fs::status(file, error);
   if (status.type() == fs::file_type::none) refuse(error.message());
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it is not an ordinary file");
   if (fs::exists(status) && access(target.c_str(), W_OK) != 0) refuse(last_error());
@@ -75,6 +94,7 @@ void replace_file(const fs::path& file, const std::function<void(const fs::path&
   const fs::path target = resolve(file);
   const fs::path draft = draft_of(target);
   try {
+    copy_access(target, draft);
     write(draft);
     flush_to_disk(draft);
     fs::rename(draft, target);

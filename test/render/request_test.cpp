@@ -87,6 +87,23 @@ TEST_CASE("render_to_files resumes its own output") {
   CHECK(render_to_files(context, request).views.front().pixel_hash == resumed.pixel_hash);
 }
 
+TEST_CASE("A render that is stopped before its first whole sample leaves the old picture, also under checkpoints") {
+  const ScratchFolder folder;
+  RenderRequest request = tetrahedron(folder);
+  Context context({.kind = DeviceChoice::Kind::cpu, .threads = 1});
+  const std::string hash = render_to_files(context, request).views.front().pixel_hash;
+
+  constexpr std::uint32_t side = 1500;
+  std::uint64_t samples = 0;
+  request.scene.staging.size = std::array{side, side};
+  request.plan.checkpoint_every = 1e-3;
+  request.plan.on_progress = [&](const Progress& progress) { samples = progress.samples; };
+  request.plan.cancelled = [&] { return samples > 0; };
+  CHECK(render_to_files(context, request).cancelled);
+  if (samples >= side * side) SKIP("this machine traces the whole picture in its first launches");
+  CHECK(pixel_hash(read_image(folder / "a.exr")) == hash);
+}
+
 TEST_CASE("An error names its setting, which a front end can rename") {
   const Error error("a `b/c::d` file: `Plan::shard` needs `Plan::samples`; see `./run`");
   CHECK(error.setting() == "Plan::shard");
