@@ -101,9 +101,11 @@ void read_tuning(const fs::path& file) {
   }
 }
 
-constexpr std::array<Target, 12> targets{{{"gltf", "input.gltf", read_scene},
+constexpr std::array<Target, 14> targets{{{"gltf", "input.gltf", read_scene},
                                           {"hdr", "input.hdr", read_texture},
                                           {"tga", "input.tga", read_texture},
+                                          {"bmp", "input.bmp", read_texture},
+                                          {"dds", "input.dds", read_texture},
                                           {"pfm", "input.pfm", read_texture},
                                           {"exr", "input.exr", read_rendering},
                                           {"profile", "input.json", read_tuning},

@@ -4,7 +4,7 @@ project(warpath_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-foreach(package assimp draco fmt libjpeg-turbo libzip meshoptimizer nlohmann_json OpenEXR PNG pugixml simdutf TBB utf8proc WebP ZLIB)
+foreach(package assimp draco fmt GIF libjpeg-turbo libzip meshoptimizer nlohmann_json OpenEXR PNG pugixml simdutf TBB TIFF utf8proc WebP ZLIB)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(Boost CONFIG REQUIRED COMPONENTS url)
@@ -25,4 +25,4 @@ target_precompile_headers(fuzz PRIVATE <algorithm> <cmath> <filesystem> <map> <s
 target_link_options(fuzz PRIVATE ${sanitizers} -fno-sanitize-link-c++-runtime)
 target_link_libraries(fuzz PRIVATE assimp::assimp Boost::url draco::draco fmt::fmt libjpeg-turbo::turbojpeg libzip::zip
   meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG pugixml::pugixml
-  simdutf::simdutf TBB::tbb utf8proc::utf8proc WebP::webpdecoder ZLIB::ZLIB)
+  GIF::GIF simdutf::simdutf TBB::tbb TIFF::TIFF utf8proc::utf8proc WebP::webpdecoder ZLIB::ZLIB)
