@@ -19,11 +19,18 @@ struct Hit {
   WARPATH_FUNCTION bool found() const { return triangle != no_reference; }
 };
 
-// A filter is asked about each hit on a triangle tagged `tag_filtered`, and must always give it the same answer.
+// A hit on a triangle tagged `tag_filtered`.
+struct Candidate {
+  Hit hit;
+  std::uint32_t id;
+  Vec2 at;  // the weights of the corners b and c
+  bool front;
+  float delay = 0;  // a filter may set this, and the hit then counts as that much farther
+};
+
+// A filter says whether a candidate counts, and must always give it the same answer.
 struct AcceptAll {
-  WARPATH_FUNCTION bool operator()(std::uint32_t /*instance*/, std::uint32_t /*id*/, Vec2 /*barycentrics*/) const {
-    return true;
-  }
+  WARPATH_FUNCTION bool operator()(Candidate& /*candidate*/) const { return true; }
 };
 
 // With `two_level`, it traces scenes with or without instances; otherwise only those without. With `shared_stack`, the
@@ -146,12 +153,19 @@ class Traversal {
     const Projection triangle = project(tree, tested, sheared_);
     frontier_.pass_triangle(triangle.tag);
 
-    const float distance = distance_to<Math>(triangle, sheared_);
+    float distance = distance_to<Math>(triangle, sheared_);
     if (!(distance > 0 && distance <= hit_.distance && triangle.covers_ray())) return false;
     if (distance == hit_.distance && !wins_tie(tree, triangle.tag)) return false;
-    if ((triangle.tag & tag_filtered) != 0 &&
-        !filter(instance(), triangle.tag >> tag_id_shift, barycentrics<Math>(triangle))) {
-      return false;
+    if ((triangle.tag & tag_filtered) != 0) {
+      Candidate candidate{{distance, tested, instance()},
+                          triangle.tag >> tag_id_shift,
+                          barycentrics<Math>(triangle),
+                          shows_front(triangle, sheared_)};
+      if (!filter(candidate)) return false;
+      if (candidate.delay > 0) {
+        distance += candidate.delay;
+        if (distance > hit_.distance || (distance == hit_.distance && !wins_tie(tree, triangle.tag))) return false;
+      }
     }
     hit_ = {distance, tested, instance()};
     hit_tag_ = triangle.tag;

@@ -18,7 +18,7 @@ struct ShearedRay {
     const Vec3 size = abs(direction);
     const bool along_x = size.x > size.y && size.x > size.z;
     const bool along_y = !along_x && size.y > size.z;
-    // The longest axis changes places with z. Handedness does not matter, since both sides of a triangle count.
+    // The longest axis changes places with z.
     const auto permute = [&](Vec3 v) {
       return Vec3{along_x ? v.z : v.x, along_y ? v.z : v.y, along_x ? v.x : along_y ? v.y : v.z};
     };
@@ -63,6 +63,11 @@ WARPATH_FUNCTION Projection project(const View& tree, Reference triangle, const 
 template <typename Math>
 WARPATH_FUNCTION float distance_to(const Projection& triangle, const ShearedRay& ray) {
   return Math::divide(dot(triangle.weights, triangle.depths) * ray.shear.z, triangle.total_weight());
+}
+
+// Swapping two axes mirrors the triangle.
+WARPATH_FUNCTION bool shows_front(const Projection& triangle, const ShearedRay& ray) {
+  return ((triangle.total_weight() < 0) != (ray.shear.z < 0)) == (ray.rows == node_at(0x020100));
 }
 
 // The weights of the corners b and c.

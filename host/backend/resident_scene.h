@@ -40,6 +40,7 @@ class ResidentScene {
   void forget_trees();
 
   Device& device() const { return device_; }
+  const CompiledScene& compiled() const { return scene_; }
   const std::shared_ptr<const ResidentTree>& tree() const { return tree_; }
   const SceneView& view() const { return view_; }
   std::uint64_t geometry_bytes() const;

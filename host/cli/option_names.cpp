@@ -51,6 +51,7 @@ std::string with_option_names(std::string_view message) {
       {"Settings::layers", "--aov"},
       {"Settings::max_bounces", "--max-bounces"},
       {"Settings::seed", "--seed"},
+      {"Settings::shading_version", "--shading-version"},
       {"Settings::single_scatter", "--single-scatter"},
       {"Settings::transparent", "--transparent"},
       {"Settings::width/height", "--size"},

@@ -20,6 +20,8 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
   add_choice<PixelFilter>(command, "--filter", settings.filter, "Pixel filter (default box)");
   command.add_option("--clamp", settings.clamp, "Clamp each sample's radiance to this value, which adds bias")
       ->type_name("X");
+  add_count(command, "--shading-version", settings.shading_version,
+            "1 shades as warpath 0.1 did, to finish its shards (default 2)");
   command.add_flag("--single-scatter", settings.single_scatter,
                    "Leave out multiple scattering between microfacets, as pbrt and Mitsuba do");
   add_names(

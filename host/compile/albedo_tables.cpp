@@ -1,5 +1,9 @@
 #include "host/compile/albedo_tables.h"
 
+#include <map>
+#include <mutex>
+
+#include <tbb/collaborative_call_once.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -82,6 +86,62 @@ Vec2 glass_losses(const GlassKind& glass, const Facets& facets, Vec3 out, std::u
   return {saturate(lost.x), saturate(lost.y)};
 }
 
+float plain_reflectance(float ior) { return square((ior - 1) / (ior + 1)); }
+
+// The losses depend only weakly on KHR_materials_specular, so its two values are rounded.
+struct GlassNode {
+  static constexpr float specular_steps = 8;
+  static constexpr float boost_steps = 32;
+
+  int step;  // not negative
+  int specular = static_cast<int>(specular_steps);
+  int boost = 0;  // of the reflectance head on
+
+  auto operator<=>(const GlassNode&) const = default;
+
+  GlassKind kind() const {
+    const double power = square(static_cast<float>(step) / table::steps_to_common_glass);
+    const float ior = max(static_cast<float>(std::pow(1.5, power)), 1 + min_ior_contrast);
+    const float grazing = static_cast<float>(specular) / specular_steps;
+    return {ior, saturate(plain_reflectance(ior) * grazing + static_cast<float>(boost) / boost_steps), grazing};
+  }
+};
+
+const AlbedoTable& node_table(const GlassNode& node) {
+  struct Entry {
+    tbb::collaborative_once_flag once;
+    AlbedoTable table;
+  };
+  static std::mutex mutex;
+  static std::map<GlassNode, Entry> entries;
+  Entry& entry = [&]() -> Entry& {
+    const std::scoped_lock lock(mutex);
+    return entries[node];
+  }();
+  tbb::collaborative_call_once(entry.once, [&] {
+    const GlassKind glass = node.kind();
+    entry.table =
+        tabulate(1, [&](float roughness, Vec3 out) { return glass_losses(glass, Facets::of(roughness), out, 512); });
+  });
+  return entry.table;
+}
+
+// Entering glass of one index is leaving glass of its reciprocal.
+AlbedoTable interpolate_glass(float step, GlassNode node) {
+  node.step = static_cast<int>(fabsf(step));
+  const float fraction = fabsf(step) - static_cast<float>(node.step);
+  AlbedoTable table = node_table(node);
+  if (fraction > 0) ++node.step;
+  const AlbedoTable& next = node_table(node);
+  for (int row = 0; row < AlbedoTable::roughnesses; ++row) {
+    for (int column = 0; column <= AlbedoTable::cosines; ++column) {
+      const Vec2 lost = mix(table.entries[row][column], next.entries[row][column], fraction);
+      table.entries[row][column] = {step < 0 ? Vec2{lost.y, lost.x} : lost};
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 const AlbedoTable& ggx_table() {
@@ -103,8 +163,13 @@ const AlbedoTable& sheen_table() {
 }
 
 AlbedoTable glass_table(const GlassKind& glass) {
-  return tabulate(1, [&](float roughness, Vec3 out) { return glass_losses(glass, Facets::of(roughness), out, 512); });
+  const float boost = glass.head_on - plain_reflectance(glass.ior) * glass.grazing;
+  return interpolate_glass(table::ior_step<ExactMath>(glass.ior),
+                           {.specular = static_cast<int>(rintf(glass.grazing * GlassNode::specular_steps)),
+                            .boost = static_cast<int>(rintf(boost * GlassNode::boost_steps))});
 }
+
+AlbedoTable glass_table_at_step(int step) { return interpolate_glass(static_cast<float>(step), {}); }
 
 void fill_anisotropic_tables(int strength, const std::optional<GlassKind>& glass, std::span<AlbedoTable> tables) {
   const float anisotropy = static_cast<float>(strength) / (table::strengths - 1);

@@ -21,7 +21,11 @@ struct GlassKind {
   auto operator<=>(const GlassKind&) const = default;
 };
 
+// Interpolated between the two nearest indices of table::ior_step(). Those are integrated once in a process.
 AlbedoTable glass_table(const GlassKind& glass);
+
+// For plain glass, at a whole table::ior_step().
+AlbedoTable glass_table_at_step(int step);
 
 // The table::azimuths tables of one of the table::strengths, for gloss or for glass.
 void fill_anisotropic_tables(int strength, const std::optional<GlassKind>& glass, std::span<AlbedoTable> tables);

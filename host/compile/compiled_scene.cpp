@@ -4,6 +4,7 @@
 
 #include <warpath/error.h>
 
+#include "host/compile/overlaps.h"
 #include "host/compile/scene_features.h"
 #include "host/compile/skipped_subtrees.h"
 #include "host/compile/stages.h"
@@ -18,6 +19,7 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
   CompiledScene compiled;
   compiled.materials = compile_materials(scene, copied);
   compiled.geometry = compile_geometry(scene, compiled.materials.records);
+  mark_overlaps(compiled.geometry, compiled.materials);
   compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
   compiled.sky = compile_sky(lighting);
   summarise(compiled);

@@ -22,6 +22,14 @@ struct TriangleRun {
   std::uint32_t material;
 };
 
+// The triangles of one material in one mesh, if together they are closed.
+struct Shell {
+  std::uint32_t mesh, material;
+  std::size_t first, end;  // in the mesh; other materials' triangles may lie between
+  Box box;
+  double volume;  // the mean over its primitives; negative if it is inside out
+};
+
 // Mesh 0 holds, in world space, every flattened instance. If there are other instances, instance 0 places mesh 0.
 struct CompiledGeometry {
   std::vector<bvh::SourceMesh> meshes;
@@ -34,6 +42,10 @@ struct CompiledGeometry {
 
   Double3 origin{};                     // Scene::origin, from which all compiled positions are measured
   std::size_t collapsed_triangles = 0;  // dropped, because rounding to float left them no area
+  bool is_refined = false;              // see huge_triangles.h
+
+  bool has_doubled_faces = false;
+  std::vector<Shell> shells;
 
   std::uint32_t distinct_triangles = 0;                    // a mesh counts once, however often it is flattened
   std::vector<TriangleRun> runs;                           // in the scene's order
@@ -47,6 +59,8 @@ struct CompiledMaterials {
   std::vector<TextureRecord> textures;
   std::vector<std::uint8_t> texels;
   std::vector<bool> used;  // by a primitive; the others have empty records
+  Overlaps overlaps{};
+  bool transmits_at_infinite_index = false;
 };
 
 struct CompiledLights {
@@ -125,7 +139,8 @@ SceneView CompiledScene::view(const Place& place) const {
           .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
                   at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide),
                   sky.width, sky.height, sky.rotation},
-          .rays_find_light = rays_find_light};
+          .rays_find_light = rays_find_light,
+          .overlaps = materials.overlaps};
 }
 
 inline SceneView CompiledScene::host_view() const {

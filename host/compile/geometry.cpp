@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include <fmt/format.h>
 #include <tbb/concurrent_vector.h>
@@ -9,6 +10,8 @@
 
 #include "bvh/build/large_array.h"
 #include "host/compile/flattening.h"
+#include "host/compile/for_each_index.h"
+#include "host/compile/huge_triangles.h"
 #include "host/compile/instances.h"
 #include "host/compile/stages.h"
 #include "host/compile/triangle_flags.h"
@@ -36,13 +39,6 @@ bool has_extras(const Primitive& primitive) { return !primitive.colors.empty() |
 bool has_vertices(const Primitive& primitive) {
   return has_extras(primitive) || !primitive.normals.empty() || !primitive.tangents.empty() ||
          !primitive.uvs[0].empty();
-}
-
-template <typename Body>
-void for_each_index(std::size_t count, const Body& body) {
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count, 2048), [&](const auto& range) {
-    for (std::size_t i = range.begin(); i != range.end(); ++i) body(i);
-  });
 }
 
 // Also makes the compiled meshes and instances, with no triangles yet.
@@ -204,11 +200,17 @@ class PieceCompiler {
   bool has_extras_;
 };
 
-}  // namespace
-
-CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials) {
+CompiledGeometry compile_pieces(const Scene& scene, std::span<const MaterialRecord> materials,
+                                const std::optional<Refinement>& refinement) {
   CompiledGeometry geometry{.origin = scene.origin};
   std::vector<Piece> pieces = list_pieces(scene, geometry);
+  std::deque<Primitive> refined;
+  for (Piece& piece : pieces) {
+    if (!refinement || piece.to_world == nullptr) continue;
+    if (auto split = refinement->apply(*piece.primitive, relative_to(scene.origin, *piece.to_world)))
+      piece.primitive = &refined.emplace_back(std::move(*split));
+  }
+  geometry.is_refined = !refined.empty();
   const auto material_of = [&](const Piece& piece) -> auto& { return materials[piece.primitive->material]; };
   const auto emits = [&](const Piece& piece) { return TriangleFlags::of(material_of(piece)).emits; };
   const auto dark = std::stable_partition(pieces.begin(), pieces.end(), emits);
@@ -227,6 +229,16 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
   }
   check_instances(geometry);
   return geometry;
+}
+
+}  // namespace
+
+CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials) {
+  CompiledGeometry geometry = compile_pieces(scene, materials, {});
+  const std::optional<Refinement> refinement = Refinement::needed_by(geometry);
+  if (!refinement) return geometry;
+  geometry = {};
+  return compile_pieces(scene, materials, refinement);
 }
 
 }  // namespace warpath

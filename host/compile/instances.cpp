@@ -42,4 +42,8 @@ void check_instances(CompiledGeometry& geometry) {
   for (const bvh::SourceInstance& instance : geometry.instances) require_in_range(geometry, instance);
 }
 
+std::vector<bvh::SourceInstance> all_instances(const CompiledGeometry& geometry) {
+  return geometry.instances.empty() ? std::vector<bvh::SourceInstance>{{0, placement_of({})}} : geometry.instances;
+}
+
 }  // namespace warpath

@@ -14,4 +14,7 @@ void require_in_range(const CompiledGeometry& geometry, const bvh::SourceInstanc
 // Fills `mesh_extents`, and checks the range of every instance.
 void check_instances(CompiledGeometry& geometry);
 
+// With one for mesh 0, also in a scene without instances.
+std::vector<bvh::SourceInstance> all_instances(const CompiledGeometry& geometry);
+
 }  // namespace warpath

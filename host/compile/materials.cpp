@@ -17,24 +17,25 @@ Vec3 to_unit_color(const Float3& color) { return min(max(to_vec3(color), splat(0
 
 void set_dielectric(Record& record, const Material& material) {
   const bool infinite_index = material.ior <= 0;
-  record.ior = infinite_index ? 1.5F : material.ior;
+  record.ior = infinite_index ? max_ior : material.ior;
   record.specular = saturate(material.specular);
   record.reflectance =
       to_vec3(material.specular_color) * (infinite_index ? 1 : square((record.ior - 1) / (record.ior + 1)));
-  record.transmission = infinite_index ? 0 : saturate(material.transmission);
-  if (fabsf(record.ior - 1) < 1e-3F) {
+  record.transmission = saturate(material.transmission);
+  if (fabsf(record.ior - 1) < min_ior_contrast) {
     // Such a boundary neither reflects nor bends light, however rough it is, and its half vectors are undefined.
     record.specular = 0;
     if (record.metallic == 0) record.roughness = record.anisotropy = 0;
     record.ior = record.roughness == 0 && record.anisotropy == 0 ? 1 : 1.001F;
   }
-  // Refraction magnifies rounding by the square of the index. The reflectance above keeps the index as given.
-  record.ior = clamp(record.ior, 1.0F / 16, 16.0F);
+  // The reflectance above keeps the index as given.
+  record.ior = clamp(record.ior, 1 / max_ior, max_ior);
 }
 
 void set_volume(Record& record, const Material& material) {
   if (record.transmission <= 0 || !material.solid) return;
   record.flags |= Record::solid;
+  record.dispersion = record.ior == 1 ? 0 : max(material.dispersion, 0.0F);
   const auto absorption = [&](float color) {
     const double halvings = -std::log2(double{clamp(color, 1e-6F, 1.0F)});
     return static_cast<float>(halvings / max(material.attenuation_distance, 1e-20F));
@@ -42,6 +43,26 @@ void set_volume(Record& record, const Material& material) {
   const Float3& color = material.attenuation_color;
   record.absorption = {absorption(color[0]), absorption(color[1]), absorption(color[2])};
   if (max_component(record.absorption) > 0) record.flags |= Record::absorbs;
+}
+
+void set_film_and_translucency(Record& record, const Material& material, TextureGatherer& textures) {
+  record.iridescence = material.unlit ? 0 : saturate(material.iridescence);
+  record.film_ior = max(material.iridescence_ior, 1.0F);
+  record.film_thinnest = material.iridescence_thickness_min;
+  record.film_thickest = material.iridescence_thickness_max;
+  record.iridescence_texture = textures.add(material.iridescence_texture, Encoding::linear);
+  record.film_thickness_texture = textures.add(material.iridescence_thickness_texture, Encoding::linear);
+
+  record.translucency = material.unlit ? 0 : saturate(material.diffuse_transmission);
+  record.translucency_color = to_unit_color(material.diffuse_transmission_color);
+  record.translucency_texture = textures.add(material.diffuse_transmission_texture, Encoding::linear);
+  record.translucency_color_texture = textures.add(material.diffuse_transmission_color_texture, Encoding::srgb);
+}
+
+bool is_pane(const Record& record) {
+  const bool may_be_smooth =
+      record.metallic_roughness_texture != no_texture || Ggx<ExactMath>::of(record.roughness).smooth();
+  return record.transmission > 0 && !record.is(Record::solid | Record::lambertian) && may_be_smooth;
 }
 
 void set_coatings(Record& record, const Material& material, TextureGatherer& textures) {
@@ -63,7 +84,8 @@ void set_coatings(Record& record, const Material& material, TextureGatherer& tex
   record.clearcoat_roughness_texture = textures.add(material.clearcoat_roughness_texture, Encoding::linear);
   record.clearcoat_normal_texture = textures.add(material.clearcoat_normal_texture, Encoding::linear);
 
-  const bool layered = record.clearcoat > 0 || max_component(record.sheen_color) > 0;
+  const bool layered = record.clearcoat > 0 || max_component(record.sheen_color) > 0 || record.iridescence > 0 ||
+                       record.translucency > 0;
   const bool bare = !layered && record.metallic == 0 && record.specular == 0 && record.transmission == 0;
   if (bare || material.unlit) {
     record.flags |= Record::lambertian;
@@ -93,7 +115,10 @@ Record record_of(const Material& material, TextureGatherer& textures) {
   if (material.alpha_mode == AlphaMode::blend) record.flags |= Record::alpha_blend;
   set_dielectric(record, material);
   set_volume(record, material);
+  set_film_and_translucency(record, material, textures);
   set_coatings(record, material, textures);
+  if (material.cull_back_faces && !record.is(Record::solid)) record.flags |= Record::culled;
+  if (is_pane(record)) record.flags |= Record::pane;
   return record;
 }
 
@@ -171,9 +196,27 @@ CompiledMaterials compile_materials(std::span<const Material> materials, std::sp
   TextureGatherer textures(bitmaps, compiled);
   for (std::size_t i = 0; i < used.size(); ++i) {
     compiled.records.push_back(used[i] ? record_of(materials[i], textures) : Record{.flags = Record::lambertian});
+    compiled.transmits_at_infinite_index |= materials[i].ior <= 0 && compiled.records[i].transmission > 0;
   }
   tbb::parallel_invoke([&] { textures.copy_texels(copied); }, [&] { add_tables(compiled); });
   return compiled;
+}
+
+void add_relative_tables(CompiledMaterials& materials) {
+  float lowest = max_ior;
+  float highest = 0;
+  bool is_rough = false;
+  for (const Record& record : materials.records) {
+    if (!record.is(Record::nests)) continue;
+    lowest = min(lowest, record.ior);
+    highest = max(highest, record.ior);
+    is_rough = is_rough || record.roughness > 0;
+  }
+  if (!is_rough) return;
+  const auto steps = static_cast<int>(rintf(table::ior_step<ExactMath>(min(highest / lowest, max_ior))));
+  materials.overlaps.relative_table = static_cast<std::int32_t>(materials.tables.size()) + steps;
+  materials.overlaps.relative_steps = steps;
+  for (int step = -steps; step <= steps; ++step) materials.tables.push_back(glass_table_at_step(step));
 }
 
 }  // namespace warpath

@@ -14,6 +14,11 @@ Features features_of(const MaterialRecord& material) {
   return (material.is(Record::lambertian) ? feature::lambert : feature::glossy) |
          if_true(material.is(Record::emits), feature::emitters) | if_true(material.is(Record::unlit), feature::unlit) |
          if_true(material.transmission > 0, feature::transmission | glass) |
+         if_true(material.translucency > 0, feature::transmission | feature::translucency | glass) |
+         if_true(material.iridescence > 0 || material.dispersion > 0, feature::spectral) |
+         if_true(material.is(Record::culled), feature::culling) | if_true(material.hull_bit != 0, feature::overlays) |
+         if_true(material.is(Record::pane), feature::panes) |
+         if_true(material.is(Record::nests), feature::nested_solids) |
          if_true(material.is(Record::absorbs), feature::absorption) |
          if_true(material.is(Record::coated), feature::coatings) |
          if_true(material.is(Record::alpha_mask), feature::alpha) |
@@ -35,6 +40,8 @@ Features features_of(const CompiledScene& scene) {
   return features | if_true(!textures.empty(), feature::textures) |
          if_true(!std::ranges::all_of(textures, &TextureRecord::is_untransformed), feature::texture_transforms) |
          if_true(geometry.has_normals, feature::vertex_normals) | if_true(!geometry.extras.empty(), feature::extras) |
+         if_true(geometry.has_doubled_faces, feature::doubled_faces) |
+         if_true(scene.materials.overlaps.wall_size > 0, feature::overlays) |
          if_true(!geometry.instances.empty(), feature::instances) |
          if_true(!scene.lights.punctual.empty(), feature::punctual_lights) |
          if_true(!scene.lights.directional.empty(), feature::directional_lights) |

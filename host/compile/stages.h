@@ -19,6 +19,9 @@ CompiledMaterials compile_materials(std::span<const Material> materials, std::sp
 
 CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRecord> materials);
 
+// Adds the glass tables for the boundaries between solids that nest.
+void add_relative_tables(CompiledMaterials& materials);
+
 // Needs the geometry and the materials of `compiled`.
 CompiledLights compile_lights(std::span<const Light> punctual, float light_scale, const CompiledScene& compiled);
 

@@ -8,12 +8,26 @@ namespace warpath {
 
 struct TriangleFlags {
   bool emits;     // emitters have the lowest ids
-  bool filtered;  // traversal asks the alpha test
+  bool filtered;  // traversal asks the hit filter
   bool complex;   // the lean step cannot shade it
 
+  // These decide what mark_overlaps() finds.
+  int alpha_rank;
+  bool culled, solid;
+  bool plain;  // two copies of a face look and act as one
+
   static TriangleFlags of(const MaterialRecord& material) {
-    return {material.is(MaterialRecord::emits), material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend),
-            material.is_complex()};
+    using Record = MaterialRecord;
+    const bool textured = material.base_color_texture != no_texture || material.normal_texture != no_texture ||
+                          material.metallic_roughness_texture != no_texture;
+    return {.emits = material.is(Record::emits),
+            .filtered = material.alpha_rank() > 0 || material.is(Record::pane),
+            .complex = material.is_complex(),
+            .alpha_rank = material.alpha_rank(),
+            .culled = material.is(Record::culled),
+            .solid = material.is(Record::solid),
+            .plain = !textured && !material.is_complex() && material.alpha_rank() == 0 &&
+                     !material.is(Record::emits | Record::culled)};
   }
 
   bvh::SourceTriangle source_triangle(const Triangle& corners, std::uint32_t id) const {

@@ -9,6 +9,7 @@
 #include <warpath/error.h>
 
 #include "host/compile/instances.h"
+#include "host/compile/overlaps.h"
 #include "host/compile/stages.h"
 #include "host/compile/triangle_flags.h"
 #include "host/scene/transform.h"
@@ -30,6 +31,7 @@ void renumber_triangles(CompiledGeometry& geometry, std::span<const MaterialReco
       for (std::uint32_t id = run.first_id; id < run.end_id; ++id) {
         new_ids[id] = static_cast<std::uint32_t>(triangles.size());
         triangles.push_back(geometry.triangles[id]);
+        triangles.back().front_only = triangles.back().coplanar = 0;
       }
       run = {first, static_cast<std::uint32_t>(triangles.size()), run.material};
     }
@@ -66,7 +68,10 @@ bool changes_triangles(const CompiledScene& scene, const CompiledMaterials& mate
 void replace_materials(CompiledScene& scene, CompiledMaterials materials, bool keep_textures) {
   if (changes_triangles(scene, materials)) {
     renumber_triangles(scene.geometry, materials.records);
+    mark_overlaps(scene.geometry, materials);
     mark_replaced(scene, ScenePart::geometry);
+  } else {
+    keep_overlaps(scene.materials, materials);
   }
   if (keep_textures) {
     materials.textures = std::move(scene.materials.textures);

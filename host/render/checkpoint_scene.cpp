@@ -46,7 +46,7 @@ std::vector<std::string> adopt_checkpoint_visibility(const Plan& plan, Team* tea
   };
   scene.suspend_culling(leaves_out("culling", scene.culls(), "back-face culling"));
   Camera& camera = film.views.front().camera;
-  if (leaves_out("clip", camera.znear > 0 || std::isfinite(camera.zfar), "clipping planes")) remove_planes(camera);
+  if (leaves_out("clip", has_clipping_planes(film.views.front()), "clipping planes")) remove_planes(camera);
   return warnings;
 }
 

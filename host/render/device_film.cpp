@@ -21,6 +21,7 @@ constexpr std::uint32_t staging_pixels = 1U << 20;
 RenderView render_view_of(std::span<const Settings> views) {
   RenderView view = render_view_of(views.front());
   view.film.pixels *= static_cast<std::uint32_t>(views.size());
+  view.clips = std::ranges::any_of(views, has_clipping_planes);
   return view;
 }
 
@@ -52,7 +53,7 @@ Allocation copy_to(Device& device, const std::vector<Value>& values) {
 
 }  // namespace
 
-DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const Double3& scene_origin)
+DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const CompiledScene& scene)
     : device_(device),
       channels_(channels_of(views.front())),
       view_(render_view_of(views)),
@@ -62,10 +63,10 @@ DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const Do
   std::vector<ViewRecord> records;
   records.reserve(views.size());
   for (const Settings& view : views)
-    records.push_back(view_record_of(view, static_cast<const float*>(filter_.get()), scene_origin));
+    records.push_back(view_record_of(view, static_cast<const float*>(filter_.get()), scene));
   records_ = copy_to(device, records);
   view_.views = static_cast<const ViewRecord*>(records_.get());
-  view_.film.scene_origin = to_vec3(scene_origin);
+  view_.film.scene_origin = to_vec3(scene.geometry.origin);
   view_.film.words = static_cast<std::uint64_t*>(sums_.get());
 }
 

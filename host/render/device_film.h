@@ -5,6 +5,7 @@
 #include <warpath/settings.h>
 
 #include "host/backend/device.h"
+#include "host/compile/compiled_scene.h"
 #include "host/render/film_bands.h"
 
 namespace warpath {
@@ -12,7 +13,7 @@ namespace warpath {
 // The views are those of one Film. The caller keeps the record of which jobs the sums hold.
 class DeviceFilm {
  public:
-  DeviceFilm(Device& device, std::span<const Settings> views, const Double3& scene_origin = {});
+  DeviceFilm(Device& device, std::span<const Settings> views, const CompiledScene& scene);
 
   // The device memory that such a film takes.
   static std::uint64_t bytes(std::span<const Settings> views);

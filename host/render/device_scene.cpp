@@ -107,8 +107,10 @@ bool DeviceScene::State::culls() const { return std::ranges::any_of(editable.mat
 Workload DeviceScene::State::workload(const Settings& settings, std::size_t views) const {
   const Crop window = window_of(settings);
   const bool has_layers = settings.transparent || !settings.layers.empty();
-  return {compiled.features | (has_layers ? feature::layers : 0), compiled.geometry.triangles.size(),
-          compiled.lights.nodes.size(), std::uint64_t{window.width} * window.height * views, context.state().threads};
+  return {
+      compiled.features | (has_layers ? feature::layers : 0) | (has_clipping_planes(settings) ? feature::clipping : 0),
+      compiled.geometry.triangles.size(), compiled.lights.nodes.size(),
+      std::uint64_t{window.width} * window.height * views, context.state().threads};
 }
 
 std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLaunch> launches, const Plan& plan,

@@ -50,9 +50,10 @@ Image Film::State::blank(std::size_t view) const {
   Provenance own = provenance;
   own.seed = settings.seed;
   own.settings.merge(describe(settings));
+  own.settings.insert(shading_settings[view].begin(), shading_settings[view].end());
   // Far from zero, floats would not tell two eyes apart.
   if (scene_origin != Double3{}) own.settings["eye"] = fmt::format("{}", fmt::join(settings.camera.eye, ","));
-  if (const Camera& camera = settings.camera; camera.znear > 0 || std::isfinite(camera.zfar))
+  if (const Camera& camera = settings.camera; has_clipping_planes(settings))
     own.settings["clip"] = fmt::format("{},{}", static_cast<float>(camera.znear), static_cast<float>(camera.zfar));
   own.jobs = jobs_of_pixels(provenance.jobs, pixels(), view * view_pixels, view_pixels);
   own.render_seconds /= static_cast<double>(views.size());
@@ -112,7 +113,8 @@ bool Film::can_share(const Settings& first, const Settings& second) {
   const auto shared = [](const Settings& view) {
     const Crop window = window_of(view);
     return std::tuple(view.width, view.height, window.left, window.top, window.width, window.height, view.filter,
-                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.layers);
+                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.layers,
+                      view.shading_version);
   };
   return shared(first) == shared(second);
 }

@@ -7,6 +7,7 @@
 
 #include <warpath/names.h>
 
+#include "host/compile/shells.h"
 #include "host/compile/stages.h"
 #include "host/scene/scene_hash.h"
 #include "host/scene/transform.h"
@@ -83,7 +84,8 @@ RenderView render_view_of(const Settings& settings) {
     film.*format.first_channel = film.channels;
     film.channels += static_cast<std::uint32_t>(format.channels.size());
   }
-  return {.film = film,
+  return {.scene = {.version_1 = settings.shading_version == 1},
+          .film = film,
           .left = window.left,
           .top = window.top,
           .width = window.width,
@@ -95,11 +97,19 @@ RenderView render_view_of(const Settings& settings) {
           .transparent = settings.transparent};
 }
 
-ViewRecord view_record_of(const Settings& settings, const float* filter, const Double3& origin) {
-  ViewRecord view{camera_of(settings), SeedKey::of(settings.seed)};
-  view.camera.eye = to_vec3(settings.camera.eye - origin);
+ViewRecord view_record_of(const Settings& settings, const float* filter, const CompiledScene& scene) {
+  const Camera& camera = settings.camera;
+  ViewRecord view{camera_of(settings), SeedKey::of(settings.seed), static_cast<float>(camera.znear),
+                  static_cast<float>(camera.zfar)};
+  view.camera.eye = to_vec3(camera.eye - scene.geometry.origin);
   view.camera.filter = filter;
+  if (settings.shading_version > 1)
+    view.media = media_at(scene, madd(view.camera.forward, view.znear, view.camera.eye));
   return view;
+}
+
+bool has_clipping_planes(const Settings& settings) {
+  return settings.camera.znear > 0 || std::isfinite(settings.camera.zfar);
 }
 
 std::array<float, 16> world_to_camera(const Camera& camera) {

@@ -9,6 +9,7 @@
 #include <warpath/image.h>
 #include <warpath/settings.h>
 
+#include "host/compile/compiled_scene.h"
 #include "megakernel/path/render_view.h"
 
 namespace warpath {
@@ -22,8 +23,10 @@ std::vector<std::string> channels_of(const Settings& settings);
 // For one view. The caller adds the scene, the view's record and the film's words.
 RenderView render_view_of(const Settings& settings);
 
-// `filter` is the address of the filter's table on the device, or null for the box filter. `origin` is the scene's.
-ViewRecord view_record_of(const Settings& settings, const float* filter, const Double3& origin);
+// `filter` is the address of the filter's table on the device, or null for the box filter.
+ViewRecord view_record_of(const Settings& settings, const float* filter, const CompiledScene& scene);
+
+bool has_clipping_planes(const Settings& settings);
 
 std::array<float, 16> world_to_camera(const Camera& camera);
 

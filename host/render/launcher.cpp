@@ -21,6 +21,7 @@ SliceResult Launcher::trace(const SceneView& scene, const DeviceFilm& film, cons
                 .storage = {static_cast<PathRow*>(scratch_.get()), static_cast<std::uint32_t>(launch_.report.paths)},
                 .counters = static_cast<Counters*>(counters_.get())};
   launch.render.scene = scene;
+  launch.render.scene.version_1 = film.render_view().scene.version_1;
   const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(jobs.end - jobs.begin, JobSlice::max_jobs));
   const JobSlice slice = JobSlice::of(block, jobs.begin, count, launch.render.width, launch.render.height);
   const Stopwatch stopwatch;

@@ -10,9 +10,11 @@
 #include "host/distribute/rank_consistency.h"
 #include "host/image/job_ranges.h"
 #include "host/render/checkpoint_scene.h"
+#include "host/render/frame_setup.h"
 #include "host/render/memory_budget.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/scene_state.h"
+#include "host/render/shading_version.h"
 
 namespace warpath {
 namespace {
@@ -58,9 +60,10 @@ std::vector<ChosenLaunch> choose_launches(Context::State& context, const DeviceS
 }
 
 // Throws if the ranks differ or the checkpoint is of another render. Returns what is known before the upload.
-std::vector<std::string> early_warnings(Context::State& context, const DeviceScene::State& scene,
-                                        const Film::State& film, const Plan& plan) {
+std::vector<std::string> early_warnings(Context::State& context, const DeviceScene::State& scene, Film::State& film,
+                                        const Plan& plan) {
   std::vector<std::string> warnings = scene.compiled.warnings;
+  std::ranges::move(choose_shading_version(plan, context.team(), scene.compiled, film), std::back_inserter(warnings));
   if (context.team() != nullptr) {
     require_same_views(context.team(), film.views.size());
     for (std::size_t view = 0; view < film.views.size(); ++view)
@@ -83,7 +86,8 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   film.finished.reset();
   film.scene_origin = scene.compiled.geometry.origin;
   const std::vector<std::string> adopted = adopt_checkpoint_visibility(plan, context.team(), scene, film);
-  const Workload workload = scene.workload(film.views.front(), film.views.size());
+  Workload workload = scene.workload(film.views.front(), film.views.size());
+  if (std::ranges::any_of(film.views, has_clipping_planes)) workload.features |= feature::clipping;
   const std::vector<ChosenLaunch> launches = choose_launches(context, scene, film, plan, workload);
   film.provenance = {.build = build_name(),
                      .device = context.device_names,

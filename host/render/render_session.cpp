@@ -35,7 +35,7 @@ RenderSession::RenderSession(std::span<const ChosenLaunch> launches, std::vector
       jobs_by_rank_(rank_throughputs_.size()) {
   std::deque<DeviceFilm> films;
   for (std::size_t at = 0; at < scenes_.size(); ++at) {
-    films.emplace_back(scenes_[at]->device(), film.views, film.scene_origin);
+    films.emplace_back(scenes_[at]->device(), film.views, scenes_[at]->compiled());
     launchers_.emplace_back(scenes_[at]->device(), launches[at]);
   }
   film.devices.swap(films);

@@ -13,7 +13,7 @@ DeviceFilm trace_all(DeviceScene::State& scene, TrialCache& cache, const Setting
   const ResidentScene& resident =
       *scene.prepare({&launch, 1}, {.benchmark = true}, scene.workload(settings), unreported).front();
   cache.trees.insert(resident.tree());
-  DeviceFilm film(resident.device(), {&settings, 1}, scene.compiled.geometry.origin);
+  DeviceFilm film(resident.device(), {&settings, 1}, scene.compiled);
   const Launcher launcher(resident.device(), launch);
   const std::uint64_t pixels = film.render_view().film.pixels;
   for (JobRange left{0, samples * pixels}; left.begin < left.end;) {

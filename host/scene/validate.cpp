@@ -51,6 +51,7 @@ void validate(const Settings& settings) {
   require_within("`Settings::aperture`", settings.aperture, 0, farthest);
   require_within("`Settings::focus_distance`", settings.focus_distance, 1 / farthest, farthest);
   require_within("`Settings::max_bounces`", settings.max_bounces, 0, Settings::most_bounces);
+  require_within("`Settings::shading_version`", settings.shading_version, 1, 2);
   require_positive("`Settings::clamp`", settings.clamp);
 }
 

@@ -9,6 +9,7 @@
   VARIANT(exchange, opaque, FastMath, Node4, 72, shared) \
   VARIANT(exchange, standard, FastMath, Node4, 72, shared) \
   VARIANT(exchange, one_level, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, two_level, FastMath, Node4, 72, shared) \
   VARIANT(exchange, general, FastMath, Node4, 72, shared) \
   VARIANT(persistent, general, FastMath, Node4, 80, local) \
   VARIANT(persistent, general, FastMath, Node2, 80, local) \

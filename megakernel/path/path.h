@@ -7,18 +7,20 @@
 
 namespace warpath {
 
-inline constexpr std::uint32_t no_medium = 0xFFFFFFFFU;
-
 // The sampler's dimensions at each vertex of a path, after the camera's.
 enum class Dimension : std::uint32_t { light, light_point, lobe, direction, roulette, ray_alpha, shadow_alpha, count };
 
-// What a path remembers of the solids that it has entered. Most paths keep the default.
-struct Media {
-  float eta_squared = 1;  // the squared refractive index, relative to the camera's; roulette ignores its radiance scale
-  std::uint32_t absorber = no_medium;  // the absorbing material that the path is in
+// One for the whole path.
+inline constexpr std::uint32_t wavelength_dimension = 0xFFFFFFFFU;
 
-  WARPATH_FUNCTION bool is_default() const { return eta_squared == 1 && absorber == no_medium; }
-};
+// The bits of Path::marks. They are stored in their places in the status word.
+namespace mark {
+
+inline constexpr std::uint32_t restarted = 1U << 22;       // its camera ray no longer starts on the lens
+inline constexpr std::uint32_t crossed_pane = 1U << 23;    // since the bounce that `pdf` describes
+inline constexpr std::uint32_t has_wavelength = 1U << 24;  // its throughput includes the wavelength's colour
+
+}  // namespace mark
 
 struct Path {
   Sampler sampler;
@@ -32,8 +34,11 @@ struct Path {
   // How the last bounce was sampled, for the MIS weight of a light that it hits.
   float pdf;  // zero after a delta lobe, and for a camera ray
   Vec3 receiver_normal;
+  Vec3 receiver_position;  // only with mark::crossed_pane; otherwise it is `origin`
 
   Media media;
+  std::uint32_t marks;
+  std::uint32_t passed_hulls;  // the MaterialRecord::hull_bit of each hull that it ignores
 
   // A subtree that neither the shadow ray nor the bounce ray can hit.
   bvh::Reference skipped = bvh::no_reference;
@@ -46,17 +51,6 @@ struct Path {
   WARPATH_FUNCTION Ray ray() const { return {origin, direction, infinity}; }
 };
 
-// The alpha test for a path's ray. It calls `get_path` only for partly opaque hits, so that may be a slow load.
-template <typename Kernel, typename GetPath>
-WARPATH_FUNCTION auto alpha_filter(const RenderView& render, const GetPath& get_path, bool shadow) {
-  return [&render, &get_path, shadow](std::uint32_t instance, std::uint32_t id, Vec2 at) {
-    return passes_alpha_test<Kernel>(render.scene, instance, id, at, [&] {
-      const Path path = get_path();
-      return path.sampler.white(path.dimension(shadow ? Dimension::shadow_alpha : Dimension::ray_alpha));
-    });
-  };
-}
-
 template <typename Kernel>
 WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
   const std::uint32_t x = render.left + job.x;
@@ -68,7 +62,9 @@ WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
           .slot = render.film.slot((job.view * render.height + job.y) * render.width + job.x, job.sample),
           .origin = ray.origin,
           .direction = ray.direction,
-          .throughput = splat(1)};
+          .throughput = splat(1),
+          .media = {1, Kernel::has(feature::absorption) ? view.media.absorber : no_medium,
+                    Kernel::has(feature::nested_solids) ? view.media.solids : SolidSet{}}};
 }
 
 template <typename Kernel>

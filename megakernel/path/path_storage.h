@@ -28,6 +28,7 @@ enum class PathPart : std::uint32_t {
   radiance,          // and the film slot
   mis,               // the receiver's normal and the pdf
   media,             // rare
+  passed,            // rare: the receiver's position before a pane, and the hulls that the path ignores
   origin,            // and the status
   direction,         // and the subtree to skip
   shadow_origin,     // and the shadow ray's limit
@@ -35,24 +36,36 @@ enum class PathPart : std::uint32_t {
   count
 };
 
-// The status word: the number of bounces, a bit for each rare row, and then bits that are the scheduler's to use.
+// The status word: the number of bounces, a bit for each rare row, Path::marks, and then bits that are the scheduler's
+// to use.
 namespace status {
 
 inline constexpr std::uint32_t bounces = (1U << 20) - 1;
 inline constexpr std::uint32_t has_media = 1U << 20;
+inline constexpr std::uint32_t has_passed = 1U << 21;
 inline constexpr int scheduler_shift = 26;
 
 }  // namespace status
 
 template <typename Kernel>
-inline constexpr bool uses_mis = Kernel::has(feature::emitters | feature::sky_map);
+inline constexpr bool uses_mis = Kernel::has(feature::emitters | feature::sky_map | feature::panes);
 
 template <typename Kernel>
 inline constexpr bool uses_media = Kernel::has(feature::solid_glass);
 
 template <typename Kernel>
+inline constexpr bool uses_passed = Kernel::has(feature::panes | feature::overlays);
+
+template <typename Kernel>
+inline constexpr std::uint32_t used_marks = (Kernel::has(feature::clipping | feature::layers) ? mark::restarted : 0) |
+                                            (Kernel::has(feature::panes) ? mark::crossed_pane : 0) |
+                                            (Kernel::has(feature::spectral) ? mark::has_wavelength : 0);
+
+template <typename Kernel>
 WARPATH_FUNCTION std::uint32_t status_of(const Path& path) {
-  return path.bounces | (uses_media<Kernel> && !path.media.is_default() ? status::has_media : 0);
+  const bool has_passed = uses_passed<Kernel> && ((path.marks & mark::crossed_pane) != 0 || path.passed_hulls != 0);
+  return path.bounces | (uses_media<Kernel> && !path.media.is_default() ? status::has_media : 0) |
+         (has_passed ? status::has_passed : 0) | (path.marks & used_marks<Kernel>);
 }
 
 // Resets the state that this kernel never reads. Copying a path would otherwise keep that state alive in registers.
@@ -61,6 +74,10 @@ WARPATH_FUNCTION void drop_unused_state(Path& path) {
   if (!uses_mis<Kernel>) path.pdf = 0;
   if (!Kernel::has(feature::emitters)) path.receiver_normal = {};
   if (!uses_media<Kernel>) path.media = {};
+  if (!Kernel::has(feature::nested_solids)) path.media.solids = {};
+  if (!Kernel::has(feature::panes)) path.receiver_position = {};
+  if (!Kernel::has(feature::overlays)) path.passed_hulls = 0;
+  path.marks &= used_marks<Kernel>;
 }
 
 // One path in memory. `Rows` says where: it has read(PathPart) and write(PathPart, PathRow).
@@ -72,7 +89,7 @@ class StoredPath {
   // Everything but the rays.
   WARPATH_FUNCTION void store(const Path& path) const {
     store_scattering(path);
-    store_media(path);
+    store_rare(path);
     store_unshadowed(path);
     store_radiance(path);
   }
@@ -84,17 +101,23 @@ class StoredPath {
     return path;
   }
 
-  // What every bounce reads: the sampler, the throughput, the media, and the last shadow ray's light.
+  // What every bounce reads: the sampler, the throughput, the rare state, and the last shadow ray's light.
   WARPATH_FUNCTION Path load_for_scattering(std::uint32_t path_status) const {
     const PathRow throughput = rows_.read(PathPart::throughput);
     const PathRow unshadowed = rows_.read(PathPart::unshadowed);
     Path path{.sampler = bits_as<Sampler>(SamplerWords{unshadowed.word, throughput.word}),
               .bounces = path_status & status::bounces,
               .throughput = throughput.vector,
-              .unshadowed = unshadowed.vector};
+              .unshadowed = unshadowed.vector,
+              .marks = path_status & used_marks<Kernel>};
     if (uses_media<Kernel> && (path_status & status::has_media) != 0) {
-      const PathRow media = rows_.read(PathPart::media);
-      path.media = {media.vector.x, media.word};
+      path.media = bits_as<Media>(rows_.read(PathPart::media));
+      if (!Kernel::has(feature::nested_solids)) path.media.solids = {};
+    }
+    if (uses_passed<Kernel> && (path_status & status::has_passed) != 0) {
+      const PathRow passed = rows_.read(PathPart::passed);
+      path.receiver_position = Kernel::has(feature::panes) ? passed.vector : Vec3{};
+      path.passed_hulls = Kernel::has(feature::overlays) ? passed.word : 0;
     }
     return path;
   }
@@ -107,9 +130,12 @@ class StoredPath {
     rows_.write(PathPart::mis, {normal, bits_as<std::uint32_t>(path.pdf)});
   }
 
-  WARPATH_FUNCTION void store_media(const Path& path) const {
-    if (!uses_media<Kernel> || path.media.is_default()) return;
-    rows_.write(PathPart::media, {{path.media.eta_squared, 0, 0}, path.media.absorber});
+  WARPATH_FUNCTION void store_rare(const Path& path) const {
+    const std::uint32_t path_status = status_of<Kernel>(path);
+    if ((path_status & status::has_media) != 0) rows_.write(PathPart::media, bits_as<PathRow>(path.media));
+    if ((path_status & status::has_passed) != 0) {
+      rows_.write(PathPart::passed, {path.receiver_position, path.passed_hulls});
+    }
   }
 
   WARPATH_FUNCTION void store_unshadowed(const Path& path) const {

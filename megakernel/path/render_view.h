@@ -2,7 +2,7 @@
 #pragma once
 
 #include "megakernel/path/film.h"
-#include "megakernel/scene/scene_view.h"
+#include "megakernel/path/media.h"
 #include "megakernel/shade/camera.h"
 
 namespace warpath {
@@ -16,8 +16,10 @@ struct SampleFaults {
 struct alignas(16) ViewRecord {
   CameraRecord camera;
   SeedKey seed;
+  float znear, zfar;  // along the camera's axis
+  Media media;        // in which the camera's rays start
 };
-static_assert(sizeof(ViewRecord) == 96);
+static_assert(sizeof(ViewRecord) == 112);
 
 struct RenderView {
   SceneView scene;
@@ -30,6 +32,7 @@ struct RenderView {
   float clamp;  // on a sample's strongest channel; infinite for none
   bool single_scatter;
   bool transparent;  // the camera does not see the sky
+  bool clips;        // some view has a clipping plane
 };
 
 }  // namespace warpath

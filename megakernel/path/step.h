@@ -4,7 +4,9 @@
 // and both backends call these same functions.
 #pragma once
 
+#include "megakernel/path/camera_hits.h"
 #include "megakernel/path/hit_light.h"
+#include "megakernel/path/solid_hits.h"
 #include "megakernel/shade/bsdf.h"
 
 namespace warpath {
@@ -29,44 +31,22 @@ struct InRegisters {
 
 inline constexpr std::uint32_t first_roulette_bounce = 3;
 inline constexpr float max_survival = 0.95F;
+inline constexpr std::uint32_t max_panes_past_last_bounce = 4096;
 
 WARPATH_FUNCTION void add_direct_light(Path& path, bool blocked) {
   if (!blocked) path.radiance += path.unshadowed;
-}
-
-template <typename Kernel>
-WARPATH_FUNCTION Vec3 transmittance(const SceneView& scene, std::uint32_t absorber, float distance) {
-  using Math = typename Kernel::Math;
-  const Vec3 depth = scene.materials[absorber].absorption * -distance;
-  return {Math::exp2(depth.x), Math::exp2(depth.y), Math::exp2(depth.z)};
-}
-
-WARPATH_FUNCTION void record_layers(const FilmView& film, const Path& path, const bvh::Hit& hit, const Surface& surface,
-                                    const MaterialParameters& parameters) {
-  if (film.albedo != no_layer) film.add(path.slot, film.albedo, parameters.base_color);
-  if (film.normal != no_layer) film.add(path.slot, film.normal, parameters.normal);
-  if (film.depth != no_layer) film.add(path.slot, film.depth, hit.distance);
-  if (film.position != no_layer) film.add(path.slot, film.position, surface.position + film.scene_origin);
-  if (film.alpha != no_layer) film.add(path.slot, film.alpha, 1.0F);
-}
-
-// The absorbing material that a ray is in after it leaves `surface`.
-WARPATH_FUNCTION std::uint32_t absorber_beyond(const SceneView& scene, const Path& path, const Surface& surface,
-                                               bool through) {
-  const MaterialRecord& material = scene.materials[surface.material];
-  if (!through || !material.is(MaterialRecord::solid)) return path.media.absorber;
-  return surface.front && material.is(MaterialRecord::absorbs) ? surface.material : no_medium;
 }
 
 // Sets `path.unshadowed`, and returns whether the shadow ray is worth tracing.
 template <typename Kernel, typename Lobes>
 WARPATH_FUNCTION bool weigh_light_sample(const SceneView& scene, Path& path, const Surface& surface,
                                          const Bsdf<Lobes>& bsdf, const LightSample& light, const Ray& shadow_ray) {
-  const BsdfValue scattering = bsdf.evaluate(light.direction);
+  const BsdfValue scattering = bsdf.evaluate(light.direction, light.pdf == 0);
   path.unshadowed = path.throughput * scattering.value * light.weight;
   if (light.pdf > 0) path.unshadowed *= power_heuristic<typename Kernel::Math>(light.pdf, scattering.pdf);
   if (Kernel::has(feature::absorption) && !light.distant) {
-    const std::uint32_t absorber = absorber_beyond(scene, path, surface, bsdf.passes_through(light.direction));
+    const bool through = bsdf.passes_through(light.direction);
+    const std::uint32_t absorber = (through ? media_beyond<Kernel>(scene, path.media, surface) : path.media).absorber;
     if (absorber != no_medium) {
       path.unshadowed *= transmittance<Kernel>(scene, absorber, max(dot(shadow_ray.direction, light.direction), 0.0F));
     }
@@ -74,20 +54,44 @@ WARPATH_FUNCTION bool weigh_light_sample(const SceneView& scene, Path& path, con
   return max_component(path.unshadowed) > 0;
 }
 
+// Shadow rays pass panes too. So a ray that goes straight through one keeps the MIS state of the bounce before it.
+WARPATH_FUNCTION void cross_pane(Path& path, const Surface& surface) {
+  if (path.pdf > 0 && (path.marks & mark::crossed_pane) == 0) {
+    path.receiver_position = path.origin;
+    path.marks |= mark::crossed_pane;
+  }
+  path.origin = surface.origin_for(path.direction, true);
+}
+
 // Samples the BSDF and plays Russian roulette. Returns whether the path goes on.
-template <typename Kernel, typename Lobes>
-WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surface& surface, const Bsdf<Lobes>& bsdf) {
+template <typename Kernel, typename Lobes, typename Storage>
+WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surface& surface, const Bsdf<Lobes>& bsdf,
+                              const Storage& storage) {
+  const SceneView& scene = render.scene;
+  const MaterialRecord& material = scene.materials[surface.material];
   const float choice = bsdf.lambertian() ? 0 : path.sampler.one(path.dimension(Dimension::lobe));
   const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Dimension::direction)));
   const bool through = bsdf.passes_through(sample.in);
   path.throughput *= sample.weight;
-  path.origin = surface.origin_for(sample.in, through);
-  path.direction = sample.in;
+  if (through && sample.pdf == 0 && is_pane<Lobes>(scene, material)) {
+    storage.load_mis(path);
+    cross_pane(path, surface);
+  } else {
+    path.origin = surface.origin_for(sample.in, through);
+    path.direction = sample.in;
+    path.pdf = sample.pdf;
+    path.receiver_normal = bsdf.receiver_normal();
+    path.marks &= ~mark::crossed_pane;
+  }
   if (!surface.rises(sample.in, through)) path.skipped = bvh::no_reference;
-  path.pdf = sample.pdf;
-  path.receiver_normal = bsdf.receiver_normal();
-  if (through) path.media.eta_squared *= square(bsdf.eta());
-  if (Kernel::has(feature::absorption)) path.media.absorber = absorber_beyond(render.scene, path, surface, through);
+  if (nests<Lobes>(scene, material)) {
+    path.origin = origin_short_of(scene, surface, sample.in);
+    path.skipped = bvh::no_reference;
+  }
+  if (through) {
+    path.media = media_beyond<Kernel>(scene, path.media, surface);
+    path.media.eta_squared *= square(bsdf.eta());
+  }
 
   float survival = max_component(path.throughput);
   if (path.bounces + 1 < first_roulette_bounce) return survival > 0;
@@ -127,10 +131,40 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
     if (requests.shadow) storage.store_unshadowed(path);
   }
   path.skipped = requests.shadow && !shadow_rises ? bvh::no_reference : surface.behind;
-  requests.bounce = scatter<Kernel>(render, path, surface, bsdf);
+  requests.bounce = scatter<Kernel>(render, path, surface, bsdf, storage);
   ++path.bounces;
   if (path.bounces == render.max_bounces && !scene.rays_find_light) requests.bounce = false;
   return requests;
+}
+
+// The last bounce's shadow ray has passed any panes, so its bounce ray must pass them too, to find the rest of that
+// light.
+template <typename Lobes, typename Storage>
+WARPATH_FUNCTION Requests after_last_bounce(const RenderView& render, Path& path, const Surface& surface,
+                                            const MaterialParameters& parameters, const Storage& storage) {
+  const SceneView& scene = render.scene;
+  if (!is_pane<Lobes>(scene, scene.materials[surface.material])) return {};
+  storage.load_mis(path);
+  if (path.pdf == 0 || path.bounces - render.max_bounces == max_panes_past_last_bounce) return {};
+  path.throughput *=
+      Bsdf<Lobes>(scene.tables, parameters, surface.normal, -path.direction, true).straight_transmittance();
+  cross_pane(path, surface);
+  path.skipped = bvh::no_reference;
+  ++path.bounces;
+  return {.bounce = max_component(path.throughput) > 0};
+}
+
+// The boundary blocks shadow rays, so any light beyond it is the bounce ray's alone.
+template <typename Kernel>
+WARPATH_FUNCTION Requests cross_false_boundary(const SceneView& scene, Path& path, const Surface& surface,
+                                               const MaterialParameters& parameters) {
+  path.throughput *= boundary_tint<typename Kernel::Math>(parameters.base_color);
+  path.media = media_beyond<Kernel>(scene, path.media, surface);
+  path.origin = origin_short_of(scene, surface, path.direction);
+  path.pdf = 0;
+  path.skipped = bvh::no_reference;
+  ++path.bounces;
+  return {.bounce = max_component(path.throughput) > 0};
 }
 
 // `hit` is the closest hit along Path::ray(). `Lobes` is `Kernel`, or LeanLobes<Kernel> if the hit's material is known
@@ -138,7 +172,13 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
 template <typename Kernel, typename Lobes = Kernel, typename Storage = InRegisters>
 WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::Hit& hit, const Storage& storage = {}) {
   const SceneView& scene = render.scene;
-  if (!hit.found()) {
+  Clipped clipped = Clipped::no;
+  if (Kernel::has(feature::clipping) && render.clips && path.bounces == 0 && hit.found()) {
+    storage.load_radiance(path);
+    clipped = clip<typename Kernel::Math>(render, path, hit.distance);
+    if (clipped == Clipped::near) return {.bounce = true};
+  }
+  if (!hit.found() || clipped == Clipped::far) {
     storage.load_radiance(path);
     storage.load_mis(path);
     add_sky<Kernel>(render, path);
@@ -147,14 +187,13 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
   }
   const Surface surface = surface_at<Kernel>(scene, hit, path.origin, path.direction);
   const MaterialRecord& material = scene.materials[surface.material];
-  if (Kernel::has(feature::absorption)) {
-    // Hitting the back of a solid proves that the ray was inside it, even if the path began there or has just left
-    // another solid within it.
-    std::uint32_t& absorber = path.media.absorber;
-    if (Lobes::has(feature::transmission) && !surface.front && material.is(MaterialRecord::absorbs)) {
-      absorber = surface.material;
-    }
-    if (absorber != no_medium) path.throughput *= transmittance<Kernel>(scene, absorber, hit.distance);
+  if (Lobes::has(feature::transmission)) correct_media<Kernel>(scene, path.media, surface);
+  if (Kernel::has(feature::absorption) && path.media.absorber != no_medium) {
+    path.throughput *= transmittance<Kernel>(scene, path.media.absorber, hit.distance);
+  }
+  if (Kernel::has(feature::culling) && path.bounces == 0 && !surface.front && material.is(MaterialRecord::culled)) {
+    pass_back_face<Kernel>(path, surface, material);
+    return {.bounce = true};
   }
   if (Kernel::has(feature::emitters) && material.is(MaterialRecord::emits)) {
     storage.load_radiance(path);
@@ -163,18 +202,23 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
     storage.store_radiance(path);
   }
 
-  const MaterialParameters parameters = parameters_at<Lobes>(scene, material, surface);
+  MaterialParameters parameters = parameters_at<Lobes>(scene, material, surface);
   if (Kernel::has(feature::layers) && path.bounces == 0 && render.film.channels > 3) {
     storage.load_radiance(path);
-    record_layers(render.film, path, hit, surface, parameters);
+    record_layers<typename Kernel::Math>(render, path, hit, surface, parameters);
   }
+  path.marks &= ~mark::restarted;
   if (Kernel::has(feature::unlit) && material.is(MaterialRecord::unlit)) {
     storage.load_radiance(path);
     path.radiance = madd(path.throughput, parameters.base_color, path.radiance);
     storage.store_radiance(path);
     return {};
   }
-  if (path.bounces == render.max_bounces) return {};
+  if (path.bounces >= render.max_bounces) return after_last_bounce<Lobes>(render, path, surface, parameters, storage);
+  if (Lobes::has(feature::nested_solids | feature::spectral) && parameters.solid &&
+      !meet_solid<Kernel>(scene, path, surface, parameters)) {
+    return cross_false_boundary<Kernel>(scene, path, surface, parameters);
+  }
   return sample_next_rays<Kernel, Lobes>(render, path, surface, parameters, storage);
 }
 
@@ -184,7 +228,8 @@ template <typename Kernel>
 inline constexpr bool has_lean_step = Kernel::has(feature::transmission | feature::coatings);
 
 template <typename Kernel>
-using LeanLobes = typename Kernel::template Without<feature::transmission | feature::coatings>;
+using LeanLobes = typename Kernel::template Without<feature::transmission | feature::coatings | feature::panes |
+                                                    feature::nested_solids | feature::spectral | feature::translucency>;
 
 // The scene compiler marks the triangles of complex materials in the tree.
 WARPATH_FUNCTION bool hits_complex_material(const SceneView& scene, const bvh::Hit& hit) {

@@ -43,13 +43,23 @@ inline constexpr Features sky_map = 1U << 21;
 inline constexpr Features layers = 1U << 22;  // albedo, normal and the other layers of the film
 inline constexpr Features if_if = 1U << 23;   // the if-if traversal loop
 
+inline constexpr Features culling = 1U << 24;        // back faces that the camera does not see
+inline constexpr Features clipping = 1U << 25;       // the camera's near and far planes
+inline constexpr Features doubled_faces = 1U << 26;  // triangles that exist only from their front
+inline constexpr Features overlays = 1U << 27;       // coplanar decals and outline hulls
+inline constexpr Features panes = 1U << 28;          // smooth thin glass, which shadow rays pass
+inline constexpr Features nested_solids = 1U << 29;
+inline constexpr Features spectral = 1U << 30;      // iridescence and dispersion
+inline constexpr Features translucency = 1U << 31;  // diffuse transmission; comes with `transmission`
+
 // The presets, for which kernels are precompiled. Each includes the one before it.
-inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights;
+inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights | culling;
 inline constexpr Features opaque = matte | glossy | emitters | unlit | alpha | alpha_blend | textures | normal_maps |
-                                   roughness_maps | emission_maps | texture_transforms | sky_map;
+                                   roughness_maps | emission_maps | texture_transforms | sky_map | doubled_faces;
 inline constexpr Features standard = opaque | transmission | thin_glass | solid_glass;
 inline constexpr Features one_level = standard | absorption | coatings | extras | layers;
-inline constexpr Features general = one_level | instances | if_if;
+inline constexpr Features two_level = one_level | instances | if_if;
+inline constexpr Features general = two_level | clipping | overlays | panes | nested_solids | spectral | translucency;
 
 // Whether a kernel with the first features can render a scene with the second.
 constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }

@@ -1,7 +1,7 @@
 // Materials, textures and the tables of directional albedo, as the device reads them.
 #pragma once
 
-#include "bvh/math/vector.h"
+#include "bvh/math/policy.h"
 
 namespace warpath {
 
@@ -27,6 +27,10 @@ struct alignas(16) TextureRecord {
 };
 static_assert(sizeof(TextureRecord) == 48);
 
+// Refraction magnifies rounding by the square of the index, and has no half vectors at an index of 1.
+inline constexpr float max_ior = 16;
+inline constexpr float min_ior_contrast = 1e-3F;
+
 // The fields that most hits need come first.
 struct alignas(16) MaterialRecord {
   static constexpr std::uint32_t lambertian = 1U << 0;
@@ -38,6 +42,9 @@ struct alignas(16) MaterialRecord {
   static constexpr std::uint32_t solid = 1U << 6;
   static constexpr std::uint32_t absorbs = 1U << 7;
   static constexpr std::uint32_t coated = 1U << 8;  // uses what feature::coatings stands for
+  static constexpr std::uint32_t culled = 1U << 9;  // the camera does not see its back
+  static constexpr std::uint32_t pane = 1U << 10;   // thin glass that is smooth, at least in places
+  static constexpr std::uint32_t nests = 1U << 11;  // a closed solid that may touch or overlap another
 
   Vec3 base_color;
   std::uint32_t flags;
@@ -69,12 +76,25 @@ struct alignas(16) MaterialRecord {
   std::uint32_t sheen_color_texture, sheen_roughness_texture;
   std::uint32_t clearcoat_texture, clearcoat_roughness_texture, clearcoat_normal_texture;
 
+  float iridescence, film_ior, film_thinnest, film_thickest;
+  std::uint32_t iridescence_texture, film_thickness_texture;
+  std::uint32_t translucency_texture, translucency_color_texture;
+  Vec3 translucency_color;
+  float translucency;
+
+  float dispersion;
+  std::uint32_t priority;  // if it nests
+  std::uint32_t hull_bit;  // in Path::passed_hulls; zero unless it is an outline hull
+
   WARPATH_FUNCTION bool is(std::uint32_t flag) const { return (flags & flag) != 0; }
+
+  // Of surfaces in one plane, a higher rank lies on top.
+  WARPATH_FUNCTION int alpha_rank() const { return is(alpha_blend) ? 2 : is(alpha_mask) ? 1 : 0; }
 
   // Whether it needs glass or coatings, which the lean step leaves out.
   WARPATH_FUNCTION bool is_complex() const { return transmission > 0 || is(coated); }
 };
-static_assert(sizeof(MaterialRecord) == 192);
+static_assert(sizeof(MaterialRecord) == 240);
 
 // Two values as a function of roughness and of the square root of the view's cosine, both evenly spaced from 0 to 1.
 // Each row ends with its cosine-weighted mean.
@@ -101,6 +121,15 @@ inline constexpr int sheen = 1;
 inline constexpr int anisotropic = 2;
 inline constexpr int strengths = 9;
 inline constexpr int azimuths = 7;
+
+// Glass is integrated at the refractive indices for which this is a whole number, such as 1 and 1.5. They are closest
+// near 1, where the losses change fastest. An index and its reciprocal differ in sign.
+inline constexpr float steps_to_common_glass = 16;
+template <typename Math>
+WARPATH_FUNCTION float ior_step(float ior) {
+  const float power = Math::divide(Math::log2(ior), Math::log2(1.5F));
+  return copysignf(steps_to_common_glass * Math::sqrt(fabsf(power)), power);
+}
 
 }  // namespace table
 }  // namespace warpath

@@ -8,7 +8,9 @@ namespace warpath {
 // Indexed by triangle id. A triangle with no attributes has no vertices.
 struct alignas(16) TriangleAttributes {
   std::uint32_t a, b, c;  // in SceneView::vertices and ::extras
-  std::uint32_t material : 28;
+  std::uint32_t material : 26;
+  std::uint32_t front_only : 1;  // no ray meets its back
+  std::uint32_t coplanar : 1;    // it is a decal, or lies under one
   std::uint32_t has_normals : 1;
   std::uint32_t has_uvs : 1;
   std::uint32_t has_tangents : 1;

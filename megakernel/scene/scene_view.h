@@ -15,6 +15,18 @@ struct TextureSet {
   const float* srgb_to_linear;  // 256 values
 };
 
+// What rays need to know of the surfaces that coincide.
+struct Overlaps {
+  float wall_size;   // the longest edge of a decal or of a triangle under one
+  float solid_size;  // the longest side of a nested solid's box
+
+  // The glass table for a relative index of 1, with one for each of so many table::ior_step() on either side.
+  std::int32_t relative_table, relative_steps;
+};
+
+// Surfaces of this size coincide at `point` if they are less than half of this apart.
+WARPATH_FUNCTION float coincidence_gap(float size, Vec3 point) { return (size + max_component(abs(point))) * 0x1p-18F; }
+
 struct SceneView {
   bvh::View tree;
   const TriangleAttributes* triangles;
@@ -26,6 +38,8 @@ struct SceneView {
   Lights lights;
   Sky sky;
   bool rays_find_light;  // false if only punctual lights shine, so that a path's last bounce need not be traced
+  bool version_1;        // Settings::shading_version is 1
+  Overlaps overlaps;
 
   template <typename Kernel>
   WARPATH_FUNCTION bool has_instances() const {

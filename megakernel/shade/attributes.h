@@ -2,6 +2,7 @@
 // emission.
 #pragma once
 
+#include "megakernel/shade/microfacet.h"
 #include "megakernel/shade/sampler.h"
 #include "megakernel/shade/texture.h"
 
@@ -59,14 +60,21 @@ WARPATH_FUNCTION Vec3 emission(const SceneView& scene, const MaterialRecord& mat
   return material.emission * read_texture<Kernel>(scene.textures, material.emission_texture, attributes.uv).xyz();
 }
 
+// What a clearcoat lets out of the `radiance` that is emitted beneath it.
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 under_coat(const SceneView& scene, const MaterialRecord& material,
+                                 const SurfaceAttributes& attributes, float cosine, Vec3 radiance) {
+  if (!Kernel::has(feature::coatings) || material.clearcoat == 0 || scene.version_1) return radiance;
+  const float texel = read_texture<Kernel>(scene.textures, material.clearcoat_texture, attributes.uv).x;
+  return radiance * (1 - saturate(material.clearcoat * texel) * mix(coat_reflectance, 1, schlick_weight(cosine)));
+}
+
 // The stochastic alpha test, decided inside traversal by a hash of the ray and the triangle. A product of
 // transmittances would depend on the order of the hits, and would count a triangle twice if a spatial split has put it
 // in two leaves. `white()` returns the ray's random bits; it is called only for a partly opaque point.
 template <typename Kernel, typename White>
-WARPATH_FUNCTION bool passes_alpha_test(const SceneView& scene, std::uint32_t instance, std::uint32_t id, Vec2 at,
-                                        const White& white) {
-  if (!Kernel::has(feature::alpha)) return true;
-  const TriangleAttributes triangle = bvh::load(scene.triangles + id);
+WARPATH_FUNCTION bool passes_alpha_test(const SceneView& scene, const TriangleAttributes& triangle,
+                                        std::uint32_t instance, std::uint32_t id, Vec2 at, const White& white) {
   const float alpha =
       opacity<Kernel>(scene, scene.materials[triangle.material], attributes_at<Kernel>(scene, triangle, at));
   if (!Kernel::has(feature::alpha_blend) || alpha <= 0 || alpha >= 1) return alpha > 0;

@@ -1,12 +1,13 @@
 // glTF's blend of metal, opaque dielectric and glass, beneath any sheen and clearcoat. Directions are in world space.
 //
-// Every lobe is reciprocal, and a white material of any kind conserves energy exactly. The energy that single
-// scattering off microfacets loses, and the energy that the specular lobe leaves for the diffuse base, are returned in
-// diffuse lobes of the form (1 - E(out)) x (1 - E(in)) / (1 - mean E): Kelemen and Szirmay-Kalos (2001); Kulla and
-// Conty Estevez (2017).
+// But for thin films and translucent solids every lobe is reciprocal, and a white material of any kind conserves energy
+// exactly. The energy that single scattering off microfacets loses, and the energy that the specular lobe leaves for
+// the diffuse base, are returned in diffuse lobes of the form (1 - E(out)) x (1 - E(in)) / (1 - mean E): Kelemen and
+// Szirmay-Kalos (2001); Kulla and Conty Estevez (2017).
 #pragma once
 
 #include "megakernel/shade/albedo.h"
+#include "megakernel/shade/cosine_lobe.h"
 #include "megakernel/shade/glass_lobe.h"
 #include "megakernel/shade/glossy_lobe.h"
 #include "megakernel/shade/material.h"
@@ -29,25 +30,32 @@ class BaseLayer {
 
     const float dielectric = 1 - parameters.metallic;
     const float clear = dielectric * parameters.transmission;
-    transmits_ = clear > 0;
+    transmits_ = transmits(parameters);
     solid_ = parameters.solid;
     // The diffuse lobes use the uncorrected shading normal, unless the normal must also separate reflection from
     // transmission.
-    diffuse_normal_ = transmits() ? normal : parameters.normal;
+    cosine_ = transmits() ? CosineLobe{normal} : CosineLobe{parameters.normal, parameters.horizon};
+    reflectance_ = parameters.reflectance;
+    Vec3 metal_color = parameters.base_color;
+    filmed_ = parameters.film.weight > 0;
+    if (filmed()) apply_film(parameters, metal_color);
     const float glossed = parameters.solid ? dielectric - clear : dielectric;
-    specular_ = {madd(parameters.base_color, parameters.metallic, parameters.reflectance * glossed),
+    specular_ = {madd(metal_color, parameters.metallic, reflectance_ * glossed),
                  splat(fmaf(parameters.specular, glossed, parameters.metallic))};
-    dielectric_ = {max_component(parameters.reflectance), parameters.specular};
+    dielectric_ = {max_component(reflectance_), parameters.specular};
 
     const Vec2 albedo_out = read(specular_tables(tables), out_);
     const Vec2 average = read_mean(specular_tables(tables));
     const bool compensate = !single_scatter && !ggx_.smooth();
     const float lost = compensate ? lost_by_specular(albedo_out) : 0;
     const float lost_scale = Math::divide(lost, max(lost_by_specular(average), 1e-5F));
-    const Vec3 diffuse = parameters.base_color * ((dielectric - clear) * left_by_specular(albedo_out));
-    const Vec3 metal =
-        multiple_scattering_color(parameters.base_color, 1 - lost_by_specular(average)) * parameters.metallic;
-    diffuse_ = diffuse * Math::reciprocal(max(left_by_specular(average), 1e-5F));
+    const Vec3 opaque =
+        (filmed() ? left_by_film(albedo_out) : splat(left_by_specular(albedo_out))) * (dielectric - clear);
+    const float translucency = Kernel::has(feature::translucency) ? parameters.translucency : 0;
+    const Vec3 diffuse = parameters.base_color * opaque * (1 - translucency);
+    const Vec3 metal = multiple_scattering_color(metal_color, 1 - lost_by_specular(average)) * parameters.metallic;
+    const float diffuse_scale = Math::reciprocal(max(left_by_specular(average), 1e-5F));
+    diffuse_ = diffuse * diffuse_scale;
     metal_ = metal * lost_scale;
 
     lobe_pmf_ = {mean(specular_.albedo(albedo_out)), mean(madd(metal, lost, diffuse)), 0, 0};
@@ -57,10 +65,21 @@ class BaseLayer {
       } else {
         prepare_sheet(parameters.base_color * clear, albedo_out, lost, lost_scale);
       }
+      if (translucency > 0) {
+        const Vec3 transmitted = parameters.translucency_color * opaque * translucency;
+        translucent_ = transmitted * Math::divide(diffuse_scale, square(eta()));
+        lobe_pmf_.far += mean(transmitted);
+      }
     }
     albedo_ = lobe_pmf_.specular + lobe_pmf_.near + lobe_pmf_.clear + lobe_pmf_.far;
     const float scale = Math::reciprocal(max(albedo_, 1e-20F));
     lobe_pmf_ = {lobe_pmf_.specular * scale, lobe_pmf_.near * scale, lobe_pmf_.clear * scale, lobe_pmf_.far * scale};
+  }
+
+  static WARPATH_FUNCTION bool transmits(const MaterialParameters& parameters) {
+    const float translucency = Kernel::has(feature::translucency) ? parameters.translucency : 0;
+    return Kernel::has(feature::transmission) &&
+           (1 - parameters.metallic) * max(parameters.transmission, translucency) > 0;
   }
 
   // The layer's approximate directional albedo.
@@ -74,7 +93,12 @@ class BaseLayer {
   // The refractive index of the far side, relative to the viewer's side.
   WARPATH_FUNCTION float eta() const { return transmits() && solid() ? glass_.eta : 1; }
 
-  WARPATH_FUNCTION BsdfValue evaluate(const AlbedoTable* tables, Vec3 world_in) const {
+  // The light that passes without changing its direction.
+  WARPATH_FUNCTION Vec3 straight_transmittance() const {
+    return transmits() && !solid() && ggx_.smooth() ? sheet().fresnel(out_.z) : Vec3{};
+  }
+
+  WARPATH_FUNCTION BsdfValue evaluate(const AlbedoTable* tables, Vec3 world_in, bool delta_light) const {
     const Vec3 in = frame_ * world_in;
     const bool through = passes_through(world_in);
     const Vec3 folded{in.x, in.y, through ? -in.z : in.z};
@@ -85,7 +109,7 @@ class BaseLayer {
     }
     if (transmits() && solid()) sum.add(glass_.evaluate(ggx_, out_, in), lobe_pmf_.clear);
 
-    const float cosine = through ? folded.z : dot(world_in, diffuse_normal_);
+    const auto [cosine, mirrored] = through ? CosineLobe::Cosines{folded.z, 0} : cosine_.cosines<Kernel>(world_in);
     if (cosine <= 0) return sum;
     const Vec2 albedo_in = read(specular_tables(tables), {in.x, in.y, cosine});
     Vec3 diffuse = through ? far_ * lost_by_specular(albedo_in)
@@ -94,7 +118,11 @@ class BaseLayer {
       const Vec2 lost = read(tables + glass_table_, {in.x, in.y, cosine});
       diffuse = through ? far_ * far_side(lost) : diffuse + splat(near_ * near_side(lost));
     }
-    sum.add({diffuse * (cosine * inverse_pi), cosine * inverse_pi}, through ? lobe_pmf_.far : lobe_pmf_.near);
+    if (Kernel::has(feature::translucency) && through)
+      diffuse = madd(translucent_, left_by_specular(albedo_in), diffuse);
+    const float pdf = (Kernel::has(feature::normal_maps) ? cosine + mirrored : cosine) * inverse_pi;
+    sum.add({diffuse * (Kernel::has(feature::normal_maps) && delta_light ? cosine * inverse_pi : pdf), pdf},
+            through ? lobe_pmf_.far : lobe_pmf_.near);
     return sum;
   }
 
@@ -102,7 +130,7 @@ class BaseLayer {
   WARPATH_FUNCTION LobeSample sample_lobe(float choice, Vec2 u) const {
     const float diffuse = lobe_pmf_.near + lobe_pmf_.far;
     if (choice < diffuse) {
-      const Vec3 in = transposed_times(frame_around<Math>(diffuse_normal_), sample_cosine_hemisphere<Math>(u));
+      const Vec3 in = cosine_.sample<Kernel>(u).in;
       return {choice < lobe_pmf_.near ? in : -in, true};
     }
     const bool clear = transmits() && choice < diffuse + lobe_pmf_.clear;
@@ -135,6 +163,19 @@ class BaseLayer {
 
   WARPATH_FUNCTION bool anisotropic() const { return Kernel::has(feature::coatings) && anisotropy_ > 0; }
 
+  WARPATH_FUNCTION bool filmed() const { return Kernel::has(feature::spectral) && filmed_; }
+
+  WARPATH_FUNCTION void apply_film(const MaterialParameters& parameters, Vec3& metal_color) {
+    // The film lies on the outside of a solid, and the ray's angle there decides its colour.
+    const bool inside = transmits() && solid() && parameters.from_inside;
+    const float cosine = inside ? safe_sqrt<Math>(1 - square(parameters.ior) * (1 - square(out_.z))) : out_.z;
+    if (parameters.metallic > 0) metal_color = parameters.film.equivalent_head_on<Math>(metal_color, cosine);
+    if (parameters.metallic == 1 || parameters.specular == 0) return;
+    const Vec3 base = reflectance_ * Math::reciprocal(parameters.specular);
+    // Every channel keeps a chance of being transmitted.
+    reflectance_ = min(parameters.film.equivalent_head_on<Math>(base, cosine), splat(0.98F)) * parameters.specular;
+  }
+
   WARPATH_FUNCTION const AlbedoTable* specular_tables(const AlbedoTable* tables) const {
     return tables + (anisotropic() ? table::anisotropic : table::ggx);
   }
@@ -154,6 +195,11 @@ class BaseLayer {
     return max(1 - fmaf(dielectric_.x, entry.x, dielectric_.y * entry.y), 0.0F);
   }
 
+  // A film absorbs nothing, so it passes the complement of the colour that it reflects.
+  WARPATH_FUNCTION Vec3 left_by_film(Vec2 entry) const {
+    return max(madd(reflectance_, -entry.x, splat(1 - dielectric_.y * entry.y)), splat(0));
+  }
+
   // The colour of the light that a metal reflects more than once. `single` is the mean single-scattering albedo.
   static WARPATH_FUNCTION Vec3 multiple_scattering_color(Vec3 color, float single) {
     const auto series = [&](float head_on) {
@@ -165,7 +211,8 @@ class BaseLayer {
 
   // A thin sheet transmits, without refraction, the light that its specular lobe does not reflect.
   WARPATH_FUNCTION GlossyLobe sheet() const {
-    return {glass_.tint * (1 - dielectric_.x), glass_.tint * (1 - dielectric_.y)};
+    return {glass_.tint * (filmed() ? splat(1) - reflectance_ : splat(1 - dielectric_.x)),
+            glass_.tint * (1 - dielectric_.y)};
   }
 
   WARPATH_FUNCTION void prepare_sheet(Vec3 color, Vec2 albedo_out, float lost, float lost_scale) {
@@ -186,11 +233,13 @@ class BaseLayer {
                                       bool compensate) {
     from_inside_ = parameters.from_inside;
     glass_table_ = parameters.glass_table;
-    // Light crosses a solid's boundary twice, and should come out with the base colour.
-    const Vec3 tint{Math::sqrt(parameters.base_color.x), Math::sqrt(parameters.base_color.y),
-                    Math::sqrt(parameters.base_color.z)};
-    glass_ = {weight, from_inside_ ? Math::reciprocal(parameters.ior) : parameters.ior, tint, parameters.reflectance,
-              parameters.specular};
+    const Vec3 tint = boundary_tint<Math>(parameters.base_color);
+    glass_ = {weight,
+              from_inside_ ? Math::reciprocal(parameters.ior) : parameters.ior,
+              tint,
+              reflectance_,
+              parameters.specular,
+              filmed()};
     const float lost = compensate ? near_side(read(tables + glass_table_, out_)) : 0;
     const Vec2 average = read_mean(tables + glass_table_);
     const float beyond = square(glass_.eta) * far_side(average);
@@ -203,23 +252,26 @@ class BaseLayer {
 
   Frame frame_{};
   Vec3 out_{};
-  Vec3 diffuse_normal_{};
+  CosineLobe cosine_;
   Ggx<Math> ggx_{};
   float roughness_ = 0;
   float anisotropy_ = 0;
   GlossyLobe specular_;
-  Vec2 dielectric_{};  // the largest channel of the dielectric's F0, and its F90
+  Vec3 reflectance_{};  // the dielectric's F0
+  Vec2 dielectric_{};   // its largest channel, and F90
   GlassLobe<Math> glass_;
   std::uint32_t glass_table_ = 0;
   bool transmits_ = false;
   bool solid_ = false;
   bool from_inside_ = false;
+  bool filmed_ = false;
 
   // The diffuse lobes, with all their factors except the one that depends on the light's direction.
   Vec3 diffuse_{};
   Vec3 metal_{};
   float near_ = 0;
   Vec3 far_{};
+  Vec3 translucent_{};
 
   LobePmf lobe_pmf_{};
   float albedo_ = 0;

@@ -1,7 +1,8 @@
 // The BSDF at one point, for one outgoing direction: Lambertian, or the base layer under sheen and clearcoat.
 //
-// Directions have unit length, are in world space, and point away from the surface. A coating transmits the smaller of
-// its two transmittances, inward and outward, which is reciprocal and never gains energy.
+// Directions have unit length, are in world space, and point away from the surface. A coating passes to the layers
+// beneath it all that it does not reflect for the outgoing direction. This is the albedo scaling of glTF and OpenPBR:
+// it conserves energy over any base, and is not reciprocal.
 #pragma once
 
 #include "megakernel/shade/base_layer.h"
@@ -22,7 +23,10 @@ class Bsdf {
   // `geometric` is the geometric normal, on the viewer's side.
   WARPATH_FUNCTION Bsdf(const AlbedoTable* tables, const MaterialParameters& parameters, Vec3 geometric, Vec3 out,
                         bool single_scatter)
-      : tables_(tables), lambertian_(parameters.lambertian), color_(parameters.base_color), normal_(parameters.normal) {
+      : tables_(tables),
+        lambertian_(parameters.lambertian),
+        color_(parameters.base_color),
+        cosine_{parameters.normal, parameters.horizon} {
     if (lambertian()) return;
     base_.prepare(tables, parameters, geometric, out, single_scatter);
     if (Kernel::has(feature::coatings)) prepare_coatings(parameters, geometric, out);
@@ -39,13 +43,11 @@ class Bsdf {
   }
 
   // The normal that guides the choice of a light; zero if light from both sides matters.
-  WARPATH_FUNCTION Vec3 receiver_normal() const { return !lambertian() && base_.transmits() ? Vec3{} : normal_; }
+  WARPATH_FUNCTION Vec3 receiver_normal() const { return !lambertian() && base_.transmits() ? Vec3{} : cosine_.normal; }
 
   // The same, for a BSDF that has not been prepared yet.
   static WARPATH_FUNCTION Vec3 receiver_normal(const MaterialParameters& parameters) {
-    const bool transmits = Kernel::has(feature::transmission) && !parameters.lambertian &&
-                           (1 - parameters.metallic) * parameters.transmission > 0;
-    return transmits ? Vec3{} : parameters.normal;
+    return !parameters.lambertian && BaseLayer<Kernel>::transmits(parameters) ? Vec3{} : parameters.normal;
   }
 
   // The most common case of is_delta(), for a BSDF that has not been prepared yet.
@@ -56,12 +58,20 @@ class Bsdf {
            parameters.transmission == 1 && !coated;
   }
 
-  WARPATH_FUNCTION BsdfValue evaluate(Vec3 in) const {
+  // The light that passes without changing its direction. sample() gives it too, as a delta lobe.
+  WARPATH_FUNCTION Vec3 straight_transmittance() const {
+    if (lambertian()) return {};
+    return base_.straight_transmittance() * (left_by_sheen(sheen_albedo_out_) * (1 - coat_albedo_out_));
+  }
+
+  // A `delta_light` gets the plain cosine law under a normal map, without the part that CosineLobe mirrors.
+  WARPATH_FUNCTION BsdfValue evaluate(Vec3 in, bool delta_light = false) const {
     if (lambertian()) {
-      const float pdf = max(dot(in, normal_), 0.0F) * inverse_pi;
-      return {color_ * pdf, pdf};
+      const auto [cosine, mirrored] = cosine_.cosines<Kernel>(in);
+      const float pdf = (Kernel::has(feature::normal_maps) ? cosine + mirrored : cosine) * inverse_pi;
+      return {color_ * (Kernel::has(feature::normal_maps) && delta_light ? cosine * inverse_pi : pdf), pdf};
     }
-    BsdfValue sum = base_.evaluate(tables_, in);
+    BsdfValue sum = base_.evaluate(tables_, in, delta_light);
     if (!has_sheen() && !has_coat()) return sum;
     const bool through = passes_through(in);
     sum = {sum.value * through_sheen(in), sum.pdf * (1 - sheen_pmf_ - coat_pmf_)};
@@ -73,8 +83,8 @@ class Bsdf {
 
   WARPATH_FUNCTION BsdfSample sample(float choice, Vec2 u) const {
     if (lambertian()) {
-      const Vec3 local = sample_cosine_hemisphere<Math>(u);
-      return {transposed_times(frame_around<Math>(normal_), local), color_, local.z * inverse_pi};
+      const CosineLobe::Sample sampled = cosine_.sample<Kernel>(u);
+      return {sampled.in, color_, sampled.pdf};
     }
     const LobeSample sampled = sample_lobe(choice, u);
     if (!sampled.valid) return {};
@@ -85,14 +95,13 @@ class Bsdf {
   }
 
  private:
-  static constexpr float coat_reflectance = 0.04F;
-
   WARPATH_FUNCTION bool has_sheen() const { return Kernel::has(feature::coatings) && max_component(sheen_color_) > 0; }
   WARPATH_FUNCTION bool has_coat() const { return Kernel::has(feature::coatings) && coat_ > 0; }
 
   WARPATH_FUNCTION void prepare_coatings(const MaterialParameters& parameters, Vec3 geometric, Vec3 out) {
     sheen_color_ = parameters.sheen_color;
     coat_ = parameters.clearcoat;
+    reciprocal_ = parameters.reciprocal_coatings;
     if (has_sheen()) {
       sheen_roughness_ = max(parameters.sheen_roughness, min_sheen_roughness);
       sheen_albedo_out_ = sheen_albedo(base_.out().z);
@@ -117,16 +126,23 @@ class Bsdf {
     return read_albedo<Math>(tables_[table::sheen], sheen_roughness_, cosine).x;
   }
 
-  WARPATH_FUNCTION float through_sheen(Vec3 in) const {
-    if (!has_sheen()) return 1;
-    const float albedo = max(sheen_albedo_out_, sheen_albedo(fabsf(dot(in, base_.frame().z))));
+  // Reciprocal coatings take the larger of their two albedos, inward and outward.
+  WARPATH_FUNCTION float sheen_albedo_for(float cosine_in) const {
+    return reciprocal_ ? max(sheen_albedo_out_, sheen_albedo(cosine_in)) : sheen_albedo_out_;
+  }
+
+  WARPATH_FUNCTION float left_by_sheen(float albedo) const {
     return 1 - max_component(sheen_color_) * min(albedo, 1.0F);
+  }
+
+  WARPATH_FUNCTION float through_sheen(Vec3 in) const {
+    return has_sheen() ? left_by_sheen(sheen_albedo_for(fabsf(dot(in, base_.frame().z)))) : 1;
   }
 
   // The sheen model gains energy at grazing angles, and is scaled down there.
   WARPATH_FUNCTION BsdfValue sheen(Vec3 in) const {
     if (in.z <= 0) return {};
-    const float excess = max(max(sheen_albedo_out_, sheen_albedo(in.z)), 1.0F);
+    const float excess = max(sheen_albedo_for(in.z), 1.0F);
     const float lobe = sheen_lobe<Math>(base_.out(), in, sheen_roughness_);
     return {sheen_color_ * Math::divide(lobe * in.z, excess), 0.5F * inverse_pi};
   }
@@ -139,7 +155,8 @@ class Bsdf {
   }
 
   WARPATH_FUNCTION float through_coat(Vec3 in) const {
-    return has_coat() ? 1 - max(coat_albedo_out_, coat_albedo(fabsf(dot(in, coat_normal_)))) : 1;
+    if (!has_coat()) return 1;
+    return 1 - (reciprocal_ ? max(coat_albedo_out_, coat_albedo(fabsf(dot(in, coat_normal_)))) : coat_albedo_out_);
   }
 
   WARPATH_FUNCTION LobeSample sample_lobe(float choice, Vec2 u) const {
@@ -166,8 +183,9 @@ class Bsdf {
   const AlbedoTable* tables_;
   bool lambertian_;
   Vec3 color_;
-  Vec3 normal_;
+  CosineLobe cosine_;
   BaseLayer<Kernel> base_;
+  bool reciprocal_ = false;
 
   Vec3 sheen_color_{};
   float sheen_roughness_ = 1;

@@ -7,6 +7,12 @@
 
 namespace warpath {
 
+// Light crosses a solid's boundary twice, and should come out with the base colour.
+template <typename Math>
+WARPATH_FUNCTION Vec3 boundary_tint(Vec3 base_color) {
+  return {Math::sqrt(base_color.x), Math::sqrt(base_color.y), Math::sqrt(base_color.z)};
+}
+
 template <typename Math>
 struct GlassLobe {
   float weight = 0;
@@ -14,6 +20,13 @@ struct GlassLobe {
   Vec3 tint{};     // of transmitted light
   Vec3 head_on{};  // Fresnel's curve is stretched to run between these two, for KHR_materials_specular
   float grazing = 0;
+  bool complementary = false;  // each channel transmits what it does not reflect, as under a thin film
+
+  // The transmitted colour, relative to that of the channel which reflects most.
+  WARPATH_FUNCTION Vec3 transmitted(Vec3 reflected) const {
+    if (!complementary) return tint;
+    return tint * (splat(1) - reflected) * Math::reciprocal(max(1 - max_component(reflected), 1e-6F));
+  }
 
   WARPATH_FUNCTION Vec3 fresnel(const Refraction& refraction) const {
     if (refraction.cosine <= 0) return splat(1);
@@ -34,7 +47,7 @@ struct GlassLobe {
     const Vec3 reflected = fresnel(Refraction::of<Math>(cos_out, eta));
     const float spread = through ? Math::divide(-cos_in * cos_out, length_squared) : 0.25F;
     const float pdf = ggx.distribution(half) * spread;
-    const Vec3 color = through ? tint * (1 - max_component(reflected)) : reflected;
+    const Vec3 color = through ? transmitted(reflected) * (1 - max_component(reflected)) : reflected;
     const float pmf = through ? (1 - max_component(reflected)) * square(eta) : max_component(reflected);
     return {color * (weight * pdf * ggx.shadowing(out, in)), pmf * pdf * ggx.masking(out)};
   }
@@ -48,7 +61,7 @@ struct GlassLobe {
       return {in, in.z > 0, ggx.smooth(), reflected * Math::divide(weight, max_component(reflected))};
     }
     const Vec3 in = refraction.direction<Math>(out, half, eta);
-    return {in, in.z < 0, ggx.smooth(), tint * Math::divide(weight, square(eta))};
+    return {in, in.z < 0, ggx.smooth(), transmitted(reflected) * Math::divide(weight, square(eta))};
   }
 };
 

@@ -50,15 +50,18 @@ WARPATH_FUNCTION LightSample sample_emitter(const SceneView& scene, const LightC
   const float inverse_distance = Math::reciprocal_sqrt(distance_squared);
   const Vec3 direction = offset * inverse_distance;
   const float facing = -dot(point.normal, direction);
-  const float cosine = material.is(MaterialRecord::double_sided) ? fabsf(facing) : facing;
+  const bool lacks_back = Kernel::has(feature::doubled_faces) && triangle.front_only && !scene.version_1;
+  const float cosine = material.is(MaterialRecord::double_sided) && !lacks_back ? fabsf(facing) : facing;
   const float pdf = Math::divide(choice.pmf * distance_squared, point.area * cosine);
   if (!(cosine > 1e-6F && pdf > 1e-30F)) return {};
 
   const SurfaceAttributes attributes = attributes_at<Kernel>(scene, triangle, at);
-  Vec3 radiance = emission<Kernel>(scene, material, attributes);
+  Vec3 radiance =
+      under_coat<Kernel>(scene, material, attributes, cosine, emission<Kernel>(scene, material, attributes));
   if (Kernel::has(feature::alpha) && material.is(MaterialRecord::alpha_mask | MaterialRecord::alpha_blend)) {
     radiance *= opacity<Kernel>(scene, material, attributes);
   }
+  clear_decals<Kernel>(scene, triangle, point);
   // The rounding error of the shadow ray's direction is proportional to its length.
   const float clearance = fmaf(distance_squared * inverse_distance, 0x1p-21F, point.clearance);
   return {direction, radiance * Math::reciprocal(pdf), pdf, false,

@@ -3,14 +3,16 @@
 
 #include "megakernel/shade/frame.h"
 #include "megakernel/shade/surface.h"
+#include "megakernel/shade/thin_film.h"
 
 namespace warpath {
 
 // Normals are unit, in world space, on the viewer's side of the surface.
 struct MaterialParameters {
-  bool lambertian = true;  // if so, only the next two values count
+  bool lambertian = true;  // if so, only the next three values count
   Vec3 base_color{};
   Vec3 normal{};
+  Vec3 horizon{};  // as in CosineLobe
 
   float metallic = 0;
   float roughness = 0;
@@ -30,7 +32,17 @@ struct MaterialParameters {
   float clearcoat = 0;
   float clearcoat_roughness = 0;
   Vec3 clearcoat_normal{};
+  bool reciprocal_coatings = false;  // as in shading version 1, which loses energy
+
+  ThinFilm film;
+  float translucency = 0;  // the part of the diffuse base that transmits
+  Vec3 translucency_color{};
 };
+
+template <typename Kernel>
+WARPATH_FUNCTION bool is_pane(const SceneView& scene, const MaterialRecord& material) {
+  return Kernel::has(feature::panes) && material.is(MaterialRecord::pane) && !scene.version_1;
+}
 
 // The axes in which normal maps and anisotropy are given.
 template <typename Math>
@@ -69,7 +81,18 @@ WARPATH_FUNCTION void add_coatings(MaterialParameters& parameters, const SceneVi
   parameters.clearcoat_normal =
       mapped_normal<Kernel>(surface, material.clearcoat_normal_texture, texel(material.clearcoat_normal_texture),
                             material.clearcoat_normal_scale);
+  parameters.reciprocal_coatings = scene.version_1;
 
+  if (Kernel::has(feature::spectral) && material.iridescence > 0) {
+    const float thickness = saturate(texel(material.film_thickness_texture).y);
+    parameters.film = {saturate(material.iridescence * texel(material.iridescence_texture).x), material.film_ior,
+                       mix(material.film_thinnest, material.film_thickest, thickness)};
+  }
+  if (Kernel::has(feature::translucency) && material.translucency > 0) {
+    parameters.translucency = saturate(material.translucency * texel(material.translucency_texture).w);
+    parameters.translucency_color =
+        min(material.translucency_color * texel(material.translucency_color_texture).xyz(), splat(1));
+  }
   if (material.anisotropy > 0) {
     const Vec4 map =
         material.anisotropy_texture == no_texture ? Vec4{1, 0.5F, 1, 1} : texel(material.anisotropy_texture);
@@ -100,6 +123,9 @@ WARPATH_FUNCTION MaterialParameters parameters_at(const SceneView& scene, const 
   // Only a float texture can exceed 1.
   if (Kernel::has(feature::textures)) parameters.base_color = min(parameters.base_color, splat(1));
   parameters.normal = mapped_normal<Kernel>(surface, material.normal_texture, bump, material.normal_scale);
+  if (Kernel::has(feature::normal_maps) && material.normal_texture != no_texture && !scene.version_1) {
+    parameters.horizon = surface.smooth_normal;
+  }
   if (lambertian) return parameters;
 
   parameters.lambertian = false;

@@ -52,6 +52,8 @@ struct Ggx {
   }
 };
 
+inline constexpr float coat_reflectance = 0.04F;  // a clearcoat's F0
+
 // The weight of F90 in Schlick's approximation.
 WARPATH_FUNCTION float schlick_weight(float cosine) {
   const float rest = saturate(1 - cosine);

@@ -53,6 +53,13 @@ WARPATH_FUNCTION float move_to_world(SurfacePoint& point, const Placement& place
   return height_scale;
 }
 
+// A ray that leaves a decal or its wall must clear both.
+template <typename Kernel>
+WARPATH_FUNCTION void clear_decals(const SceneView& scene, const TriangleAttributes& triangle, SurfacePoint& point) {
+  if (!Kernel::has(feature::overlays) || !triangle.coplanar || scene.version_1) return;
+  point.clearance += coincidence_gap(scene.overlaps.wall_size, point.position);
+}
+
 // Both normals are turned to the side that the ray came from.
 struct Surface : SurfacePoint {
   Vec3 smooth_normal;
@@ -153,6 +160,7 @@ WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit,
     if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) surface.handedness = -surface.handedness;
   }
 
+  clear_decals<Kernel>(scene, triangle, surface);
   surface.smooth_normal = is_smooth ? normalize<Math>(surface.smooth_normal) : surface.normal;
   if (!surface.front) surface.normal = -surface.normal;
   if (dot(surface.smooth_normal, surface.normal) < 0) {

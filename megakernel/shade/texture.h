@@ -41,7 +41,7 @@ WARPATH_FUNCTION Vec4 read_texel(const TextureSet& set, const TextureRecord& tex
           texel[3] * (1.0F / 255)};
 }
 
-// Not inlined: a material has up to thirteen textures, and this is long.
+// Not inlined: a material has up to seventeen textures, and this is long.
 WARPATH_CALLED_FUNCTION Vec4 filter_in_software(TextureSet set, std::uint32_t index, float u, float v) {
   const TextureRecord texture = set.records[index];
   const float x = wrap_coordinate(u, texture.wrap_u) * static_cast<float>(texture.width);

@@ -35,8 +35,11 @@ void test_mesh(const SourceMesh& mesh, std::uint32_t instance, const Ray& ray, c
     const Projection seen = project({reinterpret_cast<const Row*>(&record)}, leaf_at(0), sheared);
     const float distance = distance_to<ExactMath>(seen, sheared);
     if (!(seen.covers_ray() && distance > 0 && distance < (best.found ? best.distance : ray.limit))) continue;
-    if (source.filtered != 0 && !filter(instance, source.id, barycentrics<ExactMath>(seen))) continue;
-    best = {true, distance, instance, source.id};
+    Candidate candidate{
+        {distance, no_reference, instance}, source.id, barycentrics<ExactMath>(seen), shows_front(seen, sheared)};
+    if (source.filtered != 0 && !filter(candidate)) continue;
+    if (!(distance + candidate.delay < (best.found ? best.distance : ray.limit))) continue;
+    best = {true, distance + candidate.delay, instance, source.id};
   }
 }
 

@@ -22,7 +22,7 @@ struct Answer {
 
 std::ostream& operator<<(std::ostream& stream, const Answer& answer);
 
-using Filter = std::function<bool(std::uint32_t instance, std::uint32_t id, Vec2 barycentrics)>;
+using Filter = std::function<bool(Candidate&)>;
 
 // A whole search. Where the traversal has both a node and a leaf, `prefers_node` decides.
 template <typename AnyTraversal>

@@ -44,8 +44,8 @@ std::vector<Ray> rays_along_axes() {
 TEST_CASE("a hit has its distance and barycentrics, and lies strictly within the ray") {
   for_each_tree(Geometry({{{0, 0, 3}, {4, 0, 3}, {0, 4, 3}}}), [](const Tree& tree) {
     Vec2 seen{};
-    const auto record = [&](std::uint32_t, std::uint32_t, Vec2 barycentrics) {
-      seen = barycentrics;
+    const auto record = [&](const Candidate& candidate) {
+      seen = candidate.at;
       return true;
     };
     CHECK(closest_hit(tree, {{1, 2, 0}, {0, 0, 2}, infinity}, record) == Answer{true, 1.5F, 0, 0});
@@ -160,9 +160,9 @@ TEST_CASE("the filter decides on filtered triangles alone") {
   Random random(10);
   int asked = 0;
   int asked_in_vain = 0;
-  const Filter filter = [&](std::uint32_t instance, std::uint32_t id, Vec2 barycentrics) {
-    ++(id % 3 == 0 ? asked : asked_in_vain);
-    return (instance + id) % 2 == 0 && barycentrics.x > barycentrics.y;
+  const Filter filter = [&](const Candidate& candidate) {
+    ++(candidate.id % 3 == 0 ? asked : asked_in_vain);
+    return (candidate.hit.instance + candidate.id) % 2 == 0 && candidate.at.x > candidate.at.y;
   };
   for (const Geometry& geometry : {Geometry(clutter(1000, random)), crowd(20, {}, random)}) {
     const std::vector<Ray> rays = rays_at(geometry, 2000, 1, random);

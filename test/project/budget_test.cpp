@@ -22,12 +22,13 @@ struct Budget {
 
 // clang-format off
 constexpr Budget budgets[] = {
-    {"persistent_general_FastMath_Node4", 80, 432},
+    {"persistent_general_FastMath_Node4", 80, 544},
     {"exchange_matte_FastMath_Node4", 64, 32},
     {"exchange_opaque_FastMath_Node4", 72, 192},
     {"exchange_standard_FastMath_Node4", 72, 272},
-    {"exchange_one_level_FastMath_Node4", 72, 432},
-    {"exchange_general_FastMath_Node4", 72, 432},
+    {"exchange_one_level_FastMath_Node4", 72, 448},
+    {"exchange_two_level_FastMath_Node4", 72, 448},
+    {"exchange_general_FastMath_Node4", 72, 544},
 };
 // clang-format on
 

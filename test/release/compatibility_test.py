@@ -47,6 +47,9 @@ class StoredFiles(ReleaseTest):
                 if name == "back-face":
                     continue
                 self.report(f"render {line} --shard 1/2 -o rest.exr")
+                if "materials.gltf" in line:  # its clearcoat lost energy in the release
+                    self.assertIn("shading-version", self.workspace.run(f"merge {name}.exr rest.exr -o no.exr").stderr)
+                    self.report(f"render {line} --shard 1/2 --shading-version 1 -o rest.exr")
                 self.assertEqual(self.report(f"merge {name}.exr rest.exr -o merged.exr")["pixel_hash"], HASHES[name])
 
     def test_a_shard_that_shows_back_faces_and_clipped_geometry_is_not_mixed_with_a_new_one(self) -> None:

@@ -45,7 +45,7 @@ class EmulatedRender {
       : serial_(shot.render(cpu(), {.samples = samples, .keep_sums = true})),
         scene_(compile_scene(shot.scene, shot.lighting)),
         resident_(*device_, scene_),
-        film_(*device_, {&shot.settings, 1}) {
+        film_(*device_, {&shot.settings, 1}, scene_) {
     REQUIRE((scene_.features & ~features) == 0);
     resident_.set_tree(std::make_shared<bvh::Tree>(build_tree(
                            scene_, Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4, TreeBuilder::sbvh)),
@@ -135,6 +135,21 @@ TEST_CASE("Emulated warps give the serial bits in the standard kernel, under eve
 TEST_CASE("Emulated warps give the serial bits in the general kernel on eight-wide nodes, under every scheduler") {
   EmulatedRender<feature::general, bvh::Node8> render(general_shot(), 2);
   check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits with the rare features, under every scheduler") {
+  const Shot shot = layered_shot();
+  constexpr Features rare = (feature::general & ~feature::two_level & ~feature::clipping) | feature::doubled_faces;
+  CHECK((compile_scene(shot.scene, shot.lighting).features & rare) == rare);
+  EmulatedRender<feature::general, bvh::Node8> render(shot, 2);
+  check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits of culled and doubled faces in the lean kernels") {
+  MatteRender sided(sided_shot(), 2);
+  check_schedulers(sided);
+  EmulatedRender<feature::opaque, bvh::Node4, true> doubled(doubled_shot(), 2);
+  check_schedulers(doubled);
 }
 
 TEST_CASE("Emulated warps give the serial bits in the opaque kernel with a shared stack, under every scheduler") {

@@ -46,7 +46,8 @@ void skip_without_nvrtc(Renderer& renderer, const Shot& shot) {
 }  // namespace
 
 DEVICE_TEST_CASE("One set of sums holds over schedulers, layouts, builders, loops, thresholds and launch shapes") {
-  const Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot)();
+  const Shot shot =
+      GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot)();
   Renderer renderer(shot.scene, shot.lighting, device);
   const Rendering first = renderer.render(shot.settings, {.samples = 9, .keep_sums = true});
   for (const Tuning& tuning : tunings(device.kind == DeviceChoice::Kind::cuda)) {
@@ -86,7 +87,7 @@ TEST_CASE("A counting build reports the lanes that had work", "[gpu]") {
 }
 
 TEST_CASE("Specialised kernels give the bits of the precompiled ones", "[gpu]") {
-  Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot)();
+  Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot)();
   if (GENERATE(false, true)) shot.settings.layers = {Layer::albedo, Layer::normal};
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
   skip_without_nvrtc(renderer, shot);
@@ -182,17 +183,22 @@ DEVICE_TEST_CASE("Threads, benchmarking and further layers change no bit, and th
 
 DEVICE_TEST_CASE("Exact arithmetic gives the hashes that an H100 gave") {
   // After a deliberate change to the arithmetic, take the new values from the GPU's run of this test.
-  const auto [make, hash] = GENERATE(table<Shot (*)(), std::string>(
-      {{matte_shot, "8edf2106078402f4"}, {standard_shot, "b620829a238974a9"}, {general_shot, "0a68698d5f4a0b5c"}}));
+  const auto [make, version, hash] =
+      GENERATE(table<Shot (*)(), std::uint32_t, std::string>({{matte_shot, 2, "8edf2106078402f4"},
+                                                              {standard_shot, 1, "b620829a238974a9"},
+                                                              {general_shot, 1, "0a68698d5f4a0b5c"},
+                                                              {layered_shot, 2, "0cdec67a1effa7d7"}}));
+  Shot shot = make();
+  shot.settings.shading_version = version;
   DeviceChoice exact = device;
   exact.exact = true;
   for (const TreeLayout layout : {TreeLayout::bvh2, TreeLayout::bvh4, TreeLayout::bvh8}) {
-    CHECK(pixel_hash(make().render(exact, {.samples = 32, .tuning = {.layout = layout}}).image) == hash);
+    CHECK(pixel_hash(shot.render(exact, {.samples = 32, .tuning = {.layout = layout}}).image) == hash);
   }
 }
 
 TEST_CASE("The GPU's fast arithmetic agrees with the CPU within noise", "[gpu]") {
-  Shot shot = GENERATE(matte_shot, standard_shot, general_shot)();
+  Shot shot = GENERATE(matte_shot, standard_shot, general_shot, layered_shot)();
   // Which of two different triangles in one plane is nearer depends on the arithmetic, so the wide floor is lowered.
   shot.scene.instances[2].to_world = moved({0, -0.01, 0});
   const NamedImage fast{"GPU", shot.image(gpu_or_skip(), 4096)};

@@ -84,6 +84,12 @@ Primitive ball(int subdivisions, bool smooth) {
   return shape;
 }
 
+Primitive reversed(Primitive shape) {
+  for (auto& corners : shape.triangles) std::swap(corners[1], corners[2]);
+  for (Float3& normal : shape.normals) normal = narrow(widen(normal) * -1);
+  return shape;
+}
+
 Transform moved(const Double3& offset, const Double3& scale) {
   return from_columns({scale[0], 0, 0}, {0, scale[1], 0}, {0, 0, scale[2]}, offset);
 }
@@ -212,6 +218,64 @@ Shot general_shot() {
   shot.settings.filter = PixelFilter::gaussian;
   shot.settings.layers = {Layer::albedo, Layer::normal, Layer::depth};
   return shot;
+}
+
+Shot sided_shot() {
+  Shot shot = matte_shot();
+  shot.add(reversed(square()), lambert(0.9F), {moved({1, 1, 2})});
+  shot.scene.materials.back().cull_back_faces = true;
+  return shot;
+}
+
+Shot doubled_shot() {
+  Shot shot = sided_shot();
+  shot.add(square(), lambert(0.2F), {moved({-1, 1, 1})});
+  shot.add(reversed(square()), lambert(0.7F), {moved({-1, 1, 1})});
+  return shot;
+}
+
+Shot layered_shot() {
+  Shot shot = general_shot();
+  const auto small = [](const Double3& place, double size) { return std::vector{moved(place, {size, size, size})}; };
+  Material one_sided = lambert(0.1F);
+  one_sided.cull_back_faces = true;
+  shot.add(reversed(ball(1, true)), one_sided, small({-1.5, 0.6, 0}, 0.7));
+  shot.add(square(), lambert(0.9F), small({2, 0.6, 2}, 0.5));
+  shot.add(reversed(square()), one_sided, small({2, 0.6, 2}, 0.5));
+  Material decal = lambert(0.05F);
+  decal.alpha = 0.6F;
+  decal.alpha_mode = AlphaMode::blend;
+  shot.add(level_square(0.7F, 0), decal, {moved({-2, 0, 2})});
+
+  Material pane = glass();
+  pane.solid = false;
+  pane.base_color = {0.9F, 0.6F, 0.4F};
+  pane.transmission = 0.9F;
+  shot.add(level_square(2, 0), pane, {moved({0, 1.3, 0}), moved({0.5, 1.7, 1})});
+
+  Material water = glass(0, 1.33F);
+  water.attenuation_color = {0.7F, 0.9F, 0.95F};
+  water.attenuation_distance = 1;
+  shot.add(cube(), water, small({0.5, 2, 6}, 1));
+  Material crystal = glass(0.2F, 1.8F);
+  crystal.dispersion = 3;
+  shot.add(cube(), crystal, small({0.5, 1.8, 4.875}, 0.125));
+  shot.add(ball(1, true), crystal, small({0.2, 1.9, 5.1}, 0.15));
+
+  shot.add(ball(1, true), {.metallic = 0.5F, .roughness = 0.3F, .iridescence = 1}, small({0.3, 0.3, 3}, 0.3));
+  shot.add(square(), {.metallic = 0, .emission = {1, 1, 0}, .clearcoat = 1, .diffuse_transmission = 0.5F},
+           small({-3, 1, -1}, 0.7));
+  shot.add(square(), lambert(0.5F), small({0.6, 1.95, 5.7}, 0.05));
+  shot.settings.camera.znear = 0.5;
+  shot.settings.camera.zfar = 9;
+  shot.settings.max_bounces = 6;
+  return shot;
+}
+
+double mean_of(const Image& image, std::string_view channel) {
+  REQUIRE(image.find(channel) != nullptr);
+  const std::vector<float>& values = image.find(channel)->values;
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y) {

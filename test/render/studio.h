@@ -28,6 +28,7 @@ Primitive square(float half_side = 1);  // faces +Z; its UVs span the image
 Primitive level_square(float half_side, float height, bool facing_up = true);
 Primitive cube(Float3 half_sides = {1, 1, 1});
 Primitive ball(int subdivisions, bool smooth);  // of radius 1 and 20 x 4^subdivisions faces
+Primitive reversed(Primitive shape);
 
 Transform moved(const Double3& offset, const Double3& scale = {1, 1, 1});
 
@@ -60,7 +61,15 @@ Shot opaque_shot();
 Shot standard_shot();
 Shot general_shot();
 
+// The first with a culled back face, and then with doubled faces too, which the lean kernels also serve.
+Shot sided_shot();
+Shot doubled_shot();
+
+// With culling, clipping, doubled faces, decals, a hull, panes, nested solids around the camera, and every rare lobe.
+Shot layered_shot();
+
 float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y);
+double mean_of(const Image& image, std::string_view channel);
 
 // By the image's own variance, with a floor of `slack` for rounding and for the model.
 bool within_four_errors(const Image& image, double expected, double slack = 1e-4);

@@ -144,6 +144,7 @@ std::vector<Material> extreme_materials() {
     materials.emplace_back(base).specular_color = {1e4F, 0, 1};
     materials.push_back(coated(with_sheen(base, 0), 0));
     materials.push_back(coated(with_sheen(base, 1), 1));
+    materials.push_back(translucent(iridescent(base, base.roughness * 1e6F)));
   }
   return materials;
 }
@@ -175,6 +176,25 @@ TEST_CASE("white anisotropic materials return all light") {
 
 TEST_CASE("anisotropic solid glass returns all light") {
   check_white({brushed(glass(0), 0.3F), brushed(glass(0), 0.8F), brushed(glass(0, 1), 0.8F)});
+}
+
+TEST_CASE("glass returns all light at indices between those of the tables") {
+  check_white({glass(0, 1.013F), glass(0, 1.21F), glass(0, 1.54F), glass(0, 3.3F), glass(0, 0.9F)});
+}
+
+TEST_CASE("white coatings return all light, over any base") {
+  check_white({coated(plastic(0), 0), coated(plastic(0), 0.4F), coated(metal(0), 0.1F), coated(glass(0), 0.2F),
+               with_sheen(plastic(0), 0.3F), with_sheen(metal(0), 1), coated(with_sheen(sheet(0), 0.6F), 0.1F)});
+}
+
+TEST_CASE("white iridescent materials return all light, in every channel") {
+  check_white({iridescent(metal(0)), iridescent(plastic(0)), iridescent(plastic(0), 90), iridescent(sheet(0), 250)});
+  // The tables of what rough glass loses know nothing of the film.
+  check_white({iridescent(glass(0), 250)}, steep_cosines, 0.1F);
+}
+
+TEST_CASE("white translucent materials return all light") {
+  check_white({translucent(plastic(0)), translucent(blended(sheet(0))), translucent(blended(glass(0)))});
 }
 
 TEST_CASE("a texture that weakens anisotropy finds tables for every strength") {
@@ -240,8 +260,13 @@ TEST_CASE("single scattering off metal is glTF's microfacet BRDF with correlated
   }
 }
 
-TEST_CASE("every lobe is reciprocal") {
-  const std::vector<Material> materials = rough_materials();
+TEST_CASE("every lobe of the base is reciprocal") {
+  std::vector<Material> materials = rough_materials();
+  for (Material& material : materials) {
+    material.clearcoat = material.iridescence = 0;
+    material.sheen_color = {};
+    if (material.solid) material.diffuse_transmission = 0;
+  }
   const CompiledBsdfs bsdfs(materials);
   for (std::size_t i = 0; i < materials.size(); ++i) {
     CAPTURE(materials[i].name);

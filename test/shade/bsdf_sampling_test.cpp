@@ -101,6 +101,15 @@ TEST_CASE("BSDFs draw with their pdf when the viewer is behind the shading norma
              {.out = direction_at(0.4F, 0), .normal = direction_at(0.7F, 3)});
 }
 
+TEST_CASE("BSDFs draw with their pdf under a normal map, which mirrors part of the diffuse lobe") {
+  std::vector materials{Material{.metallic = 0, .specular = 0}, tinted(plastic(0.6F))};
+  for (Material& material : materials) material.normal_texture = Texture{};
+  const CompiledBsdfs bsdfs(materials, {{"bump", 1, 1, std::vector{0.9F, 0.5F, 0.8F, 1.0F}}});
+  Random random;
+  for (std::size_t i = 0; i < materials.size(); ++i) CHECK(fit_bsdf(bsdfs.bsdf(i, {direction_at(0.8F)}), random));
+  CHECK(bsdfs.bsdf(0, {}).evaluate(direction_at(-0.1F, 0)).pdf == 0);
+}
+
 TEST_CASE("BSDFs draw with their pdf under single scattering") {
   check_fits({metal(0.8F), glass(0.7F)}, {.out = direction_at(0.6F), .single_scatter = true});
 }

@@ -86,6 +86,20 @@ Material tinted(Material base) {
   return base;
 }
 
+Material iridescent(Material base, float thickness) {
+  base.name = "iridescent " + base.name;
+  base.iridescence = 1;
+  base.iridescence_ior = 1.9F;
+  base.iridescence_thickness_max = thickness;
+  return base;
+}
+
+Material translucent(Material base) {
+  base.name = "translucent " + base.name;
+  base.diffuse_transmission = 0.6F;
+  return base;
+}
+
 Material blended(Material base) {
   base.name = "blended " + base.name;
   base.metallic = 0.3F;
@@ -105,7 +119,11 @@ std::vector<Material> rough_materials() {
           coated(tinted(plastic(0.8F)), 0.35F),
           with_sheen(tinted(plastic(0.7F)), 0.4F, {0.9F, 0.5F, 0.2F}),
           coated(with_sheen(brushed(blended(tinted(sheet(0.5F))), 0.5F, 1), 0.6F), 0.4F),
-          coated(blended(glass(0.6F)), 0.5F)};
+          coated(blended(glass(0.6F)), 0.5F),
+          translucent(tinted(plastic(0.5F))),
+          translucent(blended(glass(0.6F))),
+          iridescent(blended(tinted(sheet(0.5F)))),
+          iridescent(glass(0.5F), 250)};
 }
 
 LitScene::LitScene(const Scene& scene, const Lighting& lighting)

@@ -82,6 +82,8 @@ Material brushed(Material base, float anisotropy, float rotation = 0);
 Material coated(Material base, float roughness);
 Material with_sheen(Material base, float roughness, Float3 color = {1, 1, 1});
 Material tinted(Material base);
+Material iridescent(Material base, float thickness = 400);
+Material translucent(Material base);
 
 // Part metal, part opaque and part clear.
 Material blended(Material base);

@@ -61,6 +61,9 @@ struct Settings {
   bool single_scatter = false;       // leaves out the light that microfacets reflect more than once
   bool transparent = false;          // the camera does not see the sky; implies Layer::alpha
   std::set<Layer> layers;
+
+  // 1 shades as warpath 0.1 did, for finishing a render that it began. docs/materials.md lists the differences.
+  std::uint32_t shading_version = 2;
 };
 
 // Throws, naming the setting, unless it can be rendered.

@@ -52,7 +52,7 @@ CameraJobs CameraJobs::about(std::uint32_t rays, std::uint32_t pixels) {
 RayMaker::RayMaker(const CompiledScene& scene, const bvh::Tree& tree, const Settings& settings, CameraJobs jobs)
     : filter_(filter_table(settings.filter)),
       view_(render_view_of(settings)),
-      record_(view_record_of(settings, filter_.empty() ? nullptr : filter_.data(), scene.geometry.origin)),
+      record_(view_record_of(settings, filter_.empty() ? nullptr : filter_.data(), scene)),
       jobs_(jobs),
       order_(JobSlice::of({.pixels = view_.film.pixels}, 0, jobs.count * jobs.stride, view_.width, view_.height)) {
   view_.scene = scene.host_view();

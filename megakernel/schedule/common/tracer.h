@@ -1,6 +1,7 @@
 // One round of traversal for the rays that a warp's lanes hold. Every scheduler uses it.
 #pragma once
 
+#include "megakernel/path/hit_filter.h"
 #include "megakernel/path/step.h"
 #include "megakernel/schedule/common/launch.h"
 #include "megakernel/schedule/common/traversal_loop.h"

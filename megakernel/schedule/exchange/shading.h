@@ -51,6 +51,7 @@ class ExchangeShading {
       if (id != no_path) {
         pool_.stored(id).store_radiance(path);
         pool_.stored(id).store_unshadowed(path);
+        pool_.stored(id).store_rare(path);
       }
       hit = trace_camera_rays(path, id != no_path, stack, rays, complex);
     } else if (id != no_path) {
@@ -111,7 +112,7 @@ class ExchangeShading {
     const Requests requests = step<Kernel, Lobes>(launch_.render, path, hit, storage);
     if (requests.bounce || requests.shadow) {
       storage.store_scattering(path);
-      if (Lobes::has(feature::transmission)) storage.store_media(path);
+      if (Lobes::has(feature::transmission | feature::overlays)) storage.store_rare(path);
       pool_.store_ray(id, false, path.ray());
       pool_.skipped(id) = path.skipped;
     }
@@ -170,8 +171,9 @@ class ExchangeShading {
     tracer.begin(launch_, infinity, false, stack);
     if (!has_ray) tracer.traversal.stop();
     const auto own_path = [&] { return path; };
+    const auto own_ray = [&] { return path.ray(); };
     tracer.run_round(warp_, launch_, 1, has_ray, bvh::NoSubtree{},
-                     alpha_filter<Kernel>(launch_.render, own_path, false));
+                     hit_filter<Kernel>(launch_.render.scene, false, own_path, own_ray, [](const Path&) {}));
     rays += tracer.rays;
     const bvh::Hit hit = tracer.traversal.hit();
     const bool marked = hit.found() && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;

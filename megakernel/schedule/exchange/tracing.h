@@ -49,7 +49,12 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
   traversal.restore(saved.traversal);
   std::uint32_t path = saved.path;
   std::uint32_t path_status = saved.path_status;
-  const auto load_path = [&] { return pool.stored(path).load_for_scattering(path_status & status::bounces); };
+  constexpr bool filters_by_rare_state = Kernel::has(feature::overlays | feature::nested_solids);
+  const auto load_path = [&] {
+    return pool.stored(path).load_for_scattering(filters_by_rare_state ? path_status : path_status & status::bounces);
+  };
+  const auto load_ray = [&] { return pool.ray(path, (path_status & status::shadow) != 0); };
+  const auto store_light = [&](const Path& changed) { pool.stored(path).store_unshadowed(changed); };
 
   bool holds_rays = true;
   for (bool has_traced = false; holds_rays; has_traced = true) {
@@ -73,7 +78,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
       skipped = pool.skipped(path);
     }
     holds_rays = tracer.run_round(warp, launch, tuning.refill, starts, skipped,
-                                  alpha_filter<Kernel>(launch.render, load_path, shadow));
+                                  hit_filter<Kernel>(launch.render.scene, shadow, load_path, load_ray, store_light));
     tracer.ray = {};  // frees its registers
   }
   rays += tracer.rays;

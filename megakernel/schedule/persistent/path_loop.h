@@ -44,8 +44,10 @@ struct Lane {
     }
     tracer.ray.limit = infinity;  // frees its register: the traversal state holds the limit now
     const auto own_path = [&] { return path; };
+    const auto own_ray = [&] { return tracer.ray; };
+    const auto store_light = [&](const Path& changed) { path.unshadowed = changed.unshadowed; };
     return tracer.run_round(warp, launch, refill, starts != 0, path.skipped,
-                            alpha_filter<Kernel>(launch.render, own_path, shadow));
+                            hit_filter<Kernel>(launch.render.scene, shadow, own_path, own_ray, store_light));
   }
 };
 

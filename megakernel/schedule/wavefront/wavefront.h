@@ -76,6 +76,8 @@ struct TraceWave {
       std::uint32_t path_status = 0;
       return wave.path<Kernel>(side, index).load_with_ray(path_status);
     };
+    const auto own_ray = [&] { return tracer.ray; };
+    const auto store_light = [&](const Path& changed) { wave.path<Kernel>(side, index).store_unshadowed(changed); };
     do {
       starts = tracer.traversal.done() && phase == Phase::shadow;
       if (tracer.traversal.done() && phase != Phase::empty) {
@@ -100,8 +102,9 @@ struct TraceWave {
         if (phase == Phase::bounce) tracer.ray = path.ray();
         tracer.begin(launch, tracer.ray.limit, phase != Phase::bounce, stack);
       }
-    } while (tracer.run_round(warp, launch, launch.tuning.refill, starts, path.skipped,
-                              alpha_filter<Kernel>(launch.render, load_path, phase != Phase::bounce)));
+    } while (tracer.run_round(
+        warp, launch, launch.tuning.refill, starts, path.skipped,
+        hit_filter<Kernel>(launch.render.scene, phase != Phase::bounce, load_path, own_ray, store_light)));
     report_work(warp, launch, batch.started(), tracer.rays);
   }
 };

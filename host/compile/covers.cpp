@@ -1,0 +1,94 @@
+#include "host/compile/covers.h"
+
+#include "host/compile/instances.h"
+#include "host/compile/wide_triangle.h"
+
+namespace warpath {
+namespace {
+
+constexpr std::uint32_t max_card_triangles = 16;
+constexpr std::uint64_t max_tests = 1U << 24;
+constexpr double parallel = 0.999;
+
+// A ray from within a card's triangle, along its normal.
+struct Probe {
+  Double3 origin, direction;
+  double reach;
+  std::uint32_t material;
+
+  // Only a parallel front counts, and not one that the card touches.
+  bool meets(const WideTriangle& triangle, const Double3& normal) const {
+    if (dot(normal, direction) > -parallel) return false;
+    const double distance = dot(triangle[0] - origin, normal) / dot(direction, normal);
+    if (distance < 1e-3 * reach || distance > reach) return false;
+    const Double3 point = origin + direction * distance;
+    const auto is_within = [&](std::size_t i) {
+      return dot(cross(triangle.edge(i), point - triangle[i]), normal) >= 0;
+    };
+    return is_within(0) && is_within(1) && is_within(2);
+  }
+};
+
+WideTriangle in_world(const bvh::SourceTriangle& source, const Placement& placement) {
+  WideTriangle triangle = widen(placed(source.corners, placement));
+  const Matrix3& matrix = placement.to_world;
+  if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) std::swap(triangle[1], triangle[2]);
+  return triangle;
+}
+
+// Adds none unless all the triangles are parallel.
+void add_probes(std::span<const bvh::SourceTriangle> cards, const Placement& placement, std::uint32_t material,
+                std::vector<Probe>& probes) {
+  const std::size_t first = probes.size();
+  for (const bvh::SourceTriangle& source : cards) {
+    const WideTriangle triangle = in_world(source, placement);
+    const Double3 normal = triangle.scaled_normal();
+    const Double3 inside = triangle[0] * 0.29 + triangle[1] * 0.33 + triangle[2] * 0.38;
+    probes.push_back({inside, unit(normal), std::sqrt(length(normal)) / 4, material});
+    if (std::abs(dot(probes.back().direction, probes[first].direction)) < parallel) return probes.resize(first);
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
+  std::map<std::uint32_t, TriangleRun> small_runs;  // by first id
+  for (const TriangleRun& run : geometry.runs) {
+    const MaterialRecord& material = materials[run.material];
+    const bool is_small = run.end_id > run.first_id && run.end_id - run.first_id <= max_card_triangles;
+    if (is_small && material.is(MaterialRecord::culled) && !material.is(MaterialRecord::emits))
+      small_runs[run.first_id] = run;
+  }
+  if (small_runs.empty()) return {};
+  std::vector<bvh::SourceInstance> instances = all_instances(geometry);
+  std::erase_if(instances, [](const bvh::SourceInstance& instance) { return instance.dynamic; });
+  std::uint64_t triangles = 0;
+  for (const bvh::SourceInstance& instance : instances) triangles += geometry.meshes[instance.mesh].size();
+  if (triangles * small_runs.size() > max_tests) return {};
+
+  std::vector<Probe> probes;
+  for (const bvh::SourceInstance& instance : instances) {
+    const std::span mesh(geometry.meshes[instance.mesh]);
+    for (std::size_t i = 0; i < mesh.size(); ++i) {
+      const auto found = small_runs.find(mesh[i].id);
+      if (found == small_runs.end()) continue;
+      const TriangleRun& run = found->second;
+      add_probes(mesh.subspan(i, run.end_id - run.first_id), instance.placement, run.material, probes);
+    }
+  }
+  if (probes.empty() || triangles * probes.size() > max_tests) return {};
+
+  std::vector<std::uint32_t> covers;
+  for (const bvh::SourceInstance& instance : instances) {
+    for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
+      const WideTriangle triangle = in_world(source, instance.placement);
+      const Double3 normal = unit(triangle.scaled_normal());
+      for (const Probe& probe : probes) {
+        if (probe.meets(triangle, normal)) covers.push_back(probe.material);
+      }
+    }
+  }
+  return covers;
+}
+
+}  // namespace warpath

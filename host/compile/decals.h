@@ -1,0 +1,20 @@
+// Decals: triangles with alpha that lie in the plane of a more opaque triangle, their wall, and overlap it.
+#pragma once
+
+#include "host/compile/compiled_scene.h"
+
+namespace warpath {
+
+struct Decals {
+  // Past these counts, masks are not searched for, and then neither are blends; and instances are not taken for walls.
+  static constexpr std::uint64_t max_searched = 1U << 18;
+  static constexpr std::uint64_t max_instanced_walls = 1U << 24;
+
+  std::vector<std::uint32_t> decals, walls;  // ids, which may repeat
+  float longest_edge = 0;
+};
+
+// Dynamic instances are neither decals nor walls.
+Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials);
+
+}  // namespace warpath

@@ -1,0 +1,15 @@
+// Finding the surfaces that coincide with or enclose others, and marking them for the kernel.
+#pragma once
+
+#include "host/compile/compiled_scene.h"
+
+namespace warpath {
+
+// Sets the triangles' `front_only` and `coplanar`, the geometry's shells, and the materials' roles among them. The
+// triangles must have the flags of TriangleFlags::source_triangle(), and the materials no roles yet.
+void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials);
+
+// The part of mark_overlaps() that is left to do for new materials with the same TriangleFlags.
+void keep_overlaps(const CompiledMaterials& old, CompiledMaterials& materials);
+
+}  // namespace warpath

@@ -1,0 +1,212 @@
+#include "host/compile/shells.h"
+
+#include <numbers>
+
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
+
+#include "host/compile/covers.h"
+#include "host/compile/instances.h"
+#include "host/compile/wide_triangle.h"
+
+namespace warpath {
+namespace {
+
+using Record = MaterialRecord;
+
+// A surface counts as closed if its holes add up to less than this share of its area.
+constexpr double max_opening = 0.02;
+constexpr double max_open_edges = 0.03;  // of a hull
+
+// Sums over triangles of one material.
+struct Measures {
+  std::size_t first = 0, end = 0;
+  std::uint32_t primitives = 0;
+  Box box;
+  Double3 normal_sum{};
+  double area = 0;    // twice
+  double volume = 0;  // six times, of the cones from the origin
+
+  void add(const Measures& later) {
+    if (end == 0) first = later.first;
+    end = later.end;
+    primitives += later.primitives;
+    box.grow(later.box);
+    normal_sum = normal_sum + later.normal_sum;
+    area += later.area;
+    volume += later.volume;
+  }
+};
+
+// In blocks of a fixed size, so that the sums do not depend on the number of threads.
+std::map<std::uint32_t, Measures> measure(const bvh::SourceMesh& mesh, std::span<const TriangleRun> runs,
+                                          std::span<const Record> materials) {
+  constexpr std::size_t block_size = 4096;
+  std::vector<std::pair<std::uint32_t, Measures>> blocks;
+  for (std::size_t first = 0; first < mesh.size();) {
+    const TriangleRun& run = *std::ranges::upper_bound(runs, std::uint32_t{mesh[first].id}, {}, &TriangleRun::end_id);
+    const std::size_t end = first + run.end_id - run.first_id;
+    for (std::size_t at = first; at < end && materials[run.material].is(Record::culled | Record::solid);
+         at += block_size)
+      blocks.emplace_back(run.material, Measures{at, std::min(at + block_size, end), at == first ? 1U : 0U});
+    first = end;
+  }
+  tbb::parallel_for(std::size_t{0}, blocks.size(), [&](std::size_t block) {
+    Measures sums = blocks[block].second;
+    for (std::size_t i = sums.first; i < sums.end; ++i) {
+      const WideTriangle triangle = widen(mesh[i].corners);
+      const Double3 normal = triangle.scaled_normal();
+      sums.box.grow(box_of(mesh[i].corners));
+      sums.normal_sum = sums.normal_sum + normal;
+      sums.area += std::sqrt(dot(normal, normal));
+      sums.volume += dot(triangle[0], normal);
+    }
+    blocks[block].second = sums;
+  });
+  std::map<std::uint32_t, Measures> totals;
+  for (const auto& [material, sums] : blocks) totals[material].add(sums);
+  return totals;
+}
+
+auto shells_of(const CompiledGeometry& geometry, std::uint32_t mesh) {
+  return std::ranges::equal_range(geometry.shells, mesh, {}, &Shell::mesh);
+}
+
+struct PlacedSolid {
+  std::uint32_t material = 0;
+  Box box;  // of all its places
+  float size = 0;
+  double volume = 0;
+};
+
+std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::span<const Record> materials) {
+  std::map<std::uint32_t, PlacedSolid> by_material;
+  for (const bvh::SourceInstance& instance : all_instances(geometry)) {
+    for (const Shell& shell : shells_of(geometry, instance.mesh)) {
+      if (!materials[shell.material].is(Record::solid) || shell.volume <= 0 ||
+          shell.material >= SolidSet::max_materials)
+        continue;
+      const Matrix3& matrix = instance.placement.to_world;
+      const Vec3 center = instance.placement.point_to_world(shell.box.center());
+      const Vec3 half = abs(matrix) * shell.box.extent() * 0.5F;
+      const float size = 2 * max_component(half);
+      PlacedSolid& solid = by_material[shell.material];
+      solid.material = shell.material;
+      solid.box.grow(
+          widened_by({center - half, center + half}, instance.dynamic ? infinity : coincidence_gap(size, center)));
+      solid.size = max(solid.size, size);
+      solid.volume = std::max(solid.volume, shell.volume * std::abs(dot(matrix.x, cross(matrix.y, matrix.z))));
+    }
+  }
+  std::vector<PlacedSolid> solids;
+  solids.reserve(by_material.size());
+  for (const auto& [material, solid] : by_material) solids.push_back(solid);
+  return solids;
+}
+
+template <typename Visit>
+void for_each_triangle(const CompiledGeometry& geometry, const Shell& shell, const Visit& visit) {
+  for (const auto& triangle : std::span(geometry.meshes[shell.mesh]).subspan(shell.first, shell.end - shell.first)) {
+    if (geometry.triangles[triangle.id].material == shell.material) visit(triangle.corners);
+  }
+}
+
+// Open surfaces that face each other, such as a row of arches, also have normals that add up to nothing.
+bool has_few_open_edges(const CompiledGeometry& geometry, const Shell& shell) {
+  std::vector<std::pair<Float3, Float3>> edges;
+  for_each_triangle(geometry, shell, [&](const Triangle& corners) {
+    const WideTriangle triangle = widen(corners);
+    for (std::size_t i = 0; i < 3; ++i) edges.emplace_back(narrow(triangle[i]), narrow(triangle[(i + 1) % 3]));
+  });
+  tbb::parallel_sort(edges);
+  const auto is_open = [&](const auto& edge) {
+    return !std::ranges::binary_search(edges, std::pair(edge.second, edge.first));
+  };
+  return static_cast<double>(std::ranges::count_if(edges, is_open)) <
+         max_open_edges * static_cast<double>(edges.size());
+}
+
+// By the winding number, from solid angles (Van Oosterom and Strackee 1983).
+bool surrounds(const CompiledGeometry& geometry, const Shell& shell, Vec3 point) {
+  if (!intersect(shell.box, {point, point})) return false;
+  double half_angle = 0;
+  for_each_triangle(geometry, shell, [&](const Triangle& corners) {
+    const auto toward = [&](Vec3 corner) { return unit(widen(corner) - widen(point)); };
+    const Double3 a = toward(corners.a);
+    const Double3 b = toward(corners.b);
+    const Double3 c = toward(corners.c);
+    half_angle += std::atan2(dot(a, cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
+  });
+  return half_angle > std::numbers::pi;
+}
+
+}  // namespace
+
+std::vector<Shell> find_shells(const CompiledGeometry& geometry, std::span<const Record> materials) {
+  std::vector<TriangleRun> runs = geometry.runs;
+  std::erase_if(runs, [](const TriangleRun& run) { return run.first_id == run.end_id; });
+  std::ranges::sort(runs, {}, &TriangleRun::first_id);
+  std::vector<Shell> shells;
+  for (std::uint32_t mesh = 0; mesh < geometry.meshes.size(); ++mesh) {
+    for (const auto& [material, sums] : measure(geometry.meshes[mesh], runs, materials)) {
+      const double volume = (sums.volume - dot(widen(sums.box.center()), sums.normal_sum)) / 6;
+      // Faces that lie back to back enclose nothing.
+      const bool encloses = std::abs(volume) > 1e-5 * sums.area * max_component(sums.box.extent()) / sums.primitives;
+      if (encloses && length(sums.normal_sum) < max_opening * sums.area)
+        shells.push_back({mesh, material, sums.first, sums.end, sums.box, volume / sums.primitives});
+    }
+  }
+  return shells;
+}
+
+float assign_shell_roles(const CompiledGeometry& geometry, std::span<Record> materials) {
+  std::uint32_t hulls = 0;
+  for (const Shell& shell : geometry.shells) {
+    Record& material = materials[shell.material];
+    const bool is_hull = shell.volume < 0 && material.is(Record::culled) && !material.is(Record::emits);
+    if (is_hull && material.hull_bit == 0 && has_few_open_edges(geometry, shell))
+      material.hull_bit = 1U << hulls++ % 32;
+  }
+  for (const std::uint32_t cover : find_covers(geometry, materials)) {
+    if (materials[cover].hull_bit == 0) materials[cover].hull_bit = 1U << hulls++ % 32;
+  }
+
+  std::vector<PlacedSolid> solids = place_solids(geometry, materials);
+  std::ranges::sort(solids, {}, [](const PlacedSolid& solid) { return solid.box.lower.x; });
+  for (auto first = solids.begin(); first != solids.end(); ++first) {
+    for (auto second = first + 1; second != solids.end() && second->box.lower.x <= first->box.upper.x; ++second) {
+      if (!intersect(first->box, second->box)) continue;
+      materials[first->material].flags |= Record::nests;
+      materials[second->material].flags |= Record::nests;
+    }
+  }
+  std::erase_if(solids, [&](const PlacedSolid& solid) { return !materials[solid.material].is(Record::nests); });
+  std::ranges::sort(solids, {}, [](const PlacedSolid& solid) { return std::pair(-solid.volume, solid.material); });
+  float size = 0;
+  for (std::uint32_t rank = 0; rank < solids.size(); ++rank) {
+    materials[solids[rank].material].priority = rank;
+    size = max(size, solids[rank].size);
+  }
+  return size;
+}
+
+Media media_at(const CompiledScene& scene, Vec3 point) {
+  Media media;
+  if ((scene.features & (feature::absorption | feature::nested_solids)) == 0) return media;
+  const std::vector<Record>& materials = scene.materials.records;
+  for (const bvh::SourceInstance& instance : all_instances(scene.geometry)) {
+    for (const Shell& shell : shells_of(scene.geometry, instance.mesh)) {
+      const Record& material = materials[shell.material];
+      if (!material.is(Record::absorbs | Record::nests)) continue;
+      if (!surrounds(scene.geometry, shell, instance.placement.point_to_object(point))) continue;
+      if (material.is(Record::nests)) {
+        media.set_inside(materials.data(), shell.material, true);
+      } else {
+        media.absorber = shell.material;
+      }
+    }
+  }
+  return media;
+}
+
+}  // namespace warpath
