@@ -70,6 +70,7 @@ class Document:
         self._buffer = bytearray()
         self._images: dict[str, bytes] = {}
         self._lights: list[Json] = []
+        self._variants: list[str] = []
 
     def texture(self, name: str, texels: Array, wrap: int = REPEAT, nearest: bool = False) -> Json:
         """Returns what a material's texture slot holds. The texels are stored as they are: colours are sRGB."""
@@ -96,6 +97,14 @@ class Document:
         for placement in placements:
             self._node(placement, {"name": name, "mesh": mesh})
 
+    def vary(self, variant: str, surface: Json) -> None:
+        """Gives the last mesh another material in the variant of that name."""
+        if variant not in self._variants:
+            self._variants.append(variant)
+        extensions = self._lists["meshes"][-1]["primitives"][0].setdefault("extensions", {})
+        mapping = {"material": self._append("materials", surface), "variants": [self._variants.index(variant)]}
+        extensions.setdefault("KHR_materials_variants", {"mappings": []})["mappings"].append(mapping)
+
     def soft_box(self, name: str, size: tuple[float, float], color: Point, strength: float, aim: Array) -> None:
         self.add(name, panel(*size), emitter(color, strength), aim @ at((0, 0, 0), turn=180))
 
@@ -121,6 +130,9 @@ class Document:
         root: Json = {"scene": 0, "scenes": [{"nodes": list(range(len(self._lists["nodes"])))}], **self._lists}
         if self._lights:
             root["extensions"] = {"KHR_lights_punctual": {"lights": self._lights}}
+        if self._variants:
+            variants = [{"name": name} for name in self._variants]
+            root.setdefault("extensions", {})["KHR_materials_variants"] = {"variants": variants}
         root["extensionsUsed"] = sorted(set(re.findall(r"KHR_\w+", json.dumps(root))))
         root["images"] = [{"uri": store(f"-{name}.png", "image/png", image)} for name, image in self._images.items()]
         buffer = bytes(self._buffer)

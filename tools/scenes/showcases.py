@@ -47,6 +47,10 @@ def line_up(scene: Document, surfaces: Sequence[Json], shape: Shape = BALL) -> D
     return scene
 
 
+def film(thickness: float) -> Json:
+    return {"iridescenceFactor": 1, "iridescenceIor": 2.4, "iridescenceThicknessMaximum": thickness}
+
+
 def sweeps() -> Iterator[Showcase]:
     rows = {
         "metal-roughness": [material(GOLD, 1, step) for step in STEPS],
@@ -73,9 +77,60 @@ def sweeps() -> Iterator[Showcase]:
             material(WHITE, 1, 0.2, anisotropy={"anisotropyStrength": strength, "anisotropyRotation": np.radians(turn)})
             for strength, turn in ((0, 0), (0.4, 0), (0.8, 0), (0.8, 45), (0.8, 90))
         ],
+        "iridescence": [
+            material((0.02, 0.02, 0.02), 0, 0.25, iridescence=film(thickness))
+            for thickness in (160, 220, 280, 340, 400)
+        ],
     }
     for name, surfaces in rows.items():
         yield Showcase(name, line_up(stage(), surfaces))
+
+
+def dispersion() -> Showcase:
+    scene = stage(lit=False)
+    stripes = scene.texture("stripes", checks(0.05, 1, 80), nearest=True)
+    scene.add("cloth", panel(30, 30), painted(lambert((1, 1, 1)), stripes), at((0, 0.001, 0), turn=45, tilt=-90))
+    solids = [glass(ior=1.7) for _ in PLACES]
+    for solid, strength in zip(solids, (0, 1, 2.5, 5, 10), strict=True):
+        solid["extensions"]["KHR_materials_dispersion"] = {"dispersion": strength}
+    return Showcase("dispersion", line_up(scene, solids), ("--env", "0.55,0.55,0.55"))
+
+
+def diffuse_transmission() -> Showcase:
+    scene = stage(lit=False)
+    for x, share in zip(PLACES, STEPS, strict=True):
+        leaf = {"diffuseTransmissionFactor": share, "diffuseTransmissionColorFactor": (1, 0.55, 0.2)}
+        scene.add("shade", BALL, lambert(WHITE, diffuse_transmission=leaf), at((x, 0.432, 0)))
+        scene.light({"type": "point", "intensity": 0.2}, at((x - 0.1, 0.55, 0.1)))
+    return Showcase("diffuse-transmission", scene)
+
+
+def panes() -> Showcase:
+    scene = stage(lit=False)
+    colors = ((1, 1, 1), (0.95, 0.2, 0.15), (0.95, 0.8, 0.15), (0.2, 0.8, 0.3), (0.2, 0.4, 0.95))
+    for x, color in zip(PLACES, colors, strict=True):
+        pane = material(color, 0, 0, transmission={"transmissionFactor": 1}) | {"doubleSided": True}
+        scene.add("pane", CARD, pane, at((x, 0.43, -0.4)))
+    scene.light({"type": "directional", "intensity": 3}, aimed((-1.5, 3, -5), (0, 0, 0)))
+    return Showcase("panes", scene)
+
+
+def nested_solids() -> Showcase:
+    scene = stage()
+    for x, ior in zip(PLACES, (1, 1.2, 1.33, 1.5, 2), strict=True):
+        scene.add("water", BALL, glass(ior=1.33, tint=(0.5, 0.8, 0.95)), at((x, 0.432, 0)))
+        scene.add("core", block((0.4, 0.4, 0.4)), glass(ior=ior), at((x, 0.23, 0), turn=30))
+    return Showcase("nested-solids", scene)
+
+
+def variants() -> Iterator[Showcase]:
+    scene = stage()
+    for x, step in zip(PLACES, STEPS, strict=True):
+        scene.add("sample", BALL, material(RED, 0, step), at((x, 0.432, 0)))
+        if x % 2 == 0:
+            scene.vary("gilded", material(GOLD, 1, 0.25))
+    yield Showcase("variant-default", scene)
+    yield Showcase("variant-gilded", scene, (*AMBIENT, "--variant", "gilded"))
 
 
 def emission() -> Showcase:
@@ -191,6 +246,8 @@ def cameras() -> Iterator[Showcase]:
 def showcases() -> Iterator[Showcase]:
     yield from sweeps()
     yield from (emission(), textures(), normal_maps(), alpha())
+    yield from (dispersion(), diffuse_transmission(), panes(), nested_solids())
+    yield from variants()
     yield from punctual_lights()
     outdoors = mixed_row(material(WHITE, 1, 0), glass())
     yield Showcase("sky-map", outdoors, ("--env", "evening.pfm"), {"evening.pfm": pfm(evening_sky())})
