@@ -8,6 +8,7 @@
   VARIANT(exchange, matte, FastMath, Node4, 64, shared) \
   VARIANT(exchange, opaque, FastMath, Node4, 72, shared) \
   VARIANT(exchange, standard, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, standard_aov, FastMath, Node4, 72, shared) \
   VARIANT(exchange, one_level, FastMath, Node4, 72, shared) \
   VARIANT(exchange, two_level, FastMath, Node4, 72, shared) \
   VARIANT(exchange, general, FastMath, Node4, 72, shared) \

@@ -57,7 +57,8 @@ inline constexpr Features matte = lambert | vertex_normals | punctual_lights | d
 inline constexpr Features opaque = matte | glossy | emitters | unlit | alpha | alpha_blend | textures | normal_maps |
                                    roughness_maps | emission_maps | texture_transforms | sky_map | doubled_faces;
 inline constexpr Features standard = opaque | transmission | thin_glass | solid_glass;
-inline constexpr Features one_level = standard | absorption | coatings | extras | layers;
+inline constexpr Features standard_aov = standard | layers;
+inline constexpr Features one_level = standard_aov | absorption | coatings | extras;
 inline constexpr Features two_level = one_level | instances | if_if;
 inline constexpr Features general = two_level | clipping | overlays | panes | nested_solids | spectral | translucency;
 

@@ -99,6 +99,10 @@ TEST_CASE("With no camera, an open room with a lamp gets no sky, and a glowing m
   room.add({0, -1, 0}, {0, 0, 1}, {1, 0, 0}, grey).add({0, 1, 0}, {1, 0, 0}, {0, 0, 1}, grey);
   CHECK_FALSE(room.add({0, 0.99, 0}, {0.2, 0, 0}, {0, 0, 0.2}, emitter(15)).gets_sky());
   CHECK(Set().add({}, {1, 0, 0}, {0, 1, 0}, emitter(15)).gets_sky());
+
+  Set backdrop;
+  backdrop.add({0, 0, -0.01}, {1, 0, 0}, {0, 1, 0}, grey);
+  CHECK(backdrop.add({0, 0, 0.1}, {0, 0.05, 0}, {0.05, 0, 0}, emitter(1500)).gets_sky());
 }
 
 TEST_CASE("A preset gives a sky to a scene that lights itself") {

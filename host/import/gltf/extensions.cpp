@@ -34,6 +34,7 @@ constexpr auto supported = std::to_array<std::string_view>({
     "KHR_node_visibility",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",  // metadata only
+    "KHR_xmp",          // its earlier name
 });
 
 bool is_supported(const Value& name) { return std::ranges::find(supported, name.text()) != supported.end(); }

@@ -92,7 +92,7 @@ class DeviceScene {
   void set_lights(std::vector<Light> lights, float light_scale = 1);
 
   // As many materials as the scene has. Their textures must be unchanged, and stay on the device. If a material starts
-  // or stops emitting, or changes a property that triangles are tagged with, such as alpha, the tree is built again.
+  // or stops emitting, or gains or loses alpha, glass or a coating, the tree is built again.
   void set_materials(std::vector<Material> materials);
 
   // The same with any textures, which refer to `bitmaps`. These replace all of the scene's bitmaps.

@@ -43,7 +43,7 @@ struct Plan {
   bool keep_sums = false;
 
   Tuning tuning;
-  bool benchmark = false;  // warms up, and launches fixed slices with no bound on their time
+  bool benchmark = false;  // waits for the specialised kernel, warms up, and launches slices of any duration
 
   std::function<void(const Progress&)> on_progress;  // before the first launch, and after each
   std::function<bool()> cancelled;

@@ -92,7 +92,7 @@ class LightEstimate {
         lit += light_at(point) > dim_light ? ray_share : 0;
       }
     }
-    return lit > 0.4 && met < 0.97;
+    return lit > 0.4 && met > 2.0 / 3 && met < 0.97;  // a floor or a backdrop alone covers half
   }
 
  private:
