@@ -13,10 +13,14 @@
 namespace warpath::test {
 namespace {
 
-// Enough for several runs of clusters and for cuts, with instances of a second mesh.
+// Enough for several runs of clusters and for cuts, with too many instances to be flattened.
 Shot crowded_shot() {
   Shot shot = general_shot();
   shot.add(ball(4, false), lambert(0.5F), {moved({0, 0, -1}, {3, 0.3, 0.3})});
+  std::vector<Transform> places;
+  places.reserve(12);
+  for (int i = 0; i < 12; ++i) places.push_back(moved({i - 6.0, 3, -2}, {0.2, 0.2, 0.2}));
+  shot.add(ball(3, false), lambert(0.5F), places);
   return shot;
 }
 
