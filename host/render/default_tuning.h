@@ -12,7 +12,7 @@ inline constexpr WarpTuning opaque_tuning{.refill = 16, .shade = 24, .leaf = 6, 
 inline constexpr WarpTuning rich_tuning{.refill = 10, .shade = 24, .leaf = 3, .triangle = 6};
 inline constexpr WarpTuning many_lights_tuning{.refill = 4, .shade = 28, .leaf = 2, .triangle = 6};
 
-inline constexpr WarpTuning exchange_tuning{.refill = 24, .shade = 22, .leaf = 13, .triangle = 8, .min_rays = 28};
+inline constexpr WarpTuning exchange_tuning{.refill = 27, .shade = 22, .leaf = 13, .triangle = 8, .min_rays = 28};
 inline constexpr int matte_exchange_leaf = 17;  // a matte kernel takes two node steps between votes
 
 // Of a matte kernel's warps, those that only shade. Where shading costs more there are none: warps then run short of

@@ -1,4 +1,4 @@
-"""The clay workload: a scene's geometry alone, matte grey and flat-shaded, under one point light."""
+"""The clay workload: a scene's geometry alone, matte grey, double-sided and flat-shaded, under one point light."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +33,9 @@ def turn_to_clay(gltf: Gltf, view: ClayView) -> None:
         for part in mesh["primitives"]:
             part.update(material=0, attributes={"POSITION": part["attributes"]["POSITION"]})
     lambert = {"pbrMetallicRoughness": {"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0}}
-    gltf["materials"] = [lambert | {"extensions": {"KHR_materials_specular": {"specularFactor": 0}}}]
+    gltf["materials"] = [
+        lambert | {"doubleSided": True, "extensions": {"KHR_materials_specular": {"specularFactor": 0}}}
+    ]
 
     gltf["extensionsUsed"] = ["KHR_materials_specular", "KHR_lights_punctual"]
     gltf["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": view.intensity}]}}
