@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <ranges>
 
 #include <boost/container/static_vector.hpp>
 #include <tbb/parallel_for.h>
@@ -110,11 +111,11 @@ class Search {
   Reference highest_behind(const RayOrigins& origins, const Ancestors& ancestors, int tests) const {
     const auto is_behind = [&](Reference, const Triangle& other) { return tests-- > 0 && origins.cannot_hit(other); };
     Reference highest = bvh::no_reference;
-    for (auto ancestor = ancestors.rbegin(); ancestor != ancestors.rend(); ++ancestor) {
-      for (const Reference part : bvh::is_node(*ancestor) ? children(*ancestor) : Children{*ancestor}) {
+    for (const Reference ancestor : std::views::reverse(ancestors)) {
+      for (const Reference part : bvh::is_node(ancestor) ? children(ancestor) : Children{ancestor}) {
         if (part != highest && !all_triangles(part, is_behind)) return highest;
       }
-      highest = *ancestor;
+      highest = ancestor;
     }
     return highest;
   }

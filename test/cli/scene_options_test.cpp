@@ -6,7 +6,7 @@
 
 namespace warpath::test {
 
-TEST_CASE("--env takes the names of the generated skies") {
+TEST_CASE("The generated skies are chosen by name") {
   const ScratchFolder folder;
   const auto report = [&](const Words& options) {
     return run(folder, render_box() + Words{"-o", "a.exr", "--json"} + options).json();
@@ -18,7 +18,7 @@ TEST_CASE("--env takes the names of the generated skies") {
   CHECK(report({"--env", "studio"})["pixel_hash"] != neutral["pixel_hash"]);
 }
 
-TEST_CASE("--confine and --variant are named in the messages of every command that loads a scene") {
+TEST_CASE("The options --confine and --variant are named by every command that loads a scene") {
   const ScratchFolder folder;
   folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   folder.write("inside/other.txt", "");

@@ -151,9 +151,10 @@ class Checker {
     }
     require(directive != "AreaLightSource" || std::ranges::count(open_, "ObjectEnd") == 0, "an instanced emitter");
     require(parameters.contains(directive + " " + type), directive + " " + type + " is unknown");
+    const std::string known = "," + parameters.at(directive + " " + type) + ",";
     while (!tokens_.empty() && tokens_.front().starts_with('"')) {
       const std::string declaration = unquoted(next());
-      parameter("," + parameters.at(directive + " " + type) + ",", declaration, values());
+      parameter(known, declaration, values());
     }
   }
 
