@@ -68,7 +68,7 @@ struct TiffLayout {
   int photometric = PHOTOMETRIC_RGB;
   int format = SAMPLEFORMAT_UINT;
   int compression = COMPRESSION_LZW;
-  std::uint16_t extra = EXTRASAMPLE_UNASSALPHA;
+  Words extra{EXTRASAMPLE_UNASSALPHA};
   int orientation = ORIENTATION_TOPLEFT;
   bool planar = false;
   bool tiled = false;
@@ -91,7 +91,8 @@ std::string tiff(const std::vector<Sample>& samples, const TiffLayout& layout = 
   set(TIFFTAG_COMPRESSION, layout.compression);
   set(TIFFTAG_ORIENTATION, layout.orientation);
   set(TIFFTAG_PLANARCONFIG, layout.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-  if (count % 2 == 0 && layout.photometric != PHOTOMETRIC_SEPARATED) set(TIFFTAG_EXTRASAMPLES, 1, &layout.extra);
+  if (count != 1 && count != 3 && !layout.extra.empty() && layout.photometric != PHOTOMETRIC_SEPARATED)
+    set(TIFFTAG_EXTRASAMPLES, static_cast<int>(layout.extra.size()), layout.extra.data());
   const int side = layout.tiled ? 16 : 1;
   if (layout.tiled) set(TIFFTAG_TILEWIDTH, side);
   layout.tiled ? set(TIFFTAG_TILELENGTH, side) : set(TIFFTAG_ROWSPERSTRIP, 2);
@@ -175,8 +176,21 @@ TEST_CASE("TIFF is read in grey, in floats, in inks, upside down and premultipli
         Bytes{0, 255, 255, 255, 0, 0, 0, 255});
   CHECK(decode(tiff(Bytes{1, 2, 3, 4, 5, 6}, {.orientation = ORIENTATION_BOTLEFT})) ==
         Bytes{4, 5, 6, 255, 1, 2, 3, 255});
-  CHECK(decode(tiff(Bytes{10, 20, 30, 51, 1, 2, 3, 255}, {.extra = EXTRASAMPLE_ASSOCALPHA})) ==
+  CHECK(decode(tiff(Bytes{10, 20, 30, 51, 1, 2, 3, 255}, {.extra = {EXTRASAMPLE_ASSOCALPHA}})) ==
         Bytes{50, 100, 150, 51, 1, 2, 3, 255});
+}
+
+TEST_CASE("A TIFF's extra sample is not alpha if the file calls it unspecified") {
+  const bool planar = GENERATE(false, true);
+  const Bytes four{1, 2, 3, 0, 5, 6, 7, 8};
+  CHECK(decode(tiff(four, {.extra = {EXTRASAMPLE_UNSPECIFIED}, .planar = planar})) ==
+        Bytes{1, 2, 3, 255, 5, 6, 7, 255});
+  CHECK(decode(tiff(four, {.extra = {}, .planar = planar})) == four);
+  CHECK(decode(tiff(Bytes{1, 2, 3, 9, 0, 5, 6, 7, 9, 8},
+                    {.extra = {EXTRASAMPLE_UNSPECIFIED, EXTRASAMPLE_UNASSALPHA}, .planar = planar})) == four);
+  CHECK(decode(tiff(Bytes{7, 0, 9, 0},
+                    {.photometric = PHOTOMETRIC_MINISBLACK, .extra = {EXTRASAMPLE_UNSPECIFIED}, .planar = planar})) ==
+        Bytes{7, 7, 7, 255, 9, 9, 9, 255});
 }
 
 TEST_CASE("DDS is read plain and as BC1 to BC5, under either header, at sizes that are not whole blocks") {

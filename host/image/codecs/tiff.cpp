@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <limits>
 #include <memory>
+#include <optional>
 
 #include <Imath/half.h>
 #include <fmt/format.h>
@@ -24,8 +25,7 @@ class Reader {
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), record_error, this);
-    TIFFOpenOptionsSetWarningHandlerExtR(
-        options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), record_warning, this);
     tiff_.reset(TIFFClientOpenExt(
         "", "r", &file_,
         [](thandle_t file, void* target, tmsize_t size) -> tmsize_t { return MemoryFile::of(file).read(target, size); },
@@ -57,16 +57,14 @@ class Reader {
       return check(
           TIFFReadRGBAImageOriented(tiff_.get(), bitmap.width, bitmap.height, raster, ORIENTATION_TOPLEFT, 1) != 0);
     }
+    const bool is_premultiplied = find_alpha() == EXTRASAMPLE_ASSOCALPHA;
     if (format_ == SAMPLEFORMAT_IEEEFP) {
       bits_ == 16 ? read_samples<Imath::half, float>(bitmap) : read_samples<float, float>(bitmap);
     } else {
       bits_ == 16 ? read_samples<std::uint16_t, std::uint16_t>(bitmap)
                   : read_samples<std::uint8_t, std::uint8_t>(bitmap);
     }
-    std::uint16_t extras = 0;
-    const std::uint16_t* kinds = nullptr;
-    TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
-    if (extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA) divide_by_alpha(bitmap);
+    if (is_premultiplied) divide_by_alpha(bitmap);
   }
 
  private:
@@ -79,6 +77,14 @@ class Reader {
   static int record_error(TIFF* /*tiff*/, void* reader, const char* /*module*/, const char* format, va_list values) {
     auto& cause = static_cast<Reader*>(reader)->cause_;
     if (cause[0] == '\0') std::vsnprintf(cause.data(), cause.size(), format, values);
+    return 1;
+  }
+
+  // libtiff calls extra samples that the file does not declare unspecified, and only this warning tells the two apart.
+  static int record_warning(TIFF* /*tiff*/, void* reader, const char* /*module*/, const char* format,
+                            va_list /*values*/) {
+    if (std::string_view(format).find("as ExtraSamples") != std::string_view::npos)
+      static_cast<Reader*>(reader)->has_undeclared_samples_ = true;
     return 1;
   }
 
@@ -105,6 +111,24 @@ class Reader {
     return colours_ > 0 && samples_ >= colours_ && (integers || floats);
   }
 
+  // Sets `alpha_` to the first extra sample that is alpha, and returns its kind. An unspecified one holds other data,
+  // such as a saved selection. Programs that declare none mean the first as alpha.
+  std::uint16_t find_alpha() {
+    std::uint16_t extras = 0;
+    const std::uint16_t* kinds = nullptr;
+    TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    for (std::size_t extra = 0; extra < extras && colours_ + extra < samples_; ++extra) {
+      if (kinds[extra] == EXTRASAMPLE_UNSPECIFIED) continue;
+      alpha_ = colours_ + extra;
+      return kinds[extra];
+    }
+    if (has_undeclared_samples_ && samples_ > colours_) alpha_ = colours_;
+    return EXTRASAMPLE_UNSPECIFIED;
+  }
+
+  // One past the last sample of a pixel that is needed.
+  std::size_t end_of_samples() const { return alpha_ ? *alpha_ + 1 : colours_; }
+
   template <typename Sample, typename Channel>
   void read_samples(Bitmap& bitmap) {
     TIFF* const tiff = tiff_.get();
@@ -117,7 +141,7 @@ class Reader {
     if (bytes <= 0 || bytes > max_tile_bytes) throw Error("its tiles or rows are empty or too large");
     std::vector<Sample> buffer(std::max(chunk.width * chunk.height * chunk.samples, bytes / sizeof(Sample) + 1));
     Channel* channels = allocate<Channel>(bitmap);
-    for (; chunk.first_sample < std::min(samples_, colours_ + 1); chunk.first_sample += chunk.samples) {
+    for (; chunk.first_sample < end_of_samples(); chunk.first_sample += chunk.samples) {
       for (chunk.top = 0; chunk.top < bitmap.height; chunk.top += chunk.height) {
         for (chunk.left = 0; chunk.left < bitmap.width; chunk.left += chunk.width) {
           check((tiled ? TIFFReadTile(tiff, buffer.data(), chunk.left, chunk.top, 0, chunk.first_sample)
@@ -133,15 +157,16 @@ class Reader {
   void place(const Sample* samples, const Chunk& chunk, const Bitmap& bitmap, Channel* channels) const {
     constexpr Channel opaque = std::is_integral_v<Channel> ? std::numeric_limits<Channel>::max() : 1;
     const int corner = (field<std::uint16_t>(TIFFTAG_ORIENTATION) - 1) % 4;  // clockwise from the top left
-    const std::size_t end_sample = std::min(chunk.first_sample + chunk.samples, colours_ + 1);
+    const std::size_t end_sample = std::min(chunk.first_sample + chunk.samples, end_of_samples());
     for (std::size_t y = chunk.top; y < std::min<std::size_t>(chunk.top + chunk.height, bitmap.height); ++y) {
       Channel* row = channels + std::size_t{4} * bitmap.width * (corner >= 2 ? bitmap.height - 1 - y : y);
       for (std::size_t x = chunk.left; x < std::min<std::size_t>(chunk.left + chunk.width, bitmap.width); ++x) {
         const Sample* from = samples + ((y - chunk.top) * chunk.width + x - chunk.left) * chunk.samples;
         Channel* texel = row + 4 * (corner == 1 || corner == 2 ? bitmap.width - 1 - x : x);
         if (chunk.first_sample == 0) std::fill_n(texel, 3, *from)[0] = opaque;
-        for (std::size_t sample = chunk.first_sample; sample < end_sample; ++sample) {
-          texel[sample == colours_ ? 3 : sample] = *from++;
+        for (std::size_t sample = chunk.first_sample; sample < end_sample; ++sample, ++from) {
+          if (sample < colours_) texel[sample] = *from;
+          if (sample == alpha_) texel[3] = *from;
         }
       }
     }
@@ -152,6 +177,8 @@ class Reader {
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
   std::size_t colours_ = 0;  // 1 for grey, 3 for RGB, and 0 for the other models
   std::size_t samples_ = 0;
+  std::optional<std::size_t> alpha_;  // which of the samples it is
+  bool has_undeclared_samples_ = false;
   int bits_ = 0;
   int format_ = 0;
 };
