@@ -47,6 +47,15 @@ std::string utf8_of_latin1(const std::string& name) {
   return utf8;
 }
 
+// `wanted` in a form that can be compared, or nothing if `found` ends in all the folders that it names.
+std::string lost_path(const fs::path& wanted, const fs::path& found) {
+  std::string path = case_folded(wanted.lexically_normal().native());
+  std::size_t start = 0;
+  while (path.compare(start, 3, "../") == 0) start += 3;
+  if (("/" + case_folded(found.lexically_normal().native())).ends_with("/" + path.substr(start))) path.clear();
+  return path;
+}
+
 }  // namespace
 
 FileFinder::FileFinder(const Path& model, const LoadOptions& options, Warnings& warnings)
@@ -55,52 +64,97 @@ FileFinder::FileFinder(const Path& model, const LoadOptions& options, Warnings& 
   if (fs::is_symlink(model, error)) link_target_folder_ = fs::canonical(model, error).parent_path();
 }
 
-std::optional<fs::path> FileFinder::find(const Path& folder, const std::string& name) {
-  std::optional<Path> found = search(folder, name);
-  if (found || !link_target_folder_ || folder != model_folder_) return found;
-  found = search(*link_target_folder_, name);
-  if (found) warnings_.add_correction("files beside the target of a linked model are found");
-  return found;
+std::optional<fs::path> FileFinder::find(const std::vector<Path>& folders, const std::string& name) {
+  std::vector<Path> roots = folders;
+  if (link_target_folder_ && std::ranges::count(folders, model_folder_) > 0) roots.push_back(*link_target_folder_);
+  Spellings spellings;
+  for (const std::string& text : {name, percent_decoded(name), utf8_of_latin1(name)}) {
+    std::vector<Path> spelling = tails(text);
+    if (!spelling.empty() && std::ranges::count(spellings, spelling) == 0) spellings.push_back(std::move(spelling));
+  }
+  std::optional<Match> match = find_whole(roots, spellings);
+  if (!match && !leaves_confinement(roots, spellings)) match = guess(roots, spellings);
+  if (!match) return std::nullopt;
+  if (match->root == folders.size()) warnings_.add_correction("files beside the target of a linked model are found");
+  check_match(name, *match);
+  found_.insert(match->file);
+  return match->file;
 }
 
-std::optional<fs::path> FileFinder::search(const Path& folder, const std::string& name) {
-  std::vector<std::vector<Path>> spellings{tails(name)};
-  std::size_t most = spellings[0].size();
-  for (const std::string& other : {percent_decoded(name), utf8_of_latin1(name)}) {
-    if (other != name) most = std::max(most, spellings.emplace_back(tails(other)).size());
-  }
-  for (const Path base : {"", "textures", "../textures"}) {
-    for (std::size_t dropped = 0; dropped < most; ++dropped) {
+std::optional<FileFinder::Match> FileFinder::find_whole(const std::vector<Path>& roots, const Spellings& spellings) {
+  for (const bool any_case : {false, true}) {
+    for (std::size_t root = 0; root < roots.size(); ++root) {
       for (const std::vector<Path>& spelling : spellings) {
-        if (dropped >= spelling.size()) continue;
-        std::optional<Path> found = follow(folder, base / spelling[dropped]);
-        if (found && dropped > 0) check_shortened(name, spelling[0], *found);
-        if (found) return found;
+        const std::optional<Path> file = any_case ? follow(roots[root], spelling[0]) : roots[root] / spelling[0];
+        if (file && is_readable(*file)) return Match{*file, root};
       }
     }
   }
   return std::nullopt;
 }
 
-// A path from another computer cannot exist here, so its tail is the best guess, unless two paths have the same tail.
-// But a path into a subfolder should exist, and a file of that name elsewhere may belong to another material.
-void FileFinder::check_shortened(const std::string& name, const Path& spelling, const Path& found) {
-  const std::string wanted = case_folded(spelling.lexically_normal().native());
-  if (("/" + case_folded(found.lexically_normal().native())).ends_with("/" + wanted)) return;
-  const bool foreign = wanted.starts_with('/') || wanted.starts_with("../") || wanted.find(':') != std::string::npos;
-  const bool shared = shortened_names_.try_emplace(found, wanted).first->second != wanted;
-  if (foreign && !shared) return;
-  warnings_.add(fmt::format("\"{}\" {}, and \"{}\" is used in its place", name, why_absent(name), found.string()));
+// It does not depend on whether the file exists, so that a model cannot find out what lies outside.
+bool FileFinder::leaves_confinement(const std::vector<Path>& roots, const Spellings& spellings) const {
+  if (!options_.confine) return false;
+  std::error_code error;
+  const Path limit = fs::canonical(*options_.confine, error);
+  for (const Path& root : roots) {
+    if (!options_.allows(root / ".")) continue;
+    for (const std::vector<Path>& spelling : spellings) {
+      if (spelling[0].is_absolute()) continue;
+      const Path target = fs::weakly_canonical(fs::canonical(root / ".", error) / spelling[0], error);
+      if (!error && std::ranges::mismatch(limit, target).in1 != limit.end()) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<FileFinder::Match> FileFinder::guess(const std::vector<Path>& roots, const Spellings& spellings) {
+  std::size_t most = 0;
+  for (const std::vector<Path>& spelling : spellings) most = std::max(most, spelling.size());
+  for (std::size_t root = 0; root < roots.size(); ++root) {
+    for (const Path base : {"", "textures", "../textures"}) {
+      for (std::size_t dropped = base.empty() ? 1 : 0; dropped < most; ++dropped) {
+        for (const std::vector<Path>& spelling : spellings) {
+          if (dropped >= spelling.size()) continue;
+          const std::optional<Path> file = follow(roots[root], base / spelling[dropped]);
+          if (file && is_readable(*file)) return Match{*file, root, dropped > 0 ? lost_path(spelling[0], *file) : ""};
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// An absolute path from another computer cannot exist here, so its tail is the best guess, unless another name leads to
+// the same file. But a relative path should exist, and a file of that name elsewhere may belong to another material.
+// So may one that stands in for a path outside the confining folder.
+void FileFinder::check_match(const std::string& name, const Match& match) {
+  const auto warn = [&](const std::string& written) {
+    warnings_.add(
+        fmt::format("\"{}\" {}, and \"{}\" is used in its place", written, why_absent(written), match.file.string()));
+  };
+  const std::string& lost = match.lost_path;
+  const bool foreign = lost.starts_with('/') ? !options_.confine : lost.find(':') != std::string::npos;
+  const auto& [first_lost, first_name] =
+      first_names_.try_emplace(match.file.lexically_normal(), lost, name).first->second;
+  const bool shared = first_lost != lost;
+  if (!lost.empty() && (shared || !foreign)) warn(name);
+  if (!first_lost.empty() && shared) warn(first_name);
+}
+
+bool FileFinder::is_readable(const Path& file) const {
+  std::error_code error;
+  return fs::is_regular_file(file, error) && options_.allows(file);
 }
 
 std::optional<fs::path> FileFinder::follow(const Path& folder, const Path& name) {
   std::optional<Path> path = folder;
   for (const Path& step : name) {
     path = find_entry(*path, step);
-    if (!path) return std::nullopt;
+    if (!path) break;
   }
-  std::error_code error;
-  return fs::is_regular_file(*path, error) && options_.allows(*path) ? path : std::nullopt;
+  return path;
 }
 
 // The exact name wins, then one that differs only in the case of ASCII letters, and then the first in order.

@@ -1,3 +1,5 @@
+#include "host/import/load.h"
+
 #include <algorithm>
 #include <new>
 
@@ -59,7 +61,7 @@ void clean_names(std::vector<Item>&... lists) {
   (std::ranges::for_each(lists, [](auto& item) { item.name = one_line(item.name); }), ...);
 }
 
-Scene read_and_repair(fs::path file, const LoadOptions& options) {
+Scene read_and_repair(fs::path file, const LoadOptions& options, std::vector<fs::path>& files_read) {
   check_path(file, options);
   // A link such as /dev/stdin does not say what format its target has.
   if (std::error_code error; !file.has_extension() && fs::is_symlink(file, error)) {
@@ -71,6 +73,9 @@ Scene read_and_repair(fs::path file, const LoadOptions& options) {
   for (const std::string& line : context.warnings.lines()) scene.warnings.push_back(one_line(line));
   scene.corrections = context.warnings.corrections();
   scene.texture_files = std::move(context.texture_files);
+  files_read.push_back(file);
+  files_read.insert(files_read.end(), context.files.found().begin(), context.files.found().end());
+  files_read.insert(files_read.end(), context.opened_by_assimp.begin(), context.opened_by_assimp.end());
   scene.generator = one_line(scene.generator);
   clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
   return scene;
@@ -90,8 +95,13 @@ bool LoadOptions::allows(const fs::path& file) const {
 Scene load_scene(const fs::path& file) { return load_scene(file, LoadOptions{}); }
 
 Scene load_scene(const fs::path& file, const LoadOptions& options) {
+  std::vector<fs::path> files_read;
+  return load_scene(file, options, files_read);
+}
+
+Scene load_scene(const fs::path& file, const LoadOptions& options, std::vector<fs::path>& files_read) {
   try {
-    return read_and_repair(file, options);
+    return read_and_repair(file, options, files_read);
   } catch (const Error& error) {
     throw Error(one_line(fmt::format("{}: {}", file.string(), error.what())), error.kind());
   } catch (const std::bad_alloc&) {

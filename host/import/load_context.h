@@ -19,6 +19,7 @@ struct LoadContext {
   Warnings warnings;
   FileFinder files;
   std::vector<std::filesystem::path> texture_files;  // those that were read
+  std::vector<std::filesystem::path> opened_by_assimp;
 };
 
 }  // namespace warpath::import

@@ -105,7 +105,7 @@ TEST_CASE("PLY colours may be named r, g and b, and may have alpha") {
   const Scene clear = with_colour(rgba, " 255 0 0 51");
   CHECK(near(first_primitive(clear).colors.at(0), {1, 0, 0, 0.2}));
   CHECK(clear.materials.at(0).alpha_mode == AlphaMode::blend);
-  for (const char* values : {" 255 0 0 255", " 255 0 0 0"}) {
+  for (const char* values : {" 255 0 0 255", " 255 0 0 0", " 255 0 0 1"}) {
     const Scene opaque = with_colour(rgba, values);
     CHECK((opaque.materials.at(0).alpha_mode == AlphaMode::opaque && opaque.corrections.empty()));
   }

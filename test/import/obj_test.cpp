@@ -1,5 +1,8 @@
 // OBJ and MTL.
+#include "host/import/textures/bitmap_queue.h"
+#include "host/scene/transform.h"
 #include "test/import/inputs.h"
+#include "test/support/scratch_folder.h"
 
 namespace warpath::test {
 namespace {
@@ -102,7 +105,60 @@ TEST_CASE("OBJ faces of one smoothing group share their normals") {
     CHECK((first_primitive(scene).normals.empty() && scene.corrections.empty()));
   }
   CHECK(roof("s 1", "f 2 5 6 3\ns off").warnings.empty());
-  CHECK(first_primitive(roof("s 1", "f 4 3 2 1\nf 3 6 5 2")).normals.empty());
+}
+
+TEST_CASE("A smoothing group's normals depend neither on winding nor on doubled faces") {
+  // A tetrahedron about the origin. Neighbouring normals are 109 degrees apart, so their signs cannot be guessed.
+  const std::string start = "v 1 1 1\nv 1 -1 -1\nv -1 1 -1\nv -1 -1 1\ns 1\n";
+  const std::string outward = "f 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 4 3\n";
+  for (const std::string& faces : {outward,
+                                   outward + "f 3 2 1\nf 4 3 1\nf 2 4 1\nf 3 4 2\n",
+                                   outward + "f 1 3 2\n",
+                                   outward + "usemtl b\nf 1 2 3\n",
+                                   {"f 3 2 1\nf 1 3 4\nf 2 4 1\nf 2 4 3\n"}}) {
+    INFO(faces);
+    const Scene scene = load({{"a.obj", start + faces}});
+    for (const Primitive& part : scene.meshes.at(0).primitives) {
+      for (const auto& corners : part.triangles) {
+        const auto at = [&](int k) { return widen(part.positions[corners[k]]); };
+        const double side = dot(cross(at(1) - at(0), at(2) - at(0)), at(0)) > 0 ? 1 : -1;
+        for (int k = 0; k < 3; ++k) CHECK(near(part.normals.at(corners[k]), unit(at(k)) * side));
+      }
+    }
+  }
+
+  // A roof whose back is split along the other diagonals.
+  const Scene roof = load({{"a.obj",
+                            "v -2 0 -1\nv 0 0 0\nv 0 1 0\nv -2 1 -1\nv 2 0 -1\nv 2 1 -1\ns 1\n"
+                            "f 1 2 3\nf 1 3 4\nf 2 5 6\nf 2 6 3\nf 4 2 1\nf 4 3 2\nf 3 5 2\nf 3 6 5\n"}});
+  const Primitive& part = first_primitive(roof);
+  for (std::size_t i = 0; i < part.positions.size(); ++i) {
+    if (part.positions[i][0] == 0) CHECK(near(std::abs(part.normals.at(i)[2]), 1));
+  }
+}
+
+TEST_CASE("A no-break space in a material's name matches a space, unless both names are defined") {
+  const auto red_of = [](const std::string& used, const std::string& library) {
+    const Scene scene = load({{"a.obj", replaced(quad, "paint", used)}, {"a.mtl", library}});
+    CHECK(scene.warnings.empty());
+    return scene.materials.at(0).base_color[0];
+  };
+  const std::array<std::string, 3> names{"wet paint", "wet\u00A0paint", "wet\xA0paint"};
+  for (const std::string& used : names) {
+    for (const std::string& defined : names) CHECK(red_of(used, "newmtl " + defined + "\nKd 0.25") == 0.25F);
+    CHECK(red_of(used, "newmtl wet paint\nKd 1\nnewmtl wet\u00A0paint\nKd 1\nnewmtl " + used + "\nKd 0.5") == 0.5F);
+  }
+}
+
+TEST_CASE("UDIM tiles are not kept beside their atlas") {
+  const ScratchFolder folder;
+  for (const char* tile : {"a.1001.png", "a.1002.png"}) folder.write(tile, png("rgba"));
+  const LoadOptions options;
+  import::LoadContext context(folder / "a.obj", options);
+  import::BitmapQueue queue(context);
+  CHECK(queue.add_file({folder.path()}, "a.<UDIM>.png") == 0U);
+  const std::vector<Bitmap> bitmaps = queue.decode();
+  CHECK((bitmaps.size() == 1 && bitmaps[0].width == 2));
 }
 
 TEST_CASE("UDIM tiles are joined into an atlas, and each is seen through its own unit square") {

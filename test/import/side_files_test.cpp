@@ -1,6 +1,9 @@
 // Finding the files that a model names, and confining them to a folder.
+#include <algorithm>
+
 #include <sys/stat.h>
 
+#include "host/import/load.h"
 #include "test/import/inputs.h"
 #include "test/support/scratch_folder.h"
 
@@ -32,6 +35,35 @@ TEST_CASE("A file that may not be the one that the model names is used with a wa
   CHECK_THAT(warnings_of(with_texture("map_Kd C:\\a\\x.png\nmap_Ke C:\\b\\x.png", "x.png")), substituted);
   CHECK(with_texture("map_Kd C:\\a\\x.png\nmap_Ke C:\\a\\x.png", "x.png").warnings.empty());
   CHECK(with_texture("map_Kd ./x.png", "textures/x.png").warnings.empty());
+  CHECK_THAT(warnings_of(with_texture("map_Kd ../metal/x.png", "x.png")), substituted);
+  CHECK(with_texture("map_Kd ../textures/x.png", "textures/x.png").warnings.empty());
+  CHECK(with_texture("map_Kd x.png\nmap_Ke textures/x.png", "textures/x.png").warnings.empty());
+  for (const char* both : {"map_Kd x.png\nmap_Ke C:\\a\\x.png", "map_Ke x.png\nmap_Kd C:\\a\\x.png"})
+    CHECK_THAT(warnings_of(with_texture(both, "x.png")), says("\"C:\\a\\x.png\" was not found"));
+}
+
+TEST_CASE("A name as written, in any of the folders, wins over a guess") {
+  const ScratchFolder folder;
+  const auto texture_of = [&](const char* model) {
+    const Scene scene = load_scene(folder / model);
+    CHECK(scene.warnings.empty());
+    return texels_of(scene, scene.materials.at(0).base_color_texture);
+  };
+  folder.write("store/maps/x.png", png("good"));
+  for (const char* decoy : {"x.png", "textures/maps/x.png", "MAPS/X.png", "store/lib/x.png"})
+    folder.write(decoy, png("evil"));
+
+  Gltf gltf;
+  gltf.set("/images", R"([{"uri": "maps/x.png"}])").set("/textures", R"([{"source": 0}])");
+  gltf.set("/materials/0/pbrMetallicRoughness", R"({"baseColorTexture": {"index": 0}})");
+  gltf.set("@/attributes/TEXCOORD_0", gltf.floats("VEC2", {0, 0, 1, 0, 0, 1}));
+  folder.write("store/a.bin", gltf.buffer());
+  fs::create_symlink(folder.write("store/a.gltf", gltf.text("a.bin")), folder / "link.gltf");
+  CHECK(texture_of("link.gltf") == "good");
+
+  folder.write("store/a.obj", replaced(triangle, "a.mtl", "lib/a.mtl"));
+  folder.write("store/lib/a.mtl", "newmtl paint\nmap_Kd maps/x.png");
+  CHECK(texture_of("store/a.obj") == "good");
 }
 
 TEST_CASE("A linked model's files are found beside the link or beside its target") {
@@ -68,8 +100,16 @@ TEST_CASE("A confined scene reads no texture or library outside its folder") {
     CHECK_THAT(warnings_of(scene), says("`LoadOptions::confine`"));
   }
   folder.write("model/x.png", png("mine"));
+  for (const char* name : {"../model-other/x.png", "..\\absent\\x.png", "maps/x.png"}) {
+    folder.write("model/a.mtl", std::string("newmtl paint\nmap_Kd ") + name);
+    const Scene scene = load_scene(model, confined);
+    CHECK(scene.bitmaps.empty());
+    CHECK_THAT(warnings_of(scene), says("is left out"));
+  }
+  folder.write("model/a.mtl", "newmtl paint\nmap_Kd " + outside.string());
   const Scene scene = load_scene(model, confined);
   CHECK(texels_of(scene, scene.materials.at(0).base_color_texture) == "mine");
+  CHECK_THAT(warnings_of(scene), says("is used in its place"));
 
   folder.write("b.mtl", "newmtl paint\nKd 1 0 0");
   const fs::path other = folder.write("model/c.obj", replaced(triangle, "a.mtl", "../b.mtl"));
@@ -109,6 +149,12 @@ weight 2 0 1 ( 0 1 0 )
   fs::create_symlink(folder.write("notes.txt", "These notes are not an animation.\n"), folder / "model/a.md5anim");
   CHECK_THROWS_WITH(load_scene(mesh), says("MD5"));
   CHECK(triangles_of(load_scene(mesh, confined)).size() == 1);
+
+  std::vector<fs::path> files_read;
+  fs::remove(folder / "model/a.md5anim");
+  const fs::path animation = folder.write("model/a.md5anim", "MD5Version 10\n");
+  load_scene(mesh, {}, files_read);
+  CHECK(std::ranges::count(files_read, animation) > 0);
 }
 
 }  // namespace

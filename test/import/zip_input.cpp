@@ -34,11 +34,11 @@ std::string zip(const Files& files, bool deflate) {
          four(archive.size()) + two(0);
 }
 
-Files three_mf(const std::string& model, bool deflate) {
+Files three_mf(const std::string& model, bool deflate, Files others) {
   const std::string index = R"(<Relationships><Relationship Target="/3D/a.model" Id="a"
     Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>)";
-  return {
-      {"a.3mf", zip({{"[Content_Types].xml", "<Types/>"}, {"_rels/.rels", index}, {"3D/a.model", model}}, deflate)}};
+  others.insert(others.begin(), {{"[Content_Types].xml", "<Types/>"}, {"_rels/.rels", index}, {"3D/a.model", model}});
+  return {{"a.3mf", zip(others, deflate)}};
 }
 
 }  // namespace warpath::test

@@ -7,7 +7,7 @@ namespace warpath::test {
 
 std::string zip(const Files& files, bool deflate);
 
-// A 3MF file that holds the XML of one model.
-Files three_mf(const std::string& model, bool deflate = true);
+// A 3MF file that holds the XML of one model, and any other files.
+Files three_mf(const std::string& model, bool deflate = true, Files others = {});
 
 }  // namespace warpath::test

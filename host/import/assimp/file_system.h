@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <assimp/DefaultIOSystem.h>
 #include <assimp/MemoryIOWrapper.h>
@@ -15,7 +16,9 @@ namespace warpath::import::assimp {
 // Several of Assimp's importers open side files that a model names. Those that the options forbid count as missing.
 class FileSystem : public Assimp::IOSystem {
  public:
-  explicit FileSystem(const LoadOptions& options) : options_(options) {}
+  // Adds each file that is opened to `opened`.
+  FileSystem(const LoadOptions& options, std::vector<std::filesystem::path>& opened)
+      : options_(options), opened_(opened) {}
 
   // Makes Assimp read `bytes` in place of the file's own contents. They must outlive this.
   void replace(const std::filesystem::path& file, std::string_view bytes) { replacement_ = {file, bytes}; }
@@ -25,7 +28,11 @@ class FileSystem : public Assimp::IOSystem {
   }
 
   Assimp::IOStream* Open(const char* file, const char* mode) override {
-    if (!is_replaced(file)) return options_.allows(file) ? disk_.Open(file, mode) : nullptr;
+    if (!is_replaced(file)) {
+      Assimp::IOStream* stream = options_.allows(file) ? disk_.Open(file, mode) : nullptr;
+      if (stream != nullptr) opened_.emplace_back(file);
+      return stream;
+    }
     const std::string_view bytes = replacement_->second;
     return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
   }
@@ -38,6 +45,7 @@ class FileSystem : public Assimp::IOSystem {
   bool is_replaced(const char* file) const { return replacement_ && replacement_->first == file; }
 
   const LoadOptions& options_;
+  std::vector<std::filesystem::path>& opened_;
   Assimp::DefaultIOSystem disk_;
   std::optional<std::pair<std::filesystem::path, std::string_view>> replacement_;
 };

@@ -67,7 +67,7 @@ std::unique_ptr<const aiScene> import_file(const Input& input, LoadContext& cont
   if (!importer.IsExtensionSupported(lowercase_extension(input.file))) {
     throw Error("its extension is not that of a known model format; give a glTF, GLB, OBJ, FBX, DAE, PLY or STL file");
   }
-  auto files = std::make_unique<FileSystem>(context.options);
+  auto files = std::make_unique<FileSystem>(context.options, context.opened_by_assimp);
   if (input.contents) files->replace(input.file, *input.contents);
   importer.SetIOHandler(files.release());
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <limits>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <simdutf.h>
 
 #include <warpath/error.h>
 
@@ -43,6 +45,12 @@ std::string_view trimmed(std::string_view text) {
     if (size == 0) break;
     text.remove_suffix(size);
   }
+  return text;
+}
+
+std::string with_plain_spaces(std::string text) {
+  boost::replace_all(text, "\xC2\xA0", " ");
+  if (!simdutf::validate_utf8(text.data(), text.size())) std::ranges::replace(text, '\xA0', ' ');
   return text;
 }
 

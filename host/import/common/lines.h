@@ -52,6 +52,9 @@ std::optional<double> parse_number(std::string_view word);
 // Without the spaces and control characters at its ends.
 std::string_view trimmed(std::string_view text);
 
+// With a space for each no-break space.
+std::string with_plain_spaces(std::string text);
+
 // Adds a correction if the text may have a no-break space, which version 0.1 took for a letter.
 void note_no_break_spaces(std::string_view text, Warnings& warnings);
 

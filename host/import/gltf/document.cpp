@@ -65,7 +65,7 @@ void check_version(const Value& asset) {
 }
 
 SharedBytes read_buffer_file(FileFinder& files, const std::filesystem::path& folder, const std::string& uri) {
-  const std::optional<std::filesystem::path> file = files.find(folder, uri);
+  const std::optional<std::filesystem::path> file = files.find({folder}, uri);
   if (!file) {
     throw Error(fmt::format("its buffer \"{:.200}\" {}; put that file beside the model", uri, files.why_absent(uri)));
   }

@@ -102,14 +102,14 @@ void read_library(const fs::path& file, std::map<std::string, MtlMaterial>& mate
 
 // The format separates names by spaces, but exporters write one name with spaces in it.
 std::vector<fs::path> find_libraries(const fs::path& folder, const std::string& names, LoadContext& context) {
-  if (const std::optional<fs::path> file = context.files.find(folder, unquoted(names))) return {*file};
+  if (const std::optional<fs::path> file = context.files.find({folder}, unquoted(names))) return {*file};
   std::vector<fs::path> files;
   std::vector<std::string> missing;
   Lines line(names);
   line.next();
   for (std::size_t word = 0; word < line.size(); ++word) {
     const std::string name = unquoted(line[word]);
-    if (const std::optional<fs::path> file = context.files.find(folder, name)) {
+    if (const std::optional<fs::path> file = context.files.find({folder}, name)) {
       files.push_back(*file);
     } else {
       missing.push_back(name);
@@ -135,7 +135,7 @@ std::map<std::string, MtlMaterial> read_mtl_files(const fs::path& model, const s
   }
   if (!done.empty() || libraries.empty()) return materials;
   // Renaming both files leaves the old name inside the model.
-  if (const std::optional<fs::path> file = context.files.find(model.parent_path(), model.stem().string() + ".mtl")) {
+  if (const std::optional<fs::path> file = context.files.find({model.parent_path()}, model.stem().string() + ".mtl")) {
     context.warnings.add(
         fmt::format("the material library \"{}\" is read in place of a missing one", file->filename().string()));
     read_library(*file, materials, context.warnings);

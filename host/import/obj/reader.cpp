@@ -1,6 +1,7 @@
 #include "host/import/obj/reader.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -62,11 +63,17 @@ void fill_materials(const fs::path& path, const ObjFile& file, std::vector<Polyg
                     LoadContext& context) {
   Warnings& warnings = context.warnings;
   const auto library = read_mtl_files(path, file.libraries, context);
+  std::map<std::string, std::string> by_plain_name;
+  for (const auto& [name, material] : library) by_plain_name.emplace(with_plain_spaces(name), name);
+  const auto find = [&](const std::string& name) {
+    const auto similar = by_plain_name.find(with_plain_spaces(name));
+    return library.find(library.contains(name) || similar == by_plain_name.end() ? name : similar->second);
+  };
   std::set<std::string> undefined;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const std::string& name = file.groups[i].material;
-    auto entry = library.find(name);
-    if (entry == library.end()) entry = library.find(std::string(trimmed(name.substr(0, name.find(" #")))));
+    auto entry = find(name);
+    if (entry == library.end()) entry = find(std::string(trimmed(name.substr(0, name.find(" #")))));
     if (entry != library.end()) {
       parts[i].material = convert_mtl(entry->first, entry->second, path.parent_path(), bitmaps, warnings);
     } else if (!name.empty()) {

@@ -101,9 +101,11 @@ void normalize_colors(std::vector<Float4>& colors, Warnings& warnings) {
     const bool alpha_too = std::ranges::any_of(colors, [](const Float4& color) { return color[3] >= 2; });
     for (Float4& color : colors) color[3] /= alpha_too && color != no_color ? 255 : 1;
   }
-  // Some scanners write an alpha of 0 for every vertex.
-  if (std::ranges::any_of(colors, [](const Float4& color) { return color[3] != 0; })) return;
-  for (Float4& color : colors) color[3] = 1;
+  // Some programs write an alpha of 0 for every vertex, and others an integer 1 that they mean as opaque.
+  if (std::ranges::any_of(colors, [](const Float4& color) { return color[3] > 1.5F / 255; })) return;
+  for (Float4& color : colors) {
+    if (color != no_color) color[3] = 1;
+  }
 }
 
 class MeshReader {

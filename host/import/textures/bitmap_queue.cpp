@@ -24,33 +24,34 @@ void note_corrections(std::string_view bytes, const std::string& name, Warnings&
 
 std::optional<std::uint32_t> BitmapQueue::add_file(const std::vector<std::filesystem::path>& folders,
                                                    const std::string& name) {
-  for (const std::filesystem::path& folder : folders) {
-    if (const auto bitmap = find_and_add(folder, name)) return bitmap;
-    if (const auto bitmap = add_tiles(folder, name)) return bitmap;
+  if (const std::optional<std::filesystem::path> file = context_.files.find(folders, name)) {
+    const auto [entry, added] = files_.try_emplace(file->lexically_normal());
+    if (added) {
+      entry->second = add_bytes(file->string(), map_file(*file));
+      context_.texture_files.push_back(*file);
+    }
+    return entry->second;
   }
+  if (const auto bitmap = add_tiles(folders, name)) return bitmap;
   context_.warnings.add(fmt::format("texture \"{}\" {}, and is left out; put it beside the model", name,
                                     context_.files.why_absent(name)));
   return std::nullopt;
 }
 
-std::optional<std::uint32_t> BitmapQueue::find_and_add(const std::filesystem::path& folder, const std::string& name) {
-  const std::optional<std::filesystem::path> file = context_.files.find(folder, name);
-  if (!file) return std::nullopt;
-  const auto [entry, added] = files_.try_emplace(file->lexically_normal());
-  if (added) {
-    entry->second = add_bytes(file->string(), map_file(*file));
-    context_.texture_files.push_back(*file);
-  }
-  return entry->second;
-}
-
-std::optional<std::uint32_t> BitmapQueue::add_tiles(const std::filesystem::path& folder, const std::string& name) {
+std::optional<std::uint32_t> BitmapQueue::add_tiles(const std::vector<std::filesystem::path>& folders,
+                                                    const std::string& name) {
   if (!udim_tile_name(name, 0, 0)) return std::nullopt;
-  if (const auto entry = files_.find(folder / name); entry != files_.end()) return entry->second;
+  const std::filesystem::path pattern = folders.front() / name;
+  if (const auto entry = files_.find(pattern); entry != files_.end()) return entry->second;
   Atlas atlas{name};
   for (std::uint32_t v = 0; v < udim_rows; ++v) {
     for (std::uint32_t u = 0; u < udim_columns; ++u) {
-      if (const auto bitmap = find_and_add(folder, *udim_tile_name(name, u, v))) atlas.tiles.push_back({u, v, *bitmap});
+      const std::optional<std::filesystem::path> file = context_.files.find(folders, *udim_tile_name(name, u, v));
+      if (!file) continue;
+      const std::uint32_t tile = atlas.tiles.size();
+      atlas.tiles.push_back({u, v, tile});
+      enqueue({file->string(), map_file(*file), tile}, atlas.waiting);
+      context_.texture_files.push_back(*file);
     }
   }
   if (atlas.tiles.empty()) return std::nullopt;
@@ -58,7 +59,7 @@ std::optional<std::uint32_t> BitmapQueue::add_tiles(const std::filesystem::path&
   const std::uint32_t index = bitmaps_.size();
   bitmaps_.emplace_back();
   atlases_[index] = std::move(atlas);
-  return files_[folder / name] = index;
+  return files_[pattern] = index;
 }
 
 Texture BitmapQueue::bind(std::uint32_t bitmap, Texture texture) const {
@@ -74,29 +75,39 @@ Texture BitmapQueue::bind(std::uint32_t bitmap, Texture texture) const {
 }
 
 std::uint32_t BitmapQueue::add_bytes(std::string name, SharedBytes bytes) {
-  if (const std::optional<std::uint64_t> texels = count_texels(bytes.view, name)) {
-    texel_limit.check(texels_ += *texels);
-    note_corrections(bytes.view, name, context_.warnings);
-    waiting_.push_back({std::move(name), std::move(bytes), bitmaps_.size()});
-  } else {
-    const UnreadImage unread = why_unread(bytes.view);
-    context_.warnings.add(fmt::format("texture \"{}\" {}, and is left out; {}", name, unread.cause, unread.advice));
-  }
+  enqueue({std::move(name), std::move(bytes), bitmaps_.size()}, waiting_);
   bitmaps_.emplace_back();
   return bitmaps_.size() - 1;
 }
 
-std::vector<Bitmap> BitmapQueue::decode() {
+void BitmapQueue::enqueue(Source source, std::vector<Source>& queue) {
+  if (const std::optional<std::uint64_t> texels = count_texels(source.bytes.view, source.name)) {
+    texel_limit.check(texels_ += *texels);
+    note_corrections(source.bytes.view, source.name, context_.warnings);
+    queue.push_back(std::move(source));
+  } else {
+    const UnreadImage unread = why_unread(source.bytes.view);
+    context_.warnings.add(
+        fmt::format("texture \"{}\" {}, and is left out; {}", source.name, unread.cause, unread.advice));
+  }
+}
+
+void BitmapQueue::decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps) {
   const auto decode_one = [&](std::size_t i) {
-    const Source source = std::move(waiting_[i]);
-    bitmaps_[source.index] = decode_bitmap(source.bytes.view, source.name);
+    const Source source = std::move(sources[i]);
+    bitmaps[source.index] = decode_bitmap(source.bytes.view, source.name);
   };
   // A task for each image, as their sizes differ widely.
-  tbb::parallel_for(std::size_t{0}, waiting_.size(), decode_one, tbb::simple_partitioner());
-  waiting_.clear();
+  tbb::parallel_for(std::size_t{0}, sources.size(), decode_one, tbb::simple_partitioner());
+}
+
+std::vector<Bitmap> BitmapQueue::decode() {
+  decode_into(std::move(waiting_), bitmaps_);
   std::uint64_t atlas_texels = 0;
-  for (const auto& [index, atlas] : atlases_) {
-    const Bitmap& made = bitmaps_[index] = make_udim_atlas(atlas.name, atlas.tiles, bitmaps_, context_.warnings);
+  for (auto& [index, atlas] : atlases_) {
+    std::vector<Bitmap> tiles(atlas.tiles.size());  // freed before the next atlas's are decoded
+    decode_into(std::move(atlas.waiting), tiles);
+    const Bitmap& made = bitmaps_[index] = make_udim_atlas(atlas.name, atlas.tiles, tiles, context_.warnings);
     texel_limit.check(atlas_texels += std::uint64_t{made.width} * made.height);
   }
   return std::move(bitmaps_);

@@ -42,10 +42,12 @@ class BitmapQueue {
   struct Atlas {
     std::string name;
     std::vector<UdimTile> tiles;
+    std::vector<Source> waiting;
   };
 
-  std::optional<std::uint32_t> find_and_add(const std::filesystem::path& folder, const std::string& name);
-  std::optional<std::uint32_t> add_tiles(const std::filesystem::path& folder, const std::string& name);
+  std::optional<std::uint32_t> add_tiles(const std::vector<std::filesystem::path>& folders, const std::string& name);
+  void enqueue(Source source, std::vector<Source>& queue);
+  static void decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps);
 
   LoadContext& context_;
   std::vector<Source> waiting_;

@@ -19,7 +19,7 @@ constexpr std::uint32_t udim_rows = 10;
 struct UdimTile {
   std::uint32_t u;
   std::uint32_t v;       // counted upwards
-  std::uint32_t bitmap;  // an index into the decoded bitmaps
+  std::uint32_t bitmap;  // an index into the decoded tiles
 };
 
 // The name with its "<UDIM>" replaced by the tile's number; nothing if it has no such token.
