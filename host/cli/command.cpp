@@ -8,6 +8,7 @@
 
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
+#include "host/image/display/unlit.h"
 
 namespace warpath::cli {
 namespace {
@@ -58,6 +59,16 @@ void add_display_options(CLI::App& command, Display& display) {
   add_names(
       command, "--tonemap", names, [&display](ToneMap map) { display.tone_map = map; },
       "Tone mapping of PNG outputs (default neutral, which is Khronos PBR Neutral)");
+}
+
+bool has_display_options(const CLI::App& command) {
+  return command.count("--exposure") + command.count("--tonemap") > 0;
+}
+
+Display display_for(const Image& image, const CLI::App& command, const Display& given) {
+  if (has_display_options(command) || !image.provenance || !image.provenance->is_unlit) return given;
+  print_note(unlit_note);
+  return unlit_display;
 }
 
 std::string without_leading_zeros(std::string number) {

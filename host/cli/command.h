@@ -25,6 +25,12 @@ CLI::App& add_command(CLI::App& program, Console& console, const std::string& na
 // Adds --exposure and --tonemap.
 void add_display_options(CLI::App& command, Display& display);
 
+// Whether the command line has either of them.
+bool has_display_options(const CLI::App& command);
+
+// `given`, unless there are no display options and the image is of an unlit model. Then it prints a note.
+Display display_for(const Image& image, const CLI::App& command, const Display& given);
+
 // `text` with its control characters and invalid UTF-8 escaped, so that a name from a file cannot send
 // commands to the terminal.
 std::string printable(std::string_view text);

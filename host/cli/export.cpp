@@ -10,7 +10,6 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/scene_options.h"
-#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -25,13 +24,11 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments, const Console& console) {
-  for (const char* name : {"scene.xml", "scene.pbrt"}) {
-    require_not_input("the export's", std::filesystem::path(arguments.folder) / name, {arguments.scene.file});
-  }
-  const StagedScene staged = load_staged(arguments.scene);
+  const std::filesystem::path folder = arguments.folder;
+  const StagedScene staged = load_staged(arguments.scene, {folder / "scene.xml", folder / "scene.pbrt"});
   const std::uint64_t samples = arguments.scene.samples.value_or(*Plan().samples);
   const Exported exported =
-      export_scene(staged.scene, staged.lighting, staged.settings, samples, arguments.peer, arguments.folder);
+      export_scene(staged.scene, staged.lighting, staged.settings, samples, arguments.peer, folder);
   std::vector<std::string> warnings = staged.scene.warnings;
   for (const std::string& warning : exported.warnings) print_warning(warnings.emplace_back(warning));
   if (console.json) {

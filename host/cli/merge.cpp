@@ -32,8 +32,8 @@ nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image&
   return json;
 }
 
-void run(const Arguments& arguments, const Console& console) {
-  const ImageOutputs outputs(arguments.outputs, arguments.display);
+void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
+  ImageOutputs outputs(arguments.outputs, arguments.display);
   outputs.require_writable();
   // An EXR may replace a part, since it holds all of that part's samples.
   for (const std::string& file : arguments.outputs) {
@@ -47,6 +47,7 @@ void run(const Arguments& arguments, const Console& console) {
   Merged merged = std::move(merger).finish();
   const Image& image = merged.image;
   if (denoiser) denoiser->add_layer(merged.image);
+  if (outputs.has_png()) outputs = ImageOutputs(arguments.outputs, display_for(image, command, arguments.display));
   outputs.write(image);
 
   for (const std::string& warning : merged.warnings) print_warning(warning);
@@ -76,7 +77,7 @@ void add_merge(CLI::App& program, Console& console) {
   add_display_options(command, arguments->display);
   command.add_flag("--denoise", arguments->denoise,
                    "Add a denoised layer; the parts must have been rendered with --aov albedo,normal");
-  command.callback([arguments, &console] { run(*arguments, console); });
+  command.callback([arguments, &command, &console] { run(*arguments, command, console); });
 }
 
 }  // namespace warpath::cli

@@ -27,7 +27,7 @@ RenderRequest request_of(const RenderArguments& arguments, const CLI::App& comma
   plan.keep_sums = arguments.shard.has_value();
   request.use_profile = arguments.profile != "none";
   request.profile = arguments.profile;
-  request.keep_unlit_colors = command.count("--exposure") + command.count("--tonemap") == 0;
+  request.keep_unlit_colors = !has_display_options(command);
   // An option that names its default must still win over a profile.
   if (command.count("--scheduler") > 0) request.pinned[Axis::scheduler] = static_cast<int>(plan.tuning.scheduler);
   if (command.count("--builder") > 0) request.pinned[Axis::builder] = static_cast<int>(plan.tuning.builder);

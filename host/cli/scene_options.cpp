@@ -2,6 +2,8 @@
 
 #include "host/cli/command.h"
 #include "host/cli/options.h"
+#include "host/render/load_staged.h"
+#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -118,8 +120,10 @@ SceneRequest SceneArguments::request() const {
   return whole;
 }
 
-StagedScene load_staged(const SceneArguments& arguments) {
-  StagedScene staged = warpath::load_staged(arguments.request());
+StagedScene load_staged(const SceneArguments& arguments, const std::vector<std::filesystem::path>& outputs) {
+  std::vector<std::filesystem::path> files_read;
+  StagedScene staged = warpath::load_staged(arguments.request(), files_read);
+  for (const std::filesystem::path& output : outputs) require_not_input("the output", output, files_read);
   for (const std::string& warning : staged.scene.warnings) print_warning(warning);
   for (const std::string& note : staged.notes) print_note(note);
   return staged;

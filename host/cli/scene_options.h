@@ -20,7 +20,7 @@ void add_load_options(CLI::App& command, LoadOptions& options);
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments);
 
-// Loads and stages the scene, and prints its warnings and notes.
-StagedScene load_staged(const SceneArguments& arguments);
+// Loads and stages the scene, and prints its warnings and notes. Throws if it read one of the command's `outputs`.
+StagedScene load_staged(const SceneArguments& arguments, const std::vector<std::filesystem::path>& outputs = {});
 
 }  // namespace warpath::cli

@@ -161,7 +161,7 @@ void run(Arguments& arguments, Console& console) {
   const std::optional<int> gpu = gpu_for(arguments.device);
   auto& size = arguments.scene.staging.size;
   if (!size && !arguments.scene.crop) size = gpu ? gpu_size : cpu_size;
-  StagedScene staged = load_staged(arguments.scene);
+  StagedScene staged = load_staged(arguments.scene, {arguments.outputs.begin(), arguments.outputs.end()});
   plan.command = replay_words(arguments, staged.settings, gpu);
   Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
   if (!renderer.fallback_reason().empty()) print_note("sweeping the CPU: " + renderer.fallback_reason());

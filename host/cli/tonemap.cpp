@@ -17,11 +17,11 @@ struct Arguments {
   Display display;
 };
 
-void run(const Arguments& arguments, const Console& console) {
+void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
   require_extension("-o", arguments.output, {".png"});
   require_not_input("-o", arguments.output, {arguments.input});
   const Image image = read_colour(arguments.input, arguments.layer);
-  const float exposure = write_png(image, arguments.output, arguments.display);
+  const float exposure = write_png(image, arguments.output, display_for(image, command, arguments.display));
   if (console.json) {
     print_json({{"width", image.width}, {"height", image.height}, {"exposure", exposure}});
   } else {
@@ -38,7 +38,7 @@ void add_tonemap(CLI::App& program, Console& console) {
   command.add_option("-o,--output", arguments->output, "The PNG file to write")->type_name("FILE.png")->required();
   command.add_option("--layer", arguments->layer, "EXR layer or part to show (default: the main one)");
   add_display_options(command, arguments->display);
-  command.callback([arguments, &console] { run(*arguments, console); });
+  command.callback([arguments, &command, &console] { run(*arguments, command, console); });
 }
 
 }  // namespace warpath::cli

@@ -57,6 +57,7 @@ void add_provenance(Provenance& total, const Provenance& part) {
   total.planned_samples = std::max(total.planned_samples, part.planned_samples);
   total.jobs = unite(total.jobs, part.jobs);
   total.render_seconds += part.render_seconds;
+  total.is_unlit = total.is_unlit || part.is_unlit;
 }
 
 std::vector<JobRange> find_missing(const Image& image) {

@@ -23,11 +23,14 @@ Image cropped(const Image& frame, const Crop& crop) {
 
 }  // namespace
 
+std::array<std::filesystem::path, 2> ConvergenceLog::files_beside(const std::filesystem::path& output) {
+  return {std::filesystem::path(output).replace_extension("convergence.csv"),
+          std::filesystem::path(output).replace_extension("convergence.svg")};
+}
+
 ConvergenceLog::ConvergenceLog(const std::string& reference, const std::filesystem::path& output,
                                const Settings& settings, const Plan& plan)
-    : reference_(read_colour(reference)),
-      csv_(std::filesystem::path(output).replace_extension("convergence.csv")),
-      plot_(std::filesystem::path(output).replace_extension("convergence.svg")) {
+    : reference_(read_colour(reference)), csv_(files_beside(output)[0]), plot_(files_beside(output)[1]) {
   require_writable(csv_);
   require_writable(plot_);
   const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});

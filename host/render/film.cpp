@@ -49,6 +49,7 @@ Image Film::State::blank(std::size_t view) const {
   const std::uint64_t view_pixels = pixels() / views.size();
   Provenance own = provenance;
   own.seed = settings.seed;
+  own.is_unlit = is_unlit;
   own.settings.merge(describe(settings));
   own.settings.insert(shading_settings[view].begin(), shading_settings[view].end());
   // Far from zero, floats would not tell two eyes apart.

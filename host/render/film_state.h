@@ -40,6 +40,8 @@ struct Film::State {
   // The caller has found that no view shows a culled back face, so its shards merge with those made without culling.
   bool culling_is_unseen = false;
 
+  bool is_unlit = false;  // for the provenance
+
   // A resumed render may lower the views' shading version. See shading_version.h.
   std::uint32_t given_shading_version = views.empty() ? 0 : views.front().shading_version;
   std::vector<std::map<std::string, std::string>> shading_settings{views.size()};  // by view, for its provenance

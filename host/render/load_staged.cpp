@@ -1,16 +1,25 @@
+#include "host/render/load_staged.h"
+
 #include <algorithm>
 
 #include <fmt/ranges.h>
 
 #include <warpath/error.h>
-#include <warpath/request.h>
+
+#include "host/import/load.h"
 
 namespace warpath {
 
 StagedScene load_staged(const SceneRequest& request) {
+  std::vector<std::filesystem::path> files_read;
+  return load_staged(request, files_read);
+}
+
+StagedScene load_staged(const SceneRequest& request, std::vector<std::filesystem::path>& files_read) {
   StagedScene staged{.lighting = request.lighting, .settings = request.settings};
   if (const auto& size = request.staging.size) validate(Settings{.width = (*size)[0], .height = (*size)[1]});
-  staged.scene = load_scene(request.file, request.load);
+  staged.scene = load_scene(request.file, request.load, files_read);
+  if (request.staging.sky_file) files_read.emplace_back(*request.staging.sky_file);
   staged.is_unlit = std::ranges::all_of(staged.scene.materials, &Material::unlit);
   staged.notes = stage(request.staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
   if (request.strict && !staged.scene.warnings.empty()) {

@@ -5,11 +5,13 @@
 
 #include "host/distribute/rank_consistency.h"
 #include "host/image/display/exposure.h"
+#include "host/image/display/unlit.h"
 #include "host/image/job_ranges.h"
 #include "host/render/checkpoint_scene.h"
 #include "host/render/convergence_log.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
+#include "host/render/load_staged.h"
 #include "host/render/memory_budget.h"
 #include "host/render/output_policy.h"
 #include "host/render/render_scheduler.h"
@@ -17,6 +19,7 @@
 #include "host/render/scene_state.h"
 #include "host/render/view_writer.h"
 #include "host/scene/staging/ray_grid.h"
+#include "host/system/inputs.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath {
@@ -154,7 +157,8 @@ class FileRender {
   StagedScene load() {
     SceneRequest scene = request_.scene;
     if (request_.denoise) scene.settings.layers.insert({Layer::albedo, Layer::normal});
-    StagedScene staged = load_staged(scene);
+    std::vector<fs::path> read = inputs();
+    StagedScene staged = load_staged(scene, read);
     std::vector<std::string> checkpoints(request_.resume ? staged.views.size() : 0);
     for (std::size_t i = 0; i < checkpoints.size(); ++i)
       checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();
@@ -164,13 +168,16 @@ class FileRender {
     const auto sees_backs = [&](const TourView& view) { return sees_culled_faces(staged.scene, view.settings); };
     culling_is_unseen_ =
         plan_.shards > 1 && staged.views.size() <= most_probed_views && std::ranges::none_of(staged.views, sees_backs);
-    if (staged.is_unlit) keep_unlit_colors();
+    is_unlit_ = staged.is_unlit;
+    if (is_unlit_) keep_unlit_colors();
     if (staged.views.size() > 1 && !scene.tour.turntable && outputs_.has_png() && !outputs_.display().exposure)
       note("each camera's PNG gets its own automatic exposure; `Display::exposure` gives them all the same");
-    std::vector<fs::path> read = inputs();
-    read.insert(read.end(), staged.scene.texture_files.begin(), staged.scene.texture_files.end());
     for (const TourView& view : staged.views) {
       if (leads(team_)) outputs_of(view.number).require_writable(read);
+    }
+    if (request_.reference && leads(team_)) {
+      for (const fs::path& log : ConvergenceLog::files_beside(outputs_.files().front()))
+        require_not_input("the log of `RenderRequest::reference`,", log, read);
     }
     result_.load_seconds = clock_.seconds();
     return staged;
@@ -193,8 +200,8 @@ class FileRender {
   void keep_unlit_colors() {
     const bool is_default = !request_.display.exposure && request_.display.tone_map == Display{}.tone_map;
     if (!request_.keep_unlit_colors || !is_default || !outputs_.has_png()) return;
-    outputs_ = ImageOutputs(outputs_.files(), {0, ToneMap::linear});
-    note("the model is unlit, so the PNG keeps its colours: `Display::exposure` 0 `Display::tone_map` linear");
+    outputs_ = ImageOutputs(outputs_.files(), unlit_display);
+    note(unlit_note);
   }
 
   // How many views, from the first, share launches. One that has its own ending or checkpoint is traced alone.
@@ -242,6 +249,7 @@ class FileRender {
 
     Film film(context_, std::move(settings));
     film.state().culling_is_unseen = culling_is_unseen_;
+    film.state().is_unlit = is_unlit_;
     const Rendering rendering = context_.render(scene, film, plan);
     result_.cancelled = rendering.ending == Ending::cancelled;
     for (const std::string& warning : rendering.warnings) warn(warning);
@@ -312,6 +320,7 @@ class FileRender {
   ImageOutputs outputs_;
   std::optional<Denoiser> denoiser_;
   bool culling_is_unseen_ = false;
+  bool is_unlit_ = false;
   RenderResult result_;
   ViewWriter writer_;
 };

@@ -16,6 +16,18 @@ using Catch::Matchers::ContainsSubstring;
 
 Words quick_render() { return render_box() + Words{"--spp", "1"}; }
 
+// As a.gltf and a.bin.
+void write_unlit_triangle(const ScratchFolder& folder) {
+  const std::array<float, 9> positions{0, 0, 0, 1, 0, 0, 0, 1, 0};
+  folder.write("a.bin", std::string(reinterpret_cast<const char*>(positions.data()), sizeof positions));
+  folder.write("a.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.1, 0.05, 0.02, 1]},
+                   "extensions": {"KHR_materials_unlit": {}}}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}]})");
+}
+
 }  // namespace
 
 TEST_CASE("A replaced output keeps its mode") {
@@ -61,6 +73,45 @@ TEST_CASE("No command writes over its input through a link") {
   CHECK(run(folder, {"merge", "a.exr", "-o", "image.png"}).refused_for("also an input"));
   CHECK(run(folder, {"compare", "a.exr", "a.exr", "--heatmap", "image.png"}).refused_for("also an input"));
   CHECK((read_file(folder / "a.exr") == image));
+}
+
+TEST_CASE("No command writes over a buffer or a material library of its scene") {
+  const ScratchFolder folder;
+  folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n");
+  folder.write("a.mtl", "newmtl paint\n");
+  write_unlit_triangle(folder);
+  const auto [model, side_file] = GENERATE(std::pair("a.obj", "a.mtl"), std::pair("a.gltf", "a.bin"));
+  const std::string before = read_file(folder / side_file);
+  for (const char* name : {"x.exr", "x.csv", "scene.pbrt", "y.convergence.csv"})
+    fs::create_symlink(side_file, folder / name);
+  CHECK(run(folder, {"render", model, "-o", "x.exr"}).refused_for("also an input"));
+  CHECK(run(folder, {"render", model, "-o", "y.exr", "--reference", "z.exr"}).refused_for("also an input"));
+  CHECK(run(folder, {"sweep", model, "-o", "x.csv"}).refused_for("also an input"));
+  CHECK(run(folder, {"export", model, "--to", "pbrt", "."}).refused_for("also an input"));
+  CHECK((read_file(folder / side_file) == before));
+}
+
+TEST_CASE("An unlit model's PNG is the same from render, tonemap and merge") {
+  const ScratchFolder folder;
+  write_unlit_triangle(folder);
+  const Words render{"render", "a.gltf", "--size", "8x8", "--spp", "2", "--orbit", "0,0"};
+  REQUIRE(run(folder, render + Words{"-o", "direct.png"}).status == 0);
+  REQUIRE(run(folder, render + Words{"-o", "0.exr", "--shard", "0/2"}).status == 0);
+  REQUIRE(run(folder, render + Words{"-o", "1.exr", "--shard", "1/2"}).status == 0);
+  const auto noted = ContainsSubstring("the model is unlit");
+  CHECK_THAT(run(folder, {"merge", "0.exr", "1.exr", "-o", "a.exr"}).err, !noted);
+  for (const Words& command : {Words{"tonemap", "a.exr"}, Words{"merge", "0.exr", "1.exr"}}) {
+    CHECK_THAT(run(folder, command + Words{"-o", "a.png"}).err, noted);
+    CHECK((read_file(folder / "a.png") == read_file(folder / "direct.png")));
+    CHECK_THAT(run(folder, command + Words{"-o", "a.png", "--exposure", "auto"}).err, !noted);
+    CHECK((read_file(folder / "a.png") != read_file(folder / "direct.png")));
+  }
+
+  // A shard of an earlier version has no such record.
+  Image earlier = read_image(folder / "0.exr");
+  earlier.provenance.value().is_unlit = false;
+  write_exr(earlier, folder / "0.exr");
+  CHECK_THAT(run(folder, {"merge", "0.exr", "1.exr", "-o", "a.png"}).err, noted);
 }
 
 TEST_CASE("A render that would overwrite a checkpoint warns first, and --strict stops it") {

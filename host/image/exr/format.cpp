@@ -118,6 +118,7 @@ void write_provenance(const Image& image, Imf::Header& header) {
   write_jobs(jobs, header);
   header.insert("warpath:sampleRanges", Imf::StringAttribute(describe_samples(jobs, count_pixels(image))));
   header.insert("warpath:renderSeconds", Imf::DoubleAttribute(provenance.render_seconds));
+  if (provenance.is_unlit) header.insert("warpath:unlit", Imf::IntAttribute(1));
 
   const auto samples = std::min<std::uint64_t>(count_jobs(jobs) / count_pixels(image), std::numeric_limits<int>::max());
   header.insert("samplesPerPixel", Imf::IntAttribute(static_cast<int>(samples)));
@@ -152,6 +153,7 @@ void read_provenance(const Imf::Header& header, const std::string& name, Image& 
   }
   provenance.jobs = read_jobs(attributes);
   provenance.render_seconds = attributes.get<double>("warpath:renderSeconds");
+  provenance.is_unlit = header.find("warpath:unlit") != header.end() && attributes.get<int>("warpath:unlit") != 0;
   const auto& matrix = attributes.get<Imath::M44f>("worldToCamera");
   for (int at = 0; at < 16; ++at) provenance.world_to_camera[at] = matrix[at % 4][at / 4];
 }

@@ -33,6 +33,7 @@ struct Provenance {
   std::vector<JobRange> jobs;                   // those done: sorted, disjoint, and not adjacent
   double render_seconds = 0;
   std::array<float, 16> world_to_camera{};  // row-major, for column vectors; the camera looks along +Z, with +Y up
+  bool is_unlit = false;  // the model is wholly unlit, so its colours are meant to be shown as they are
 };
 
 // Samples added up as integers, so that their order cannot matter. Even and odd samples are kept apart, in two
