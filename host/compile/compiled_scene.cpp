@@ -4,11 +4,14 @@
 
 #include <warpath/error.h>
 
+#include "host/compile/decals.h"
 #include "host/compile/overlaps.h"
 #include "host/compile/scene_features.h"
+#include "host/compile/shells.h"
 #include "host/compile/skipped_subtrees.h"
 #include "host/compile/stages.h"
 #include "host/scene/check_scene.h"
+#include "host/scene/transform.h"
 
 namespace warpath {
 
@@ -19,7 +22,11 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
   CompiledScene compiled;
   compiled.materials = compile_materials(scene, copied);
   compiled.geometry = compile_geometry(scene, compiled.materials.records);
-  mark_overlaps(compiled.geometry, compiled.materials);
+  std::vector<Double3> points;
+  for (const Light& light : scene.lights) {
+    if (light.kind != Light::Kind::directional) points.push_back(position_of(light) - scene.origin);
+  }
+  mark_overlaps(compiled.geometry, compiled.materials, points);
   compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
   compiled.sky = compile_sky(lighting);
   summarise(compiled);
@@ -31,6 +38,10 @@ void summarise(CompiledScene& compiled) {
   if (const std::size_t count = compiled.geometry.collapsed_triangles; count > 0) {
     compiled.warnings.push_back("triangles too small for a float at their distance from the origin dropped: " +
                                 std::to_string(count));
+  }
+  for (const auto& check : {decal_warning, split_solid_warning}) {
+    if (auto warning = check(compiled.geometry, compiled.materials.records))
+      compiled.warnings.push_back(std::move(*warning));
   }
   compiled.features = features_of(compiled);
   compiled.rays_find_light =

@@ -27,7 +27,7 @@ struct Shell {
   std::uint32_t mesh, material;
   std::size_t first, end;  // in the mesh; other materials' triangles may lie between
   Box box;
-  double volume;  // the mean over its primitives; negative if it is inside out
+  double volume;  // negative if it is inside out
 };
 
 // Mesh 0 holds, in world space, every flattened instance. If there are other instances, instance 0 places mesh 0.

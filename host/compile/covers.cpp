@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::uint32_t max_card_triangles = 16;
 constexpr std::uint64_t max_tests = 1U << 24;
+constexpr std::size_t max_lamps = 256;
 constexpr double parallel = 0.999;
 
 // A ray from within a card's triangle, along its normal.
@@ -29,29 +30,28 @@ struct Probe {
   }
 };
 
-WideTriangle in_world(const bvh::SourceTriangle& source, const Placement& placement) {
-  WideTriangle triangle = widen(placed(source.corners, placement));
-  const Matrix3& matrix = placement.to_world;
-  if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) std::swap(triangle[1], triangle[2]);
-  return triangle;
-}
-
-// Adds none unless all the triangles are parallel.
+// Adds none unless all the triangles are parallel. A card with a lamp close before it is a ceiling or a wall.
 void add_probes(std::span<const bvh::SourceTriangle> cards, const Placement& placement, std::uint32_t material,
-                std::vector<Probe>& probes) {
+                std::span<const Double3> lamps, std::vector<Probe>& probes) {
   const std::size_t first = probes.size();
   for (const bvh::SourceTriangle& source : cards) {
-    const WideTriangle triangle = in_world(source, placement);
+    const WideTriangle triangle = widen(placed_facing(source.corners, placement));
     const Double3 normal = triangle.scaled_normal();
     const Double3 inside = triangle[0] * 0.29 + triangle[1] * 0.33 + triangle[2] * 0.38;
     probes.push_back({inside, unit(normal), std::sqrt(length(normal)) / 4, material});
-    if (std::abs(dot(probes.back().direction, probes[first].direction)) < parallel) return probes.resize(first);
+    const Probe& probe = probes.back();
+    const auto lights_it = [&](const Double3& lamp) {
+      return Probe{lamp, probe.direction * -1, probe.reach, material}.meets(triangle, probe.direction);
+    };
+    if (std::abs(dot(probe.direction, probes[first].direction)) < parallel || std::ranges::any_of(lamps, lights_it))
+      return probes.resize(first);
   }
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
+std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials,
+                                       std::span<const Double3> points) {
   std::map<std::uint32_t, TriangleRun> small_runs;  // by first id
   for (const TriangleRun& run : geometry.runs) {
     const MaterialRecord& material = materials[run.material];
@@ -66,6 +66,16 @@ std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::sp
   for (const bvh::SourceInstance& instance : instances) triangles += geometry.meshes[instance.mesh].size();
   if (triangles * small_runs.size() > max_tests) return {};
 
+  std::vector<Double3> lamps(points.begin(), points.end());
+  for (const bvh::SourceInstance& instance : instances) {
+    for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
+      if (source.id >= geometry.emitter_count) break;
+      const WideTriangle triangle = widen(placed(source.corners, instance.placement));
+      lamps.push_back((triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3));
+    }
+  }
+  if (lamps.size() > max_lamps) lamps.resize(max_lamps);
+
   std::vector<Probe> probes;
   for (const bvh::SourceInstance& instance : instances) {
     const std::span mesh(geometry.meshes[instance.mesh]);
@@ -73,7 +83,7 @@ std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::sp
       const auto found = small_runs.find(mesh[i].id);
       if (found == small_runs.end()) continue;
       const TriangleRun& run = found->second;
-      add_probes(mesh.subspan(i, run.end_id - run.first_id), instance.placement, run.material, probes);
+      add_probes(mesh.subspan(i, run.end_id - run.first_id), instance.placement, run.material, lamps, probes);
     }
   }
   if (probes.empty() || triangles * probes.size() > max_tests) return {};
@@ -81,7 +91,7 @@ std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::sp
   std::vector<std::uint32_t> covers;
   for (const bvh::SourceInstance& instance : instances) {
     for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
-      const WideTriangle triangle = in_world(source, instance.placement);
+      const WideTriangle triangle = widen(placed_facing(source.corners, instance.placement));
       const Double3 normal = unit(triangle.scaled_normal());
       for (const Probe& probe : probes) {
         if (probe.meets(triangle, normal)) covers.push_back(probe.material);

@@ -1,6 +1,8 @@
 // Decals: triangles with alpha that lie in the plane of a more opaque triangle, their wall, and overlap it.
 #pragma once
 
+#include <optional>
+
 #include "host/compile/compiled_scene.h"
 
 namespace warpath {
@@ -16,5 +18,8 @@ struct Decals {
 
 // Dynamic instances are neither decals nor walls.
 Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials);
+
+// If the scene is past one of the limits.
+std::optional<std::string> decal_warning(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials);
 
 }  // namespace warpath

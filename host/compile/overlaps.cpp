@@ -1,10 +1,12 @@
 #include "host/compile/overlaps.h"
 
 #include <algorithm>
+#include <bit>
 
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
+#include "host/compile/coincident_backs.h"
 #include "host/compile/decals.h"
 #include "host/compile/doubled_faces.h"
 #include "host/compile/for_each_index.h"
@@ -16,25 +18,56 @@ namespace {
 
 bool has_role(const MaterialRecord& material) { return material.hull_bit != 0 || material.is(MaterialRecord::nests); }
 
-void mark_filtered(CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
+// The meshes in groups whose members stand in all the same places. A dynamic mesh is alone.
+std::vector<std::vector<std::uint32_t>> meshes_placed_together(const CompiledGeometry& geometry) {
+  using Words = std::array<std::uint32_t, sizeof(Placement) / sizeof(std::uint32_t)>;
+  std::vector<std::vector<Words>> places(geometry.meshes.size());
+  for (const bvh::SourceInstance& instance : geometry.instances)
+    places[instance.mesh].push_back(instance.dynamic ? Words{instance.mesh} : std::bit_cast<Words>(instance.placement));
+  std::map<std::vector<Words>, std::vector<std::uint32_t>> by_places;
+  for (std::uint32_t mesh = 0; mesh < places.size(); ++mesh) {
+    std::ranges::sort(places[mesh]);
+    by_places[std::move(places[mesh])].push_back(mesh);
+  }
+  std::vector<std::vector<std::uint32_t>> groups;
+  groups.reserve(by_places.size());
+  for (auto& [where, meshes] : by_places) groups.push_back(std::move(meshes));
+  return groups;
+}
+
+std::vector<std::uint32_t> doubled_faces_in(std::span<const std::uint32_t> group, const CompiledGeometry& geometry,
+                                            std::span<const MaterialRecord> materials) {
+  if (group.size() == 1) return find_doubled_faces(geometry.meshes[group[0]], geometry.triangles, materials);
+  bvh::SourceMesh joined;
+  for (const std::uint32_t mesh : group)
+    joined.insert(joined.end(), geometry.meshes[mesh].begin(), geometry.meshes[mesh].end());
+  return find_doubled_faces(joined, geometry.triangles, materials);
+}
+
+// `backs` is sorted.
+void mark_filtered(CompiledGeometry& geometry, std::span<const MaterialRecord> materials,
+                   std::span<const std::uint32_t> backs) {
   tbb::parallel_for_each(geometry.meshes, [&](bvh::SourceMesh& mesh) {
     for_each_index(mesh.size(), [&](std::size_t i) {
       const TriangleAttributes& triangle = geometry.triangles[mesh[i].id];
-      if (triangle.front_only || triangle.coplanar || has_role(materials[triangle.material])) mesh[i].filtered = 1;
+      if (triangle.front_only || triangle.coplanar || has_role(materials[triangle.material]) ||
+          std::ranges::binary_search(backs, std::uint32_t{mesh[i].id}))
+        mesh[i].filtered = 1;
     });
   });
 }
 
 }  // namespace
 
-void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials) {
+void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials, std::span<const Double3> points) {
   std::vector<MaterialRecord>& records = materials.records;
-  std::vector<std::vector<std::uint32_t>> doubled(geometry.meshes.size());
+  const std::vector<std::vector<std::uint32_t>> groups = meshes_placed_together(geometry);
+  std::vector<std::vector<std::uint32_t>> doubled(groups.size());
   Decals decals;
   tbb::parallel_invoke(
       [&] {
-        tbb::parallel_for(std::size_t{0}, doubled.size(), [&](std::size_t mesh) {
-          doubled[mesh] = find_doubled_faces(geometry.meshes[mesh], geometry.triangles, records);
+        tbb::parallel_for(std::size_t{0}, doubled.size(), [&](std::size_t group) {
+          doubled[group] = doubled_faces_in(groups[group], geometry, records);
         });
       },
       [&] { decals = find_decals(geometry, records); }, [&] { geometry.shells = find_shells(geometry, records); });
@@ -51,10 +84,14 @@ void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials) {
     // A camera ray that passed its culled back would pass the wall with it.
     if (records[geometry.triangles[id].material].is(MaterialRecord::culled)) remove_back(id);
   }
-  materials.overlaps = {decals.longest_edge, assign_shell_roles(geometry, records)};
+  std::vector<std::uint32_t> backs = find_coincident_backs(geometry, records);
+  std::ranges::sort(backs);
+  // That feature brings the hit filter into the kernel.
+  if (!backs.empty()) geometry.has_doubled_faces = true;
+  materials.overlaps = {decals.longest_edge, assign_shell_roles(geometry, records, points)};
   add_relative_tables(materials);
   if (geometry.has_doubled_faces || !decals.walls.empty() || std::ranges::any_of(records, has_role))
-    mark_filtered(geometry, records);
+    mark_filtered(geometry, records, backs);
 }
 
 void keep_overlaps(const CompiledMaterials& old, CompiledMaterials& materials) {

@@ -1,12 +1,14 @@
 #include "host/compile/shells.h"
 
 #include <numbers>
+#include <set>
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
 #include "host/compile/covers.h"
 #include "host/compile/instances.h"
+#include "host/compile/runs.h"
 #include "host/compile/wide_triangle.h"
 
 namespace warpath {
@@ -17,6 +19,9 @@ using Record = MaterialRecord;
 // A surface counts as closed if its holes add up to less than this share of its area.
 constexpr double max_opening = 0.02;
 constexpr double max_open_edges = 0.03;  // of a hull
+constexpr double min_body_area = 0.4;    // relative to its hull's
+constexpr std::uint64_t max_body_tests = 1U << 24;
+constexpr double thickness_steps = 16;  // in a factor of two
 
 // Sums over triangles of one material.
 struct Measures {
@@ -43,14 +48,10 @@ std::map<std::uint32_t, Measures> measure(const bvh::SourceMesh& mesh, std::span
                                           std::span<const Record> materials) {
   constexpr std::size_t block_size = 4096;
   std::vector<std::pair<std::uint32_t, Measures>> blocks;
-  for (std::size_t first = 0; first < mesh.size();) {
-    const TriangleRun& run = *std::ranges::upper_bound(runs, std::uint32_t{mesh[first].id}, {}, &TriangleRun::end_id);
-    const std::size_t end = first + run.end_id - run.first_id;
-    for (std::size_t at = first; at < end && materials[run.material].is(Record::culled | Record::solid);
-         at += block_size)
-      blocks.emplace_back(run.material, Measures{at, std::min(at + block_size, end), at == first ? 1U : 0U});
-    first = end;
-  }
+  for_each_run(mesh, runs, [&](std::uint32_t material, std::size_t first, std::size_t end) {
+    for (std::size_t at = first; at < end && materials[material].is(Record::culled | Record::solid); at += block_size)
+      blocks.emplace_back(material, Measures{at, std::min(at + block_size, end), at == first ? 1U : 0U});
+  });
   tbb::parallel_for(std::size_t{0}, blocks.size(), [&](std::size_t block) {
     Measures sums = blocks[block].second;
     for (std::size_t i = sums.first; i < sums.end; ++i) {
@@ -72,11 +73,26 @@ auto shells_of(const CompiledGeometry& geometry, std::uint32_t mesh) {
   return std::ranges::equal_range(geometry.shells, mesh, {}, &Shell::mesh);
 }
 
+template <typename Visit>
+void for_each_triangle(const CompiledGeometry& geometry, const Shell& shell, const Visit& visit) {
+  for (const auto& triangle : std::span(geometry.meshes[shell.mesh]).subspan(shell.first, shell.end - shell.first)) {
+    if (geometry.triangles[triangle.id].material == shell.material) visit(triangle.corners);
+  }
+}
+
+double area_of(const Triangle& corners) { return length(widen(corners).scaled_normal()) / 2; }
+
+double area_of(const CompiledGeometry& geometry, const Shell& shell) {
+  double area = 0;
+  for_each_triangle(geometry, shell, [&](const Triangle& corners) { area += area_of(corners); });
+  return area;
+}
+
 struct PlacedSolid {
   std::uint32_t material = 0;
   Box box;  // of all its places
   float size = 0;
-  double volume = 0;
+  std::map<const Shell*, double> scales;  // the largest at which each shell is placed
 };
 
 std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::span<const Record> materials) {
@@ -95,7 +111,8 @@ std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::spa
       solid.box.grow(
           widened_by({center - half, center + half}, instance.dynamic ? infinity : coincidence_gap(size, center)));
       solid.size = max(solid.size, size);
-      solid.volume = std::max(solid.volume, shell.volume * std::abs(dot(matrix.x, cross(matrix.y, matrix.z))));
+      double& scale = solid.scales[&shell];
+      scale = std::max(scale, std::cbrt(std::abs(dot(widen(matrix.x), cross(widen(matrix.y), widen(matrix.z))))));
     }
   }
   std::vector<PlacedSolid> solids;
@@ -104,11 +121,77 @@ std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::spa
   return solids;
 }
 
-template <typename Visit>
-void for_each_triangle(const CompiledGeometry& geometry, const Shell& shell, const Visit& visit) {
-  for (const auto& triangle : std::span(geometry.meshes[shell.mesh]).subspan(shell.first, shell.end - shell.first)) {
-    if (geometry.triangles[triangle.id].material == shell.material) visit(triangle.corners);
+// Volume over area, which does not grow with the number of pieces. It is in steps, so that near ties are ties.
+double thickness_of(const CompiledGeometry& geometry, const PlacedSolid& solid) {
+  double thickness = 0;
+  for (const auto& [shell, scale] : solid.scales)
+    thickness = std::max(thickness, scale * shell->volume / area_of(geometry, *shell));
+  return std::rint(thickness_steps * std::log2(thickness));
+}
+
+// Whether other materials within the shell's box have nearly its area, as a body has and a room's contents have not.
+// Once the search has used up `tests`, every shell passes.
+bool hugs_a_body(const CompiledGeometry& geometry, const Shell& shell, std::span<const bvh::SourceInstance> instances,
+                 std::uint64_t& tests) {
+  if (tests == 0) return true;
+  const auto own = std::ranges::find(instances, shell.mesh, &bvh::SourceInstance::mesh);
+  const Box box = widened_by(shell.box, 0.01F * max_component(shell.box.extent()));
+  double missing = min_body_area * area_of(geometry, shell);
+  for (const bvh::SourceInstance& instance : instances) {
+    // A body that moves may be anywhere.
+    if (instance.dynamic) return true;
+    for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
+      if (--tests == 0) return true;
+      if (geometry.triangles[source.id].material == shell.material) continue;
+      const Triangle world = placed(source.corners, instance.placement);
+      const Triangle local{own->placement.point_to_object(world.a), own->placement.point_to_object(world.b),
+                           own->placement.point_to_object(world.c)};
+      const auto holds = [&](Vec3 point) { return intersect(box, {point, point}); };
+      if (holds(local.a) && holds(local.b) && holds(local.c)) missing -= area_of(local);
+      if (missing <= 0) return true;
+    }
   }
+  return false;
+}
+
+bool is_open_absorber(const CompiledGeometry& geometry, std::uint32_t mesh, std::uint32_t material,
+                      std::span<const Record> materials) {
+  return materials[material].is(Record::absorbs) &&
+         !std::ranges::binary_search(shells_of(geometry, mesh), material, {}, &Shell::material);
+}
+
+// The absorbing material of the nearest open surface straight above `point`, if `point` is behind it.
+std::uint32_t open_absorber_above(const CompiledGeometry& geometry, std::span<const Record> materials, Vec3 point) {
+  struct Span {
+    std::uint32_t material;
+    std::size_t first, end;
+  };
+  const std::vector<TriangleRun> runs = runs_by_id(geometry);
+  std::vector<std::vector<Span>> open(geometry.meshes.size());
+  for (std::uint32_t mesh = 0; mesh < open.size(); ++mesh) {
+    for_each_run(geometry.meshes[mesh], runs, [&](std::uint32_t material, std::size_t first, std::size_t end) {
+      if (is_open_absorber(geometry, mesh, material, materials)) open[mesh].push_back({material, first, end});
+    });
+  }
+  std::uint32_t absorber = no_medium;
+  double nearest = infinity;
+  for (const bvh::SourceInstance& instance : all_instances(geometry)) {
+    for (const Span& span : open[instance.mesh]) {
+      for (std::size_t i = span.first; i < span.end; ++i) {
+        const WideTriangle triangle =
+            widen(placed_facing(geometry.meshes[instance.mesh][i].corners, instance.placement));
+        const Double3 normal = triangle.scaled_normal();
+        const double height = dot(triangle[0] - widen(point), normal) / normal[1];
+        const auto is_within = [&](std::size_t edge) {
+          return cross(triangle.edge(edge), widen(point) - triangle[edge])[1] * normal[1] >= 0;
+        };
+        if (!(height > 0 && height < nearest && is_within(0) && is_within(1) && is_within(2))) continue;
+        nearest = height;
+        absorber = normal[1] > 0 ? span.material : no_medium;
+      }
+    }
+  }
+  return absorber;
 }
 
 // Open surfaces that face each other, such as a row of arches, also have normals that add up to nothing.
@@ -143,9 +226,7 @@ bool surrounds(const CompiledGeometry& geometry, const Shell& shell, Vec3 point)
 }  // namespace
 
 std::vector<Shell> find_shells(const CompiledGeometry& geometry, std::span<const Record> materials) {
-  std::vector<TriangleRun> runs = geometry.runs;
-  std::erase_if(runs, [](const TriangleRun& run) { return run.first_id == run.end_id; });
-  std::ranges::sort(runs, {}, &TriangleRun::first_id);
+  const std::vector<TriangleRun> runs = runs_by_id(geometry);
   std::vector<Shell> shells;
   for (std::uint32_t mesh = 0; mesh < geometry.meshes.size(); ++mesh) {
     for (const auto& [material, sums] : measure(geometry.meshes[mesh], runs, materials)) {
@@ -153,21 +234,25 @@ std::vector<Shell> find_shells(const CompiledGeometry& geometry, std::span<const
       // Faces that lie back to back enclose nothing.
       const bool encloses = std::abs(volume) > 1e-5 * sums.area * max_component(sums.box.extent()) / sums.primitives;
       if (encloses && length(sums.normal_sum) < max_opening * sums.area)
-        shells.push_back({mesh, material, sums.first, sums.end, sums.box, volume / sums.primitives});
+        shells.push_back({mesh, material, sums.first, sums.end, sums.box, volume});
     }
   }
   return shells;
 }
 
-float assign_shell_roles(const CompiledGeometry& geometry, std::span<Record> materials) {
+float assign_shell_roles(const CompiledGeometry& geometry, std::span<Record> materials,
+                         std::span<const Double3> points) {
+  const std::vector<bvh::SourceInstance> instances = all_instances(geometry);
+  std::uint64_t tests = max_body_tests;
   std::uint32_t hulls = 0;
   for (const Shell& shell : geometry.shells) {
     Record& material = materials[shell.material];
     const bool is_hull = shell.volume < 0 && material.is(Record::culled) && !material.is(Record::emits);
-    if (is_hull && material.hull_bit == 0 && has_few_open_edges(geometry, shell))
+    if (is_hull && material.hull_bit == 0 && has_few_open_edges(geometry, shell) &&
+        hugs_a_body(geometry, shell, instances, tests))
       material.hull_bit = 1U << hulls++ % 32;
   }
-  for (const std::uint32_t cover : find_covers(geometry, materials)) {
+  for (const std::uint32_t cover : find_covers(geometry, materials, points)) {
     if (materials[cover].hull_bit == 0) materials[cover].hull_bit = 1U << hulls++ % 32;
   }
 
@@ -181,13 +266,32 @@ float assign_shell_roles(const CompiledGeometry& geometry, std::span<Record> mat
     }
   }
   std::erase_if(solids, [&](const PlacedSolid& solid) { return !materials[solid.material].is(Record::nests); });
-  std::ranges::sort(solids, {}, [](const PlacedSolid& solid) { return std::pair(-solid.volume, solid.material); });
+  std::vector<std::tuple<double, float, std::uint32_t>> order;
+  order.reserve(solids.size());
   float size = 0;
-  for (std::uint32_t rank = 0; rank < solids.size(); ++rank) {
-    materials[solids[rank].material].priority = rank;
-    size = max(size, solids[rank].size);
+  for (const PlacedSolid& solid : solids) {
+    order.emplace_back(-thickness_of(geometry, solid), materials[solid.material].ior, solid.material);
+    size = max(size, solid.size);
   }
+  std::ranges::sort(order);
+  for (std::uint32_t rank = 0; rank < order.size(); ++rank) materials[std::get<2>(order[rank])].priority = rank;
   return size;
+}
+
+std::optional<std::string> split_solid_warning(const CompiledGeometry& geometry, std::span<const Record> materials) {
+  std::vector<bool> is_closed(materials.size());
+  for (const Shell& shell : geometry.shells) is_closed[shell.material] = materials[shell.material].is(Record::solid);
+  if (std::ranges::none_of(is_closed, std::identity())) return {};
+  std::set<std::array<float, 4>> open;
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    const Record& material = materials[i];
+    if (is_closed[i] || !material.is(Record::absorbs)) continue;
+    if (!open.insert({material.ior, material.absorption.x, material.absorption.y, material.absorption.z}).second) {
+      return "two materials have the same tinted volume and neither is closed, so it loses its tint where it touches "
+             "another solid; give its whole surface one material";
+    }
+  }
+  return {};
 }
 
 Media media_at(const CompiledScene& scene, Vec3 point) {
@@ -206,6 +310,7 @@ Media media_at(const CompiledScene& scene, Vec3 point) {
       }
     }
   }
+  if (media.is_default()) media.absorber = open_absorber_above(scene.geometry, materials, point);
   return media;
 }
 

@@ -1,6 +1,8 @@
 // Closed surfaces, and what follows from them: outline hulls, solids that nest, and the solids around a point.
 #pragma once
 
+#include <optional>
+
 #include "host/compile/compiled_scene.h"
 #include "megakernel/path/media.h"
 
@@ -11,12 +13,17 @@ std::vector<Shell> find_shells(const CompiledGeometry& geometry, std::span<const
 
 // From the shells, sets the `hull_bit`, `nests` and `priority` of the materials, and returns Overlaps::solid_size.
 //
-// A culled shell that is inside out is a hull, and a cover counts as one. Solid shells nest if their boxes touch. Files
-// give no priorities, so the smaller volume wins: ice over its drink, and a tumbler's wall over the drink that overlaps
-// it.
-float assign_shell_roles(const CompiledGeometry& geometry, std::span<MaterialRecord> materials);
+// A culled shell that is inside out and hugs a body is a hull, and a cover counts as one. Solid shells nest if their
+// boxes touch. Files give no priorities, so the thinner wins, and of equals the higher index: ice over its drink, and a
+// tumbler's wall over the drink that overlaps it.
+float assign_shell_roles(const CompiledGeometry& geometry, std::span<MaterialRecord> materials,
+                         std::span<const Double3> points);
 
-// `point` is relative to the scene's origin.
+// If a solid seems to be split between materials, and so cannot nest.
+std::optional<std::string> split_solid_warning(const CompiledGeometry& geometry,
+                                               std::span<const MaterialRecord> materials);
+
+// `point` is relative to the scene's origin. It is also in an open solid whose back is straight above it.
 Media media_at(const CompiledScene& scene, Vec3 point);
 
 }  // namespace warpath

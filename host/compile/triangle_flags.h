@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bvh/build/tree.h"
-#include "megakernel/scene/material_records.h"
+#include "megakernel/scene/decal_rank.h"
 
 namespace warpath {
 
@@ -12,7 +12,7 @@ struct TriangleFlags {
   bool complex;   // the lean step cannot shade it
 
   // These decide what mark_overlaps() finds.
-  int alpha_rank;
+  int rank;
   bool culled, solid;
   bool plain;  // two copies of a face look and act as one
 
@@ -23,7 +23,7 @@ struct TriangleFlags {
     return {.emits = material.is(Record::emits),
             .filtered = material.alpha_rank() > 0 || material.is(Record::pane),
             .complex = material.is_complex(),
-            .alpha_rank = material.alpha_rank(),
+            .rank = decal_rank(material),
             .culled = material.is(Record::culled),
             .solid = material.is(Record::solid),
             .plain = !textured && !material.is_complex() && material.alpha_rank() == 0 &&

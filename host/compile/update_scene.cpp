@@ -12,6 +12,7 @@
 #include "host/compile/overlaps.h"
 #include "host/compile/stages.h"
 #include "host/compile/triangle_flags.h"
+#include "host/compile/wide_triangle.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -68,7 +69,10 @@ bool changes_triangles(const CompiledScene& scene, const CompiledMaterials& mate
 void replace_materials(CompiledScene& scene, CompiledMaterials materials, bool keep_textures) {
   if (changes_triangles(scene, materials)) {
     renumber_triangles(scene.geometry, materials.records);
-    mark_overlaps(scene.geometry, materials);
+    std::vector<Double3> points;
+    points.reserve(scene.lights.punctual.size());
+    for (const PunctualLight& light : scene.lights.punctual) points.push_back(widen(light.position));
+    mark_overlaps(scene.geometry, materials, points);
     mark_replaced(scene, ScenePart::geometry);
   } else {
     keep_overlaps(scene.materials, materials);

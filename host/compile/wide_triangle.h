@@ -36,6 +36,14 @@ inline Triangle placed(const Triangle& corners, const Placement& placement) {
           placement.point_to_world(corners.c)};
 }
 
+// Keeps its front, even if the placement mirrors it.
+inline Triangle placed_facing(const Triangle& corners, const Placement& placement) {
+  Triangle triangle = placed(corners, placement);
+  const Matrix3& matrix = placement.to_world;
+  if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) std::swap(triangle.b, triangle.c);
+  return triangle;
+}
+
 inline Box box_of(const Triangle& corners) {
   return {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)};
 }

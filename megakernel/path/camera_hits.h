@@ -1,7 +1,7 @@
 // What only the camera's ray does: it passes clipped geometry and culled back faces, and it fills the film's layers.
 //
-// Passing starts a new ray from beyond the obstacle, and is not a bounce. So traversal knows nothing of it, and all
-// other rays still meet both sides of every surface.
+// Passing starts a new ray from beyond the obstacle, and is not a bounce. So traversal knows nothing of it, except
+// on filtered triangles, and all other rays still meet both sides of every surface.
 #pragma once
 
 #include "megakernel/path/path.h"

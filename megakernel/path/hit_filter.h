@@ -3,6 +3,7 @@
 #pragma once
 
 #include "megakernel/path/path.h"
+#include "megakernel/scene/decal_rank.h"
 #include "megakernel/shade/bsdf.h"
 
 namespace warpath {
@@ -48,8 +49,10 @@ WARPATH_FUNCTION bool order_coincident(const SceneView& scene, const MaterialRec
     // Farther off, the hit shows that the path was wrong about where it is, and step() corrects that.
     if (candidate.hit.distance * cosine < 2.5F * gap || (candidate.front && path.bounces > 0)) return false;
   }
-  const int gaps = solid ? int{!candidate.front} : 2 - material.alpha_rank();
-  candidate.delay = Kernel::Math::divide(static_cast<float>(gaps) * gap, cosine);
+  const int gaps = solid ? int{!candidate.front} : 2 - decal_rank(material);
+  // A hit's distance is rounded in proportion to itself.
+  const float rounding = solid ? 0 : candidate.hit.distance * 0x1p-21F;
+  candidate.delay = Kernel::Math::divide(static_cast<float>(gaps) * (gap + rounding), cosine);
   return true;
 }
 
@@ -65,6 +68,11 @@ WARPATH_FUNCTION auto hit_filter(const SceneView& scene, bool shadow, const GetP
     const MaterialRecord& material = scene.materials[triangle.material];
     if (Kernel::has(feature::doubled_faces) && triangle.front_only && !candidate.front && !scene.version_1)
       return false;
+    // A culled back yields to any surface in its plane. Only step() can note that the camera has passed a hull.
+    if (Kernel::has(feature::culling) && !shadow && !candidate.front && material.is(MaterialRecord::culled)) {
+      if (material.hull_bit == 0 && get_path().bounces == 0) return false;
+      if (!scene.version_1) candidate.delay = candidate.hit.distance * 0x1p-17F;
+    }
     if (Kernel::has(feature::alpha) && (!Kernel::has(rare) || material.alpha_rank() > 0)) {
       const auto white = [&] {
         const Path path = get_path();

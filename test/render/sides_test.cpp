@@ -78,8 +78,12 @@ DEVICE_TEST_CASE("A body is lit within its inside-out hull, which shows as an ou
 
 DEVICE_TEST_CASE("A single-sided card that is turned to a surface close beneath it does not shade that surface") {
   Shot shot = furnace();
-  shot.add(square(), lambert(0.5F));
+  shot.add(square(), culled(lambert(0.5F)));
   shot.add(reversed(square()), culled(lambert(0)), {moved({0, 0, 0.1})});
+  CHECK(shot.mean(device, 16) == Approx(0.5));
+
+  // The two may share their material.
+  shot.scene.meshes[1].primitives[0].material = 0;
   CHECK(shot.mean(device, 16) == Approx(0.5));
 }
 
@@ -144,6 +148,83 @@ DEVICE_TEST_CASE("A decal in its wall's plane lies over the wall, and casts no s
   }
   shot.scene.materials[1].cull_back_faces = true;
   CHECK(shot.mean(device, 16) == Approx(0.8));
+}
+
+DEVICE_TEST_CASE("A front in the plane of a culled back is seen, whatever their sizes and instances") {
+  Shot shot = furnace();
+  SECTION("sizes") {
+    shot.add(square(), culled(shown(0.25F)), {tilted()});
+    shot.add(reversed(square(1.7F)), culled(shown(0.25F)), {tilted()});
+  }
+  SECTION("one mesh, turned over") {
+    shot.add(square(), culled(shown(0.25F)), {tilted(), tilted() * moved({}, {-1, 1, -1})});
+  }
+  SECTION("rooms that share a wall") {
+    shot.add(reversed(cube({2, 2, 4})), culled(shown(0.25F)), {moved({0, 0, 4})});
+    shot.add(reversed(cube({3, 3, 4})), culled(shown(0.75F)), {moved({0, 0, -4})});
+  }
+  CHECK(shot.mean(device, 16) == 0.25);
+}
+
+DEVICE_TEST_CASE("A face and its reversed copy may be in two meshes that are placed together") {
+  Shot shot = furnace();
+  shot.add(square(), shown(0.25F), {tilted(), tilted(1, {4, 0, 0})});
+  shot.add(reversed(square()), shown(0.75F), {tilted(1, {4, 0, 0}), tilted()});
+  CHECK(shot.mean(device, 16) == 0.25);
+  shot.look({0, 0, -5}, {}, 5);
+  CHECK(shot.mean(device, 16) == 0.75);
+}
+
+DEVICE_TEST_CASE("A single-sided room keeps its indirect light when it is seen from outside") {
+  Shot shot;
+  shot.scene.lights = {{.kind = Light::Kind::point, .position = {0, 0.5, 0.5}}};
+  SECTION("closed, with a table") {
+    shot.add(reversed(cube({2, 2, 1})), culled(lambert(0.8F)));
+    shot.add(square(0.5F), lambert(0.5F));
+  }
+  SECTION("a floor and a low ceiling") {
+    Primitive hall = square(10);
+    hall.uvs[0].clear();
+    for (std::size_t i = 0; i < 4; ++i) hall.positions.push_back({hall.positions[i][0], hall.positions[i][1], 1});
+    for (const auto& corners : square().triangles)
+      hall.triangles.push_back({corners[2] + 4, corners[1] + 4, corners[0] + 4});
+    shot.add(hall, culled(lambert(0.8F)));
+  }
+  shot.settings.camera = {.eye = {0, 0, 0.9}, .orthographic_height = 0.5};
+  const double inside = shot.mean(device, 64);
+  shot.settings.camera.eye[2] = 1.1;
+  CHECK(inside > 0);
+  CHECK(shot.mean(device, 64) == Approx(inside).epsilon(0.02));
+}
+
+DEVICE_TEST_CASE("A decal lies over its wall from afar, on a fan, and on a blend of alpha 1") {
+  Shot shot = furnace();
+  shot.settings.camera = {.eye = {0, 0, 5}, .orthographic_height = 0.5};
+  Primitive shape = square();
+  Material wall = shown(0.8F);
+  SECTION("afar") { shot.settings.camera.eye[2] = 2000; }
+  SECTION("blend") { wall = blended(wall, 1); }
+  SECTION("fan") {
+    constexpr std::uint32_t sides = 500;
+    shape = {};
+    shape.positions.push_back({0, 0, 0});
+    for (std::uint32_t i = 0; i < sides; ++i) {
+      const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(i) / sides;
+      shape.positions.push_back({std::cos(angle), std::sin(angle), 0});
+      shape.triangles.push_back({0, i + 1, (i + 1) % sides + 1});
+    }
+  }
+  shot.add(shape, wall, {tilted(2)});
+  shot.add(shape, blended(shown(0), 0.75F), {tilted()});
+  CHECK(within_four_errors(shot.image(device, 256), 0.2));
+}
+
+TEST_CASE("A scene with too much alpha to search for decals gets a warning") {
+  Shot shot = furnace();
+  std::vector<Transform> places(205);
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = moved({3 * static_cast<double>(i), 0, 0});
+  shot.add(ball(3, false), blended(lambert(0.5F), 0.5F), places);
+  CHECK(shot.render(cpu(), {.samples = 1}).warnings.at(0).find("decals") != std::string::npos);
 }
 
 DEVICE_TEST_CASE("Clipping planes hide what lies outside them from the camera alone") {

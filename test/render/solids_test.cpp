@@ -60,11 +60,12 @@ struct Slabs : Shot {
 DEVICE_TEST_CASE(
     "A drink that touches or overlaps its glass follows Beer's law, and Fresnel's for the ratio of indices") {
   const double overlap = GENERATE(0.0, 1e-6, 0.02);
-  // The drink is the larger and yields to the glass, or it is the smaller and fills the overlap.
-  const float drink_side = GENERATE(2.0F, 0.5F);
+  // The drink is the thicker and yields to the glass, or it is the thinner and fills the overlap.
+  const float drink_side = GENERATE(2.0F, 0.15F);
   CAPTURE(overlap, drink_side);
   Slabs shot;
   shot.slab(0.7, 0.5, 2, glass(0, 2));
+  shot.look(map_point(shot.turn, {0.05, 0.02, 5}), map_point(shot.turn, {0.05, 0.02, 0}), 0.2);
   shot.slab(0.5 + overlap, -0.5 - overlap, drink_side, drink(1.33F));
   shot.slab(-0.5, -0.7, 2, glass(0, 2));
   const double depth = drink_side == 2 ? 1 : 1 + 2 * overlap;
@@ -82,6 +83,41 @@ DEVICE_TEST_CASE("Ice or a bubble displaces the drink around it") {
   const double expected =
       Stack().boundary(1, 1.5).layer(part).boundary(1.5, ior).boundary(ior, 1.5).layer(part).boundary(1.5, 1).passed;
   CHECK(within_four_errors(shot.image(device, 2048), expected));
+}
+
+DEVICE_TEST_CASE("Ice displaces its drink, however much more ice there is") {
+  Slabs shot;
+  shot.slab(0.5, -0.5, 0.5F, drink(1));
+  Primitive ice;
+  for (std::uint32_t piece = 0; piece < 9; ++piece) {
+    const Primitive block = cube({0.4F, 0.4F, 0.25F});
+    for (const Float3& at : block.positions)
+      ice.positions.push_back({at[0] + 2 * static_cast<float>(piece), at[1], at[2]});
+    for (const auto& at : block.triangles)
+      ice.triangles.push_back({at[0] + 8 * piece, at[1] + 8 * piece, at[2] + 8 * piece});
+  }
+  shot.add(ice, glass(0, 1), {shot.turn});
+  CHECK(within_four_errors(shot.image(device, 256), std::sqrt(0.5), 0.001));
+}
+
+TEST_CASE("A drink whose surface is split between two materials gets a warning") {
+  Slabs shot;
+  shot.slab(1.2, 1, 2, glass());
+  Primitive sides = cube();
+  Primitive top = sides;
+  sides.triangles.resize(10);
+  top.triangles.erase(top.triangles.begin(), top.triangles.begin() + 10);
+  for (const Primitive& part : {sides, top}) shot.add(part, drink(1.33F), {shot.turn});
+  CHECK(shot.render(cpu(), {.samples = 1}).warnings.at(0).find("one material") != std::string::npos);
+}
+
+DEVICE_TEST_CASE("A camera under an open surface of water sees through the water") {
+  const float level = GENERATE(2.0F, -2.0F);
+  Shot shot;
+  shot.settings.camera.fov = 0.2;
+  shot.add(level_square(20, level), drink(1.33F));
+  shot.add(square(), lamp(1), {moved({0, 0, 3})});
+  CHECK(shot.mean(device, 4) == Approx(level > 0 ? 0.25 : 1).epsilon(1e-4));
 }
 
 DEVICE_TEST_CASE("Clear solids that touch, overlap and nest vanish in the furnace, smooth or rough") {

@@ -1,0 +1,38 @@
+// Finding the triangles that lie in a given triangle's plane and overlap it.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "host/compile/wide_triangle.h"
+
+namespace warpath {
+
+struct PlacedTriangle {
+  Triangle corners;
+  std::uint32_t id;
+  int rank;  // the caller's to use
+};
+
+// A balanced tree. The children of node n are 2n and 2n + 1, and each has half of its triangles.
+class CoplanarTree {
+ public:
+  explicit CoplanarTree(std::vector<PlacedTriangle> triangles);
+
+  void for_each_overlapping(const Triangle& triangle, const std::function<void(const PlacedTriangle&)>& visit) const;
+
+ private:
+  struct Node {
+    Box box;
+    std::array<Box, 3> corners;  // of the triangles' first, second and third corners, which bound a fan tightly
+  };
+  struct Query;
+
+  void build(std::size_t node, std::size_t first, std::size_t end);
+  void search(std::size_t node, std::size_t first, std::size_t end, const Query& query) const;
+
+  std::vector<PlacedTriangle> triangles_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace warpath
