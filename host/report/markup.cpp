@@ -21,8 +21,8 @@ std::string escape_markup(std::string_view text) {
 
 std::string to_base64(std::string_view bytes) {
   namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string text(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size()));
+  using Encoder = iterators::base64_from_binary<iterators::transform_width<std::string_view::const_iterator, 6, 8>>;
+  std::string text(Encoder(bytes.begin()), Encoder(bytes.end()));
   text.resize((bytes.size() + 2) / 3 * 4, '=');
   return text;
 }

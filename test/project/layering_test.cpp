@@ -99,7 +99,8 @@ TEST_CASE("The library's messages name settings, and the command line has a name
   const std::regex flag("\"[^\"]* --[a-z]");
   const std::regex setting("`([A-Z]\\w+::[^`]+)`");
   const auto is_wrong = [&](const std::string& line) {
-    if (line.find('"') == std::string::npos || line.find("./run") != std::string::npos) return false;
+    const bool quotes_other_program = line.find("./run") != std::string::npos || line.find("ktx ") != std::string::npos;
+    if (line.find('"') == std::string::npos || quotes_other_program) return false;
     if (line.find(" --") != std::string::npos && std::regex_search(line, flag)) return true;
     return line.find('`') != std::string::npos &&
            std::any_of(std::sregex_iterator(line.begin(), line.end(), setting), {}, [&](const std::smatch& match) {

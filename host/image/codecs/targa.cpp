@@ -54,7 +54,7 @@ Texel read_texel(ByteCursor& in, const Header& header, const std::vector<Texel>&
 
 // What version 2's extension area says that the alpha bits hold: 0 to 2 no alpha, 3 straight and 4 premultiplied.
 std::uint8_t attributes_type(std::string_view bytes) {
-  constexpr std::string_view signature{"TRUEVISION-XFILE.", 18};
+  constexpr std::string_view signature{"TRUEVISION-XFILE.\0", 18};
   constexpr std::size_t footer_size = 26;
   constexpr std::size_t field = 494;
   if (!bytes.ends_with(signature) || bytes.size() < header_size + footer_size) return 3;
