@@ -60,7 +60,11 @@ class CoordinateDescent {
     step({current_});
   }
 
-  Choices choices() const { return runner_[current_].choices; }
+  // They name the scheduler, or else a step could make `auto` take another.
+  Choices choices() const {
+    const SweepPoint& point = runner_[current_];
+    return point.measured() ? with(point.choices, {pick(Axis::scheduler, point.launch.scheduler)}) : point.choices;
+  }
 
   // 0 where the design has no use for the axis.
   int value(Axis axis) const {
@@ -187,12 +191,15 @@ Choices tune_other_scheduler(TrialRunner& runner, Scheduler scheduler) {
 
 // From `fewest` warps an SM up to all that fit.
 void measure_occupancy_curve(TrialRunner& runner, const Choices& tuned, int fewest) {
-  const Choices full = without(tuned, {Axis::block, Axis::blocks_per_sm});
+  // The exchange scheduler shares paths only within a block, so it keeps to one, in which all warps do all work.
+  const bool is_exchange = tuning_of(tuned).scheduler == Scheduler::exchange;
+  Choices full = without(tuned, {Axis::block, Axis::blocks_per_sm});
+  if (is_exchange) full[Axis::shading_warps] = 0;
   if (runner.out_of_time() || !runner.can_launch(full)) return;
   Points points{runner.add_point(full)};
   const int max_warps = runner[points[0]].launch.block * runner[points[0]].launch.blocks_per_sm / warp_lanes;
   for (const int warps : {1, 2, 4, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56}) {
-    const int block_warps = std::min(warps, 4);
+    const int block_warps = is_exchange ? warps : std::min(warps, 4);
     const Choices point =
         with(full, {{Axis::block, block_warps * warp_lanes}, {Axis::blocks_per_sm, warps / block_warps}});
     if (warps >= fewest && warps < max_warps && runner.can_launch(point)) points.push_back(runner.add_point(point));
