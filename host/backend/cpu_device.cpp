@@ -10,9 +10,11 @@
 
 #include <warpath/error.h>
 
+#include "host/backend/cpu_gbuffer.h"
 #include "host/backend/cpu_kernels.h"
 #include "host/backend/develop_task.h"
 #include "host/backend/device.h"
+#include "host/backend/frame_task.h"
 #include "host/backend/tuning/options.h"
 
 namespace warpath {
@@ -27,15 +29,11 @@ class CpuDevice final : public Device {
   std::string arithmetic() const override { return "exact"; }
   bool is_gpu() const override { return false; }
 
-  Allocation allocate(std::uint64_t bytes) override {
-    void* address = std::calloc(bytes, 1);
-    if (address == nullptr) {
-      throw Error(
-          fmt::format("{} more bytes of memory are needed than this process may have; lower `Settings::width/height`",
-                      bytes),
-          Error::Kind::system);
-    }
-    return memory_.track(address, bytes, std::free);
+  Allocation allocate(std::uint64_t bytes) override { return track(std::calloc(bytes, 1), bytes); }
+
+  Allocation allocate_shared(std::uint64_t bytes) override {
+    constexpr std::uint64_t alignment = 256;
+    return track(std::aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment), bytes);
   }
 
   Allocation upload(std::span<const std::byte> bytes) override {
@@ -103,7 +101,23 @@ class CpuDevice final : public Device {
     tbb::parallel_for(std::uint32_t{0}, task.pixels(), [&](std::uint32_t pixel) { task.run(pixel); });
   }
 
+  void develop_frames(const FrameTask& task) override {
+    tbb::parallel_for(std::uint32_t{0}, task.pixels(), [&](std::uint32_t pixel) { task.run(pixel, task.display); });
+  }
+
+  void trace_gbuffer(const GBufferTask& task) override { trace_gbuffer_on_cpu(task); }
+
  private:
+  Allocation track(void* address, std::uint64_t bytes) {
+    if (address == nullptr) {
+      throw Error(
+          fmt::format("{} more bytes of memory are needed than this process may have; lower `Settings::width/height`",
+                      bytes),
+          Error::Kind::system);
+    }
+    return memory_.track(address, bytes, std::free);
+  }
+
   int threads_;
 };
 

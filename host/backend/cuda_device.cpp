@@ -11,13 +11,17 @@
 #include "host/backend/cuda_textures.h"
 #include "host/backend/current_gpu.h"
 #include "host/backend/develop_task.h"
+#include "host/backend/frame_task.h"
+#include "host/backend/gbuffer_task.h"
+#include "host/backend/returned_memory.h"
 #include "megakernel/launch/film_kernel.h"
 
 namespace warpath {
 namespace {
 
-// Freed memory stays in the pool up to this, for the next scene or film. The rest goes back to the driver.
-constexpr std::uint64_t pooled_bytes = std::uint64_t{2} << 30;
+// Freed memory stays in the pool up to this, for the next scene or film. The rest goes back to the driver, and mapping
+// it again takes longer than tracing a sample for each of its pixels.
+std::uint64_t pooled_bytes(const Gpu& gpu) { return std::max(std::uint64_t{2} << 30, gpu.memory_bytes / 8); }
 
 constexpr int develop_block = 256;
 
@@ -33,14 +37,16 @@ class CudaDevice final : public Device {
     cudaMemPool_t pool = nullptr;
     check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
     pool_.reset(pool);
-    std::uint64_t threshold = pooled_bytes;
+    std::uint64_t threshold = pooled_bytes(gpu_);
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold), "creating a memory pool");
+    returned_ = std::make_unique<ReturnedMemory>();
   }
 
   ~CudaDevice() override {
     const CurrentGpu current(gpu_.index);
     cudaStreamSynchronize(stream_.get());
     kernels_.reset();
+    returned_.reset();
     pool_.reset();
     stream_.reset();
   }
@@ -48,9 +54,29 @@ class CudaDevice final : public Device {
   std::string name() const override { return gpu_.name; }
   std::string arithmetic() const override { return exact_ ? "exact" : fmt::format("sm_{}", gpu_.compute_capability); }
   bool is_gpu() const override { return true; }
+  std::optional<int> gpu_index() const override { return gpu_.index; }
 
   std::shared_ptr<void> make_current() const override { return std::make_shared<CurrentGpu>(gpu_.index); }
   void* stream() const override { return stream_.get(); }
+
+  void wait_for(void* stream) override {
+    constexpr std::string_view doing = "waiting for the caller's stream";
+    const CurrentGpu current(gpu_.index);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), doing);
+    const std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
+    check(cudaEventRecord(event, static_cast<cudaStream_t>(stream)), doing);
+    check(cudaStreamWaitEvent(stream_.get(), event), doing);
+  }
+
+  void finish() override {
+    const CurrentGpu current(gpu_.index);
+    check(cudaStreamSynchronize(stream_.get()), "running a kernel");
+  }
+
+  Allocation allocate_shared(std::uint64_t bytes) override {
+    return memory_.track(take_from_pool(bytes), bytes, [this](void* released) { returned_->add(released); });
+  }
 
   Allocation allocate(std::uint64_t bytes) override {
     Allocation memory = allocate_uninitialised(bytes);
@@ -81,7 +107,7 @@ class CudaDevice final : public Device {
     if (exact_ || records.empty()) return {};
     const CurrentGpu current(gpu_.index);
     // Texture arrays do not come from the pool, so it must not hold memory that they need.
-    if (driver_free_bytes() < texels.size() + pooled_bytes) {
+    if (driver_free_bytes() < texels.size() + pooled_bytes(gpu_)) {
       check(cudaStreamSynchronize(stream_.get()), "freeing memory");
       check(cudaMemPoolTrimTo(pool_.get(), 0), "freeing memory");
     }
@@ -110,11 +136,28 @@ class CudaDevice final : public Device {
         task);
   }
 
+  void develop_frames(const FrameTask& task) override {
+    const int blocks = static_cast<int>(task.pixels() + develop_block - 1) / develop_block;
+    run({frame_kernel_address(), std::min(blocks, 32 * gpu_.sms), develop_block}, task);
+  }
+
+  void trace_gbuffer(const GBufferTask& task) override {
+    const int blocks = static_cast<int>(task.jobs.count + gbuffer_block - 1) / gbuffer_block;
+    run({gbuffer_kernel_address(task.layout, exact_), blocks, gbuffer_block}, task);
+  }
+
   std::uint64_t free_bytes() const override {
     const CurrentGpu current(gpu_.index);
-    const std::uint64_t idle =
-        pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
-    return std::min(driver_free_bytes() + idle, memory_.available());
+    return std::min(driver_free_bytes() + idle_bytes(), memory_.available());
+  }
+
+  // Asking the driver is a system call.
+  bool has_room(std::uint64_t bytes) override {
+    const CurrentGpu current(gpu_.index);
+    returned_->recycle();
+    if (bytes <= std::min(idle_bytes(), memory_.available()) || bytes <= free_bytes()) return true;
+    returned_->reclaim();
+    return bytes <= free_bytes();
   }
 
  private:
@@ -131,9 +174,13 @@ class CudaDevice final : public Device {
     return bytes;
   }
 
-  Allocation allocate_uninitialised(std::uint64_t bytes) {
-    if (bytes == 0) return nullptr;
+  std::uint64_t idle_bytes() const {
+    return pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+  }
+
+  void* take_from_pool(std::uint64_t bytes) {
     const CurrentGpu current(gpu_.index);
+    returned_->recycle();
     void* address = nullptr;
     const cudaError_t status = cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream_.get());
     if (status == cudaErrorMemoryAllocation) {
@@ -144,7 +191,12 @@ class CudaDevice final : public Device {
                   Error::Kind::system);
     }
     check(status, "allocating memory");
-    return memory_.track(address, bytes, [this](void* released) {
+    return address;
+  }
+
+  Allocation allocate_uninitialised(std::uint64_t bytes) {
+    if (bytes == 0) return nullptr;
+    return memory_.track(take_from_pool(bytes), bytes, [this](void* released) {
       const CurrentGpu releasing(gpu_.index);
       cudaFreeAsync(released, stream_.get());
     });
@@ -164,6 +216,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<CudaKernels> kernels_ = std::make_unique<CudaKernels>(gpu_, exact_);
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<CUmemPoolHandle_st, decltype(&cudaMemPoolDestroy)> pool_{nullptr, cudaMemPoolDestroy};
+  std::unique_ptr<ReturnedMemory> returned_;
 };
 
 }  // namespace

@@ -82,7 +82,7 @@ ChosenKernel CudaKernels::choose(const KernelRequest& request) {
   const Module& module = load(wanted, job);
   if (!module.failure.empty()) return choose_precompiled(wanted, tuning, waits ? module.failure : "");
   try {
-    ChosenKernel chosen = shape_launch(gpu_, wanted, module.kernels, tuning, false);
+    ChosenKernel chosen = shape(wanted, module.kernels, tuning, false);
     chosen.report.specialized = true;
     return chosen;
   } catch (const Error& error) {
@@ -94,7 +94,7 @@ ChosenKernel CudaKernels::choose(const KernelRequest& request) {
 
 // `reason` is why there is no specialised kernel, if the user should be told.
 ChosenKernel CudaKernels::choose_precompiled(const KernelSpec& wanted, const Tuning& tuning,
-                                             const std::string& reason) const {
+                                             const std::string& reason) {
   const Variant* variant = nearest_variant(wanted, tuning);
   if (variant == nullptr) {
     const std::string what =
@@ -106,12 +106,22 @@ ChosenKernel CudaKernels::choose_precompiled(const KernelSpec& wanted, const Tun
   }
   const KernelSpec spec = spec_of(*variant, gpu_.compute_capability);
   const bool substitute = spec.registers > wanted.registers || spec.shade_registers > wanted.shade_registers;
-  ChosenKernel chosen = shape_launch(gpu_, spec, variant->kernels, tuning, substitute);
+  ChosenKernel chosen = shape(spec, variant->kernels, tuning, substitute);
   if (const std::string unmet = unmet_options(spec, tuning); !unmet.empty()) {
     add_note(chosen.report, fmt::format("no precompiled kernel has {}, so the nearest is used", unmet));
   }
   if (!reason.empty()) add_note(chosen.report, "the kernel is not specialised: " + reason);
   return chosen;
+}
+
+// The occupancy calculator asks the driver dozens of questions, which a small render would notice.
+ChosenKernel CudaKernels::shape(const KernelSpec& spec, const CompiledKernels& kernels, const Tuning& tuning,
+                                bool substitute) {
+  const std::tuple key(kernels.entries.main, substitute, tuning.stack, tuning.block, tuning.blocks_per_sm,
+                       tuning.shading_warps, tuning.shade_block);
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = shapes_.find(key); known != shapes_.end()) return known->second;
+  return shapes_.emplace(key, shape_launch(gpu_, spec, kernels, tuning, substitute)).first->second;
 }
 
 const CudaKernels::Module& CudaKernels::load(const KernelSpec& spec, const KernelCompiler::Job& job) {

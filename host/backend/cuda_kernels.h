@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <tuple>
 
 #include "host/backend/kernels/kernel_compiler.h"
 #include "megakernel/launch/variants.h"
@@ -34,7 +35,8 @@ class CudaKernels {
 
   KernelSpec checked_spec(const KernelRequest& request) const;
   bool needs_compiler(const KernelSpec& wanted, const Tuning& tuning) const;
-  ChosenKernel choose_precompiled(const KernelSpec& wanted, const Tuning& tuning, const std::string& reason) const;
+  ChosenKernel choose_precompiled(const KernelSpec& wanted, const Tuning& tuning, const std::string& reason);
+  ChosenKernel shape(const KernelSpec& spec, const CompiledKernels& kernels, const Tuning& tuning, bool substitute);
   const Module& load(const KernelSpec& spec, const KernelCompiler::Job& job);
 
   Gpu gpu_;
@@ -42,6 +44,11 @@ class CudaKernels {
   std::shared_ptr<KernelCompiler> compiler_ = KernelCompiler::shared();
   std::mutex mutex_;
   std::map<KernelSpec, Module> modules_;
+
+  // By the kernel's address and all that shape_launch() reads of the tuning.
+  using Number = std::optional<int>;
+  std::map<std::tuple<const void*, bool, std::optional<StackPlace>, Number, Number, Number, Number>, ChosenKernel>
+      shapes_;
 };
 
 }  // namespace warpath

@@ -6,9 +6,9 @@
 namespace warpath {
 namespace {
 
-template <typename Argument>
+template <typename... Arguments>
 auto driver_function(const char* name) {
-  return reinterpret_cast<int (*)(Argument)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+  return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
 }
 
 }  // namespace
@@ -22,6 +22,13 @@ CurrentGpu::CurrentGpu(int index) noexcept {
 CurrentGpu::~CurrentGpu() {
   static const auto set_context = driver_function<void*>("cuCtxSetCurrent");
   set_context(previous_);
+}
+
+bool record_all_streams(cudaEvent_t event) {
+  static const auto get_context = driver_function<void**>("cuCtxGetCurrent");
+  static const auto record = driver_function<void*, cudaEvent_t>("cuCtxRecordEvent");
+  void* context = nullptr;
+  return record != nullptr && get_context(&context) == 0 && record(context, event) == 0;
 }
 
 }  // namespace warpath

@@ -22,4 +22,8 @@ class CurrentGpu {
   cudaError_t status_;
 };
 
+// Makes the event stand for the work on every stream of the current GPU. Returns false if the driver cannot, as those
+// before CUDA 12.5 cannot.
+bool record_all_streams(cudaEvent_t event);
+
 }  // namespace warpath

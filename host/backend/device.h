@@ -1,5 +1,5 @@
-// A processor that runs the kernels, and its memory. Calls take effect in order. Only upload(), copy() and sum() wait
-// for the device. No call changes the calling thread's current GPU.
+// A processor that runs the kernels, and its memory. Calls take effect in order. Only upload(), copy(), sum() and
+// finish() wait for the device. No call changes the calling thread's current GPU.
 #pragma once
 
 #include <memory>
@@ -16,6 +16,8 @@
 namespace warpath {
 
 struct DevelopTask;
+struct FrameTask;
+struct GBufferTask;
 
 class Device {
  public:
@@ -27,12 +29,19 @@ class Device {
   virtual std::string name() const = 0;
   virtual std::string arithmetic() const = 0;  // as in Provenance
   virtual bool is_gpu() const = 0;
+  virtual std::optional<int> gpu_index() const { return std::nullopt; }
 
   // For code that calls CUDA itself: this GPU is current for as long as the result lives, and the work goes on this
   // cudaStream_t.
   [[nodiscard]] virtual std::shared_ptr<void> make_current() const { return nullptr; }
   virtual void* stream() const { return nullptr; }
 
+  // Later calls take effect after the work that is now queued on another cudaStream_t.
+  virtual void wait_for(void* /*stream*/) {}
+  virtual void finish() {}
+
+  // For an array that others may use on any stream, as DeviceArray describes. It is not zeroed.
+  virtual Allocation allocate_shared(std::uint64_t bytes) = 0;
   // The memory is zeroed.
   virtual Allocation allocate(std::uint64_t bytes) = 0;
   // The CPU makes no copy, so `bytes` must outlive the result.
@@ -54,9 +63,13 @@ class Device {
 
   virtual std::uint64_t sum(const FilmSummary& summary) = 0;
   virtual void develop(const DevelopTask& task) = 0;
+  virtual void develop_frames(const FrameTask& task) = 0;
+  virtual void trace_gbuffer(const GBufferTask& task) = 0;
 
   // Allocations and uploads throw past this.
   virtual std::uint64_t free_bytes() const { return memory_.available(); }
+  // Whether free_bytes() is at least that. It is often much quicker to tell.
+  virtual bool has_room(std::uint64_t bytes) { return bytes <= free_bytes(); }
   void limit_memory(std::uint64_t bytes) { memory_.lower_limit(bytes); }
   std::uint64_t used_bytes() const { return memory_.used(); }
   std::uint64_t peak_bytes() const { return memory_.peak(); }

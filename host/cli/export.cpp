@@ -55,7 +55,7 @@ void add_export(CLI::App& program, Console& console) {
   add_device_options(command, arguments->device, DeviceCount::several);
   add_tuning_options(command, arguments->tuning);
   for (const char* name : {"-o,--output", "--exposure", "--tonemap", "--time-limit", "--noise-target",
-                           "--checkpoint-every", "--shard", "--reference", "--profile"}) {
+                           "--checkpoint-every", "--shard", "--reference", "--profile", "--gbuffer"}) {
     command.add_option(name)->group("");
   }
   for (const char* name : {"--resume", "--benchmark", "--mpi", "--denoise"}) command.add_flag(name)->group("");

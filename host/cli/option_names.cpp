@@ -48,6 +48,7 @@ std::string with_option_names(std::string_view message) {
       {"Settings::crop", "--crop"},
       {"Settings::filter", "--filter"},
       {"Settings::focus_distance", "--focus-distance"},
+      {"Settings::gbuffer", "--gbuffer"},
       {"Settings::layers", "--aov"},
       {"Settings::max_bounces", "--max-bounces"},
       {"Settings::seed", "--seed"},
@@ -66,6 +67,7 @@ std::string with_option_names(std::string_view message) {
       {"Staging::up", "--up"},
       {"Staging::zoom", "--zoom"},
       {"Tour::cameras", "--cameras"},
+      {"Tour::poses", "--poses"},
       {"Tour::turntable", "--turntable"},
   });
   return rename_settings(message, options);

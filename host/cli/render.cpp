@@ -34,6 +34,16 @@ RenderRequest request_of(const RenderArguments& arguments, const CLI::App& comma
   return request;
 }
 
+void add_gbuffer_option(CLI::App& command, Settings& settings) {
+  add_names(
+      command, "--gbuffer", names_of(GBufferLayer{}),
+      [&settings](GBufferLayer layer) { settings.gbuffer.insert(layer); },
+      "Exact EXR layers from the ray through each pixel's centre, separated by commas")
+      ->group("Image")
+      ->delimiter(',')
+      ->take_all();
+}
+
 void add_tour_options(CLI::App& command, Tour& tour) {
   command.option_defaults()->group("Many views (to OUT.0000.exr and so on, or with the number in place of #s in OUT)");
   const auto read = [&tour](const std::string& text) {
@@ -43,6 +53,11 @@ void add_tour_options(CLI::App& command, Tour& tour) {
   command.add_option_function<std::string>("--cameras", read, "Render these cameras of the file, by name or index")
       ->type_name("all|A,B");
   add_count(command, "--turntable", tour.turntable, "Render this many frames of one turn around the model");
+  command
+      .add_option_function<std::string>(
+          "--poses", [&tour](const std::string& path) { tour.poses = path; },
+          "Render the views of a transforms.json or a COLMAP text model; view i has the seed + i")
+      ->type_name("FILE");
 }
 
 }  // namespace
@@ -58,6 +73,7 @@ void add_render(CLI::App& program, Console& console) {
   add_display_options(command, arguments->request.display);
   command.add_flag("--denoise", arguments->request.denoise, "Add a denoised layer to the EXR, and show it in the PNG");
   add_scene_options(command, arguments->scene);
+  add_gbuffer_option(command, arguments->scene.settings);
   add_tour_options(command, arguments->scene.tour);
 
   command.option_defaults()->group("Long renders");

@@ -59,6 +59,7 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
   add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',',
             "Azimuth and elevation of the automatic view, in degrees; 0,0 looks from +Z");
   command.add_option("--zoom", staging.zoom, "Magnify the automatic view by this factor")->type_name("X");
+  command.add_flag("--normalize", staging.normalize, "Centre the model and scale its longest side to 1");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
   command.add_flag("--no-culling", staging.no_culling, "Show the back faces of single-sided glTF materials");
 }

@@ -29,6 +29,7 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
   mark_overlaps(compiled.geometry, compiled.materials, points);
   compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
   compiled.sky = compile_sky(lighting);
+  compiled.material_ids = material_ids_of(scene);
   summarise(compiled);
   return compiled;
 }

@@ -12,6 +12,7 @@
 #include <warpath/settings.h>
 
 #include "bvh/build/tree.h"
+#include "host/compile/source_ids.h"
 #include "megakernel/scene/scene_view.h"
 
 namespace warpath {
@@ -51,6 +52,10 @@ struct CompiledGeometry {
   std::vector<TriangleRun> runs;                           // in the scene's order
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
   std::map<std::size_t, std::uint32_t> dynamic_instances;  // from an index in Scene::instances to one in `instances`
+
+  // For the G-buffer's ids.
+  std::vector<RunSource> run_sources;       // one for each of `runs`
+  std::vector<std::uint32_t> instance_ids;  // one for each of `instances`
 };
 
 struct CompiledMaterials {
@@ -96,6 +101,7 @@ struct CompiledScene {
   CompiledSky sky;
   Features features = 0;
   bool rays_find_light = false;
+  std::vector<std::uint32_t> material_ids;  // for the G-buffer
   std::vector<std::string> warnings;
 
   // For each ScenePart, how often its arrays have been replaced.

@@ -15,10 +15,7 @@ double weight_within(PixelFilter filter, double x, double radius) {
          0.01168 / 3 * std::sin(3 * angle);
 }
 
-}  // namespace
-
-std::vector<float> filter_table(PixelFilter filter) {
-  if (filter == PixelFilter::box) return {};
+std::vector<float> make_table(PixelFilter filter) {
   const double radius = filter == PixelFilter::gaussian ? 2 : 1.5;
   std::vector<float> table{0};
   for (int step = 1; step <= CameraRecord::filter_steps; ++step) {
@@ -33,6 +30,16 @@ std::vector<float> filter_table(PixelFilter filter) {
   // Spread evenly, the last step would overweight the filter's far tail. Ending it early keeps its mean distance.
   table.back() = min(table.back(), 4 * table.end()[-2] - 3 * table.end()[-3]);
   return table;
+}
+
+}  // namespace
+
+// A table takes a millisecond to make, which is longer than a small render.
+std::vector<float> filter_table(PixelFilter filter) {
+  if (filter == PixelFilter::box) return {};
+  static const std::vector<float> gaussian = make_table(PixelFilter::gaussian);
+  static const std::vector<float> blackman_harris = make_table(PixelFilter::blackman_harris);
+  return filter == PixelFilter::gaussian ? gaussian : blackman_harris;
 }
 
 }  // namespace warpath

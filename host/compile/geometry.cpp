@@ -41,9 +41,21 @@ bool has_vertices(const Primitive& primitive) {
          !primitive.uvs[0].empty();
 }
 
+// The G-buffer's id of each mesh's first triangle.
+std::vector<std::uint32_t> first_triangle_ids(const Scene& scene) {
+  std::vector<std::uint32_t> ids;
+  std::uint32_t next = 1;
+  for (const Mesh& mesh : scene.meshes) {
+    ids.push_back(next);
+    for (const Primitive& primitive : mesh.primitives) next += primitive.triangles.size();
+  }
+  return ids;
+}
+
 // Also makes the compiled meshes and instances, with no triangles yet.
 std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
   const std::vector<bool> is_flattened = flattened_instances(scene);
+  const std::vector<std::uint32_t> first_triangles = first_triangle_ids(scene);
   std::vector<bool> is_listed(scene.meshes.size());
   std::vector<Piece> pieces;
   std::vector<std::uint32_t> compiled_mesh(scene.meshes.size());
@@ -51,13 +63,17 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
   for (std::size_t index = 0; index < scene.instances.size(); ++index) {
     const Instance& instance = scene.instances[index];
     const bool flattened = is_flattened[index];
+    const auto instance_id = static_cast<std::uint32_t>(index + 1);
     std::uint32_t& mesh = compiled_mesh[instance.mesh];
     if (mesh == 0) {
       if (!flattened) {
         mesh = static_cast<std::uint32_t>(geometry.meshes.size());
         geometry.meshes.emplace_back();
       }
+      std::uint32_t triangle_id = first_triangles[instance.mesh];
       for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+        geometry.run_sources.push_back({{flattened ? instance_id : 0, triangle_id}});
+        triangle_id += primitive.triangles.size();
         pieces.push_back(
             {&primitive, flattened ? &instance.to_world : nullptr, mesh, pieces.size(), is_listed[instance.mesh]});
       }
@@ -67,6 +83,8 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
     if (geometry.instances.empty()) geometry.instances.push_back({0, placement_of({})});
     if (instance.dynamic) geometry.dynamic_instances[index] = static_cast<std::uint32_t>(geometry.instances.size());
     geometry.instances.push_back({mesh, placement_of(relative_to(scene.origin, instance.to_world)), instance.dynamic});
+    geometry.instance_ids.resize(geometry.instances.size());
+    geometry.instance_ids.back() = instance_id;
   }
   return pieces;
 }
@@ -119,7 +137,17 @@ void drop(std::vector<std::uint32_t> ids, CompiledGeometry& geometry) {
   }
   geometry.triangles.resize(kept);
   geometry.emitter_count = renumber(geometry.emitter_count);
-  for (TriangleRun& run : geometry.runs) run = {renumber(run.first_id), renumber(run.end_id), run.material};
+  for (std::size_t at = 0; at < geometry.runs.size(); ++at) {
+    const TriangleRun old = geometry.runs[at];
+    const TriangleRun& run = geometry.runs[at] = {renumber(old.first_id), renumber(old.end_id), old.material};
+    if (run.end_id - run.first_id == old.end_id - old.first_id) continue;
+    std::vector<std::uint32_t>& indices = geometry.run_sources[at].indices;
+    std::vector<std::uint32_t> left;
+    for (std::uint32_t place = 0; place < old.end_id - old.first_id; ++place) {
+      if (!is_dropped(old.first_id + place)) left.push_back(indices.empty() ? place : indices[place]);
+    }
+    indices = std::move(left);
+  }
 }
 
 class PieceCompiler {
@@ -207,7 +235,8 @@ CompiledGeometry compile_pieces(const Scene& scene, std::span<const MaterialReco
   std::deque<Primitive> refined;
   for (Piece& piece : pieces) {
     if (!refinement || piece.to_world == nullptr) continue;
-    if (auto split = refinement->apply(*piece.primitive, relative_to(scene.origin, *piece.to_world)))
+    std::vector<std::uint32_t>& sources = geometry.run_sources[piece.order].indices;
+    if (auto split = refinement->apply(*piece.primitive, relative_to(scene.origin, *piece.to_world), sources))
       piece.primitive = &refined.emplace_back(std::move(*split));
   }
   geometry.is_refined = !refined.empty();

@@ -156,7 +156,8 @@ std::optional<Refinement> Refinement::needed_by(const CompiledGeometry& geometry
   return refinement;
 }
 
-std::optional<Primitive> Refinement::apply(const Primitive& primitive, const Transform& to_world) const {
+std::optional<Primitive> Refinement::apply(const Primitive& primitive, const Transform& to_world,
+                                           std::vector<std::uint32_t>& sources) const {
   const Splitter splitter(*this, to_world);
   const auto is_split = [&](const Splitter::Corners& corners) {
     return splitter.split_point(primitive, corners).has_value();
@@ -164,7 +165,10 @@ std::optional<Primitive> Refinement::apply(const Primitive& primitive, const Tra
   if (std::ranges::none_of(primitive.triangles, is_split)) return {};
   Primitive refined = primitive;
   refined.triangles.clear();
-  for (const Splitter::Corners& corners : primitive.triangles) splitter.split(refined, corners);
+  for (std::uint32_t index = 0; index < primitive.triangles.size(); ++index) {
+    splitter.split(refined, primitive.triangles[index]);
+    sources.resize(refined.triangles.size(), index);
+  }
   return refined;
 }
 

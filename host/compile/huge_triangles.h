@@ -19,7 +19,9 @@ struct Refinement {
   static std::optional<Refinement> needed_by(const CompiledGeometry& geometry);
 
   // Nothing if no triangle is split. Whether an edge is split depends on its two ends alone, so no cracks open.
-  std::optional<Primitive> apply(const Primitive& primitive, const Transform& to_world) const;
+  // Otherwise, the empty `sources` gets the index in `primitive` of each new triangle.
+  std::optional<Primitive> apply(const Primitive& primitive, const Transform& to_world,
+                                 std::vector<std::uint32_t>& sources) const;
 };
 
 }  // namespace warpath

@@ -100,6 +100,8 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
                               .lights = lights_of(scene, lighting.light_scale, output),
                               .sky = write_sky(lighting, output),
                               .sky_rotation = lighting.sky_rotation};
+  if (settings.camera.intrinsics)
+    output.warn("the calibrated camera becomes a centred one with square pixels and no distortion");
   if (settings.seed > largest_integer) output.warn("`Settings::seed` keeps only its lowest 31 bits");
   if (settings.filter == PixelFilter::blackman_harris) {
     output.warn("`Settings::filter` blackman-harris becomes a Gaussian of the same deviation");

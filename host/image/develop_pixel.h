@@ -30,7 +30,7 @@ WARPATH_FUNCTION DevelopedValue develop_value(const std::uint64_t* words, std::u
   const double count = counts.even + counts.odd;
   if (count == 0) return {};
   const double even = sum_to_double(words[0], words[plane_size]);
-  const double odd = sum_to_double(words[2 * plane_size], words[3 * plane_size]);
+  const double odd = counts.odd == 0 ? 0 : sum_to_double(words[2 * plane_size], words[3 * plane_size]);
   const auto mean = static_cast<float>((even + odd) / count);
   if (counts.even == 0 || counts.odd == 0) return {mean};
   const double spread = (even / counts.even - odd / counts.odd) / count;

@@ -8,6 +8,7 @@
 #include <warpath/merge.h>
 
 #include "host/image/exr/format.h"
+#include "host/image/gbuffer_channels.h"
 #include "host/image/job_ranges.h"
 #include "host/image/planes.h"
 
@@ -120,7 +121,7 @@ void require_sums(const Image& image, const std::string& name) {
 
 void Merger::add(Image part, const std::string& name) {
   require_sums(part, name);
-  part.channels.clear();
+  std::erase_if(part.channels, std::not_fn(is_gbuffer_channel));
   Image& total = merged_.image;
   if (parts_.empty()) {
     parts_.push_back({name, part.provenance->jobs});
@@ -137,12 +138,17 @@ void Merger::add(Image part, const std::string& name) {
   merged_.warnings.insert(merged_.warnings.end(), warnings.begin(), warnings.end());
   std::ranges::transform(total.sums->words, part.sums->words, total.sums->words.begin(), std::plus());
   add_provenance(*total.provenance, *part.provenance);
+  for (Channel& channel : part.channels) {
+    if (total.find(channel.name) == nullptr) total.channels.push_back(std::move(channel));
+  }
   parts_.push_back({name, part.provenance->jobs});
 }
 
 Merged Merger::finish() && {
   if (parts_.empty()) throw Error("there is nothing to merge; give at least one part");
+  std::vector<Channel> gbuffer = std::move(merged_.image.channels);
   develop(merged_.image);
+  std::ranges::move(gbuffer, std::back_inserter(merged_.image.channels));
   merged_.missing = find_missing(merged_.image);
   if (!merged_.missing.empty()) {
     merged_.warnings.push_back(

@@ -40,6 +40,8 @@ std::string Context::device_name() const {
 
 const std::string& Context::fallback_reason() const { return state_->opened.get().fallback_reason; }
 
+std::optional<int> Context::gpu() const { return state_->opened.get().devices.front()->gpu_index(); }
+
 MemoryUse Context::memory() const {
   const Device& device = *state_->opened.get().devices.front();
   return {device.used_bytes(), device.peak_bytes()};

@@ -6,6 +6,7 @@
 
 #include "bvh/build/large_array.h"
 #include "host/backend/develop_task.h"
+#include "host/backend/frame_task.h"
 #include "host/compile/filter_table.h"
 #include "host/compile/stages.h"
 #include "host/image/job_ranges.h"
@@ -41,6 +42,19 @@ std::vector<std::uint32_t> count_boundaries(std::span<const JobRange> jobs, std:
     for (const std::uint64_t job : {range.begin, range.end}) ranks.insert(static_cast<std::uint32_t>(job % pixels));
   }
   return {ranks.begin(), ranks.end()};
+}
+
+// Calls `run` with `task` set to each range of ranks whose pixels hold the same samples.
+template <typename Task, typename Run>
+void for_each_count(std::span<const JobRange> jobs, Task& task, const Run& run) {
+  const std::vector<std::uint32_t> boundaries = count_boundaries(jobs, task.pixels());
+  for (std::size_t at = 1; at < boundaries.size(); ++at) {
+    task.first_rank = boundaries[at - 1];
+    task.end_rank = boundaries[at];
+    const auto [even, odd] = count_halves(jobs, task.pixels(), task.first_rank);
+    task.counts = {static_cast<double>(even), static_cast<double>(odd)};
+    run();
+  }
 }
 
 template <typename Value>
@@ -108,17 +122,19 @@ void DeviceFilm::develop_rows(std::size_t view, std::span<const JobRange> jobs, 
     const std::uint32_t first = top * view_.width;
     task.first_pixel = static_cast<std::uint32_t>(view) * view_pixels() + first;
     task.rows = std::min(staging_rows(view_), view_.height - top);
-    const std::vector<JobRange> own = jobs_of_pixels(jobs, view_pixels(), first, task.pixels());
-    const std::vector<std::uint32_t> boundaries = count_boundaries(own, task.pixels());
-    for (std::size_t at = 1; at < boundaries.size(); ++at) {
-      task.first_rank = boundaries[at - 1];
-      task.end_rank = boundaries[at];
-      const auto [even, odd] = count_halves(own, task.pixels(), task.first_rank);
-      task.counts = {static_cast<double>(even), static_cast<double>(odd)};
-      device_.develop(task);
-    }
+    for_each_count(jobs_of_pixels(jobs, view_pixels(), first, task.pixels()), task, [&] { device_.develop(task); });
     download(first, task.pixels());
   }
+}
+
+void DeviceFilm::develop_frames(std::size_t first, std::size_t count, std::span<const JobRange> jobs,
+                                FrameTask task) const {
+  const nvtx3::scoped_range range("develop");
+  task.film = view_.film;
+  task.first_pixel = static_cast<std::uint32_t>(first) * view_pixels();
+  task.width = view_.width;
+  task.rows = static_cast<std::uint32_t>(count) * view_.height;
+  for_each_count(jobs, task, [&] { device_.develop_frames(task); });
 }
 
 Image DeviceFilm::develop(std::size_t view, Image blank, bool keep_sums) const {

@@ -41,6 +41,9 @@ class DeviceFilm {
   // `jobs` are those that the view holds.
   Picture quantise(std::size_t view, std::span<const JobRange> jobs, float exposure, ToneMap tone_map) const;
 
+  // Queues `task` for `count` views from `first`, which hold `jobs`. Several must hold the same samples in every pixel.
+  void develop_frames(std::size_t first, std::size_t count, std::span<const JobRange> jobs, FrameTask task) const;
+
  private:
   std::uint64_t words() const { return film_planes * view_.film.plane_size(); }
   std::uint32_t view_pixels() const { return view_.width * view_.height; }

@@ -43,6 +43,7 @@ void free_pages(std::span<const std::byte> bytes) {
 // Runs `work` on the context's threads, and counts its time towards the next render's.
 void compile_part(DeviceScene::State& state, const std::function<void()>& work) {
   const Stopwatch stopwatch;
+  state.known_hash.clear();
   state.context.state().arena.execute(work);
   state.compile_seconds += stopwatch.seconds();
 }
@@ -88,8 +89,9 @@ void DeviceScene::State::compile(const Scene& source, const Lighting& light, boo
 }
 
 std::string DeviceScene::State::hash() const {
+  if (!known_hash.empty()) return known_hash;
   const std::string edited = hash_of(editable) + replaced_bitmaps_hash;
-  return edited == original_editable_hash ? original_hash : hash_of_text(original_hash + edited);
+  return known_hash = edited == original_editable_hash ? original_hash : hash_of_text(original_hash + edited);
 }
 
 void DeviceScene::State::suspend_culling(bool suspended) {
@@ -107,10 +109,9 @@ bool DeviceScene::State::culls() const { return std::ranges::any_of(editable.mat
 Workload DeviceScene::State::workload(const Settings& settings, std::size_t views) const {
   const Crop window = window_of(settings);
   const bool has_layers = settings.transparent || !settings.layers.empty();
-  return {
-      compiled.features | (has_layers ? feature::layers : 0) | (has_clipping_planes(settings) ? feature::clipping : 0),
-      compiled.geometry.triangles.size(), compiled.lights.nodes.size(),
-      std::uint64_t{window.width} * window.height * views, context.state().threads};
+  return {compiled.features | (has_layers ? feature::layers : 0) | features_of_camera(settings),
+          compiled.geometry.triangles.size(), compiled.lights.nodes.size(),
+          std::uint64_t{window.width} * window.height * views, context.state().threads};
 }
 
 std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLaunch> launches, const Plan& plan,

@@ -5,8 +5,10 @@
 #include "host/distribute/messages.h"
 #include "host/image/display/exposure.h"
 #include "host/image/job_ranges.h"
+#include "host/render/film_arrays.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
+#include "host/render/gbuffer.h"
 #include "host/system/concurrently.h"
 
 namespace warpath {
@@ -31,6 +33,15 @@ BandReader band_reader(const Film::State& film, std::size_t view) {
   };
 }
 
+Image develop_sums(const Film::State& film, std::size_t view, bool keep_sums) {
+  Image image = film.blank(view);
+  if (film.is_on_one_device()) return film.devices.front().develop(view, std::move(image), keep_sums);
+  const std::vector<std::string> channels = channels_of(film.views[view]);
+  if (leads(film.context.state().team())) return develop_bands(image, channels, keep_sums, band_reader(film, view));
+  for_each_band(image, channels.size(), band_reader(film, view), [](Band&) {});
+  return image;
+}
+
 void require_rendered(const Film::State& film, std::size_t view) {
   if (view >= film.views.size())
     throw Error(fmt::format("there is no view {} on a film of {}", view, film.views.size()));
@@ -51,7 +62,7 @@ Image Film::State::blank(std::size_t view) const {
   own.seed = settings.seed;
   own.is_unlit = is_unlit;
   own.settings.merge(describe(settings));
-  own.settings.insert(shading_settings[view].begin(), shading_settings[view].end());
+  own.settings.merge(std::map(shading_settings[starts_in_solid[view]]));
   // Far from zero, floats would not tell two eyes apart.
   if (scene_origin != Double3{}) own.settings["eye"] = fmt::format("{}", fmt::join(settings.camera.eye, ","));
   if (const Camera& camera = settings.camera; has_clipping_planes(settings))
@@ -75,12 +86,8 @@ bool Film::State::is_on_one_device() const {
 }
 
 Image Film::State::develop(std::size_t view, bool keep_sums) const {
-  if (finished) return *finished;
-  Image image = blank(view);
-  if (is_on_one_device()) return devices.front().develop(view, std::move(image), keep_sums);
-  const std::vector<std::string> channels = channels_of(views[view]);
-  if (leads(context.state().team())) return develop_bands(image, channels, keep_sums, band_reader(*this, view));
-  for_each_band(image, channels.size(), band_reader(*this, view), [](Band&) {});
+  Image image = finished ? *finished : develop_sums(*this, view, keep_sums);
+  add_gbuffer_channels(*this, view, image);
   return image;
 }
 
@@ -114,10 +121,9 @@ bool Film::can_share(const Settings& first, const Settings& second) {
   const auto shared = [](const Settings& view) {
     const Crop window = window_of(view);
     return std::tuple(view.width, view.height, window.left, window.top, window.width, window.height, view.filter,
-                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.layers,
-                      view.shading_version);
+                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.shading_version);
   };
-  return shared(first) == shared(second);
+  return shared(first) == shared(second) && first.layers == second.layers && first.gbuffer == second.gbuffer;
 }
 
 std::size_t Film::views() const { return state_->views.size(); }
@@ -129,6 +135,15 @@ Image Film::image(std::size_t view, bool keep_sums) const {
     image = state_->develop(view, keep_sums);
   });
   return image;
+}
+
+Frames Film::frames(const FrameRequest& request) const {
+  Frames frames;
+  together(state_->context.state().team(), [&] {
+    require_rendered(*state_, 0);
+    frames = develop_frames(*state_, request);
+  });
+  return frames;
 }
 
 Picture Film::picture(std::size_t view, const Display& display) const {

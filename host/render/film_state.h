@@ -27,7 +27,8 @@ struct Film::State {
 
   Context context;
   std::vector<Settings> views;
-  std::deque<DeviceFilm> devices;  // empty until it is rendered
+  std::deque<DeviceFilm> devices;                 // empty until it is rendered
+  std::map<GBufferLayer, DeviceArray> gbuffer{};  // likewise, and on ranks other than 0
 
   // What the views share. Its jobs number the pixels of all views, and its settings are those of the lighting.
   Provenance provenance;
@@ -44,7 +45,8 @@ struct Film::State {
 
   // A resumed render may lower the views' shading version. See shading_version.h.
   std::uint32_t given_shading_version = views.empty() ? 0 : views.front().shading_version;
-  std::vector<std::map<std::string, std::string>> shading_settings{views.size()};  // by view, for its provenance
+  std::vector<bool> starts_in_solid = std::vector<bool>(views.size());
+  std::array<std::map<std::string, std::string>, 2> shading_settings{};  // for a view's provenance, by that
 };
 
 }  // namespace warpath

@@ -9,36 +9,38 @@
 
 #include "host/compile/shells.h"
 #include "host/compile/stages.h"
+#include "host/scene/cameras/calibration.h"
 #include "host/scene/scene_hash.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
 namespace {
 
-struct Axes {
-  Double3 right, up, forward;
-};
-
-Axes axes_of(const Camera& camera) {
-  const Double3 forward = unit(camera.forward);
-  const Double3 right = unit(cross(forward, camera.up));
-  return {right, cross(right, forward), forward};
+// Without intrinsics, one division fewer keeps the bits of version 0.1.
+Vec2 pixel_size_of(const Camera& camera, const Intrinsics& intrinsics) {
+  if (camera.intrinsics) return {static_cast<float>(1 / intrinsics.fx), static_cast<float>(1 / intrinsics.fy)};
+  const bool orthographic = camera.orthographic_height > 0;
+  const double seen = orthographic ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
+  const auto size = static_cast<float>(seen / intrinsics.height);
+  return {size, size};
 }
 
 CameraRecord camera_of(const Settings& settings) {
   const Camera& camera = settings.camera;
-  const Axes axes = axes_of(camera);
+  const CameraFrame axes = frame_of(camera);
   const bool orthographic = camera.orthographic_height > 0;
-  const double seen = orthographic ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
+  const Intrinsics intrinsics = intrinsics_of(camera, settings.width, settings.height);
   return {.eye = to_vec3(camera.eye),
           .right = to_vec3(axes.right),
           .down = -to_vec3(axes.up),
           .forward = to_vec3(axes.forward),
-          .center = {0.5F * static_cast<float>(settings.width), 0.5F * static_cast<float>(settings.height)},
-          .pixel_size = static_cast<float>(seen / settings.height),
+          .center = {static_cast<float>(intrinsics.cx), static_cast<float>(intrinsics.cy)},
+          .pixel_size = pixel_size_of(camera, intrinsics),
           .orthographic = orthographic,
+          .is_distorted = is_distorted(camera),
           .aperture = static_cast<float>(settings.aperture),
-          .focus_distance = static_cast<float>(settings.focus_distance)};
+          .focus_distance = static_cast<float>(settings.focus_distance),
+          .distortion = LensDistortion::of(intrinsics.distortion.data())};
 }
 
 std::set<Layer> layers_of(const Settings& settings) {
@@ -64,6 +66,12 @@ LayerFormat format_of(Layer layer) {
 // Adding zero turns -0 into 0.
 std::string to_text(Vec3 value) { return fmt::format("{},{},{}", value.x + 0.0F, value.y + 0.0F, value.z + 0.0F); }
 std::string to_text(double value) { return fmt::format("{}", static_cast<float>(value)); }
+
+std::string list_of(std::span<const double> values) {
+  std::string text;
+  for (const double value : values) text += (text.empty() ? "" : ",") + to_text(value + 0.0);
+  return text;
+}
 
 }  // namespace
 
@@ -108,12 +116,17 @@ ViewRecord view_record_of(const Settings& settings, const float* filter, const C
   return view;
 }
 
+Features features_of_camera(const Settings& settings) {
+  return (has_clipping_planes(settings) ? feature::clipping : 0) |
+         (is_distorted(settings.camera) ? feature::distortion : 0);
+}
+
 bool has_clipping_planes(const Settings& settings) {
   return settings.camera.znear > 0 || std::isfinite(settings.camera.zfar);
 }
 
 std::array<float, 16> world_to_camera(const Camera& camera) {
-  const Axes axes = axes_of(camera);
+  const CameraFrame axes = frame_of(camera);
   std::array<float, 16> matrix{};
   float* entry = matrix.data();
   for (const Double3& axis : {axes.right, axes.up, axes.forward}) {
@@ -127,19 +140,25 @@ std::map<std::string, std::string> describe(const Settings& settings) {
   const CameraRecord camera = camera_of(settings);
   std::vector<std::string> layers;
   for (const Layer layer : layers_of(settings)) layers.push_back(name_of(layer));
-  return {{"eye", to_text(camera.eye)},
-          {"direction", to_text(camera.forward)},
-          {"up", to_text(-camera.down)},
-          {"fov", camera.orthographic ? "none" : to_text(settings.camera.fov)},
-          {"orthographic", camera.orthographic ? to_text(settings.camera.orthographic_height) : "off"},
-          {"aperture", to_text(settings.aperture)},
-          {"focus-distance", settings.aperture > 0 ? to_text(settings.focus_distance) : "none"},
-          {"filter", name_of(settings.filter)},
-          {"max-bounces", std::to_string(settings.max_bounces)},
-          {"clamp", settings.clamp ? to_text(*settings.clamp) : "off"},
-          {"single-scatter", settings.single_scatter ? "on" : "off"},
-          {"transparent", settings.transparent ? "on" : "off"},
-          {"aov", layers.empty() ? "none" : fmt::format("{}", fmt::join(layers, ","))}};
+  std::map<std::string, std::string> described{
+      {"eye", to_text(camera.eye)},
+      {"direction", to_text(camera.forward)},
+      {"up", to_text(-camera.down)},
+      {"fov", camera.orthographic || settings.camera.intrinsics ? "none" : to_text(settings.camera.fov)},
+      {"orthographic", camera.orthographic ? to_text(settings.camera.orthographic_height) : "off"},
+      {"aperture", to_text(settings.aperture)},
+      {"focus-distance", settings.aperture > 0 ? to_text(settings.focus_distance) : "none"},
+      {"filter", name_of(settings.filter)},
+      {"max-bounces", std::to_string(settings.max_bounces)},
+      {"clamp", settings.clamp ? to_text(*settings.clamp) : "off"},
+      {"single-scatter", settings.single_scatter ? "on" : "off"},
+      {"transparent", settings.transparent ? "on" : "off"},
+      {"aov", layers.empty() ? "none" : fmt::format("{}", fmt::join(layers, ","))}};
+  if (!settings.camera.intrinsics) return described;
+  const Intrinsics intrinsics = intrinsics_of(settings.camera, settings.width, settings.height);
+  described["intrinsics"] = list_of(std::array{intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy});
+  if (camera.is_distorted) described["distortion"] = list_of(intrinsics.distortion);
+  return described;
 }
 
 std::map<std::string, std::string> describe(const Lighting& lighting) {

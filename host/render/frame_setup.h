@@ -27,6 +27,7 @@ RenderView render_view_of(const Settings& settings);
 ViewRecord view_record_of(const Settings& settings, const float* filter, const CompiledScene& scene);
 
 bool has_clipping_planes(const Settings& settings);
+Features features_of_camera(const Settings& settings);
 
 std::array<float, 16> world_to_camera(const Camera& camera);
 

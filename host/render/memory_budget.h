@@ -17,7 +17,7 @@ struct PendingUpload {
 PendingUpload min_upload(const CompiledScene& scene);
 
 // Throws unless the device has memory for what it holds, the upload, a film of these views and the launch.
-void require_device_memory(const Device& device, PendingUpload upload, std::span<const Settings> views,
+void require_device_memory(Device& device, PendingUpload upload, std::span<const Settings> views,
                            const ChosenLaunch& launch);
 
 // How many films of that view take only a small share of the memory that the scene leaves. May be 0.

@@ -11,6 +11,7 @@
 #include "host/image/job_ranges.h"
 #include "host/render/checkpoint_scene.h"
 #include "host/render/frame_setup.h"
+#include "host/render/gbuffer.h"
 #include "host/render/memory_budget.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/scene_state.h"
@@ -84,10 +85,11 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   check_arguments(context, scene, film, plan);
   film.devices.clear();
   film.finished.reset();
+  film.gbuffer.clear();
   film.scene_origin = scene.compiled.geometry.origin;
   const std::vector<std::string> adopted = adopt_checkpoint_visibility(plan, context.team(), scene, film);
   Workload workload = scene.workload(film.views.front(), film.views.size());
-  if (std::ranges::any_of(film.views, has_clipping_planes)) workload.features |= feature::clipping;
+  for (const Settings& view : film.views) workload.features |= features_of_camera(view);
   const std::vector<ChosenLaunch> launches = choose_launches(context, scene, film, plan, workload);
   film.provenance = {.build = build_name(),
                      .device = context.device_names,
@@ -102,6 +104,8 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   rendering.warnings.insert(rendering.warnings.end(), adopted.begin(), adopted.end());
   if (plan.on_warning) std::ranges::for_each(rendering.warnings, std::cref(plan.on_warning));
 
+  const bool has_gbuffer = !film.views.front().gbuffer.empty() && leads(context.team());
+
   // A checkpoint without sums is a complete image, so nothing is traced.
   Team* team = context.team();
   if (!share(team, plan.resume != nullptr && !plan.resume->sums ? "finished" : "").front().empty()) {
@@ -109,6 +113,11 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
     if (leads(team)) film.provenance = *plan.resume->provenance;
     rendering.image = film.blank(0);
     film.finished = leads(team) ? *plan.resume : rendering.image;
+    if (has_gbuffer) {
+      scene.prepare(std::span(launches).first(1), plan, workload, rendering);
+      const DeviceFilm views(context.first_device(), film.views, scene.compiled);
+      if (!trace_gbuffer(scene, views.render_view(), film, plan.cancelled)) rendering.ending = Ending::cancelled;
+    }
     rendering.samples_by_device.resize(launches.size());
     rendering.samples_by_rank.resize(team != nullptr ? team->size() : 0);
     return rendering;
@@ -117,13 +126,20 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   const auto& devices = context.devices();
   const auto check_memory = [&](const Device& device, std::uint64_t tree_bytes) {
     const auto at = std::ranges::find(devices, &device, &std::unique_ptr<Device>::get) - devices.begin();
-    require_device_memory(device, {tree_bytes}, film.views, launches[at]);
+    require_device_memory(*devices[at], {tree_bytes}, film.views, launches[at]);
   };
   const std::vector<ResidentScene*> scenes = scene.prepare(launches, plan, workload, rendering, check_memory);
   for (const std::unique_ptr<Device>& device : devices) check_memory(*device, 0);  // it may have built a tree itself
   RenderSession session(launches, scenes, scene.trees, film,
                         [&](Device& device) { return choose_launch(device, plan, workload, false); });
-  run_plan(plan, session, rendering);
+  if (!has_gbuffer || trace_gbuffer(scene, film.devices.front().render_view(), film, plan.cancelled)) {
+    run_plan(plan, session, rendering);
+  } else {
+    Plan stopped = plan;
+    stopped.cancelled = [] { return true; };
+    run_plan(stopped, session, rendering);
+    rendering.ending = Ending::cancelled;
+  }
 
   rendering.launch = session.launch_report();
   film.provenance.launch = describe(rendering.launch);

@@ -93,6 +93,7 @@ class RenderScheduler {
 
   // Returns false if there are no gaps, or `max_closing_rounds` have been spent on them.
   bool close_gaps() {
+    if (!plan_.progressive && !keeps_sums(plan_)) return false;
     if (closing_rounds_ == max_closing_rounds || !session_.close_gaps(launch_seconds)) return false;
     ++closing_rounds_;
     return true;
@@ -136,7 +137,7 @@ class RenderScheduler {
     const auto stop_at = [&](std::uint64_t count) { jobs.end = std::min(jobs.end, wanted_.begin + count * pixels_); };
     if (plan_.noise_target) stop_at(next_noise_check(samples));
     if (plan_.on_doubling) stop_at(std::bit_ceil(samples + 1));
-    if (plan_.benchmark) return first_block(jobs, pixels_, UINT64_MAX, largest_group);
+    if (plan_.benchmark || !plan_.progressive) return first_block(jobs, pixels_, UINT64_MAX, largest_group);
 
     const auto samples_in = [&](double seconds) {
       return static_cast<std::uint64_t>(seconds * session_.jobs_per_second() / static_cast<double>(pixels_));

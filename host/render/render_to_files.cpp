@@ -138,10 +138,12 @@ class FileRender {
   void check_request() {
     validate(plan_);
     if (outputs_.files().empty()) throw Error("`RenderRequest::outputs`: give at least one .exr or .png file");
-    const std::pair<const char*, bool> needs_exr[] = {{"`Plan::resume`", request_.resume},
-                                                      {"`Plan::checkpoint_every`", plan_.checkpoint_every.has_value()},
-                                                      {"`Plan::shard`", plan_.shards > 1 || request_.plan.keep_sums},
-                                                      {"`Settings::layers`", !request_.scene.settings.layers.empty()}};
+    const std::pair<const char*, bool> needs_exr[] = {
+        {"`Plan::resume`", request_.resume},
+        {"`Plan::checkpoint_every`", plan_.checkpoint_every.has_value()},
+        {"`Plan::shard`", plan_.shards > 1 || request_.plan.keep_sums},
+        {"`Settings::layers`", !request_.scene.settings.layers.empty()},
+        {"`Settings::gbuffer`", !request_.scene.settings.gbuffer.empty()}};
     for (const auto& [setting, given] : needs_exr) {
       if (given && outputs_.checkpoint().empty())
         throw Error(fmt::format("{} needs an EXR to write to; add `RenderRequest::outputs` NAME.exr", setting));
@@ -300,6 +302,7 @@ class FileRender {
     }
     finished.result.rendering = share_of(batch, std::move(image), view, film.views());
     finished.result.views_in_batch = film.views();
+    finished.result.camera = film.state().views[view].camera;
     finished.result.develop_seconds = stopwatch.seconds();
     return finished;
   }

@@ -1,6 +1,7 @@
 // What a DeviceScene holds.
 #pragma once
 
+#include "host/backend/resident_ids.h"
 #include "host/render/context_state.h"
 #include "host/render/tree_manager.h"
 
@@ -41,10 +42,12 @@ struct DeviceScene::State {
 
   std::vector<std::string> corrections;  // the original scene's
   std::string original_hash, original_editable_hash;
+  mutable std::string known_hash;               // hash()'s result; empty after an edit
   std::string replaced_bitmaps_hash;            // empty while the bitmaps are the original ones
   std::map<std::string, std::string> lighting;  // as in Provenance::settings
 
   std::vector<std::unique_ptr<ResidentScene>> residents;  // by device; null until it is first used
+  std::optional<ResidentIds> ids;                         // on the first device
   TreeManager trees{compiled, context.state().arena};
 };
 

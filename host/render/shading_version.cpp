@@ -52,22 +52,26 @@ std::vector<std::string> choose_shading_version(const Plan& plan, Team* team, co
                 {"transmission at an index of 0", scene.materials.transmits_at_infinite_index}});
   const std::string in_scene = changed_in(scene);
 
-  std::vector<std::string> warnings;
-  film.shading_settings.assign(film.views.size(), {});
-  for (std::size_t index = 0; index < film.views.size(); ++index) {
-    Settings& view = film.views[index];
+  const bool has_media = (scene.features & (feature::absorption | feature::nested_solids)) != 0;
+  film.starts_in_solid.clear();
+  for (Settings& view : film.views) {
     view.shading_version = film.given_shading_version;
-    const bool is_inside = !view_record_of(view, nullptr, scene).media.is_default();
+    film.starts_in_solid.push_back(has_media && !view_record_of(view, nullptr, scene).media.is_default());
+  }
+
+  std::vector<std::string> warnings;
+  for (const bool is_inside : {false, true}) {
+    std::map<std::string, std::string>& settings = film.shading_settings[is_inside] = {};
     const std::string changed = names_of({{in_scene.c_str(), !in_scene.empty()}, {"a camera in a solid", is_inside}});
-    if (!repairs.empty()) film.shading_settings[index]["corrections"] = repairs;
-    if (view.shading_version == 1 || changed.empty()) continue;
-    if (resumes_old) {
-      view.shading_version = 1;
+    if (!repairs.empty()) settings["corrections"] = repairs;
+    if (film.given_shading_version == 1 || changed.empty()) continue;
+    if (!resumes_old) {
+      settings[version_key] = "2, for " + changed;
+    } else if (film.starts_in_solid.front() == is_inside) {  // a resumed film has one view
+      film.views.front().shading_version = 1;
       warnings.push_back(
           fmt::format("{} was made with `Settings::shading_version` 1, and goes on so; version 2 corrects {}",
                       plan.resume_name, changed));
-    } else {
-      film.shading_settings[index][version_key] = "2, for " + changed;
     }
   }
   return warnings;

@@ -11,7 +11,8 @@ constexpr std::uint64_t max_pending_bytes = std::uint64_t{1} << 30;
 std::uint64_t bytes_of(const FinishedView& view) {
   const Image& image = view.result.rendering.image;
   std::uint64_t bytes = view.picture ? view.picture->texels.size() : 0;
-  for (const Channel& channel : image.channels) bytes += std::span(channel.values).size_bytes();
+  for (const Channel& channel : image.channels)
+    bytes += std::span(channel.values).size_bytes() + std::span(channel.ids).size_bytes();
   return bytes + (image.sums ? std::span(image.sums->words).size_bytes() : 0);
 }
 

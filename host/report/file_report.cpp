@@ -1,4 +1,5 @@
 // What a scene or an image holds.
+#include <warpath/placement.h>
 #include <warpath/report.h>
 
 #include "host/report/json_text.h"
@@ -26,6 +27,8 @@ Json describe(const Scene& scene) {
   Json json = {{"generator", scene.generator},  {"triangles", stored},
                {"instanced_triangles", placed}, {"emissive_triangles", emissive},
                {"meshes", scene.meshes.size()}, {"instances", scene.instances.size()}};
+  const auto [low, high] = bounding_box(scene);
+  json["bounds"] = {{"low", low}, {"high", high}};
   for (const char* list : {"materials", "textures", "lights", "cameras"}) json[list] = Json::array();
   for (const Material& material : scene.materials) json["materials"].push_back(material.name);
   for (const Bitmap& bitmap : scene.bitmaps) {
@@ -38,6 +41,7 @@ Json describe(const Scene& scene) {
                               {"intensity", light.intensity}});
   }
   for (const Camera& camera : scene.cameras) json["cameras"].push_back(describe(camera));
+  if (!scene.material_ids.empty()) json["material_ids"] = scene.material_ids;
   json["variants"] = scene.variants;
   json["warnings"] = scene.warnings;
   return json;

@@ -1,6 +1,7 @@
 // What a render did.
 #include <fmt/ranges.h>
 
+#include <warpath/cameras.h>
 #include <warpath/names.h>
 #include <warpath/report.h>
 
@@ -34,6 +35,22 @@ Json launch_json(const LaunchReport& launch) {
   return json;
 }
 
+// Of the whole frame, also under a crop window.
+Json camera_json(const Camera& camera, const Image& image) {
+  const Intrinsics intrinsics = intrinsics_of(camera, image.frame_width, image.frame_height);
+  return {{"name", camera.name},
+          {"projection", camera.orthographic_height > 0 ? "orthographic" : "perspective"},
+          {"width", intrinsics.width},
+          {"height", intrinsics.height},
+          {"fx", intrinsics.fx},
+          {"fy", intrinsics.fy},
+          {"cx", intrinsics.cx},
+          {"cy", intrinsics.cy},
+          {"distortion", intrinsics.distortion},
+          {"world_to_camera", world_to_camera(camera, CameraAxes::opencv)},
+          {"transform_matrix", camera_to_world(camera, CameraAxes::opengl)}};
+}
+
 Json view_json(const ViewResult& view, const RenderResult& result) {
   const Rendering& rendering = view.rendering;
   const Image& image = rendering.image;
@@ -46,6 +63,8 @@ Json view_json(const ViewResult& view, const RenderResult& result) {
                  {"triangles", result.triangles},
                  {"width", image.width},
                  {"height", image.height},
+                 {"camera", camera_json(view.camera, image)},
+                 {"seed", image.provenance->seed},
                  {"spp", samples_per_pixel(image)},
                  {"ending", endings.at(static_cast<std::size_t>(rendering.ending))},
                  {"samples", rendering.samples},

@@ -8,20 +8,6 @@ namespace {
 // Up to this many, the hull is the corners of the triangles themselves, and beyond it those of each mesh's box.
 constexpr std::uint64_t max_hull_corners = 6000000;
 
-std::vector<Double3> used_vertices(const Mesh& mesh) {
-  std::vector<Double3> points;
-  for (const Primitive& primitive : mesh.primitives) {
-    std::vector<bool> used(primitive.positions.size());
-    for (const auto& triangle : primitive.triangles) {
-      for (const std::uint32_t corner : triangle) used.at(corner) = true;
-    }
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      if (used[i]) points.push_back(widen(primitive.positions[i]));
-    }
-  }
-  return points;
-}
-
 std::vector<Double3> box_corners(const std::vector<Double3>& points) {
   if (points.size() <= 8) return points;
   Extent box;
@@ -55,6 +41,20 @@ double distance_to_triangle(const Double3& a, const Double3& b, const Double3& c
   const double u = dot(c - a, moment) * scale;
   const double v = dot(a - b, moment) * scale;
   return u >= 0 && v >= 0 && u + v <= 1 ? dot(normal, a) * scale : HUGE_VAL;
+}
+
+std::vector<Double3> used_vertices(const Mesh& mesh) {
+  std::vector<Double3> points;
+  for (const Primitive& primitive : mesh.primitives) {
+    std::vector<bool> used(primitive.positions.size());
+    for (const auto& triangle : primitive.triangles) {
+      for (const std::uint32_t corner : triangle) used.at(corner) = true;
+    }
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      if (used[i]) points.push_back(widen(primitive.positions[i]));
+    }
+  }
+  return points;
 }
 
 Bounds bounds_of(const Scene& scene) {

@@ -25,6 +25,9 @@ struct Bounds {
   std::vector<Double3> hull;  // points whose convex hull holds everything, more closely than the box
 };
 
+// Those that a triangle names.
+std::vector<Double3> used_vertices(const Mesh& mesh);
+
 Bounds bounds_of(const Scene& scene);
 
 // For a ray from zero, in multiples of `direction`. It is negative behind the ray, and NaN or infinite for a miss.

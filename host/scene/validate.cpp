@@ -1,5 +1,6 @@
 #include "host/scene/validate.h"
 
+#include "host/scene/cameras/calibration.h"
 #include "host/scene/transform.h"
 #include "host/system/require.h"
 
@@ -16,7 +17,10 @@ void validate_camera(const Camera& camera) {
   require(length(cross(unit(camera.forward), unit(camera.up))) > 1e-6,
           "`Staging::up`: it is zero or lies along the view; give another direction");
   require_within("`Staging::orthographic_height`", camera.orthographic_height, 0, farthest);
-  if (camera.orthographic_height == 0 && !(camera.fov > 0 && camera.fov < 180)) {
+  if (camera.intrinsics) {
+    validate(*camera.intrinsics);
+    require(camera.orthographic_height == 0 || !is_distorted(camera), "an orthographic camera has no distortion");
+  } else if (camera.orthographic_height == 0 && !(camera.fov > 0 && camera.fov < 180)) {
     throw Error(fmt::format("`Staging::fov` {}: give an angle between 0 and 180 degrees", camera.fov));
   }
 }
@@ -37,10 +41,11 @@ void validate(const DeviceChoice& device) {
 
 void validate(const Settings& settings) {
   const auto fits = [](std::uint32_t side) { return side >= 1 && side <= Settings::max_side; };
-  require(fits(settings.width) && fits(settings.height) &&
-              std::uint64_t{settings.width} * settings.height <= Settings::max_pixels,
-          fmt::format("`Settings::width/height` {}x{}: give sides from 1 to {}, and at most {} pixels", settings.width,
-                      settings.height, Settings::max_side, Settings::max_pixels));
+  if (!fits(settings.width) || !fits(settings.height) ||
+      std::uint64_t{settings.width} * settings.height > Settings::max_pixels) {
+    throw Error(fmt::format("`Settings::width/height` {}x{}: give sides from 1 to {}, and at most {} pixels",
+                            settings.width, settings.height, Settings::max_side, Settings::max_pixels));
+  }
   if (const auto& crop = settings.crop) {
     require(crop->width > 0 && crop->height > 0 && std::uint64_t{crop->left} + crop->width <= settings.width &&
                 std::uint64_t{crop->top} + crop->height <= settings.height,
@@ -48,6 +53,10 @@ void validate(const Settings& settings) {
                         crop->left, crop->top, crop->width, crop->height, settings.width, settings.height));
   }
   validate_camera(settings.camera);
+  if (is_distorted(settings.camera)) {
+    require_rays(intrinsics_of(settings.camera, settings.width, settings.height),
+                 settings.crop.value_or(Crop{0, 0, settings.width, settings.height}));
+  }
   require_within("`Settings::aperture`", settings.aperture, 0, farthest);
   require_within("`Settings::focus_distance`", settings.focus_distance, 1 / farthest, farthest);
   require_within("`Settings::max_bounces`", settings.max_bounces, 0, Settings::most_bounces);

@@ -9,8 +9,8 @@
 
 namespace warpath {
 
-inline void require(bool holds, const std::string& message) {
-  if (!holds) throw Error(message);
+inline void require(bool holds, std::string_view message) {
+  if (!holds) throw Error(std::string(message));
 }
 
 template <typename Number>

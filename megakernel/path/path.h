@@ -57,7 +57,7 @@ WARPATH_FUNCTION Path begin_path(const RenderView& render, Job job) {
   const std::uint32_t y = render.top + job.y;
   const ViewRecord& view = render.views[job.view];
   const Sampler sampler(view.seed, y * render.frame_width + x, job.sample);
-  const Ray ray = camera_ray<typename Kernel::Math>(view.camera, x, y, sampler);
+  const Ray ray = camera_ray<typename Kernel::Math, Kernel::has(feature::distortion)>(view.camera, x, y, sampler);
   return {.sampler = sampler,
           .slot = render.film.slot((job.view * render.height + job.y) * render.width + job.x, job.sample),
           .origin = ray.origin,

@@ -19,7 +19,7 @@ struct alignas(16) ViewRecord {
   float znear, zfar;  // along the camera's axis
   Media media;        // in which the camera's rays start
 };
-static_assert(sizeof(ViewRecord) == 112);
+static_assert(sizeof(ViewRecord) == 160);
 
 struct RenderView {
   SceneView scene;

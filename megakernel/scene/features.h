@@ -9,7 +9,7 @@
 
 namespace warpath {
 
-using Features = std::uint32_t;
+using Features = std::uint64_t;
 
 namespace feature {
 
@@ -52,6 +52,8 @@ inline constexpr Features nested_solids = 1U << 29;
 inline constexpr Features spectral = 1U << 30;      // iridescence and dispersion
 inline constexpr Features translucency = 1U << 31;  // diffuse transmission; comes with `transmission`
 
+inline constexpr Features distortion = Features{1} << 32;  // of the camera's lens
+
 // The presets, for which kernels are precompiled. Each includes the one before it.
 inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights | culling;
 inline constexpr Features opaque = matte | glossy | emitters | unlit | alpha | alpha_blend | textures | normal_maps |
@@ -60,7 +62,8 @@ inline constexpr Features standard = opaque | transmission | thin_glass | solid_
 inline constexpr Features standard_aov = standard | layers;
 inline constexpr Features one_level = standard_aov | absorption | coatings | extras;
 inline constexpr Features two_level = one_level | instances | if_if;
-inline constexpr Features general = two_level | clipping | overlays | panes | nested_solids | spectral | translucency;
+inline constexpr Features general =
+    two_level | clipping | overlays | panes | nested_solids | spectral | translucency | distortion;
 
 // Whether a kernel with the first features can render a scene with the second.
 constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }

@@ -40,6 +40,9 @@ class MockDevice final : public Device {
   std::vector<int> register_caps(const KernelRequest& /*request*/) override { return {}; }
   std::uint64_t sum(const FilmSummary& summary) override { return cpu_->sum(summary); }
   void develop(const DevelopTask& task) override { cpu_->develop(task); }
+  void develop_frames(const FrameTask& task) override { cpu_->develop_frames(task); }
+  void trace_gbuffer(const GBufferTask& task) override { cpu_->trace_gbuffer(task); }
+  Allocation allocate_shared(std::uint64_t bytes) override { return cpu_->allocate_shared(bytes); }
 
   void enqueue(const KernelCall& call, const Launch& launch) override {
     before_launch_();

@@ -139,7 +139,8 @@ TEST_CASE("Emulated warps give the serial bits in the general kernel on eight-wi
 
 TEST_CASE("Emulated warps give the serial bits with the rare features, under every scheduler") {
   const Shot shot = layered_shot();
-  constexpr Features rare = (feature::general & ~feature::two_level & ~feature::clipping) | feature::doubled_faces;
+  constexpr Features rare =
+      (feature::general & ~feature::two_level & ~(feature::clipping | feature::distortion)) | feature::doubled_faces;
   CHECK((compile_scene(shot.scene, shot.lighting).features & rare) == rare);
   EmulatedRender<feature::general, bvh::Node8> render(shot, 2);
   check_schedulers(render);

@@ -42,7 +42,7 @@ Sampler sampler_at(std::uint32_t pixel, std::uint32_t sample, std::uint64_t seed
 
 // Looks along +Z at a film of 4 by 4 pixels, each of size 1.
 CameraRecord plain_camera() {
-  return {.right = {1, 0, 0}, .down = {0, 1, 0}, .forward = zenith, .center = {2, 2}, .pixel_size = 1};
+  return {.right = {1, 0, 0}, .down = {0, 1, 0}, .forward = zenith, .center = {2, 2}, .pixel_size = {1, 1}};
 }
 
 // `weight` takes the distance from the pixel's centre. It need not be normalised.

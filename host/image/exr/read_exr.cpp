@@ -20,6 +20,7 @@
 #include "host/image/exr/colour_space.h"
 #include "host/image/exr/format.h"
 #include "host/image/exr/layers.h"
+#include "host/image/gbuffer_channels.h"
 #include "host/image/planes.h"
 #include "host/image/read.h"
 #include "host/system/one_line.h"
@@ -130,11 +131,16 @@ void read_channels(Imf::MultiPartInputFile& exr, int part, const std::vector<Sou
   Imf::FrameBuffer buffer;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     if (buffer.findSlice(sources[at].stored)) continue;
-    buffer.insert(sources[at].stored,
-                  Imf::Slice::Make(Imf::FLOAT, image.channels[at].values.data(), exr.header(part).dataWindow()));
+    Channel& channel = image.channels[at];
+    const Imf::Header& header = exr.header(part);
+    const bool has_ids = is_gbuffer_channel(channel) && header.channels()[sources[at].stored].type == Imf::UINT;
+    if (has_ids) channel.ids.resize(channel.values.size());
+    const void* first = has_ids ? static_cast<void*>(channel.ids.data()) : channel.values.data();
+    buffer.insert(sources[at].stored, Imf::Slice::Make(has_ids ? Imf::UINT : Imf::FLOAT, first, header.dataWindow()));
   }
   read_part(exr, part, buffer);
   for (std::size_t at = 1; at < sources.size(); ++at) {
+    std::ranges::copy(image.channels[at].ids, image.channels[at].values.begin());
     if (sources[at].stored == sources[0].stored) image.channels[at].values = image.channels[0].values;
     if (sources[at].scale == 1) continue;
     for (float& value : image.channels[at].values) value *= sources[at].scale;

@@ -62,9 +62,12 @@ void write_exr(const Image& image, const std::filesystem::path& file) {
   std::vector<Imf::FrameBuffer> buffers(1);
   write_provenance(image, headers[0]);
   for (const Channel& channel : image.channels) {
-    headers[0].channels().insert(channel.name, Imf::Channel(Imf::FLOAT));
-    buffers[0].insert(channel.name,
-                      Imf::Slice::Make(Imf::FLOAT, plane_of(image, channel.name).data(), headers[0].dataWindow()));
+    const Plane values = plane_of(image, channel.name);
+    const bool has_ids = channel.ids.size() == values.size();
+    const Imf::PixelType type = has_ids ? Imf::UINT : Imf::FLOAT;
+    const void* first = has_ids ? static_cast<const void*>(channel.ids.data()) : values.data();
+    headers[0].channels().insert(channel.name, Imf::Channel(type));
+    buffers[0].insert(channel.name, Imf::Slice::Make(type, first, headers[0].dataWindow()));
   }
   if (image.sums) {
     check_sums_shape(image);

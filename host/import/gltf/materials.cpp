@@ -138,6 +138,8 @@ void MaterialReader::assign_uv_sets(Entry& entry) {
 
 void MaterialReader::finish(Scene& scene) {
   scene.bitmaps = textures_.decode();
+  scene.material_ids.resize(entries_.size());
+  for (const auto& [key, index] : indices_) scene.material_ids[index] = static_cast<std::uint32_t>(key + 1);
   std::map<std::pair<std::uint32_t, float>, std::uint32_t> baked;
   for (Entry& entry : entries_) {
     Material& material = scene.materials.emplace_back(std::move(entry.material));

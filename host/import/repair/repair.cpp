@@ -41,6 +41,12 @@ void drop_unused(Scene& scene) {
   for (Mesh& mesh : scene.meshes) {
     for (Primitive& primitive : mesh.primitives) references.push_back(&primitive.material);
   }
+  if (scene.material_ids.size() == scene.materials.size()) {
+    std::vector<std::uint32_t> ids(scene.materials.size());
+    for (const std::uint32_t* material : references) ids[*material] = scene.material_ids[*material];
+    std::erase(ids, 0);
+    scene.material_ids = std::move(ids);
+  }
   keep_referenced(scene.materials, references);
 
   references.clear();

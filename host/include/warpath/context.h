@@ -11,11 +11,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <warpath/device.h>
+#include <warpath/frames.h>
 #include <warpath/picture.h>
 #include <warpath/plan.h>
 #include <warpath/settings.h>
@@ -50,6 +52,9 @@ class Context {
   const std::string& fallback_reason() const;
 
   MemoryUse memory() const;
+
+  // CUDA's index of the first device, which holds Film::frames(); absent for the CPU.
+  std::optional<int> gpu() const;
 
   // Replaces the film's samples. All its views are traced in the same launches, and each gets the bits that it would
   // get alone. The result's image has the first view's size and provenance but no channels; take those from the film.
@@ -132,6 +137,10 @@ class Film {
   // the render, their sums are added and developed on the host, and only rank 0 gets pixels.
   Image image(std::size_t view = 0, bool keep_sums = false) const;
   Picture picture(std::size_t view = 0, const Display& display = {}) const;
+
+  // Develops all views at once, with the bits of image() and picture(), and leaves them on the first device. Returns
+  // when they are complete. In a team, only rank 0 gets any.
+  Frames frames(const FrameRequest& request = {}) const;
 
   State& state() const { return *state_; }  // for backends
 

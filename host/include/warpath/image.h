@@ -46,6 +46,9 @@ struct FilmSums {
 struct Channel {
   std::string name;
   std::vector<float> values;  // rows from the top
+
+  // Empty but for a channel of ids, which an EXR stores as integers. `values` holds the same, rounded above 2^24.
+  std::vector<std::uint32_t> ids;
 };
 
 struct Image {

@@ -26,6 +26,22 @@ inline Names<Layer> names_of(Layer) {
           {"alpha", Layer::alpha}};
 }
 
+inline Names<GBufferLayer> names_of(GBufferLayer) {
+  return {{"depth", GBufferLayer::depth},
+          {"distance", GBufferLayer::distance},
+          {"position", GBufferLayer::position},
+          {"normal", GBufferLayer::normal},
+          {"geometric_normal", GBufferLayer::geometric_normal},
+          {"camera_normal", GBufferLayer::camera_normal},
+          {"albedo", GBufferLayer::albedo},
+          {"roughness", GBufferLayer::roughness},
+          {"metallic", GBufferLayer::metallic},
+          {"uv", GBufferLayer::uv},
+          {"instance", GBufferLayer::instance},
+          {"material", GBufferLayer::material},
+          {"triangle", GBufferLayer::triangle}};
+}
+
 inline Names<Scheduler> names_of(Scheduler) {
   return {{"persistent", Scheduler::persistent}, {"grid", Scheduler::grid},
           {"wavefront", Scheduler::wavefront},   {"cooperative", Scheduler::cooperative},

@@ -54,6 +54,10 @@ struct Plan {
 
   // Called with each warning that is known before the scene is uploaded. It may throw, to refuse the render.
   std::function<void(const std::string&)> on_warning;
+
+  // Begins with one sample of every pixel, so that a stopped render is soon a whole picture. Without it, a short render
+  // is faster and has the same bits, but a stop may leave some pixels with no samples.
+  bool progressive = true;
 };
 
 enum class Ending { complete, time_limit, noise_target, cancelled };

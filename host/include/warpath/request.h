@@ -48,6 +48,8 @@ struct ViewResult {
 
   double develop_seconds = 0;
   double write_seconds = 0;
+
+  Camera camera;
 };
 
 // In a team, every rank makes the same request, and only rank 0 reads checkpoints and writes files. Callbacks run on

@@ -147,6 +147,21 @@ struct Light {
   Double3 offset{0, 0, 0};  // added to `position` in double, for a light that lies far from zero
 };
 
+// OpenCV's coefficients in its order: k1, k2, p1, p2, k3, k4, k5, k6.
+using Distortion = std::array<double, 8>;
+
+// A calibration, in pixels from the frame's top left corner; pixel centres lie at +0.5. A render of another size
+// stretches it to fit.
+struct Intrinsics {
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+  double fx = 0;  // of an orthographic camera, in pixels for each world unit
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+  Distortion distortion{};
+};
+
 // In world space.
 struct Camera {
   std::string name;
@@ -160,6 +175,9 @@ struct Camera {
   // The clipping planes, as distances from the eye along `forward`.
   double znear = 0;
   double zfar = std::numeric_limits<double>::infinity();
+
+  // Replaces `fov`, and the size of `orthographic_height`. cameras.h makes such cameras.
+  std::optional<Intrinsics> intrinsics;
 };
 
 struct Scene {
@@ -183,6 +201,10 @@ struct Scene {
   // The renderer subtracts this point in double before it rounds to float, which keeps the detail of a scene that lies
   // far from zero. Cameras, transforms and layers stay in world space. load_scene() sets it where it is needed.
   Double3 origin{0, 0, 0};
+
+  // The G-buffer's id of each material, from 1, where the file has another order than `materials`. Materials past the
+  // end of this list take the next free ids, so without a list an id is 1 + the index.
+  std::vector<std::uint32_t> material_ids;
 };
 
 struct LoadOptions {

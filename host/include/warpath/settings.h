@@ -33,6 +33,24 @@ enum class Layer {
   alpha,
 };
 
+// From the one ray through a pixel's centre and the middle of the lens, at the first surface whose alpha is 0.5 or
+// more. All are 0 where there is none. Normals have unit length and are turned to the viewer.
+enum class GBufferLayer {
+  depth,     // along the camera's axis
+  distance,  // from the eye; for an orthographic camera, the depth
+  position,  // in world space, as are the next two
+  normal,    // the shading normal, with any normal map
+  geometric_normal,
+  camera_normal,  // `normal` in OpenCV's camera axes: +X right, +Y down, +Z ahead
+  albedo,         // the base colour
+  roughness,
+  metallic,
+  uv,        // the first set
+  instance,  // 1 + the index in Scene::instances
+  material,  // see Scene::material_ids
+  triangle,  // from 1, through Scene::meshes and their primitives in order
+};
+
 // In pixels, from the frame's top left.
 struct Crop {
   std::uint32_t left = 0;
@@ -50,7 +68,7 @@ struct Settings {
   std::uint32_t height = 720;
   std::optional<Crop> crop;  // its pixels have the bits that they have in the whole frame
 
-  Camera camera;        // its aspect is not used: pixels are square
+  Camera camera;        // its aspect is not used: without intrinsics, pixels are square
   double aperture = 0;  // the radius of a thin lens
   double focus_distance = 1;
   PixelFilter filter = PixelFilter::box;
@@ -64,6 +82,8 @@ struct Settings {
 
   // 1 shades as warpath 0.1 did, for finishing a render that it began. docs/materials.md lists the differences.
   std::uint32_t shading_version = 2;
+
+  std::set<GBufferLayer> gbuffer;  // changes no sample, so a checkpoint may be resumed with other layers
 };
 
 // Throws, naming the setting, unless it can be rendered.

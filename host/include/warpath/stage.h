@@ -39,6 +39,8 @@ struct Staging {
   bool keep_view = false;
 
   bool no_culling = false;  // clears Material::cull_back_faces, so that every surface shows both sides
+
+  bool normalize = false;  // calls normalize_scene() after `z_up`; points and poses are in the space that results
 };
 
 // Stands the scene up, adds its floor, and fills in the size, the camera, the focus and the sky.
@@ -55,11 +57,14 @@ struct Tour {
   std::vector<std::string> cameras;        // as in Staging::camera
   std::optional<std::uint32_t> turntable;  // frames in one turn about +Y, through the target or the model's centre
 
-  bool is_given() const { return all_cameras || !cameras.empty() || turntable; }
+  // As for load_poses(). View i has the seed + i, and its own size unless Staging::size is given.
+  std::optional<std::filesystem::path> poses;
+
+  bool is_given() const { return all_cameras || !cameras.empty() || turntable || poses; }
 };
 
 struct TourView {
-  std::size_t number = 0;  // the camera's index in the file, or the frame of the turntable
+  std::size_t number = 0;  // the index of the camera or the pose, or the frame of the turntable
   Settings settings;
 };
 

@@ -3,6 +3,7 @@
 
 #include <warpath/bench.h>
 #include <warpath/bitmap.h>
+#include <warpath/cameras.h>
 #include <warpath/choices.h>
 #include <warpath/compare.h>
 #include <warpath/context.h>
@@ -11,11 +12,13 @@
 #include <warpath/device.h>
 #include <warpath/error.h>
 #include <warpath/export.h>
+#include <warpath/frames.h>
 #include <warpath/image.h>
 #include <warpath/merge.h>
 #include <warpath/names.h>
 #include <warpath/outputs.h>
 #include <warpath/picture.h>
+#include <warpath/placement.h>
 #include <warpath/plan.h>
 #include <warpath/profile.h>
 #include <warpath/render.h>

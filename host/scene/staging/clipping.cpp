@@ -112,7 +112,8 @@ void keep_effective_planes(Scene& scene, std::span<TourView> views) {
   std::optional<double> far;
   for (TourView& view : views) {
     Camera& camera = view.settings.camera;
-    if (camera.znear == 0 && std::isinf(camera.zfar)) continue;
+    // The test knows only centred frames, so a calibrated camera keeps its planes.
+    if (camera.intrinsics || (camera.znear == 0 && std::isinf(camera.zfar))) continue;
     if (!test) test.emplace(scene);
     if (camera.znear > 0 && test->finds_triangle(view.settings, 0, camera.znear)) {
       near = near.value_or(camera.znear);

@@ -136,6 +136,7 @@ std::vector<SeenPoint> cast_ray_grid(const Scene& scene, std::span<const Sampled
 
 bool sees_culled_faces(const Scene& scene, const Settings& view) {
   if (std::ranges::none_of(scene.materials, &Material::cull_back_faces)) return false;
+  if (view.camera.intrinsics) return true;  // the grid covers only a centred frame
   Camera camera = view.camera;
   camera.aspect = static_cast<double>(view.width) / view.height;
   const auto is_culled = [&](const SeenPoint& p) { return p.is_back && scene.materials[p.material].cull_back_faces; };

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <warpath/placement.h>
 #include <warpath/stage.h>
 
 #include "host/scene/check_scene.h"
@@ -49,6 +50,7 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
                                Settings& settings, std::vector<TourView>& views) {
   check_scene(scene);
   if (staging.z_up) stand_up(scene);
+  if (staging.normalize) normalize_scene(scene);
   const bool needs_bounds = staging.ground || !staging.eye || !staging.target;
   const Bounds bounds = needs_bounds ? bounds_of(scene) : Bounds{};
   if (staging.ground) add_ground(scene, bounds);

@@ -8,6 +8,7 @@
 #include <warpath/error.h>
 
 #include "host/scene/staging/clipping.h"
+#include "host/scene/staging/poses.h"
 #include "host/scene/staging/view.h"
 #include "host/scene/transform.h"
 
@@ -80,6 +81,7 @@ std::vector<TourView> view_cameras(const Staging& staging, const Tour& tour, con
 
 std::vector<TourView> choose_views(const Staging& staging, const Tour& tour, const Scene& scene, const Bounds& bounds,
                                    const Settings& common, std::vector<std::string>& notes) {
+  if (tour.poses) return view_poses(staging, tour, scene, bounds, common);
   if (tour.all_cameras || !tour.cameras.empty()) return view_cameras(staging, tour, scene, bounds, common);
   const std::uint32_t frames = tour.turntable.value_or(1);
   if (frames < 1 || frames > Tour::max_frames)

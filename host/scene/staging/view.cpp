@@ -148,6 +148,7 @@ std::optional<std::string> choose_view(const Staging& staging, const Scene& scen
 
   const bool automatic = !has_camera && !staging.eye;
   if (automatic) camera.fov = automatic_fov;
+  if (staging.fov || staging.orthographic_height) camera.intrinsics.reset();
   if (staging.fov) camera.orthographic_height = 0;
   camera.fov = staging.fov.value_or(camera.fov);
   camera.orthographic_height = staging.orthographic_height.value_or(camera.orthographic_height);
