@@ -64,6 +64,7 @@ TEST_CASE("Each folder of the host includes only the folders below it") {
       {"render", {"backend", "compile", "distribute", "image", "scene", "system"}},
       {"tune", {"backend", "compile", "render", "scene", "system"}},
       {"report", {"compare", "image", "system", "tune"}},
+      {"python", {"compile", "import", "scene"}},
       {"cli", {"system"}}};
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(WARPATH_SOURCE) / "host")) {
     const std::string name = entry.path().filename();

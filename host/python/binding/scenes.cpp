@@ -1,0 +1,99 @@
+// Python never changes a Scene, so any number of threads may read one.
+#include <warpath/placement.h>
+
+#include "host/compile/source_ids.h"
+#include "host/python/binding/arrays.h"
+#include "host/python/binding/assemble.h"
+#include "host/python/binding/errors.h"
+#include "host/python/binding/images.h"
+#include "host/python/binding/interpreter.h"
+
+namespace warpath::python {
+namespace {
+
+// An attribute that is not given is empty.
+Scene make_scene(const Input<double>& vertices, const Input<std::uint32_t>& faces, const Input<float>& normals,
+                 const Input<float>& uvs, const Input<float>& colors, const Material& material,
+                 const std::vector<const Bitmap*>& bitmaps) {
+  return checking_arguments([&] {
+    return scene_of_primitive({.triangles = to_vector<std::array<std::uint32_t, 3>>(faces),
+                               .normals = to_vector<Float3>(normals),
+                               .uvs = {to_vector<Float2>(uvs), {}},
+                               .colors = to_vector<Float4>(colors)},
+                              to_vector<Double3>(vertices), material, copies_of(bitmaps));
+  });
+}
+
+// `maps` is [N,3,4].
+Scene combine_scenes(const std::vector<const Scene*>& scenes, const Input<double>& maps) {
+  const auto rows = to_vector<decltype(Transform::rows)>(maps);
+  std::vector<Placement> placements;
+  placements.reserve(scenes.size());
+  for (std::size_t i = 0; i < scenes.size(); ++i) placements.push_back({scenes[i], {rows.at(i)}});
+  return checking_arguments([&] { return combine(placements); });
+}
+
+std::tuple<Scene, double, Double3> normalized(const Scene& scene) {
+  Scene copy = scene;
+  const Normalization done = normalize_scene(copy);
+  return {std::move(copy), done.scale, done.offset};
+}
+
+std::pair<Double3, Double3> bounds(const Scene& scene) {
+  const BoundingBox box = bounding_box(scene);
+  return {box.low, box.high};
+}
+
+nb::dict mesh_of(const Scene& scene) {
+  WorldMesh mesh = without_gil([&] { return flatten(scene); });
+  const std::size_t vertices = mesh.vertices.size();
+  const std::size_t faces = mesh.faces.size();
+  const auto attribute = [&]<std::size_t Size>(std::vector<std::array<float, Size>>& items) -> nb::object {
+    if (items.empty()) return nb::none();
+    return to_numpy<float>(std::move(items), {vertices, Size});
+  };
+  nb::dict arrays;
+  arrays["vertices"] = to_numpy<double>(std::move(mesh.vertices), {vertices, 3});
+  arrays["faces"] = to_numpy<std::int64_t>(std::move(mesh.faces), {faces, 3});
+  arrays["normals"] = attribute(mesh.normals);
+  arrays["uv"] = attribute(mesh.uvs);
+  arrays["colors"] = attribute(mesh.colors);
+  arrays["instance"] = to_numpy<std::int32_t>(std::move(mesh.instance), {faces});
+  arrays["material"] = to_numpy<std::int32_t>(std::move(mesh.material), {faces});
+  arrays["triangle"] = to_numpy<std::int32_t>(std::move(mesh.triangle), {faces});
+  return arrays;
+}
+
+}  // namespace
+
+void bind_scenes(nb::module_& module) {
+  using Path = std::filesystem::path;
+  const nb::call_guard<ReleasedGil> released;
+
+  nb::class_<Scene>(module, "Scene")
+      .def("bounds", bounds, released)
+      .def("normalized", normalized, released)
+      .def("mesh", mesh_of)
+      .def("instances", [](const Scene& scene) { return scene.instances.size(); })
+      .def("materials", [](const Scene& scene) { return scene.materials; })
+      .def("material_ids", material_ids_of)
+      .def("lights", [](const Scene& scene) { return scene.lights; })
+      .def("warnings", [](const Scene& scene) { return messages(scene.warnings); })
+      .def("variants", [](const Scene& scene) { return messages(scene.variants); })
+      .def(
+          "bitmaps", [](const Scene& scene) -> const std::vector<Bitmap>& { return scene.bitmaps; },
+          nb::rv_policy::reference_internal)
+      .def("require_attributes", [](const Scene& scene, std::size_t index, const Material& material) {
+        checking_arguments([&] { require_attributes(scene, index, material); });
+      });
+  module.def(
+      "load_scene",
+      [](const Path& file, const std::optional<Path>& confine, const std::optional<std::string>& variant) {
+        return load_scene(file, {.confine = confine, .variant = variant});
+      },
+      released);
+  module.def("make_scene", make_scene, released);
+  module.def("combine", combine_scenes, released);
+}
+
+}  // namespace warpath::python

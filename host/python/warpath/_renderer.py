@@ -1,0 +1,279 @@
+"""Rendering batches of views."""
+
+import dataclasses
+import os
+import warnings
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _arguments as check
+from . import _core, _lights, _materials
+from ._bitmaps import make_bitmap
+from ._cameras import Cameras
+from ._device import open_device
+from ._images import Image, wrap_image
+from ._lights import Light
+from ._materials import Material
+from ._scene import Scene
+from ._tensor import DLPACK_CUDA, Tensor
+
+COLORS = ("radiance", "rgba")
+SKY_SHAPES = ((), (3,), ("H", "W"), ("H", "W", "C"))
+CUDA_DEFAULT_STREAM = 1  # as DLPack numbers it
+
+
+class Renderer:
+    """A scene on a device, with a sky, lights and materials that may change between renders.
+
+    `device` is "auto", "cpu", "cuda" or "cuda:N"; "auto" warns if it takes the CPU. `sky` is as for `set_sky`. Without
+    it, a scene that has no lights of its own gets the neutral sky. `culling=False` shows the back faces of single-sided
+    glTF materials. With `exact`, every device gives the same bits, more slowly. `threads` limits the CPU's threads, and
+    `max_memory` the device's bytes. `specialize` is "auto", "on" or "off": whether NVRTC compiles a kernel for this
+    scene in the background, before the first render, or never.
+
+    Renderers with the same device options share their kernels and memory. Any thread may use them, and they take turns.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        device: str = "auto",
+        *,
+        sky: ArrayLike | check.Path | None = None,
+        culling: bool = True,
+        exact: bool = False,
+        threads: int | None = None,
+        max_memory: int | None = None,
+        specialize: str = "auto",
+    ) -> None:
+        self._scene = check.instance_of("scene", scene, Scene)
+        check.one_of("specialize", specialize, ("auto", "on", "off"))
+        self._specialize = specialize
+        lighting = _core.default_lighting(scene._core) if sky is None else make_lighting(sky, 0, 1)
+        self._device = open_device(device, threads, exact, max_memory)
+        # The device takes it out of this list to free it.
+        self._holder = [self._device.use(self._device.context.compile, scene._core, lighting)]
+        weakref.finalize(self, self._device.retire, self._holder).atexit = False  # type: ignore[misc]
+        self._materials: tuple[Material, ...] | None = None  # absent while they are the scene's
+        self._core_materials: list[_core.Material] = []
+        self._bitmaps: dict[_core.Bitmap, int] = {}
+        if not culling:
+            self.set_materials([dataclasses.replace(each, cull_back_faces=False) for each in self.materials])
+
+    @property
+    def device(self) -> str:
+        """Either "cpu", or "cuda:" and the GPU's index."""
+        gpu = self._device.context.gpu()
+        return "cpu" if gpu is None else f"cuda:{gpu}"
+
+    @property
+    def device_name(self) -> str:
+        """Such as "NVIDIA H100 80GB HBM3"."""
+        return self._device.context.name()
+
+    @property
+    def materials(self) -> tuple[Material, ...]:
+        """The scene's, as they have been changed."""
+        return self._materials or self._scene.materials
+
+    def render(
+        self,
+        cameras: Cameras,
+        spp: int = 16,
+        seed: int = 0,
+        gbuffer: Sequence[str] = (),
+        *,
+        transparent: bool = False,
+        max_bounces: int = 1024,
+        filter: str = "box",
+        clamp: float | None = None,
+        aperture: float = 0,
+        focus_distance: float = 1,
+        color: Sequence[str] = COLORS,
+        exposure: float = 0,
+        tonemap: str = "linear",
+        out: Mapping[str, Any] | None = None,
+    ) -> dict[str, Tensor]:
+        """Traces `spp` samples of each pixel. View i has the bits that it has alone with `seed` + i.
+
+        The result holds each name of `color` and `gbuffer`:
+
+            radiance                            [B,H,W,4] float32   linear, premultiplied
+            rgba                                [B,H,W,4] uint8     sRGB after `exposure` and `tonemap`, straight alpha
+            depth, distance                     [B,H,W]   float32   along the camera's axis; from the eye
+            position, normal, geometric_normal  [B,H,W,3] float32   in world space; normals face the viewer
+            camera_normal                       [B,H,W,3] float32   in OpenCV's camera axes
+            albedo                              [B,H,W,3] float32
+            roughness, metallic                 [B,H,W]   float32
+            uv                                  [B,H,W,2] float32
+            instance, material, triangle        [B,H,W]   int32     from 1
+
+        The G-buffer comes from the ray through each pixel's centre, and is 0 where that meets nothing. The sky shows
+        behind the model unless `transparent`. `filter` is "box", "gaussian" or "blackman-harris". `clamp` limits a
+        sample's strongest channel. `aperture` is a thin lens's radius. `exposure` is in stops, and `tonemap` is
+        "linear", "neutral", "aces" or "reinhard".
+
+        `out` maps names to contiguous arrays of your own on the rendering device. They are filled after the work that
+        is queued on their current stream, and are left out of the result.
+        """
+        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance)
+        layers = check.names("gbuffer", gbuffer)
+        batch = self._batch(cameras, spp, seed, layers, *options)
+        colors = [COLORS[check.one_of("color", name, COLORS)] for name in check.names("color", color)]
+        into = {name: borrow(name, array, colors + layers) for name, array in out.items()} if out else {}
+        display = (check.number("exposure", exposure, -100, 100), check.instance_of("tonemap", tonemap, str))
+        tensors, notes = self._device.use(
+            self._holder[0].render_frames, batch, "radiance" in colors, "rgba" in colors, *display, into
+        )
+        warn_of(notes)
+        return {name: Tensor(tensor) for name, tensor in tensors.items()}
+
+    def render_images(
+        self,
+        cameras: Cameras,
+        spp: int = 16,
+        seed: int = 0,
+        gbuffer: Sequence[str] = (),
+        *,
+        transparent: bool = False,
+        max_bounces: int = 1024,
+        filter: str = "box",
+        clamp: float | None = None,
+        aperture: float = 0,
+        focus_distance: float = 1,
+    ) -> list[Image]:
+        """As `render`, but to the host, as the command line's EXR files have them.
+
+        Each image holds its variance and a record of how it was made, so `compare` can tell noise from a difference.
+        """
+        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance)
+        batch = self._batch(cameras, spp, seed, check.names("gbuffer", gbuffer), *options)
+        images, notes = self._device.use(self._holder[0].render_images, batch)
+        warn_of(notes)
+        return [wrap_image(image) for image in images]
+
+    def set_sky(self, sky: ArrayLike | check.Path, *, rotation: float = 0, scale: float = 1) -> None:
+        """Replaces the sky with a colour, "neutral", "studio", or a latitude-longitude map in a file or an array.
+
+        A map's top row is +Y. Floats are linear, and integers sRGB. `rotation` is in degrees about +Y, anticlockwise
+        from above, and `scale` multiplies the radiance.
+        """
+        lighting = make_lighting(sky, rotation, scale)
+        self._device.use(self._holder[0].set_sky, lighting)
+
+    def set_sky_rotation(self, degrees: float) -> None:
+        """Turns the sky that is there, and uploads nothing."""
+        degrees = check.number("degrees", degrees, -1e6, 1e6)
+        self._device.use(self._holder[0].set_sky_rotation, degrees)
+
+    def set_lights(self, lights: Iterable[Light], *, scale: float = 1) -> None:
+        """Replaces all the punctual lights. `scale` multiplies their intensities."""
+        given = [_lights.to_core(light) for light in (lights if isinstance(lights, Iterable) else [lights])]
+        scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
+        self._device.use(self._holder[0].set_lights, given, scale)
+
+    def set_material(self, which: int | str, material: Material | None = None, **changes: Any) -> None:
+        """Changes the material of that index, or all of that name: to `material`, or in the fields of `changes`."""
+        if unknown := changes.keys() - _materials.DEFAULTS.keys():
+            raise ValueError(f"a Material has no field {min(unknown)!r}")
+        if material is not None:
+            check.instance_of("material", material, Material)
+        if isinstance(which, str):
+            indices = [index for index, each in enumerate(self.materials) if each.name == which]
+        else:
+            indices = [check.whole("which", which, 0, len(self.materials) - 1)]
+        if not indices:
+            raise ValueError(f"which: no material is named {which!r}; see Renderer.materials")
+        changed = {index: dataclasses.replace(material or self.materials[index], **changes) for index in indices}
+        self._device.use(self._replace_materials, changed)
+
+    def set_materials(self, materials: Iterable[Material]) -> None:
+        """Replaces all the materials, in the order of `Scene.materials`.
+
+        Textures are uploaded again only if one changes. The geometry's tree is built again only if a material gains or
+        loses alpha, glass, a coating or emission.
+        """
+        listed = materials if isinstance(materials, Iterable) else [materials]
+        given = tuple(check.instance_of("materials", each, Material) for each in listed)
+        if len(given) != len(self.materials):
+            raise ValueError(f"materials: {len(given)} were given for a scene that has {len(self.materials)}")
+        self._device.use(self._replace_materials, dict(enumerate(given)))
+
+    def _replace_materials(self, given: dict[int, Material]) -> None:
+        before = self.materials
+        materials = tuple(given.get(index, old) for index, old in enumerate(before))
+        if self._materials is None:
+            self._core_materials = self._scene._core.materials()
+            self._bitmaps = {bitmap: index for index, bitmap in enumerate(self._scene._bitmaps)}
+        changed = [index for index, material in enumerate(materials) if material is not before[index]]
+        same_textures = all(_materials.textures_of(materials[i]) == _materials.textures_of(before[i]) for i in changed)
+        bitmaps = self._bitmaps if same_textures else _materials.bitmaps_of(materials)
+        core_materials = list(self._core_materials)
+        for index in changed if same_textures else range(len(materials)):
+            core_materials[index] = _materials.to_core(materials[index], bitmaps)
+        for index in changed:
+            self._scene._core.require_attributes(index, core_materials[index])
+        self._holder[0].set_materials(core_materials, None if same_textures else list(bitmaps))
+        self._materials, self._core_materials, self._bitmaps = materials, core_materials, bitmaps
+
+    def _batch(
+        self,
+        cameras: Cameras,
+        spp: int,
+        seed: int,
+        layers: list[str],
+        transparent: bool,
+        max_bounces: int,
+        filter: str,
+        clamp: float | None,
+        aperture: float,
+        focus_distance: float,
+    ) -> _core.Batch:
+        if len(check.instance_of("cameras", cameras, Cameras)) == 0:
+            raise ValueError("cameras: the batch is empty")
+        return _core.make_batch(
+            cameras._core,
+            check.whole("spp", spp, 1, 1 << 31),
+            check.whole("seed", seed, 0, (1 << 64) - 1),
+            layers,
+            bool(transparent),
+            check.whole("max_bounces", max_bounces, 0, 1_000_000),
+            check.instance_of("filter", filter, str),
+            None if clamp is None else check.number("clamp", clamp, 0, check.MAX_RADIANCE),
+            check.number("aperture", aperture),
+            check.number("focus_distance", focus_distance),
+            self._specialize,
+        )
+
+    def __repr__(self) -> str:
+        return f"<warpath.Renderer on {self.device}>"
+
+
+def make_lighting(sky: Any, rotation: float, scale: float) -> _core.Lighting:
+    bitmap, radiance = None, (0.0, 0.0, 0.0)
+    if isinstance(sky, str) and sky in ("neutral", "studio"):
+        bitmap = _core.make_sky(sky == "studio")
+    elif isinstance(sky, str | os.PathLike) or check.as_array("sky", sky, *SKY_SHAPES).ndim > 1:
+        bitmap = make_bitmap("sky", sky)
+    else:
+        radiance = check.color("sky", sky)
+    scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
+    return _core.make_lighting(bitmap, radiance, scale, check.number("rotation", rotation, -1e6, 1e6))
+
+
+def borrow(name: str, array: Any, rendered: Sequence[str]) -> Any:
+    """The array's DLPack capsule. Its owner makes CUDA's default stream wait for its own, and the render for that."""
+    check.one_of("out", name, rendered)
+    try:
+        on_gpu = array.__dlpack_device__()[0] == DLPACK_CUDA
+        return array.__dlpack__(stream=CUDA_DEFAULT_STREAM) if on_gpu else array.__dlpack__()
+    except (AttributeError, BufferError, RuntimeError) as error:
+        raise ValueError(f'out["{name}"]: give a writable array that supports DLPack ({error})') from None
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, RuntimeWarning, stacklevel=3)

@@ -1,0 +1,222 @@
+"""Scenes from files, bytes, arrays and other scenes."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as check
+from . import _core, _lights, _materials
+from ._core import Error
+from ._lights import Light
+from ._materials import Material
+
+SIGNATURES = {b"glTF": "glb", b"{": "gltf", b"ply": "ply", b"Kaydara FBX": "fbx"}
+ABSENT = np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Every placed triangle of a scene, in world space.
+
+    An attribute is None if no part of the scene has it. Otherwise parts without it have zeros, or white for `colors`.
+    `instance`, `material` and `triangle` are each face's ids in the G-buffer, which count from 1.
+    """
+
+    vertices: NDArray[np.float64]  # [V,3]
+    faces: NDArray[np.int64]  # [F,3], anticlockwise from the front
+    normals: NDArray[np.float32] | None  # [V,3]
+    uv: NDArray[np.float32] | None  # [V,2]
+    colors: NDArray[np.float32] | None  # [V,4], linear
+    instance: NDArray[np.int32]  # [F]
+    material: NDArray[np.int32]
+    triangle: NDArray[np.int32]
+
+
+class Scene:
+    """Meshes, materials and lights, in right-handed space with +Y up. A scene never changes; methods return new ones.
+
+    `load`, `Scene.from_arrays` and `Scene.combine` make them.
+    """
+
+    normalization: tuple[float, NDArray[np.float64]] | None = None
+    """Of a result of `normalized`, (scale, offset): the original's point p is now at p * scale + offset."""
+
+    def __init__(self, core: _core.Scene) -> None:
+        if not isinstance(core, _core.Scene):
+            raise ValueError("make a Scene with warpath.load, Scene.from_arrays or Scene.combine")
+        self._core = core
+
+    @staticmethod
+    def from_arrays(
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        uv: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        material: Material | None = None,
+    ) -> "Scene":
+        """One mesh, of `vertices` [V,3] and `faces` [F,3]. Face i has the G-buffer's triangle id i + 1.
+
+        `uv` is [V,2], from the image's top left. Without `normals` [V,3], shading is flat. `colors` is [V,3] or [V,4],
+        as linear floats or as uint8 sRGB, and multiplies the base colour. The default material is matte.
+        """
+        positions = check.floats("vertices", vertices, ("V", 3))
+        count = len(positions)
+        corners = check.as_array("faces", faces, ("F", 3))
+        if count == 0 or len(corners) == 0:
+            raise ValueError("the mesh is empty; give at least one face and its vertices")
+        if corners.dtype.kind == "f":
+            raise ValueError(f"faces: give integers, not {corners.dtype}")
+        check.require_within("faces", corners, 0, count - 1)
+        if material is None:
+            material = Material(name="default", base_color=0.6 if colors is None else 1.0, specular=0)
+        bitmaps = _materials.bitmaps_of([check.instance_of("material", material, Material)])
+        return Scene(
+            _core.make_scene(
+                positions,
+                np.ascontiguousarray(corners, np.uint32),
+                ABSENT if normals is None else check.floats("normals", normals, (count, 3)).astype(np.float32),
+                ABSENT if uv is None else check.floats("uv", uv, (count, 2), low=-1e9, high=1e9).astype(np.float32),
+                ABSENT if colors is None else linear_colors(colors, count),
+                _materials.to_core(material, bitmaps),
+                list(bitmaps),
+            )
+        )
+
+    @staticmethod
+    def combine(parts: Iterable["Scene | tuple[Scene, ArrayLike]"]) -> "Scene":
+        """Several scenes in one. A part is a scene, or a pair of a scene and its to-world matrix, [4,4] or [B,4,4].
+
+        Instances are numbered in the order of the parts. A scene that is placed many times is stored once. Lights and
+        cameras move with their scene, and lights keep their intensity.
+        """
+        if isinstance(parts, Scene):
+            raise ValueError("parts: give a list of scenes")
+        scenes, maps = [], []
+        for part in parts:
+            scene, matrix = part if isinstance(part, tuple | list) and len(part) == 2 else (part, np.eye(4))
+            batch = check.matrices("matrix", matrix)
+            if not np.allclose(batch[:, 3], (0, 0, 0, 1), atol=1e-6):
+                raise ValueError("matrix: its last row is not 0, 0, 0, 1; it multiplies column vectors")
+            scenes += [check.instance_of("parts", scene, Scene)._core] * len(batch)
+            maps.append(batch[:, :3])
+        if not scenes:
+            raise ValueError("parts: give at least one scene")
+        return Scene(_core.combine(scenes, np.ascontiguousarray(np.concatenate(maps))))
+
+    def transformed(self, matrix: ArrayLike) -> "Scene":
+        """The scene moved by an affine matrix [4,4], which multiplies column vectors."""
+        return Scene.combine([(self, matrix)])
+
+    def normalized(self) -> "Scene":
+        """The scene centred on zero, with its longest side scaled to 1. Its lights light it as before."""
+        core, scale, offset = self._core.normalized()
+        scene = Scene(core)
+        scene.normalization = (scale, np.array(offset))
+        return scene
+
+    def mesh(self) -> Mesh:
+        """The triangles as arrays."""
+        return Mesh(**self._core.mesh())
+
+    @property
+    def bounds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The corners (low, high) of the least box that holds every triangle."""
+        low, high = self._core.bounds()
+        return np.array(low), np.array(high)
+
+    @property
+    def instances(self) -> int:
+        """The number of placed meshes, which is the G-buffer's greatest instance id."""
+        return self._core.instances()
+
+    @cached_property
+    def materials(self) -> tuple[Material, ...]:
+        """Those that are used."""
+        return tuple(_materials.from_core(material, self._bitmaps) for material in self._core.materials())
+
+    @property
+    def material_ids(self) -> tuple[int, ...]:
+        """The G-buffer's id of each of `materials`: its place in the file, or else in that list, from 1."""
+        return tuple(self._core.material_ids())
+
+    @property
+    def lights(self) -> tuple[Light, ...]:
+        """The punctual lights."""
+        return tuple(map(_lights.from_core, self._core.lights()))
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """The names that `load` accepts as this file's `variant`."""
+        return self._core.variants()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was repaired, approximated or ignored when the file was read."""
+        return self._core.warnings()
+
+    @cached_property
+    def _bitmaps(self) -> list[_core.Bitmap]:
+        return self._core.bitmaps()
+
+    def __repr__(self) -> str:
+        return f"<warpath.Scene of {self.instances} instances>"
+
+
+def linear_colors(colors: ArrayLike, count: int) -> NDArray[np.float32]:
+    given: NDArray[Any] = check.as_array("colors", colors, (count, 3), (count, 4))
+    if given.dtype.kind != "f":
+        check.require_within("colors", given, 0, 255)
+        given = given / 255
+        rgb = given[:, :3]
+        rgb[:] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    check.require_within("colors", given, 0, 1)
+    rgba = np.ones((count, 4), np.float32)
+    rgba[:, : given.shape[1]] = given
+    return rgba
+
+
+def load(
+    source: check.Path | bytes | bytearray | memoryview,
+    *,
+    format: str | None = None,
+    variant: str | None = None,
+    confine: check.Path | None = None,
+) -> Scene:
+    """Reads a model from a file, or from a file's bytes.
+
+    Bytes need their `format`, such as "obj", unless they are glTF, PLY or binary FBX; they can name no other file.
+    `variant` chooses one of a glTF file's material variants. With `confine`, a file reads nothing outside that folder.
+    """
+    if variant is not None:
+        check.instance_of("variant", variant, str)
+    if not isinstance(source, bytes | bytearray | memoryview):
+        if format is not None:
+            raise ValueError("format: it is for bytes; a file's extension gives its format")
+        folder = None if confine is None else check.path("confine", confine)
+        return Scene(_core.load_scene(check.path("source", source), folder, variant))
+
+    data = bytes(source)
+    start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if format is None:
+        format = next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), "")
+    extension = check.instance_of("format", format, str).removeprefix(".")
+    if not extension.isalnum():
+        raise ValueError('format: these bytes do not show theirs; give its extension, such as format="obj"')
+    try:
+        with tempfile.TemporaryDirectory(prefix="warpath-") as folder:
+            file = os.path.join(folder, f"bytes.{extension}")
+            with open(file, "wb") as stream:
+                stream.write(data)
+            return Scene(_core.load_scene(file, folder, variant))
+    except OSError as error:
+        raise Error(f"the bytes could not be put in a temporary file ({error}); set TMPDIR") from None
+    except Error as error:
+        raise Error(str(error).replace(file, "the bytes")) from None
