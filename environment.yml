@@ -42,12 +42,17 @@ dependencies:
   # Loaded only when an option asks for them
   - openimagedenoise=2.5.1
   - openmpi=5.0.10
+  # The wheel
+  - python=3.12
+  - pip=26
+  - nanobind=2.12.0
+  - scikit-build-core=1.1.1
+  - patchelf=0.19.2
   # Tests and lint
   - catch2=3.16.0
   - embree=4.4.1
   - clang=22.1.5
   - clang-tools=22.1.0
-  - python=3.12
   - mypy=1.20.0
   - ruff=0.16.9
   - numpy=2

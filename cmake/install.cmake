@@ -36,6 +36,16 @@ if(WARPATH_LIBRARY)
   install(EXPORT warpath NAMESPACE warpath:: FILE warpath-targets.cmake DESTINATION lib/cmake/warpath)
   write_basic_package_version_file(warpath-config-version.cmake COMPATIBILITY SameMajorVersion)
   install(FILES cmake/warpath-config.cmake ${PROJECT_BINARY_DIR}/warpath-config-version.cmake DESTINATION lib/cmake/warpath)
+
+  # The wheel's program shares the library with the Python module, so the kernels are there once.
+  add_executable(warpath_for_wheel $<TARGET_OBJECTS:warpath_cli>)
+  find_package(tomlplusplus REQUIRED)
+  target_link_libraries(warpath_for_wheel PRIVATE warpath_library fmt::fmt TBB::tbb tomlplusplus::tomlplusplus)
+  # A linker that has a sysroot does not follow the library's own search path.
+  target_link_options(warpath_for_wheel PRIVATE LINKER:-rpath-link,$<TARGET_FILE_DIR:fmt::fmt>)
+  set_target_properties(warpath_for_wheel PROPERTIES OUTPUT_NAME warpath RUNTIME_OUTPUT_DIRECTORY staged/wheel LINKER_LANGUAGE CXX)
+  add_dependencies(warpath_product warpath_for_wheel)
+  install(TARGETS warpath_for_wheel DESTINATION bin COMPONENT wheel EXCLUDE_FROM_ALL)
 endif()
 install(RUNTIME_DEPENDENCY_SET dependencies DESTINATION lib/warpath ${system_libraries})
 
