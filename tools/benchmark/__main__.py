@@ -8,10 +8,11 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tools.benchmark import against_cycles, feature_cost, large, latency, schedulers, throughput
+from tools.benchmark import against_cycles, feature_cost, large, latency, python_calls, schedulers, throughput
 from tools.benchmark.runner import ALL_SCENES, Result, Runner, print_cells
 
 SPEED_ROWS = ["clay", "real", "features", "schedulers", "sweep", "mitsuba", "cycles", "builder", "start", "views"]
+SPEED_ROWS += ["python"]
 LARGE_ROWS = ["unique", "instanced", "poster"]
 NO_MITSUBA = "this Python has no Mitsuba; see docs/peers.md"
 NO_CYCLES = "this Python has no bpy; give --cycles-python, see docs/performance.md"
@@ -65,6 +66,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         parser.error(NO_MITSUBA)
     if "cycles" in (arguments.only or []) and not against_cycles.has_bpy(arguments.cycles_python):
         parser.error(NO_CYCLES)
+    if "python" in (arguments.only or []) and not python_calls.can_run():
+        parser.error(python_calls.NO_PACKAGES)
     return arguments, options
 
 
@@ -95,6 +98,7 @@ def main() -> None:
         "builder": latency.measure_builder,
         "start": latency.measure_start,
         "views": latency.measure_views,
+        "python": python_calls.measure_python,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),
         "instanced": large.measure_instanced,
         "poster": large.measure_poster,
