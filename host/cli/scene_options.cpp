@@ -6,7 +6,6 @@
 #include "host/system/inputs.h"
 
 namespace warpath::cli {
-namespace {
 
 void add_film_options(CLI::App& command, SceneArguments& arguments) {
   Settings& settings = arguments.settings;
@@ -33,6 +32,8 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
       ->take_all();
   command.add_flag("--transparent", settings.transparent, "Hide the sky from the camera, and write alpha");
 }
+
+namespace {
 
 void add_view_options(CLI::App& command, SceneArguments& arguments) {
   Staging& staging = arguments.staging;
@@ -80,6 +81,8 @@ void read_sky(const std::string& text, Staging& staging) {
   staging.sky_radiance = {numbers[0], numbers[1], numbers[2]};
 }
 
+}  // namespace
+
 void add_light_options(CLI::App& command, SceneArguments& arguments) {
   Lighting& lighting = arguments.lighting;
   command.option_defaults()->group("Light");
@@ -95,8 +98,6 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
       ->type_name("X");
 }
 
-}  // namespace
-
 void add_load_options(CLI::App& command, LoadOptions& options) {
   command
       .add_option_function<std::string>(
@@ -104,6 +105,8 @@ void add_load_options(CLI::App& command, LoadOptions& options) {
           "Let the scene read no file outside this folder, also through links")
       ->type_name("DIR");
   command.add_option("--variant", options.variant, "Use this material variant of a glTF file")->type_name("NAME");
+  add_count(command, "--max-texture-size", options.max_texture_size,
+            "Halve textures until no side is longer than this");
 }
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {

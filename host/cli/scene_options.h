@@ -15,7 +15,9 @@ struct SceneArguments : SceneRequest {
   SceneRequest request() const;
 };
 
-// --confine and --variant, which add_scene_options() adds too.
+// add_scene_options() adds these groups too.
+void add_film_options(CLI::App& command, SceneArguments& arguments);
+void add_light_options(CLI::App& command, SceneArguments& arguments);
 void add_load_options(CLI::App& command, LoadOptions& options);
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments);

@@ -131,9 +131,11 @@ struct Instance {
   bool dynamic = false;  // DeviceScene::set_transforms may move it, so its mesh is never baked into world space
 };
 
-// In world space. A point light of intensity I gives irradiance I cos / r^2; a directional light gives I cos.
+// In world space. A point light of intensity I gives irradiance I cos / r^2; a directional light gives I cos. An area
+// light is a rectangle around `position` that emits the radiance I towards `direction`. The camera sees no light, and
+// no light casts a shadow.
 struct Light {
-  enum class Kind { point, spot, directional };
+  enum class Kind { point, spot, directional, area };
 
   std::string name;
   Kind kind = Kind::point;
@@ -145,6 +147,10 @@ struct Light {
   float range = std::numeric_limits<float>::infinity();
 
   Double3 offset{0, 0, 0};  // added to `position` in double, for a light that lies far from zero
+
+  Float2 size{1, 1};   // an area light's width and height
+  Float3 up{0, 1, 0};  // its height lies along this, as seen from `direction`; along -Z where the two are parallel
+  float angle = 0;     // a directional light's angular diameter in radians, which softens its shadows
 };
 
 // OpenCV's coefficients in its order: k1, k2, p1, p2, k3, k4, k5, k6.
@@ -213,6 +219,9 @@ struct LoadOptions {
   std::optional<std::filesystem::path> confine;
 
   std::optional<std::string> variant;  // the name of a material variant of KHR_materials_variants
+
+  // A texture with a longer side is halved until it fits, as soon as it is decoded.
+  std::optional<std::uint32_t> max_texture_size;
 
   // Whether `confine` lets this file be read. Call it before opening any file whose name comes from a scene.
   bool allows(const std::filesystem::path& file) const;

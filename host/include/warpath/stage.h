@@ -41,6 +41,8 @@ struct Staging {
   bool no_culling = false;  // clears Material::cull_back_faces, so that every surface shows both sides
 
   bool normalize = false;  // calls normalize_scene() after `z_up`; points and poses are in the space that results
+
+  std::vector<Light> lights;  // added to the scene's, in that same space
 };
 
 // Stands the scene up, adds its floor, and fills in the size, the camera, the focus and the sky.
