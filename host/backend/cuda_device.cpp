@@ -85,6 +85,7 @@ class CudaDevice final : public Device {
   }
 
   Allocation upload(std::span<const std::byte> bytes) override {
+    if (bytes.empty()) return nullptr;
     Allocation memory = allocate_uninitialised(bytes.size());
     copy(memory.get(), bytes.data(), bytes.size());
     return memory;

@@ -7,7 +7,8 @@ set(WARPATH_BUILD "" CACHE PATH "A finished build of warpath. Without one, ./run
 if(NOT WARPATH_BUILD)
   set(WARPATH_BUILD "${root}/build")
   message(STATUS "Building warpath in ${WARPATH_BUILD}; the first time takes some minutes")
-  execute_process(COMMAND bash "${root}/run" -DWARPATH_LIBRARY=ON build COMMAND_ERROR_IS_FATAL ANY)
+  # pip's PYTHONPATH hides the packages of its own Python, which may be conda's.
+  execute_process(COMMAND env -u PYTHONPATH bash "${root}/run" -DWARPATH_LIBRARY=ON build COMMAND_ERROR_IS_FATAL ANY)
 endif()
 load_cache("${WARPATH_BUILD}" READ_WITH_PREFIX built_ CMAKE_CXX_COMPILER CMAKE_PREFIX_PATH)
 set(CMAKE_CXX_COMPILER "${built_CMAKE_CXX_COMPILER}")

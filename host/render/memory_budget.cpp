@@ -37,7 +37,8 @@ void require_device_memory(Device& device, PendingUpload upload, std::span<const
 
   const std::pair<std::uint64_t, const char*> savings[] = {
       {launch.report.paths > 0 ? for_paths : 0, "lower `Tuning::paths`, or "},
-      {for_film, "lower `Settings::width/height`, or use `Settings::crop`, or "},
+      {for_film, views.size() > 1 ? "lower `Settings::width/height`, or render fewer views at a time, or "
+                                  : "lower `Settings::width/height`, or use `Settings::crop`, or "},
       {for_scene, "instance repeated meshes or shrink textures, or "}};
   std::string advice;
   for (const auto& [bytes, remedy] : savings) {

@@ -1,9 +1,11 @@
 """Making batches of cameras, and getting their matrices back."""
 
+import pickle
+
 import numpy as np
 
 import warpath as wp
-from support import FRONT, Case, render, square
+from support import CORNELL_BOX, FRONT, Case, render, square
 
 K = np.array([[30, 0, 11], [0, 25, 7.5], [0, 0, 1]])
 POSES = wp.Cameras.sphere(5, pattern="random", seed=1).world_to_camera()
@@ -27,6 +29,16 @@ class Cameras(Case):
         self.assertEqual([len(cameras[index]) for index in (np.arange(5) > 2, slice(0, 0))], [2, 0])
         self.assertEqual([len(each) for each in iter(cameras)], [1] * 5)
         self.assertRaises(IndexError, lambda: cameras[5])
+
+    def test_a_pickled_batch_renders_the_same_bits(self) -> None:
+        scene = wp.load(CORNELL_BOX).normalized()
+        cameras = wp.Cameras.opencv(K, POSES, (20, 16), distortion=[0.1, 0, 0.01, 0])
+        cameras += wp.Cameras.from_scene(scene, (20, 16))
+        cameras += wp.Cameras.opengl(np.diag([1, 1, -0.1, 1]), FRONT.world_to_camera("opengl"), (20, 16))
+        copy = pickle.loads(pickle.dumps(cameras))
+        self.assertEqual(copy.names, cameras.names)
+        self.assert_same(render(scene, copy)["radiance"], render(scene, cameras)["radiance"])
+        self.assertEqual(len(pickle.loads(pickle.dumps(cameras[:0]))), 0)
 
     def test_opengl_matrices_see_what_opencv_ones_do(self) -> None:
         near, far = 0.1, 10

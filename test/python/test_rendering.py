@@ -101,6 +101,9 @@ class Frames(Case):
                 "empty": lambda: call(FRONT[:0]),
                 "differ in size": lambda: call(FRONT + FRONT.resized((8, 8))),
                 "render fewer": lambda: call(wp.Cameras.sphere(100, (4096, 4096))),
+                "folds over.*cropped `K`": lambda: call(
+                    wp.Cameras.opencv(FRONT.K, np.eye(4), (16, 16), distortion=[-1])
+                ),
                 "spp is 0": lambda: call(FRONT, spp=0),
                 "spp is 1.5": lambda: call(FRONT, spp=1.5),
                 "seed is -1": lambda: call(FRONT, seed=-1),
@@ -128,7 +131,7 @@ class Frames(Case):
 
     def test_a_full_device_is_an_error_and_the_renderer_goes_on(self) -> None:
         renderer = renderer_of(square(), max_memory=200_000_000)
-        with self.assertRaisesRegex(wp.Error, "bytes are needed"):
+        with self.assertRaisesRegex(wp.Error, "bytes are needed.*render fewer views"):
             renderer.render(wp.Cameras.sphere(64, (1024, 1024)), 1)
         self.assert_same(radiance(renderer), radiance(renderer_of(square())))
 

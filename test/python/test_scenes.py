@@ -31,6 +31,8 @@ class Files(Case):
         self.assertEqual(([each.name for each in scene.materials], scene.material_ids), (["fabric"], (2,)))
         self.assert_same(scene.mesh().material, 2)
         self.assert_same(np.unique(render(scene, gbuffer="material")["material"]), [0, 2])
+        self.assertEqual(scene.transformed(translation(1, 0, 0)).material_ids, (2,))
+        self.assertEqual(wp.Scene.combine([square(), scene, square(), scene]).material_ids, (1, 3, 4))
 
     def test_a_path_need_not_be_utf8(self) -> None:
         self.assertEqual(wp.load(self.write(os.fsdecode(b"\xe9.obj"), OBJ)).instances, 1)

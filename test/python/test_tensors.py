@@ -82,6 +82,15 @@ class Sharing(Case):
         torch = optional("torch")
         poses = torch.tensor(FRONT.world_to_camera(), device=DEVICE, requires_grad=True)
         self.assert_near(wp.Cameras.opencv(torch.eye(3), poses, (4, 4)).world_to_camera(), FRONT.world_to_camera())
+        self.assert_same(wp.Texture(torch.full((1, 1), 0.5, dtype=torch.bfloat16)).image, [[[0.5, 0.5, 0.5, 1]]])
+
+    def test_jaxs_arrays_serve_as_arguments(self) -> None:
+        jnp = optional("jax").numpy
+        self.assert_same(wp.Texture(jnp.full((1, 1), 0.5, jnp.bfloat16)).image, [[[0.5, 0.5, 0.5, 1]]])
+
+    @needs_gpu
+    def test_cupys_arrays_serve_as_arguments(self) -> None:
+        self.assert_same(wp.Texture(optional("cupy").full((1, 1), 0.5)).image, [[[0.5, 0.5, 0.5, 1]]])
 
 
 class Filling(Case):
@@ -103,6 +112,7 @@ class Filling(Case):
                 "not contiguous": fill(buffer[:1].transpose(0, 2, 1)),
                 "writable": fill(np.broadcast_to(buffer[:1], (1, 16, 16))),
                 "'normal' is none of": fill(buffer[:1], "normal"),
+                "out: give a dictionary": lambda: renderer.render(FRONT, out=buffer),  # type: ignore[arg-type]
             }
         )
 

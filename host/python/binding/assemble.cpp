@@ -41,6 +41,8 @@ std::uint32_t append_shared(Scene& whole, const Scene& part) {
       if (*slot) (*slot)->bitmap += whole.bitmaps.size();
     }
   }
+  const std::uint32_t last_id = whole.material_ids.empty() ? 0 : std::ranges::max(whole.material_ids);
+  for (const std::uint32_t id : material_ids_of(part)) whole.material_ids.push_back(last_id + id);
   whole.bitmaps.insert(whole.bitmaps.end(), part.bitmaps.begin(), part.bitmaps.end());
   whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
   return first_mesh;

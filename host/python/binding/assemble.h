@@ -21,6 +21,7 @@ struct Placement {
 };
 
 // Instances keep the order of `placements`. A scene that is placed twice has its meshes and materials stored once.
+// Its material ids follow the greatest id of the scenes before it.
 // Lights and cameras are moved as a glTF node moves them: intensities and distances within materials do not change.
 Scene combine(std::span<const Placement> placements);
 

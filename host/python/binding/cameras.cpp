@@ -106,6 +106,29 @@ nb::tuple names(const Cameras& cameras) {
   return nb::tuple(list);
 }
 
+// Every field, so that a pickled camera renders the same bits.
+using CameraState = std::tuple<nb::bytes, Double3, Double3, Double3, std::array<double, 9>, Size, Distortion>;
+
+std::vector<CameraState> state_of(const Cameras& cameras) {
+  std::vector<CameraState> states;
+  states.reserve(cameras.all.size());
+  for (const auto& [name, eye, forward, up, fov, aspect, height, znear, zfar, own] : cameras.all) {
+    states.emplace_back(nb::bytes(name.data(), name.size()), eye, forward, up,
+                        std::array{fov, aspect, height, znear, zfar, own->fx, own->fy, own->cx, own->cy},
+                        Size{own->width, own->height}, own->distortion);
+  }
+  return states;
+}
+
+Cameras from_state(const std::vector<CameraState>& states) {
+  return make_each(states.size(), [&](std::size_t i) {
+    const auto& [name, eye, forward, up, numbers, size, distortion] = states[i];
+    const auto [fov, aspect, height, znear, zfar, fx, fy, cx, cy] = numbers;
+    const Intrinsics own{size[0], size[1], fx, fy, cx, cy, distortion};
+    return Camera{{name.c_str(), name.size()}, eye, forward, up, fov, aspect, height, znear, zfar, own};
+  });
+}
+
 }  // namespace
 
 void bind_cameras(nb::module_& module) {
@@ -114,10 +137,12 @@ void bind_cameras(nb::module_& module) {
       .def("intrinsics", intrinsics)
       .def("poses", poses)
       .def("names", names)
+      .def("state", state_of)
       .def("select", select)
       .def("joined", joined)
       .def("resized", [](const Cameras& cameras, Size size) { return resized(cameras.all, size); });
   module.def("cameras_from_opencv", from_opencv);
+  module.def("cameras_from_state", from_state);
   module.def("cameras_from_opengl", from_opengl);
   module.def("cameras_on_sphere", on_sphere);
   module.def("cameras_of_scene", [](const Scene& scene, Size size) { return resized(scene.cameras, size); });

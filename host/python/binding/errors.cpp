@@ -39,7 +39,7 @@ std::string with_argument_names(std::string_view message) {
       {"Plan::samples", "`spp`"},
       {"Settings::aperture", "`aperture`"},
       {"Settings::clamp", "`clamp`"},
-      {"Settings::crop", "fewer cameras in a call"},
+      {"Settings::crop", "a cropped `K` and `size`"},
       {"Settings::focus_distance", "`focus_distance`"},
       {"Settings::gbuffer", "`gbuffer`"},
       {"Settings::max_bounces", "`max_bounces`"},

@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,13 +17,21 @@ MAX_RADIANCE = 1e18
 MAX_SIDE = 65536
 
 
+def to_numpy(value: Any) -> NDArray[Any]:
+    """Another library's array may be on a GPU, have a gradient, or hold bfloat16, which numpy lacks."""
+    is_bfloat16 = not isinstance(value, np.ndarray) and str(getattr(value, "dtype", "")).endswith("bfloat16")
+    if hasattr(value, "detach"):  # PyTorch
+        value = (value.float() if is_bfloat16 else value).detach().cpu()
+    elif type(value).__module__ == "cupy":
+        value = value.get()
+    return np.asarray(value, np.float32 if is_bfloat16 else None)
+
+
 def as_array(name: str, value: Any, *shapes: Shape) -> NDArray[Any]:
     """Numbers of their own type, in one of the shapes."""
-    if hasattr(value, "detach"):  # PyTorch's tensors may have a gradient, or be on a GPU
-        value = value.detach().cpu()
     try:
-        array = np.asarray(value)
-    except (TypeError, ValueError) as error:
+        array = to_numpy(value)
+    except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(f"{name}: give an array of numbers ({error})") from None
     if array.dtype.kind not in "fiu":
         raise ValueError(f"{name}: give an array of floats or integers, not of {array.dtype}")
@@ -114,6 +122,14 @@ def names(name: str, value: Sequence[str]) -> list[str]:
     """One name stands for a list of it."""
     listed: Any = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
     return [instance_of(name, each, str) for each in listed]
+
+
+def items(name: str, value: Mapping[str, Kind] | None) -> list[tuple[str, Kind]]:
+    if value is None:
+        return []
+    if not isinstance(value, Mapping):
+        raise ValueError(f"{name}: give a dictionary by name, not a {type(value).__name__}")
+    return [(instance_of(name, key, str), each) for key, each in value.items()]
 
 
 def path(name: str, value: Path) -> str:

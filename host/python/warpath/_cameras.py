@@ -13,7 +13,7 @@ from ._scene import Scene
 
 
 class Cameras:
-    """A batch of calibrated cameras, which never changes. It can be indexed and sliced, and `+` joins two.
+    """A batch of calibrated cameras, which never changes. It can be indexed, sliced and pickled; `+` joins two.
 
     Matrices multiply column vectors, and every convention is right-handed. "opencv" axes look along +Z with +Y down,
     and "opengl" axes along -Z with +Y up. Pixel centres lie at +0.5. Sizes are (width, height). Where a method takes
@@ -170,6 +170,12 @@ class Cameras:
 
     def __add__(self, other: "Cameras") -> "Cameras":
         return Cameras(self._core.joined(check.instance_of("other", other, Cameras)._core))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"cameras": self._core.state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._core = _core.cameras_from_state(state["cameras"])
 
     def __repr__(self) -> str:
         return f"<warpath.Cameras of {len(self)} views>"

@@ -30,8 +30,8 @@ class Image:
         planes = dict(zip("RGBA", np.moveaxis(color, -1, 0), strict=False))
         size = color.shape[:2]
         shapes = [(*batch, *size, *count) for batch in ((), (1,)) for count in ((), (1,), (2,), (3,), (4,))]
-        for name, layer in (layers or {}).items():
-            if not 0 < len(check.instance_of("layers", name, str).encode()) < 250 or "\0" in name:
+        for name, layer in check.items("layers", layers):
+            if not 0 < len(name.encode()) < 250 or "\0" in name:
                 raise ValueError(f"layers: {name!r} is no name for a channel")
             values = check.as_array(f'layers["{name}"]', layer, *shapes).reshape(*size, -1)
             if values.dtype.kind != "f":
@@ -152,8 +152,7 @@ def compare(
         raise ValueError("reference: the list is empty")
     images = [named_image("the test", test), *(named_image("the reference", each) for each in references)]
     limits = {
-        check.instance_of("tolerances", name, str): check.number(f'tolerances["{name}"]', limit)
-        for name, limit in (tolerances or {}).items()
+        name: check.number(f'tolerances["{name}"]', limit) for name, limit in check.items("tolerances", tolerances)
     }
     return Comparison(**_core.compare(images, bool(flip), bool(converged), limits))
 

@@ -123,7 +123,7 @@ class Renderer:
         layers = check.names("gbuffer", gbuffer)
         batch = self._batch(cameras, spp, seed, layers, *options)
         colors = [COLORS[check.one_of("color", name, COLORS)] for name in check.names("color", color)]
-        into = {name: borrow(name, array, colors + layers) for name, array in out.items()} if out else {}
+        into = {name: borrow(name, array, colors + layers) for name, array in check.items("out", out)}
         display = (check.number("exposure", exposure, -100, 100), check.instance_of("tonemap", tonemap, str))
         tensors, notes = self._device.use(
             self._holder[0].render_frames, batch, "radiance" in colors, "rgba" in colors, *display, into

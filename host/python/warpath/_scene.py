@@ -94,8 +94,9 @@ class Scene:
     def combine(parts: Iterable["Scene | tuple[Scene, ArrayLike]"]) -> "Scene":
         """Several scenes in one. A part is a scene, or a pair of a scene and its to-world matrix, [4,4] or [B,4,4].
 
-        Instances are numbered in the order of the parts. A scene that is placed many times is stored once. Lights and
-        cameras move with their scene, and lights keep their intensity.
+        Instances are numbered in the order of the parts, and a part's material ids follow the greatest before it. A
+        scene that is placed many times is stored once. Lights and cameras move with their scene, and lights keep their
+        intensity.
         """
         if isinstance(parts, Scene):
             raise ValueError("parts: give a list of scenes")
