@@ -6,9 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <warpath/request.h>
+
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
-#include "host/image/display/unlit.h"
 
 namespace warpath::cli {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "host/cli/command.h"
 #include "host/cli/options.h"
-#include "host/render/load_staged.h"
 #include "host/system/inputs.h"
 
 namespace warpath::cli {

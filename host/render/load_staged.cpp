@@ -1,10 +1,9 @@
-#include "host/render/load_staged.h"
-
 #include <algorithm>
 
 #include <fmt/ranges.h>
 
 #include <warpath/error.h>
+#include <warpath/request.h>
 
 #include "host/import/load.h"
 

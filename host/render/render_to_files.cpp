@@ -5,13 +5,11 @@
 
 #include "host/distribute/rank_consistency.h"
 #include "host/image/display/exposure.h"
-#include "host/image/display/unlit.h"
 #include "host/image/job_ranges.h"
 #include "host/render/checkpoint_scene.h"
 #include "host/render/convergence_log.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
-#include "host/render/load_staged.h"
 #include "host/render/memory_budget.h"
 #include "host/render/output_policy.h"
 #include "host/render/render_scheduler.h"

@@ -81,7 +81,7 @@ TEST_CASE("A view by hand reports its intrinsics for the whole frame") {
   CHECK(camera["transform_matrix"] == frame_at(0, 0, 9)["transform_matrix"]);
 }
 
-TEST_CASE("--gbuffer writes depths and the file's ids, which merging keeps") {
+TEST_CASE("The G-buffer's channels hold depths and the file's ids, which merging keeps") {
   const ScratchFolder folder;
   const Words render = render_triangles(folder) + poses(folder, {frame_at(1, 1, 5), frame_at(5, 1, 6)}) +
                        Words{"--gbuffer", "depth,material", "--gbuffer", "instance"};

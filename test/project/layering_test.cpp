@@ -61,7 +61,7 @@ TEST_CASE("Each folder of the host includes only the folders below it") {
       {"compile", {"image", "scene", "system"}},
       {"backend", {"compile", "image", "scene", "system"}},
       {"export", {"compile", "image", "import", "scene", "system"}},
-      {"render", {"backend", "compile", "distribute", "image", "scene", "system"}},
+      {"render", {"backend", "compile", "distribute", "image", "import", "scene", "system"}},
       {"tune", {"backend", "compile", "render", "scene", "system"}},
       {"report", {"compare", "image", "system", "tune"}},
       {"python", {"compile", "import", "scene"}},

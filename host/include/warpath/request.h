@@ -35,6 +35,14 @@ struct StagedScene {
 // load_scene(), then stage().
 StagedScene load_staged(const SceneRequest& request);
 
+// It also adds the model, the files that it names, and the sky to `files_read`, so that no output need replace one.
+StagedScene load_staged(const SceneRequest& request, std::vector<std::filesystem::path>& files_read);
+
+// How the PNG of a wholly unlit model, such as a scan, is shown if no display setting is given.
+inline constexpr Display unlit_display{0, ToneMap::linear};
+inline constexpr const char* unlit_note =
+    "the model is unlit, so the PNG keeps its colours: `Display::exposure` 0 `Display::tone_map` linear";
+
 // One view that has been written. Views that shared launches share their rays and times evenly.
 struct ViewResult {
   std::size_t number = 0;  // as in TourView

@@ -25,6 +25,7 @@
 #include <warpath/report.h>
 #include <warpath/request.h>
 #include <warpath/scene.h>
+#include <warpath/scheduler.h>
 #include <warpath/settings.h>
 #include <warpath/stage.h>
 #include <warpath/sweep.h>
