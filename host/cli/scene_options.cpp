@@ -1,6 +1,7 @@
 #include "host/cli/scene_options.h"
 
 #include "host/cli/command.h"
+#include "host/cli/light_spec.h"
 #include "host/cli/options.h"
 #include "host/system/inputs.h"
 
@@ -92,8 +93,20 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
       ->type_name("FILE|R,G,B|neutral|studio");
   command.add_option("--env-scale", lighting.sky_scale, "Multiply the sky's radiance")->type_name("X");
   command.add_option("--env-rotate", lighting.sky_rotation, "Rotate the sky about +Y")->type_name("DEG");
+  const auto read_lights = [&arguments](const std::vector<std::string>& specs) {
+    for (const std::string& spec : specs) arguments.staging.lights.push_back(read_light_spec(spec));
+  };
   command
-      .add_option("--light-scale", lighting.light_scale, "Multiply the intensity of point, spot and directional lights")
+      .add_option_function<std::vector<std::string>>(
+          "--light", read_lights,
+          "Add a light that the camera does not see; may be repeated. For example point:position=4,6,1:intensity=80, "
+          "spot:position=0,3,0:angle=40, sun:direction=0,-1,0:angle=0.5 or "
+          "area:position=0,10,0:size=25x25:color=1,0.9,0.8")
+      ->type_name("SPEC")
+      ->allow_extra_args(false)
+      ->take_all();
+  command
+      .add_option("--light-scale", lighting.light_scale, "Multiply the intensity of point, spot, sun and area lights")
       ->type_name("X");
 }
 

@@ -45,8 +45,8 @@ void summarise(CompiledScene& compiled) {
       compiled.warnings.push_back(std::move(*warning));
   }
   compiled.features = features_of(compiled);
-  compiled.rays_find_light =
-      (compiled.features & (feature::emitters | feature::unlit)) != 0 || max_component(compiled.sky.scale) > 0;
+  compiled.rays_find_light = (compiled.features & (feature::emitters | feature::unlit | feature::sized_lights)) != 0 ||
+                             max_component(compiled.sky.scale) > 0;
   if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
     compiled.warnings.emplace_back(
         "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");

@@ -76,6 +76,8 @@ struct CompiledLights {
   std::vector<DirectionalLight> directional;
   LightReference root{};
   bool has_tree = false;
+  std::vector<SizedLight> sized;
+  std::vector<DirectionalLight> directional_and_sized;  // the bytes of both, as Lights::directional holds them
 };
 
 struct CompiledSky {
@@ -130,7 +132,8 @@ SceneView CompiledScene::view(const Place& place) const {
   };
   const bool has_directional = !lights.directional.empty();
   const bool has_map = !sky.texels.empty();
-  const float share = 1.0F / static_cast<float>(max(int{lights.has_tree} + int{has_map} + int{has_directional}, 1));
+  const int kinds = int{lights.has_tree} + int{has_map} + int{has_directional} + int{!lights.sized.empty()};
+  const float share = 1.0F / static_cast<float>(max(kinds, 1));
   return {.triangles = at(ScenePart::geometry, geometry.triangles),
           .vertices = at(ScenePart::geometry, geometry.vertices),
           .extras = at(ScenePart::geometry, geometry.extras),
@@ -140,8 +143,9 @@ SceneView CompiledScene::view(const Place& place) const {
                        at(ScenePart::textures, srgb_to_linear())},
           .lights = {at(ScenePart::lights, lights.nodes), at(ScenePart::lights, lights.punctual),
                      at(ScenePart::lights, lights.emitters), at(ScenePart::lights, lights.instances),
-                     at(ScenePart::lights, lights.directional), static_cast<std::uint32_t>(lights.directional.size()),
-                     lights.root, lights.has_tree ? share : 0, has_map ? share : 0, has_directional ? share : 0},
+                     at(ScenePart::lights, lights.directional_and_sized),
+                     static_cast<std::uint32_t>(lights.directional.size()), lights.root, lights.has_tree ? share : 0,
+                     has_map ? share : 0, has_directional ? share : 0, static_cast<std::uint32_t>(lights.sized.size())},
           .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
                   at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide),
                   sky.width, sky.height, sky.rotation},

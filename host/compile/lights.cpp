@@ -1,8 +1,14 @@
+#include "host/scene/lights.h"
+
+#include <bit>
+#include <numbers>
+
 #include <tbb/parallel_for.h>
 
 #include "host/compile/light_tree.h"
 #include "host/compile/stages.h"
 #include "host/scene/transform.h"
+#include "megakernel/shade/frame.h"
 #include "megakernel/shade/surface.h"
 
 namespace warpath {
@@ -126,17 +132,54 @@ void build_distribution(std::vector<DirectionalLight>& lights) {
   }
 }
 
+SizedLight sized_light(const Light& light, const Double3& position, Vec3 intensity) {
+  const Double3 axis = unit(widen(light.direction));
+  if (light.kind == Light::Kind::directional) {
+    const double sine = std::sin(light.angle / 2.0);
+    const double chord = 2 * std::sin(light.angle / 4.0);
+    return {.width_axis = frame_around<ExactMath>(to_vec3(axis)).x,
+            .axis = to_vec3(axis),
+            .chord_squared = static_cast<float>(chord * chord),
+            .radiance = intensity * static_cast<float>(std::numbers::inv_pi / (sine * sine)),
+            .strength = mean(intensity)};
+  }
+  // Moved forward by more than its rounding, so that a ceiling in its plane does not hide it.
+  const double clearance = (length(position) + light.size[0] + light.size[1]) * 0x1p-20;
+  return {.center = to_vec3(position + axis * clearance),
+          .half_width = light.size[0] / 2,
+          .width_axis = to_vec3(cross(height_axis(light), axis)),
+          .half_height = light.size[1] / 2,
+          .axis = to_vec3(axis),
+          .radiance = intensity,
+          .strength = mean(intensity)};
+}
+
+// Makes the strengths relative, and appends the sized lights to the directional ones.
+void list_sized(CompiledLights& lights) {
+  float strongest = std::numeric_limits<float>::min();
+  for (const SizedLight& light : lights.sized) strongest = max(strongest, light.strength);
+  lights.directional_and_sized = lights.directional;
+  for (SizedLight& light : lights.sized) {
+    light.strength /= strongest;
+    for (const DirectionalLight& half : std::bit_cast<std::array<DirectionalLight, 2>>(light))
+      lights.directional_and_sized.push_back(half);
+  }
+}
+
 }  // namespace
 
-CompiledLights compile_lights(std::span<const Light> punctual, float light_scale, const CompiledScene& compiled) {
+CompiledLights compile_lights(std::span<const Light> given, float light_scale, const CompiledScene& compiled) {
+  check_lights(given);
   CompiledLights lights;
   lights.emitters.resize(compiled.geometry.emitter_count);
   std::vector<LightCluster> top = list_emitters(compiled.host_view(), compiled.geometry.meshes[0], lights);
   add_instances(compiled, lights, top);
-  for (const Light& light : punctual) {
+  for (const Light& light : given) {
     const Vec3 intensity = max(to_vec3(light.intensity) * light_scale, splat(0));
     if (max_component(intensity) <= 0) continue;
-    if (light.kind == Light::Kind::directional) {
+    if (is_sized(light)) {
+      lights.sized.push_back(sized_light(light, position_of(light) - compiled.geometry.origin, intensity));
+    } else if (light.kind == Light::Kind::directional) {
       lights.directional.push_back(
           {.to_light = normalize<ExactMath>(-to_vec3(light.direction)), .irradiance = intensity});
     } else {
@@ -144,6 +187,7 @@ CompiledLights compile_lights(std::span<const Light> punctual, float light_scale
     }
   }
   build_distribution(lights.directional);
+  list_sized(lights);
 
   lights.has_tree = !top.empty();
   if (!lights.has_tree) return lights;

@@ -45,6 +45,7 @@ Features features_of(const CompiledScene& scene) {
          if_true(!geometry.instances.empty(), feature::instances) |
          if_true(!scene.lights.punctual.empty(), feature::punctual_lights) |
          if_true(!scene.lights.directional.empty(), feature::directional_lights) |
+         if_true(!scene.lights.sized.empty(), feature::sized_lights) |
          if_true(!scene.sky.texels.empty(), feature::sky_map);
 }
 

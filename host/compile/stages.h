@@ -22,8 +22,8 @@ CompiledGeometry compile_geometry(const Scene& scene, std::span<const MaterialRe
 // Adds the glass tables for the boundaries between solids that nest.
 void add_relative_tables(CompiledMaterials& materials);
 
-// Needs the geometry and the materials of `compiled`.
-CompiledLights compile_lights(std::span<const Light> punctual, float light_scale, const CompiledScene& compiled);
+// Needs the geometry and the materials of `compiled`. Throws as check_lights() does.
+CompiledLights compile_lights(std::span<const Light> given, float light_scale, const CompiledScene& compiled);
 
 CompiledSky compile_sky(const Lighting& lighting);
 

@@ -56,8 +56,8 @@ void replace_sky(CompiledScene& scene, const Lighting& lighting) {
   summarise(scene);
 }
 
-void replace_lights(CompiledScene& scene, std::span<const Light> punctual, float light_scale) {
-  scene.lights = compile_lights(punctual, light_scale, scene);
+void replace_lights(CompiledScene& scene, std::span<const Light> lights, float light_scale) {
+  scene.lights = compile_lights(lights, light_scale, scene);
   mark_replaced(scene, ScenePart::lights);
   summarise(scene);
 }
@@ -72,6 +72,9 @@ void replace_materials(CompiledScene& scene, CompiledMaterials materials, bool k
     std::vector<Double3> points;
     points.reserve(scene.lights.punctual.size());
     for (const PunctualLight& light : scene.lights.punctual) points.push_back(widen(light.position));
+    for (const SizedLight& light : scene.lights.sized) {
+      if (!light.is_sun()) points.push_back(widen(light.center));
+    }
     mark_overlaps(scene.geometry, materials, points);
     mark_replaced(scene, ScenePart::geometry);
   } else {

@@ -8,7 +8,7 @@ namespace warpath {
 void replace_sky(CompiledScene& scene, const Lighting& lighting);
 
 // Call it after each of the two below as well: emitters are among the lights.
-void replace_lights(CompiledScene& scene, std::span<const Light> punctual, float light_scale);
+void replace_lights(CompiledScene& scene, std::span<const Light> lights, float light_scale);
 
 // Whether these materials change any triangle's TriangleFlags, so that the scene's trees will be out of date.
 bool changes_triangles(const CompiledScene& scene, const CompiledMaterials& materials);

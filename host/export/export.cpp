@@ -7,6 +7,7 @@
 #include "host/export/scene_writers.h"
 #include "host/export/sky.h"
 #include "host/scene/check_scene.h"
+#include "host/scene/lights.h"
 #include "host/scene/transform.h"
 #include "host/scene/validate.h"
 #include "host/system/files.h"
@@ -27,6 +28,11 @@ std::vector<Light> lights_of(const Scene& scene, float scale, ExportFolder& outp
     light.position = narrow(position_of(light) - scene.origin);
     light.offset = {};
     if (light.name.empty()) light.name = fmt::format("light {}", i);
+    if (light.kind == Light::Kind::area) {
+      output.warn("an area light is left out, since the camera would see it", light.name);
+      continue;
+    }
+    if (is_sized(light)) output.warn("a sun's angle is left out, so its shadows are sharp", light.name);
     if (light.kind == Light::Kind::spot) output.warn("a spot light's falloff follows a different curve", light.name);
     if (light.kind != Light::Kind::directional && std::isfinite(light.range)) {
       output.warn("a light's range is left out", light.name);
@@ -81,6 +87,7 @@ Exported export_scene(const Scene& scene, const Lighting& lighting, const Settin
   validate(settings);
   validate(lighting);
   check_scene(scene);
+  check_lights(scene.lights);
   if (samples < 1 || samples > largest_integer) {
     throw Error(
         fmt::format("`Plan::samples` {}: an export takes from 1 to {} samples a pixel", samples, largest_integer));

@@ -34,11 +34,13 @@ Json describe(const Scene& scene) {
   for (const Bitmap& bitmap : scene.bitmaps) {
     json["textures"].push_back({{"name", bitmap.name}, {"width", bitmap.width}, {"height", bitmap.height}});
   }
-  constexpr std::array kinds{"point", "spot", "directional"};
+  constexpr std::array kinds{"point", "spot", "directional", "area"};
   for (const Light& light : scene.lights) {
     json["lights"].push_back({{"name", light.name},
                               {"kind", kinds.at(static_cast<std::size_t>(light.kind))},
                               {"intensity", light.intensity}});
+    if (light.kind == Light::Kind::area) json["lights"].back()["size"] = light.size;
+    if (light.kind == Light::Kind::directional && light.angle > 0) json["lights"].back()["angle"] = light.angle;
   }
   for (const Camera& camera : scene.cameras) json["cameras"].push_back(describe(camera));
   if (!scene.material_ids.empty()) json["material_ids"] = scene.material_ids;

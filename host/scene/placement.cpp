@@ -89,6 +89,10 @@ Normalization normalize_scene(Scene& scene) {
   for (Light& light : scene.lights) {
     if (light.kind == Light::Kind::directional) continue;
     set_position(light, moved(position_of(light)));
+    if (light.kind == Light::Kind::area) {
+      for (float& side : light.size) side *= scale;
+      continue;
+    }
     light.intensity = narrow(widen(light.intensity) * (scale * scale));
     light.range *= scale;
   }

@@ -87,6 +87,8 @@ std::string hash_of(const Scene& scene) {
   for (const Light& l : scene.lights) {
     hasher.add(l.kind, l.intensity, l.position, l.direction, l.inner_cone, l.outer_cone, l.range);
     if (l.offset != Double3{}) hasher.add(l.offset);
+    if (l.kind == Light::Kind::area) hasher.add(l.size, l.up);
+    if (l.kind == Light::Kind::directional && l.angle != 0) hasher.add(l.angle);
   }
   if (scene.origin != Double3{}) hasher.add(scene.origin);
   return hasher.digest();

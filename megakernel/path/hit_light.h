@@ -17,6 +17,37 @@ WARPATH_FUNCTION void add_sky(const RenderView& render, Path& path) {
   path.radiance = madd(path.throughput, radiance, path.radiance);
 }
 
+// For a bounce ray that ends at `limit`. A rectangle that lies on the surface there is met first.
+template <typename Kernel>
+WARPATH_FUNCTION void add_sized_lights(const SceneView& scene, Path& path, float limit) {
+  using Math = typename Kernel::Math;
+  const Lights& lights = scene.lights;
+  const bool crossed = Kernel::has(feature::panes) && (path.marks & mark::crossed_pane) != 0;
+  const Receiver receiver{crossed ? path.receiver_position : path.origin, path.receiver_normal};
+  float total = 0;
+#pragma unroll 1
+  for (std::uint32_t index = 0; index < lights.sized_count; ++index) {
+    const SizedLight light = bvh::load(lights.sized() + index);
+    const float distance = distance_to<Math>(light, path.origin, path.direction);
+    if (!(distance > 0 && distance * LightSample::near_limit <= limit)) continue;
+    Vec3 radiance = light.radiance;
+    if (Kernel::has(feature::absorption) && path.media.absorber != no_medium && !light.is_sun()) {
+      radiance *= transmittance<Kernel>(scene, path.media.absorber, distance);
+    }
+    if (path.pdf > 0) {
+      if (total == 0) total = choose_sized_light<Math>(lights, receiver, 0).total;
+      const float pmf = sized_pmf<Math>(lights, importance_of<Math>(light, receiver), total);
+      if (pmf > 0) {
+        const float whole = distance + dot(path.origin - receiver.position, path.direction);
+        const float pdf =
+            light.is_sun() ? sun_pdf<Math>(light) : SphericalRectangle<Math>(light, receiver.position).pdf(whole);
+        radiance *= power_heuristic<Math>(path.pdf, pmf * pdf);
+      }
+    }
+    path.radiance = madd(path.throughput, radiance, path.radiance);
+  }
+}
+
 template <typename Kernel>
 WARPATH_FUNCTION void add_emission(const SceneView& scene, Path& path, const bvh::Hit& hit, const Surface& surface) {
   using Math = typename Kernel::Math;

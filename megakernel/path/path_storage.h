@@ -48,7 +48,10 @@ inline constexpr int scheduler_shift = 26;
 }  // namespace status
 
 template <typename Kernel>
-inline constexpr bool uses_mis = Kernel::has(feature::emitters | feature::sky_map | feature::panes);
+inline constexpr bool uses_receiver_normal = Kernel::has(feature::emitters | feature::sized_lights);
+
+template <typename Kernel>
+inline constexpr bool uses_mis = uses_receiver_normal<Kernel> || Kernel::has(feature::sky_map | feature::panes);
 
 template <typename Kernel>
 inline constexpr bool uses_media = Kernel::has(feature::solid_glass);
@@ -72,7 +75,7 @@ WARPATH_FUNCTION std::uint32_t status_of(const Path& path) {
 template <typename Kernel>
 WARPATH_FUNCTION void drop_unused_state(Path& path) {
   if (!uses_mis<Kernel>) path.pdf = 0;
-  if (!Kernel::has(feature::emitters)) path.receiver_normal = {};
+  if (!uses_receiver_normal<Kernel>) path.receiver_normal = {};
   if (!uses_media<Kernel>) path.media = {};
   if (!Kernel::has(feature::nested_solids)) path.media.solids = {};
   if (!Kernel::has(feature::panes)) path.receiver_position = {};
@@ -126,7 +129,7 @@ class StoredPath {
   WARPATH_FUNCTION void store_scattering(const Path& path) const {
     rows_.write(PathPart::throughput, {path.throughput, bits_as<SamplerWords>(path.sampler).index});
     if (!uses_mis<Kernel>) return;
-    const Vec3 normal = Kernel::has(feature::emitters) ? path.receiver_normal : Vec3{};
+    const Vec3 normal = uses_receiver_normal<Kernel> ? path.receiver_normal : Vec3{};
     rows_.write(PathPart::mis, {normal, bits_as<std::uint32_t>(path.pdf)});
   }
 

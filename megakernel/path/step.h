@@ -116,7 +116,7 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
     shadow_rises = surface.rises(requests.shadow_ray.direction, through);
     storage.store_shadow_ray(requests.shadow_ray);
   };
-  if (has_lights_to_sample(scene.lights) && !Bsdf<Lobes>::is_smooth_glass(parameters)) {
+  if (has_lights_to_sample<Kernel>(scene.lights) && !Bsdf<Lobes>::is_smooth_glass(parameters)) {
     const Receiver receiver{madd(surface.normal, surface.clearance, surface.position),
                             Bsdf<Lobes>::receiver_normal(parameters)};
     light = sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Dimension::light));
@@ -172,6 +172,16 @@ WARPATH_FUNCTION Requests cross_false_boundary(const SceneView& scene, Path& pat
 template <typename Kernel, typename Lobes = Kernel, typename Storage = InRegisters>
 WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::Hit& hit, const Storage& storage = {}) {
   const SceneView& scene = render.scene;
+  if constexpr (Kernel::has(feature::sized_lights)) {
+    if (scene.lights.sized_count > 0 && path.bounces > 0) {
+      Path lit = path;  // a copy, so that its MIS state takes no registers afterwards
+      storage.load_radiance(lit);
+      storage.load_mis(lit);
+      add_sized_lights<Kernel>(scene, lit, hit.found() ? hit.distance : infinity);
+      storage.store_radiance(lit);
+      path.radiance = lit.radiance;
+    }
+  }
   Clipped clipped = Clipped::no;
   if (Kernel::has(feature::clipping) && render.clips && path.bounces == 0 && hit.found()) {
     storage.load_radiance(path);

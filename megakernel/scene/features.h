@@ -52,7 +52,8 @@ inline constexpr Features nested_solids = 1U << 29;
 inline constexpr Features spectral = 1U << 30;      // iridescence and dispersion
 inline constexpr Features translucency = 1U << 31;  // diffuse transmission; comes with `transmission`
 
-inline constexpr Features distortion = Features{1} << 32;  // of the camera's lens
+inline constexpr Features distortion = Features{1} << 32;    // of the camera's lens
+inline constexpr Features sized_lights = Features{1} << 33;  // area lights, and suns with an angle
 
 // The presets, for which kernels are precompiled. Each includes the one before it.
 inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights | culling;
@@ -63,7 +64,7 @@ inline constexpr Features standard_aov = standard | layers;
 inline constexpr Features one_level = standard_aov | absorption | coatings | extras;
 inline constexpr Features two_level = one_level | instances | if_if;
 inline constexpr Features general =
-    two_level | clipping | overlays | panes | nested_solids | spectral | translucency | distortion;
+    two_level | clipping | overlays | panes | nested_solids | spectral | translucency | distortion | sized_lights;
 
 // Whether a kernel with the first features can render a scene with the second.
 constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }

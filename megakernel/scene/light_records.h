@@ -54,6 +54,23 @@ struct alignas(16) DirectionalLight {
 };
 static_assert(sizeof(DirectionalLight) == 32);
 
+// A light that bounce rays can meet, but that stops none: a rectangle that emits from its front, or a sun, which is a
+// cone of directions about -`axis`.
+struct alignas(16) SizedLight {
+  Vec3 center;
+  float half_width;
+  Vec3 width_axis;
+  float half_height;
+  Vec3 axis;            // the way that the light travels
+  float chord_squared;  // from a sun's middle to its rim, on the unit sphere; zero for a rectangle
+  Vec3 radiance;
+  float strength;  // a rectangle's mean radiance or a sun's mean irradiance, over the greatest among the lights
+
+  WARPATH_FUNCTION bool is_sun() const { return chord_squared > 0; }
+  WARPATH_FUNCTION Matrix3 frame() const { return {width_axis, cross(axis, width_axis), axis}; }
+};
+static_assert(sizeof(SizedLight) == 64);
+
 // Emissive triangles have the lowest ids, so the id finds this record. The corners are in the mesh's space.
 struct alignas(16) Emitter {
   Triangle corners;
@@ -89,9 +106,19 @@ struct Lights {
   std::uint32_t directional_count;
   LightReference root;
 
-  // The probability of sampling each kind of light. They sum to 1, or to 0 if there is nothing to sample. A constant
-  // sky is never sampled as a light, since BSDF sampling follows it better.
+  // The probability of sampling each kind of light. The sized lights, if there are any, have the rest. A constant sky
+  // is never sampled as a light, since BSDF sampling follows it better.
   float tree_share, sky_share, directional_share;
+
+  // The sized lights follow the directional ones in their array. A pointer of their own would move the arguments of
+  // every kernel, also of those that lack the feature.
+  std::uint32_t sized_count;
+
+  WARPATH_FUNCTION const SizedLight* sized() const {
+    return reinterpret_cast<const SizedLight*>(directional + directional_count);
+  }
+  WARPATH_FUNCTION float unsized_share() const { return tree_share + sky_share + directional_share; }
 };
+static_assert(sizeof(Lights) == 64);
 
 }  // namespace warpath

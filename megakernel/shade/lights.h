@@ -2,6 +2,7 @@
 #pragma once
 
 #include "megakernel/shade/light_tree.h"
+#include "megakernel/shade/sized_lights.h"
 #include "megakernel/shade/sky.h"
 #include "megakernel/shade/surface.h"
 
@@ -75,8 +76,35 @@ WARPATH_FUNCTION LightSample sample_directional(const Lights& lights, float u) {
   return {light.to_light, light.irradiance * Math::reciprocal(light.probability * lights.directional_share), 0, true};
 }
 
+// `choice` chooses the light, and `u` the direction.
+template <typename Math>
+WARPATH_FUNCTION LightSample sample_sized(const Lights& lights, const Receiver& receiver, float choice, Vec2 u) {
+  const SizedChoice chosen = choose_sized_light<Math>(lights, receiver, choice);
+  if (chosen.total == 0) return {};
+  const SizedLight light = bvh::load(lights.sized() + chosen.index);
+  LightSample sample;
+  if (light.is_sun()) {
+    sample = {.direction = sample_sun<Math>(light, u), .pdf = sun_pdf<Math>(light), .distant = true};
+  } else {
+    const SphericalRectangle<Math> rectangle(light, receiver.position);
+    const Vec3 offset = transposed_times(light.frame(), rectangle.sample(u));
+    const float distance = Math::sqrt(dot(offset, offset));
+    sample = {.direction = offset * Math::reciprocal(distance),
+              .pdf = rectangle.pdf(distance),
+              .target = receiver.position + offset};
+  }
+  sample.pdf *= sized_pmf<Math>(lights, chosen.importance, chosen.total);
+  if (!(sample.pdf > 1e-30F)) return {};
+  sample.weight = light.radiance * Math::reciprocal(sample.pdf);
+  return sample;
+}
+
+template <typename Kernel>
 WARPATH_FUNCTION bool has_lights_to_sample(const Lights& lights) {
-  return lights.tree_share + lights.sky_share + lights.directional_share > 0;
+  if constexpr (Kernel::has(feature::sized_lights)) {
+    if (lights.sized_count > 0) return true;
+  }
+  return lights.unsized_share() > 0;
 }
 
 // Needs has_lights_to_sample(). Uses `dimension` to choose a light, and the next dimension to choose a point on it. The
@@ -93,6 +121,12 @@ WARPATH_FUNCTION LightSample sample_light(const SceneView& scene, Vec3 position,
   const bool only_one = has_punctual && lights.tree_share == 1 && lights.root.kind == LightReference::punctual;
   if (!only_one) {
     const float u = sampler.one(dimension);
+    if constexpr (Kernel::has(feature::sized_lights)) {
+      if (lights.sized_count > 0 && u >= lights.unsized_share()) {
+        const float rest = rescale_sample<Math>(u, lights.unsized_share(), 1 - lights.unsized_share());
+        return sample_sized<Math>(lights, receiver, rest, sampler.two(dimension + 1));
+      }
+    }
     if (Kernel::has(feature::directional_lights) && u < lights.directional_share) {
       return sample_directional<Math>(lights, rescale_sample<Math>(u, 0, lights.directional_share));
     }

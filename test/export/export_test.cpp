@@ -262,6 +262,15 @@ TEST_CASE_METHOD(Export, "every kind of statement for pbrt follows its syntax, a
   CHECK(!test::find_pbrt_error(text.replace(text.find(right), right.size(), wrong), folder.path()).empty());
 }
 
+TEST_CASE_METHOD(Export, "an area light and a sun's angle are left out, with warnings") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  scene.lights = {{.kind = Light::Kind::directional}};
+  const std::string sharp = to(peer).text;
+  scene.lights = {{.kind = Light::Kind::directional, .angle = 0.1F}, {.kind = Light::Kind::area}};
+  CHECK(to(peer).text == sharp);
+  CHECK_THAT(warnings, ContainsSubstring("an area light is left out") && ContainsSubstring("sun's angle is left out"));
+}
+
 TEST_CASE_METHOD(Export, "a mirrored image gets a normal map with its green reversed") {
   material().normal_texture.emplace();
   CHECK(to(Peer::mitsuba).texels("G") == std::vector<float>{1, 0});

@@ -20,6 +20,7 @@ cases=(
   'render -o tea' teapot.glb
   'render a.glb --env tea' teapot.glb
   'render a.glb --spp tea' tea
+  'render a.glb --light tea' tea
   'render a.glb --filter ga' gaussian
   'render a.glb --filter=ga' --filter=gaussian
   'render a.glb --device cp' cpu

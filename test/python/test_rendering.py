@@ -177,6 +177,18 @@ class Edits(Case):
         with self.assertWarnsRegex(RuntimeWarning, "nothing lights the scene"):
             self.assertFalse(radiance(renderer)[..., :3].any())
 
+    def test_area_lights_and_wide_suns_have_their_stated_units(self) -> None:
+        renderer = renderer_of(square(material=MATTE), sky=0)
+        narrow = wp.Cameras.look_at((0, 0, 2), size=(1, 1), fov=0.01)
+        for light, irradiance in (
+            (wp.Light("area", position=(0, 0, 1), size=2), 1.7408),
+            (wp.Light("area", intensity=2, position=(2, 0, 1), size=(2, 4), up=(1, 0, 0)), 2.2025),
+            (wp.Light("directional", direction=(1, 0, 0), angle=np.pi), 0.5),
+        ):
+            renderer.set_lights([light])
+            rgba = renderer.render(narrow, 4096)["radiance"].numpy()
+            self.assert_near(rgba[..., :3], np.multiply(MATTE.base_color, irradiance / np.pi), 3e-3)
+
     def test_a_changed_material_gives_the_pixels_of_a_new_scene(self) -> None:
         renderer = renderer_of(square(uv=SQUARE_UV, material=MATTE), sky="studio")
         (material,) = renderer.materials

@@ -143,6 +143,9 @@ class Arrays(Case):
                 "wrap": lambda: wp.Texture(image, wrap="tile"),
                 "kind": lambda: wp.Light("laser"),
                 "direction: it is zero": lambda: wp.Light("spot", direction=(0, 0, 0)),
+                r"size\[1\] is 0": lambda: wp.Light("area", size=(1, 0)),
+                "up: it is zero": lambda: wp.Light("area", up=(0, 0, 0)),
+                "angle is 4": lambda: wp.Light("directional", angle=4),
                 "intensity is -1": lambda: wp.Light("point", intensity=-1),
             }
         )

@@ -138,12 +138,17 @@ TEST_CASE("Emulated warps give the serial bits in the general kernel on eight-wi
 }
 
 TEST_CASE("Emulated warps give the serial bits with the rare features, under every scheduler") {
-  const Shot shot = layered_shot();
+  const Shot shot = soft_layered_shot();
   constexpr Features rare =
       (feature::general & ~feature::two_level & ~(feature::clipping | feature::distortion)) | feature::doubled_faces;
   CHECK((compile_scene(shot.scene, shot.lighting).features & rare) == rare);
   EmulatedRender<feature::general, bvh::Node8> render(shot, 2);
   check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits of sized lights in a kernel that has no other use for MIS") {
+  EmulatedRender<feature::matte | feature::sized_lights, bvh::Node4> render(soft_matte_shot(), 2);
+  for (const Scheduler scheduler : schedulers) render.check(scheduler, matte_tuning, {.warps = 3});
 }
 
 TEST_CASE("Emulated warps give the serial bits of culled and doubled faces in the lean kernels") {

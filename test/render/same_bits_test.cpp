@@ -46,8 +46,8 @@ void skip_without_nvrtc(Renderer& renderer, const Shot& shot) {
 }  // namespace
 
 DEVICE_TEST_CASE("One set of sums holds over schedulers, layouts, builders, loops, thresholds and launch shapes") {
-  const Shot shot =
-      GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot)();
+  const Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot,
+                             layered_shot, soft_layered_shot)();
   Renderer renderer(shot.scene, shot.lighting, device);
   const Rendering first = renderer.render(shot.settings, {.samples = 9, .keep_sums = true});
   for (const Tuning& tuning : tunings(device.kind == DeviceChoice::Kind::cuda)) {
@@ -87,7 +87,8 @@ TEST_CASE("A counting build reports the lanes that had work", "[gpu]") {
 }
 
 TEST_CASE("Specialised kernels give the bits of the precompiled ones", "[gpu]") {
-  Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot)();
+  Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot,
+                       soft_matte_shot, soft_layered_shot)();
   if (GENERATE(false, true)) shot.settings.layers = {Layer::albedo, Layer::normal};
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
   skip_without_nvrtc(renderer, shot);

@@ -272,6 +272,19 @@ Shot layered_shot() {
   return shot;
 }
 
+static Shot with_sized_lights(Shot shot) {
+  constexpr auto area = Light::Kind::area;
+  shot.scene.lights.insert(
+      shot.scene.lights.end(),
+      {{.kind = area, .intensity = {2, 1, 1}, .position = {0, 2.5F, 2}, .direction = {0, -1, 0}, .size = {6, 9}},
+       {.kind = area, .intensity = {5, 9, 5}, .position = {1, 1, 1}, .direction = {-1, -1, 0}, .size = {0.2F, 0.3F}},
+       {.kind = Light::Kind::directional, .direction = {1, -2, -1}, .angle = 0.7F}});
+  return shot;
+}
+
+Shot soft_matte_shot() { return with_sized_lights(matte_shot()); }
+Shot soft_layered_shot() { return with_sized_lights(layered_shot()); }
+
 double mean_of(const Image& image, std::string_view channel) {
   REQUIRE(image.find(channel) != nullptr);
   const std::vector<float>& values = image.find(channel)->values;

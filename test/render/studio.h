@@ -68,6 +68,10 @@ Shot doubled_shot();
 // With culling, clipping, doubled faces, decals, a hull, panes, nested solids around the camera, and every rare lobe.
 Shot layered_shot();
 
+// The first and the last of those with two area lights and a sun that has an angle. Some lie beyond panes or in water.
+Shot soft_matte_shot();
+Shot soft_layered_shot();
+
 float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y);
 double mean_of(const Image& image, std::string_view channel);
 

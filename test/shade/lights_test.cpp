@@ -248,4 +248,53 @@ TEST_CASE("a spot is full within its inner cone, dark beyond its outer, and fall
   CHECK(punctual_weight(spot, direction_at(0.699F)).x == 0);
 }
 
+TEST_CASE("Sized lights are sampled with the pdf that MIS gives a ray that meets them") {
+  const auto area = [](Float3 position, Float3 direction, Float2 size) {
+    return Light{.kind = Light::Kind::area, .position = position, .direction = direction, .size = size};
+  };
+  const Light sun{.kind = Light::Kind::directional, .direction = {1, -2, 1}, .angle = 1};
+  const Light tilted = area({1, 1, -0.5F}, {-1, -2, 0.3F}, {3, 1});
+  const Light wide = area({3, 0.5F, 0}, {0, -1, 0}, {100, 100});
+  const Light away = area({0, 1, 0}, {0, 1, 0}, {1, 1});
+  for (const std::vector<Light>& lights : {std::vector{sun}, {tilted}, {wide}, {tilted, away, sun, wide}}) {
+    const LitScene scene({.lights = lights});
+    const Lights& listed = scene.view.lights;
+    const Receiver receiver{{}, {0, 1, 0}};
+    const float total = choose_sized_light<ExactMath>(listed, receiver, 0).total;
+    const auto pdf = [&](Vec3 direction) {
+      double sum = 0;
+      for (const SizedLight& light : scene.compiled.lights.sized) {
+        const float distance = distance_to<ExactMath>(light, {}, direction);
+        if (!(distance > 0)) continue;
+        sum += sized_pmf<ExactMath>(listed, importance_of<ExactMath>(light, receiver), total) *
+               (light.is_sun() ? sun_pdf<ExactMath>(light) : SphericalRectangle<ExactMath>(light, {}).pdf(distance));
+      }
+      return sum;
+    };
+    Random random;
+    CHECK(fit_directions([&] { return std::optional(draw_light(scene, {}, random).direction); }, pdf));
+  }
+}
+
+TEST_CASE("A rectangle's points have its pdf, on both sides of the switch to sampling its area") {
+  // Solid angles of about 0.008, 0.012, 0.012 at a grazing angle, and 0.007 from a tube.
+  for (const auto& [center, half] : {std::pair(Vec3{0, 0, -11}, Vec2{0.5F, 0.5F}),
+                                     {{1, 0, -9}, {0.5F, 0.5F}},
+                                     {{0, 2, -0.02F}, {1, 1}},
+                                     {{0.5F, 0, -1}, {2, 0.002F}}}) {
+    const SphericalRectangle<ExactMath> rectangle({center, half.x, {1, 0, 0}, half.y, zenith}, {});
+    Random random;
+    const auto draw = [&] {
+      const Vec3 point = rectangle.sample(random.two()) - center;
+      return std::optional(UnitPoint{0.5 + 0.499999 * point.x / half.x, 0.5 + 0.499999 * point.y / half.y});
+    };
+    const auto density = [&](UnitPoint at) {
+      const auto across = [&](int axis) { return static_cast<float>(2 * at[axis] - 1); };
+      const float distance = length(center + Vec3{across(0) * half.x, across(1) * half.y, 0});
+      return rectangle.pdf(distance) * 4 * half.x * half.y * -center.z / std::pow(distance, 3);
+    };
+    CHECK(fit_points(draw, density));
+  }
+}
+
 }  // namespace warpath::test

@@ -9,6 +9,7 @@
 #include "host/import/limits.h"
 #include "host/import/repair/tangents.h"
 #include "host/scene/check_scene.h"
+#include "host/scene/lights.h"
 #include "host/scene/material_fields.h"
 #include "host/scene/transform.h"
 
@@ -49,8 +50,17 @@ std::uint32_t append_shared(Scene& whole, const Scene& part) {
 }
 
 Light moved(Light light, const Transform& map) {
+  if (light.kind == Light::Kind::area) {
+    const Double3 height = map_vector(map, height_axis(light));
+    const Double3 width = map_vector(map, cross(height_axis(light), unit(widen(light.direction))));
+    light.size[0] *= length(cross(width, unit(height)));
+    light.size[1] *= length(height);
+    light.up = narrow(unit(height));
+  }
   set_position(light, map_point(map, position_of(light)));
-  light.direction = narrow(unit(map_vector(map, widen(light.direction))));
+  const Double3 direction = widen(light.direction);
+  light.direction =
+      narrow(light.kind == Light::Kind::area ? map_normal(map, direction) : unit(map_vector(map, direction)));
   return light;
 }
 

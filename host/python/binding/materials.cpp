@@ -83,15 +83,19 @@ nb::dict material_ranges() {
 }
 
 Light make_light(const std::string& name, int kind, const Float3& intensity, const Double3& position,
-                 const Float3& direction, float inner_cone, float outer_cone, float range) {
-  Light light{name, static_cast<Light::Kind>(kind), intensity, {}, direction, inner_cone, outer_cone, range};
+                 const Float3& direction, float inner_cone, float outer_cone, float range, const Float2& size,
+                 const Float3& up, float angle) {
+  Light light{
+      name, static_cast<Light::Kind>(kind), intensity, {}, direction, inner_cone, outer_cone, range, {}, size, up,
+      angle};
   set_position(light, position);
   return light;
 }
 
 nb::tuple fields_of_light(const Light& light) {
   return nb::make_tuple(text(light.name), static_cast<int>(light.kind), light.intensity, position_of(light),
-                        light.direction, light.inner_cone, light.outer_cone, light.range);
+                        light.direction, light.inner_cone, light.outer_cone, light.range, light.size, light.up,
+                        light.angle);
 }
 
 }  // namespace

@@ -53,6 +53,9 @@ def make_light(
     inner_cone: float,
     outer_cone: float,
     reach: float,
+    size: Sequence[float],
+    up: Sequence[float],
+    angle: float,
     /,
 ) -> Light: ...
 

@@ -1,24 +1,30 @@
-"""Punctual lights."""
+"""Point, spot, directional and area lights."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from . import _arguments as check
 from . import _core
 
-KINDS = ("point", "spot", "directional")
+KINDS = ("point", "spot", "directional", "area")
+FIELDS = ("intensity", "position", "direction", "inner_cone", "outer_cone", "range", "size", "up", "angle")
 
 
 @dataclass(frozen=True)
 class Light:
-    """A "point", "spot" or "directional" light, in world space. The camera does not see it.
+    """A "point", "spot", "directional" or "area" light, in world space. The camera does not see it.
 
     A point or spot light of intensity I gives the irradiance I cos / r^2, and a directional one gives I cos.
     `direction` is the way that the light travels. The cones are in radians from it. Nothing is lit beyond `range`.
+
+    An area light is a rectangle around `position` that emits the radiance I towards `direction`, and has no range.
+    `size` is its width and its height, which lies along `up`. `angle` is a directional light's angular diameter in
+    radians. Both have soft shadows and show in mirrors, and a scene takes up to 64 of them.
     """
 
     kind: str
@@ -30,6 +36,9 @@ class Light:
     outer_cone: float = math.pi / 4
     range: float = math.inf
     name: str = ""
+    size: float | Sequence[float] | NDArray[Any] = (1.0, 1.0)
+    up: Sequence[float] | NDArray[Any] = (0.0, 1.0, 0.0)
+    angle: float = 0.0
 
     def __post_init__(self) -> None:
         check.one_of("kind", self.kind, KINDS)
@@ -38,6 +47,10 @@ class Light:
         length = math.hypot(*direction)
         if length == 0:
             raise ValueError("direction: it is zero; give the way that the light travels")
+        up = check.triple("up", self.up)
+        if not any(up):
+            raise ValueError("up: it is zero; give the way that an area light's height lies")
+        size = check.floats("size", self.size, (2,), (), low=1e-12)
         outer_cone = check.number("outer_cone", self.outer_cone, 0, 1.5707964)  # a right angle, as a float
         vars(self).update(
             intensity=check.color("intensity", self.intensity),
@@ -46,18 +59,17 @@ class Light:
             inner_cone=check.number("inner_cone", self.inner_cone, 0, outer_cone),
             outer_cone=outer_cone,
             range=check.number("range", self.range, 1e-45, math.inf),
+            size=tuple(np.broadcast_to(size, 2).tolist()),
+            up=up,
+            angle=check.number("angle", self.angle, 0, 3.1415928),  # pi, as a float
         )
 
 
 def to_core(light: Light) -> _core.Light:
     own = vars(check.instance_of("lights", light, Light))
-    values = (own[name] for name in ("intensity", "position", "direction", "inner_cone", "outer_cone", "range"))
-    return _core.make_light(light.name, KINDS.index(light.kind), *values)
+    return _core.make_light(light.name, KINDS.index(light.kind), *(own[name] for name in FIELDS))
 
 
 def from_core(light: _core.Light) -> Light:
-    name, kind, intensity, position, direction, inner_cone, outer_cone, reach = light.fields()
-    cones = {"inner_cone": inner_cone, "outer_cone": outer_cone}
-    return Light(
-        KINDS[kind], intensity=intensity, position=position, direction=direction, range=reach, name=name, **cones
-    )
+    name, kind, *values = light.fields()
+    return Light(KINDS[kind], name=name, **dict(zip(FIELDS, values, strict=True)))

@@ -170,7 +170,7 @@ class Renderer:
         self._device.use(self._holder[0].set_sky_rotation, degrees)
 
     def set_lights(self, lights: Iterable[Light], *, scale: float = 1) -> None:
-        """Replaces all the punctual lights. `scale` multiplies their intensities."""
+        """Replaces all the lights but emitting surfaces. `scale` multiplies their intensities."""
         given = [_lights.to_core(light) for light in (lights if isinstance(lights, Iterable) else [lights])]
         scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
         self._device.use(self._holder[0].set_lights, given, scale)

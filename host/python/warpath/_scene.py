@@ -96,7 +96,7 @@ class Scene:
 
         Instances are numbered in the order of the parts, and a part's material ids follow the greatest before it. A
         scene that is placed many times is stored once. Lights and cameras move with their scene, and lights keep their
-        intensity.
+        intensity. An area light is scaled too.
         """
         if isinstance(parts, Scene):
             raise ValueError("parts: give a list of scenes")
@@ -150,7 +150,7 @@ class Scene:
 
     @property
     def lights(self) -> tuple[Light, ...]:
-        """The punctual lights."""
+        """The lights, apart from emitting surfaces."""
         return tuple(map(_lights.from_core, self._core.lights()))
 
     @property

@@ -4,6 +4,7 @@
 #include <warpath/stage.h>
 
 #include "host/scene/check_scene.h"
+#include "host/scene/lights.h"
 #include "host/scene/staging/clipping.h"
 #include "host/scene/staging/sky.h"
 #include "host/scene/staging/tour.h"
@@ -16,6 +17,7 @@ void stand_up(Scene& scene) {
   const Transform turn = from_columns({1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {});
   for (Instance& instance : scene.instances) instance.to_world = turn * instance.to_world;
   for (Light& light : scene.lights) {
+    if (light.kind == Light::Kind::area) light.up = narrow(map_vector(turn, height_axis(light)));
     for (Float3* vector : {&light.position, &light.direction}) *vector = narrow(map_vector(turn, widen(*vector)));
     light.offset = map_vector(turn, light.offset);
   }
@@ -65,7 +67,7 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
 
   if (staging.focus_distance && settings.aperture == 0)
     notes.emplace_back("`Settings::focus_distance` does nothing without `Settings::aperture`");
-  if (scene.lights.empty() && lighting.light_scale != 1)
+  if (scene.lights.empty() && staging.lights.empty() && lighting.light_scale != 1)
     notes.emplace_back("`Lighting::light_scale` does nothing: the scene has no punctual lights");
 
   choose_sky(staging, scene, lighting, notes);
@@ -76,6 +78,10 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
         "Blender's Standard lighting mode exports punctual lights 683 times brighter than its emitters; if you used "
         "it, `Lighting::light_scale` 0.001464 undoes that");
   }
+
+  // Last, because the sky's rule and the note above concern the file's own lights.
+  scene.lights.insert(scene.lights.end(), staging.lights.begin(), staging.lights.end());
+  check_lights(scene.lights);
   return notes;
 }
 

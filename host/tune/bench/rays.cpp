@@ -90,7 +90,7 @@ Ray RayMaker::secondary_ray(const FirstHit& first, RayKind kind, std::uint32_t r
     return {origin, transposed_times(frame, sample_cosine_hemisphere<ExactMath>(u)),
             is_diffuse ? infinity : occlusion_reach_};
   }
-  if (!has_lights_to_sample(view_.scene.lights)) {
+  if (!has_lights_to_sample<Shading>(view_.scene.lights)) {
     return {origin, transposed_times(frame, uniform_direction(camera.sampler.two(base + light_point))), infinity};
   }
   const LightSample light = sample_light<Shading>(view_.scene, surface.position, {origin, surface.normal},

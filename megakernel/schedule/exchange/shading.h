@@ -122,14 +122,20 @@ class ExchangeShading {
     pool_[requests.shadow || requests.bounce ? PoolSet::trace : PoolSet::ended].give(warp_, id);
   }
 
-  // A path that ends with a bounce ray has missed the scene, and sees the sky.
+  // A path that ends with a bounce ray has missed the scene, and sees the sized lights and the sky.
   WARPATH_FUNCTION void end_paths(std::uint32_t id) {
     const std::uint32_t path_status = id == no_path ? 0 : pool_.status(id);
     tally(warp_, Work::shade, (path_status & status::bounce) != 0);
     if (path_status != 0) {
-      Path path = pool_.stored(id).load(path_status & status::bounces);
+      constexpr bool reads_rare_state = Kernel::has(feature::sized_lights);
+      Path path = pool_.stored(id).load(reads_rare_state ? path_status : path_status & status::bounces);
       add_direct_light(path, (path_status & status::lit) == 0);
       path.direction = pool_.ray(id, false).direction;
+      if constexpr (Kernel::has(feature::sized_lights)) {
+        path.origin = pool_.ray(id, false).origin;
+        if ((path_status & status::bounce) != 0 && path.bounces > 0)
+          add_sized_lights<Kernel>(launch_.render.scene, path, infinity);
+      }
       if ((path_status & status::bounce) != 0) add_sky<Kernel>(launch_.render, path);
       end_path<Kernel>(launch_.render, path, launch_.counters->faults);
     }
