@@ -56,6 +56,8 @@ void add_bench(CLI::App& program, Console& console);
 void add_compare(CLI::App& program, Console& console);
 void add_merge(CLI::App& program, Console& console);
 void add_tonemap(CLI::App& program, Console& console);
+void add_denoise(CLI::App& program, Console& console);
+void add_plot(CLI::App& program, Console& console);
 void add_export(CLI::App& program, Console& console);
 void add_info(CLI::App& program, Console& console);
 void add_devices(CLI::App& program, Console& console);

@@ -92,7 +92,7 @@ class ConfigFile {
       throw Error(name + " is not three numbers; separate them with commas, and write no decimal commas");
     }
     // For an option that takes one word, an array stands for a list such as X,Y,Z.
-    if (option->get_items_expected_max() <= 1) inputs = {joined};
+    if (option->get_items_expected_max() <= 1 && shape != "LABEL") inputs = {joined};
     return {.parents = {command.get_name()}, .name = name, .inputs = inputs};
   }
 

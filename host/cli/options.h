@@ -20,25 +20,48 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Target& targe
   return command.add_option(name, target, description)->type_name("N")->transform(without_leading_zeros);
 }
 
-// An option with a fixed number of values. `shape` is its placeholder in --help, such as X,Y,Z.
+// Reads a fixed number of values for the option `name`. `shape` is its placeholder in --help, such as X,Y,Z.
+template <typename Array>
+Array read_parts(const std::string& text, const std::string& name, const std::string& shape, char delimiter) {
+  // A config file's array arrives with commas.
+  std::string list = lowercase(text);
+  std::ranges::replace(list, delimiter, ',');
+  const std::vector<std::string> parts = split(list, ',');
+  Array values{};
+  bool readable = parts.size() == values.size();
+  for (std::size_t i = 0; readable && i < values.size(); ++i) {
+    const std::string part = without_leading_zeros(trimmed(parts[i]));
+    readable = !part.empty() && read_number(part, values[i]);
+  }
+  if (!readable) throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", text, shape));
+  return values;
+}
+
 template <typename Array>
 CLI::Option* add_parts(CLI::App& command, const std::string& name, std::optional<Array>& target,
                        const std::string& shape, char delimiter, const std::string& description) {
   const auto read = [&target, name, shape, delimiter](const std::string& text) {
-    // A config file's array arrives with commas.
-    std::string list = lowercase(text);
-    std::ranges::replace(list, delimiter, ',');
-    const std::vector<std::string> parts = split(list, ',');
-    Array values{};
-    bool readable = parts.size() == values.size();
-    for (std::size_t i = 0; readable && i < values.size(); ++i) {
-      const std::string part = without_leading_zeros(trimmed(parts[i]));
-      readable = !part.empty() && read_number(part, values[i]);
-    }
-    if (!readable) throw CLI::ValidationError(name, fmt::format("cannot read \"{}\" as {}", text, shape));
-    target = values;
+    target = read_parts<Array>(text, name, shape, delimiter);
   };
   return command.add_option_function<std::string>(name, read, description)->type_name(shape);
+}
+
+inline Crop read_window(const std::string& text, const std::string& name) {
+  const auto [left, top, width, height] = read_parts<std::array<std::uint32_t, 4>>(text, name, "X,Y,W,H", ',');
+  return {left, top, width, height};
+}
+
+inline CLI::Option* add_crop(CLI::App& command, std::optional<Crop>& crop, const std::string& description) {
+  const auto read = [&crop](const std::string& text) { crop = read_window(text, "--crop"); };
+  return command.add_option_function<std::string>("--crop", read, description)->type_name("X,Y,W,H");
+}
+
+// A label is taken one at a time, because CLI11 would read one such as "[Veach, 1997]" as a list.
+inline CLI::Option* add_labels(CLI::App& command, std::vector<std::string>& labels, const std::string& description) {
+  return command.add_option("--label")
+      ->description(description)
+      ->type_name("LABEL")
+      ->each([&labels](const std::string& label) { labels.push_back(label); });
 }
 
 // Calls `store` with each choice that the user names.

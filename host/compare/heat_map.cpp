@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/image/display/heat.h"
 #include "host/image/display/png.h"
 #include "host/system/files.h"
 
@@ -19,10 +20,7 @@ std::array<double, 3> heat_colour(const ImagePair& pair, std::size_t pixel) {
     if (!std::isfinite(error)) return {1, 0, 1};
     if (std::abs(error) > std::abs(worst)) worst = error;
   }
-  const double heat = std::clamp(1 + std::log10(std::abs(worst)) / 3, 0.0, 1.0);
-  const double strong = std::min(1.4 * heat, 1.0);
-  const double medium = 0.95 * heat * std::sqrt(heat);
-  const double weak = std::max(2.4 * heat - 1.6, 0.0);
+  const auto [strong, medium, weak] = heat_scale(1 + std::log10(std::abs(worst)) / 3);
   return worst > 0 ? std::array{strong, medium, weak} : std::array{weak, medium, strong};
 }
 

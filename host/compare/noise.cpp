@@ -129,14 +129,6 @@ std::vector<float> estimate_from_difference(const ImagePair& pair, std::size_t c
   return variance;
 }
 
-bool is_half_precision(const Image& image) {
-  const auto fits = [](float value) { return (std::bit_cast<std::uint32_t>(value) & 0x1FFFU) == 0; };
-  // A render of flat colours may fit by chance. Its variance layer tells it from a converted copy with the same header.
-  const bool as_rendered = image.provenance && image.find(variance_names[0]);
-  return !as_rendered &&
-         std::ranges::all_of(colour_of(image), [&](Plane plane) { return std::ranges::all_of(plane, fits); });
-}
-
 // Samples of one seed are stratified against each other, which at most doubles the variance of their difference.
 double stratification_factor(const Image& test, std::span<const NamedImage> references) {
   const auto same_seed = [&](const NamedImage& file) {
@@ -164,6 +156,16 @@ OwnedPlanes predict_variance(const ImagePair& pair, const Image& test, std::span
 
 }  // namespace
 
+bool is_half_precision(const Image& image) {
+  const auto fits = [](float value) { return (std::bit_cast<std::uint32_t>(value) & 0x1FFFU) == 0; };
+  // A render of flat colours may fit by chance. Its variance layer tells it from a converted copy with the same header.
+  const bool as_rendered = image.provenance && image.find(variance_names[0]);
+  return !as_rendered &&
+         std::ranges::all_of(colour_of(image), [&](Plane plane) { return std::ranges::all_of(plane, fits); });
+}
+
+bool has_usable_variance(const NamedImage& file) { return has_variance(file) && check_variance_layer(file).empty(); }
+
 std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedImage& test,
                                             std::span<const NamedImage> references, bool reference_converged,
                                             std::vector<std::string>& warnings) {
@@ -176,7 +178,7 @@ std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedIm
         "seeds, or `CompareOptions::reference_converged`, or `CompareOptions::tolerances`",
         file.name);
   };
-  const bool own_layers = std::ranges::all_of(references, [&](const auto& file) { return fault_of(file).empty(); });
+  const bool own_layers = std::ranges::all_of(references, has_usable_variance);
   if (!own_layers && !reference_converged && references.size() == 1) return fault_of(references[0]);
 
   if (has_variance(test)) {

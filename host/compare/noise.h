@@ -32,6 +32,12 @@ struct Noise {
   double rounding_of(double value) const { return rounding * (std::abs(value) + 0x1p-14); }
 };
 
+// Whether the colour seems to have been stored as half floats.
+bool is_half_precision(const Image& image);
+
+// Whether the file has a variance layer, of enough samples and with no bad value.
+bool has_usable_variance(const NamedImage& file);
+
 // Returns the noise, or a message that says why it is not known. Adds a warning if it had to be estimated from the
 // difference.
 std::variant<Noise, std::string> find_noise(const ImagePair& pair, const NamedImage& test,

@@ -1,4 +1,5 @@
 // Signatures and constants are those of oidn.h in Open Image Denoise 2.
+#include <algorithm>
 #include <cstdlib>
 
 #include <dlfcn.h>
@@ -6,25 +7,31 @@
 
 #include <warpath/denoise.h>
 #include <warpath/error.h>
+#include <warpath/layers.h>
 
 #include "host/image/planes.h"
+#include "host/image/window.h"
 
 namespace warpath {
 namespace {
 
 using Names = std::array<const char*, 3>;
 
-constexpr Names denoised_names{"Denoised.R", "Denoised.G", "Denoised.B"};
+constexpr std::string_view denoised_prefix = "Denoised.";
 constexpr Names albedo_names{"Albedo.R", "Albedo.G", "Albedo.B"};
 constexpr Names normal_names{"N.X", "N.Y", "N.Z"};
 
 constexpr int cpu_device = 1;
 constexpr int three_floats = 3;
 
-using Triple = std::array<float, 3>;
+// Alpha keeps its value where all within this many pixels have the same, so that what is opaque or empty stays so.
+constexpr std::size_t alpha_radius = 2;
 
-std::vector<Triple> interleave(const Image& image, const Names& names) {
-  std::vector<Triple> triples(count_pixels(image));
+using Triple = std::array<float, 3>;
+using Triples = std::vector<Triple>;
+
+Triples interleave(const Image& image, const Names& names) {
+  Triples triples(count_pixels(image));
   for (std::size_t channel = 0; channel < names.size(); ++channel) {
     const Plane plane = plane_of(image, names[channel]);
     for (std::size_t pixel = 0; pixel < triples.size(); ++pixel) triples[pixel][channel] = plane[pixel];
@@ -36,6 +43,48 @@ bool is_pinhole(const Image& image) {
   if (!image.provenance) return false;
   const auto aperture = image.provenance->settings.find("aperture");
   return aperture != image.provenance->settings.end() && aperture->second == "0";
+}
+
+// Empty if the image lacks the guide. The library expects values from `lowest` to 1.
+Triples guide_of(const Image& image, const Names& names, float lowest) {
+  if (image.find(names[0]) == nullptr) return {};
+  Triples guide = interleave(image, names);
+  for (Triple& triple : guide) {
+    for (float& value : triple) value = std::isnan(value) ? 0 : std::clamp(value, lowest, 1.0F);
+  }
+  return guide;
+}
+
+bool is_uniform_around(const Image& image, Plane alpha, std::size_t pixel) {
+  const std::size_t x = pixel % image.width;
+  const std::size_t y = pixel / image.width;
+  for (std::size_t row = y - std::min(y, alpha_radius); row <= y + alpha_radius && row < image.height; ++row) {
+    for (std::size_t at = x - std::min(x, alpha_radius); at <= x + alpha_radius && at < image.width; ++at) {
+      if (alpha[row * image.width + at] != alpha[pixel]) return false;
+    }
+  }
+  return true;
+}
+
+Image without_channels(const Image& image) {
+  return {image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
+}
+
+// Adds the layer `given`, or else the usual one if the file has it, under the names that the denoiser looks for.
+void add_guide(const std::filesystem::path& file, const std::string& given, const Names& names, NoisyImage& noisy) {
+  const std::string_view first = names[0];
+  const std::string name = given.empty() ? std::string(first.substr(0, first.find('.'))) : given;
+  const std::vector<std::string> present = list_layers(file);
+  if (given.empty() && std::ranges::count(present, name) == 0) return;
+  if (present.empty()) throw Error(fmt::format("{}: it has no layer named {}; give an EXR", file.string(), name));
+  ImageLayer guide = read_layer(file, name);
+  if (guide.image.channels.size() < names.size() || describe_window(guide.image) != describe_window(noisy.image)) {
+    throw Error(fmt::format("{}: its layer {} cannot be a guide; name one with three channels and the picture's size",
+                            file.string(), guide.name));
+  }
+  for (std::size_t at = 0; at < names.size(); ++at)
+    noisy.image.channels.push_back({names[at], std::move(guide.image.channels[at].values)});
+  noisy.guides.push_back(guide.name);
 }
 
 }  // namespace
@@ -55,17 +104,24 @@ class Denoiser::Library {
     if (const auto failure = last_failure()) refuse(*failure);
   }
 
-  // Denoises `colour` in place.
-  void filter(const Image& image, Triple* colour, Triple* albedo, Triple* normal) const {
+  // Denoises the first of `inputs` in place. The others are its guides, which must have no noise; they may be empty.
+  void filter(const Image& image, std::initializer_list<std::pair<const char*, Triples*>> inputs, bool hdr) const {
     const auto filter = hold(call<void*>("oidnNewFilter", device_.get(), "RT"), "oidnReleaseFilter");
-    const std::pair<const char*, Triple*> images[] = {
-        {"color", colour}, {"albedo", albedo}, {"normal", normal}, {"output", colour}};
-    constexpr std::size_t packed = 0;
-    for (const auto& [name, pixels] : images) {
-      call("oidnSetSharedFilterImage", filter.get(), name, pixels, three_floats, std::size_t{image.width},
+    const auto set_image = [&](const char* name, Triples* pixels) {
+      constexpr std::size_t packed = 0;
+      call("oidnSetSharedFilterImage", filter.get(), name, pixels->data(), three_floats, std::size_t{image.width},
            std::size_t{image.height}, packed, packed, packed);
+    };
+    int count = 0;
+    for (const auto& [name, pixels] : inputs) {
+      if (pixels->empty()) continue;
+      set_image(name, pixels);
+      ++count;
     }
-    call("oidnSetFilterBool", filter.get(), "hdr", true);
+    if (count == 0) return;
+    set_image("output", inputs.begin()->second);
+    call("oidnSetFilterBool", filter.get(), "hdr", hdr);
+    call("oidnSetFilterBool", filter.get(), "cleanAux", count > 1);
     call("oidnCommitFilter", filter.get());
     call("oidnExecuteFilter", filter.get());
     if (const auto failure = last_failure())
@@ -105,37 +161,82 @@ class Denoiser::Library {
 
 Denoiser::Denoiser(std::optional<int> threads) : library_(std::make_shared<Library>(threads)) {}
 
+Image Denoiser::denoise(const Image& image) const {
+  Triples colour = interleave(image, colour_names);
+  Triples albedo = guide_of(image, albedo_names, 0);
+  Triples normal = albedo.empty() ? Triples() : guide_of(image, normal_names, -1);
+
+  // A pinhole camera sees the sky without noise, and the denoiser would blur it because it has no guides there.
+  std::vector<bool> is_kept(colour.size());
+  if (is_pinhole(image))
+    std::transform(normal.begin(), normal.end(), is_kept.begin(), [](Triple own) { return own == Triple{}; });
+
+  library_->filter(image, {{"albedo", &albedo}}, false);
+  library_->filter(image, {{"normal", &normal}}, false);
+  library_->filter(image, {{"color", &colour}, {"albedo", &albedo}, {"normal", &normal}}, true);
+  Image picture = without_channels(image);
+  for (std::size_t channel = 0; channel < colour_names.size(); ++channel) {
+    std::vector<float>& values = picture.channels.emplace_back(*image.find(colour_names[channel])).values;
+    for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
+      if (!is_kept[pixel]) values[pixel] = colour[pixel][channel];
+    }
+  }
+
+  const Plane alpha = alpha_of(image);
+  if (alpha.empty()) return picture;
+  std::vector<float>& values = picture.channels.emplace_back(*image.find("A")).values;
+  if (std::ranges::adjacent_find(alpha, std::not_equal_to()) == alpha.end()) return picture;
+  Triples grey = guide_of(image, {"A", "A", "A"}, 0);
+  if (std::getenv("FIG_GUIDED"))
+    library_->filter(image, {{"color", &grey}, {"albedo", &albedo}, {"normal", &normal}}, false);
+  else
+    library_->filter(image, {{"color", &grey}}, false);
+  for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
+    if (is_uniform_around(image, alpha, pixel)) continue;
+    values[pixel] = std::clamp((grey[pixel][0] + grey[pixel][1] + grey[pixel][2]) / 3, 0.0F, 1.0F);
+  }
+  return picture;
+}
+
 void Denoiser::add_layer(Image& image) const {
   if (image.find(albedo_names[0]) == nullptr || image.find(normal_names[0]) == nullptr)
     throw Error(
         "`RenderRequest::denoise`: the image has no albedo and normal to guide it; render with `Settings::layers` "
         "albedo,normal");
-  std::vector<Triple> colour = interleave(image, colour_names);
-  std::vector<Triple> albedo = interleave(image, albedo_names);
-  std::vector<Triple> normal = interleave(image, normal_names);
-  library_->filter(image, colour.data(), albedo.data(), normal.data());
-
-  // A pinhole camera sees the sky without noise, and the denoiser would blur it because it has no guides there.
-  const bool keeps_sky = is_pinhole(image);
-  for (std::size_t channel = 0; channel < denoised_names.size(); ++channel) {
-    std::vector<float> values = image.find(colour_names[channel])->values;
-    for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
-      if (!keeps_sky || normal[pixel] != Triple{}) values[pixel] = colour[pixel][channel];
-    }
-    std::erase_if(image.channels, [&](const Channel& old) { return old.name == denoised_names[channel]; });
-    image.channels.push_back({denoised_names[channel], std::move(values)});
+  Image picture = denoise(image);
+  for (Channel& channel : picture.channels) {
+    channel.name.insert(0, denoised_prefix);
+    std::erase_if(image.channels, [&](const Channel& old) { return old.name == channel.name; });
+    image.channels.push_back(std::move(channel));
   }
 }
 
 std::optional<Image> denoised_picture(const Image& image) {
-  if (image.find(denoised_names[0]) == nullptr) return std::nullopt;
-  Image picture{.width = image.width, .height = image.height};
-  for (std::size_t channel = 0; channel < denoised_names.size(); ++channel) {
-    const Plane plane = plane_of(image, denoised_names[channel]);
-    picture.channels.push_back({colour_names[channel], {plane.begin(), plane.end()}});
+  const auto denoised = [](const char* name) { return std::string(denoised_prefix) + name; };
+  if (image.find(denoised("R")) == nullptr) return std::nullopt;
+  Image picture = without_channels(image);
+  for (const char* name : colour_names) {
+    const Plane plane = plane_of(image, denoised(name));
+    picture.channels.push_back({name, {plane.begin(), plane.end()}});
   }
-  if (const Channel* alpha = image.find("A")) picture.channels.push_back(*alpha);
+  const Channel* alpha = image.find(image.find(denoised("A")) != nullptr ? denoised("A") : "A");
+  if (alpha != nullptr) picture.channels.push_back({"A", alpha->values});
   return picture;
+}
+
+NoisyImage read_noisy_image(const std::filesystem::path& file, const DenoiseLayers& layers) {
+  NoisyImage noisy{read_colour(file, layers.colour)};
+  add_guide(file, layers.albedo, albedo_names, noisy);
+  if (noisy.guides.empty() && !layers.normal.empty())
+    throw Error("`DenoiseLayers::normal` can guide the denoiser only beside an albedo; give `DenoiseLayers::albedo`");
+  if (!noisy.guides.empty()) add_guide(file, layers.normal, normal_names, noisy);
+  if (noisy.guides.size() < 2) {
+    noisy.warnings.push_back(fmt::format(
+        "{} has no {} to guide the denoiser, so detail will be blurred; render with `Settings::layers` albedo,normal, "
+        "or name the layers with `DenoiseLayers::albedo` and `DenoiseLayers::normal`",
+        file.string(), noisy.guides.empty() ? "albedo" : "normal"));
+  }
+  return noisy;
 }
 
 }  // namespace warpath

@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/layers.h>
 
+#include "host/image/exr/layers.h"
 #include "host/image/exr/read_exr.h"
 #include "host/system/files.h"
 #include "host/system/git_lfs.h"
@@ -25,17 +27,21 @@ void require_pfm(std::string_view start, const std::string& name) {
                           start.empty() ? "the file is empty" : "this is not an image of linear floats"));
 }
 
-// An EXR is not loaded whole, because most of one that holds sums may not be wanted.
-Image read(const std::filesystem::path& file, const ExrRequest& request) {
+// Throws unless the file is an EXR or a PFM.
+bool holds_exr(const std::filesystem::path& file) {
   std::error_code error;
   std::string start(32, '\0');
   if (!std::filesystem::is_regular_file(file, error) ||
       !std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start))) {
     start = read_file(file);  // which names the cause, unless the file is merely short
   }
-  if (is_exr(start)) return read_exr(file, request);
-  require_pfm(start, file.string());
-  return decode_pfm(map_file(file).view, file.string());
+  if (!is_exr(start)) require_pfm(start, file.string());
+  return is_exr(start);
+}
+
+// An EXR is not loaded whole, because most of one that holds sums may not be wanted.
+Image read(const std::filesystem::path& file, const ExrRequest& request) {
+  return holds_exr(file) ? read_exr(file, request) : decode_pfm(map_file(file).view, file.string());
 }
 
 }  // namespace
@@ -68,6 +74,32 @@ Image read_image(const std::filesystem::path& file) { return read(file, {.extent
 
 Image read_colour(const std::filesystem::path& file, const std::string& layer) {
   return read(file, {.extent = ExrExtent::colour_and_variance, .layer = layer});
+}
+
+ImageLayer read_layer(const std::filesystem::path& file, const std::string& name) {
+  if (holds_exr(file)) return read_exr_layer(file, name);
+  return {"", decode_pfm(map_file(file).view, file.string())};
+}
+
+std::vector<std::string> list_layers(const std::filesystem::path& file) {
+  return holds_exr(file) ? list_exr_layers(file) : std::vector<std::string>();
+}
+
+ImageLayer layer_of(const Image& image, const std::string& name) {
+  PartOutline part;
+  for (const Channel& channel : image.channels) part.channels.push_back(channel.name);
+  std::optional<AnyLayer> layer = choose_any_layer({&part, 1}, name, "the image");
+  if (!layer) {
+    const ColourLayer main = choose_layer({&part, 1}, name, "the image");
+    layer = {.stored = {main.colour[0], main.colour[1], main.colour[2], main.alpha}, .names = {"R", "G", "B", "A"}};
+  }
+  Image own{image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
+  own.provenance = image.provenance;
+  for (std::size_t at = 0; at < layer->stored.size(); ++at) {
+    if (const Channel* channel = image.find(layer->stored[at]))
+      own.channels.push_back({layer->names[at], channel->values, channel->ids});
+  }
+  return {layer->name, std::move(own)};
 }
 
 }  // namespace warpath

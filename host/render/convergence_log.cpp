@@ -3,25 +3,11 @@
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/layers.h>
 
 #include "host/system/files.h"
 
 namespace warpath {
-namespace {
-
-Image cropped(const Image& frame, const Crop& crop) {
-  Image part{.width = crop.width, .height = crop.height, .provenance = frame.provenance};
-  for (const Channel& channel : frame.channels) {
-    std::vector<float>& values = part.channels.emplace_back(Channel{channel.name}).values;
-    for (std::size_t y = crop.top; y < crop.top + crop.height; ++y) {
-      const float* row = &channel.values[y * frame.width + crop.left];
-      values.insert(values.end(), row, row + crop.width);
-    }
-  }
-  return part;
-}
-
-}  // namespace
 
 std::array<std::filesystem::path, 2> ConvergenceLog::files_beside(const std::filesystem::path& output) {
   return {std::filesystem::path(output).replace_extension("convergence.csv"),
@@ -34,8 +20,10 @@ ConvergenceLog::ConvergenceLog(const std::string& reference, const std::filesyst
   require_writable(csv_);
   require_writable(plot_);
   const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
-  if (reference_.width == settings.width && reference_.height == settings.height)
-    reference_ = cropped(reference_, window);
+  if (reference_.width == settings.width && reference_.height == settings.height) {
+    reference_.left = reference_.top = 0;
+    reference_ = crop_image(reference_, window);
+  }
   if (reference_.width != window.width || reference_.height != window.height) {
     throw Error(fmt::format(
         "`RenderRequest::reference` {}: it is {}x{} and the render {}x{}; give the same `Settings::width/height`",

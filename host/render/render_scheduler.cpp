@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "host/distribute/messages.h"
+#include "host/image/fireflies.h"
 #include "host/image/job_ranges.h"
 #include "host/render/job_blocks.h"
 #include "host/system/stopwatch.h"
@@ -24,6 +26,9 @@ constexpr double block_seconds = 30 * launch_seconds;
 
 // Finishing a group delays a stop, by at most this share of the time limit or of the time between checkpoints.
 constexpr double group_share = 0.02;
+
+// The noise has a heavy tail if fireflies multiply its estimate by this much.
+constexpr double heavy_tail_ratio = 3;
 
 // The next sample count above `samples` at which the noise is estimated.
 std::uint64_t next_noise_check(std::uint64_t samples) {
@@ -111,13 +116,24 @@ class RenderScheduler {
   std::optional<Ending> reason_to_stop() {
     const std::uint64_t samples = whole_samples();
     if (plan_.noise_target && samples > 0 && next_noise_check(samples - 1) == samples) {
-      rendering_.noise = session_.film().noise(samples);
-      if (*rendering_.noise <= *plan_.noise_target) return Ending::noise_target;
+      // Fireflies only add to the estimate, and finding them needs the image on the host, so that waits until it
+      // counts.
+      plain_noise_ = session_.film().noise(samples);
+      if (*plain_noise_ <= *plan_.noise_target && count_fireflies(*plain_noise_) <= *plan_.noise_target)
+        return Ending::noise_target;
     }
     if (missing().empty()) return Ending::complete;
     if (cancelled_) return Ending::cancelled;
     if (plan_.time_limit && has_every_pixel() && now_.since_start >= *plan_.time_limit) return Ending::time_limit;
     return std::nullopt;
+  }
+
+  // Returns and reports the estimate with the fireflies that the film now holds.
+  double count_fireflies(double plain_noise) {
+    const Image image = session_.film().develop(0, false);
+    const double own = leads(session_.team()) ? firefly_relmse(image) : 0;
+    const double added = unpack<double>(share(session_.team(), pack<double>({&own, 1})).front()).front();
+    return rendering_.noise.emplace(std::sqrt(plain_noise * plain_noise + added));
   }
 
   bool checkpoint_is_due() const {
@@ -192,16 +208,24 @@ class RenderScheduler {
           fmt::format("{} samples were brighter than {:g}, and were capped there; scale the lights down", counts.capped,
                       max_sample_value));
     }
-    if (plan_.noise_target && (ending == Ending::complete || ending == Ending::time_limit)) warn_of_noise();
+    if (plan_.noise_target && ending != Ending::noise_target) warn_of_noise();
   }
 
   void warn_of_noise() {
     if (const std::uint64_t samples = whole_samples(); samples > 0 && samples % 2 == 0)
-      rendering_.noise = session_.film().noise(samples);
-    if (rendering_.noise.value_or(infinity) <= *plan_.noise_target) return;
-    rendering_.warnings.push_back(
-        fmt::format("{} ended the render before `Plan::noise_target` was seen to be met",
-                    rendering_.ending == Ending::complete ? "`Plan::samples`" : "`Plan::time_limit`"));
+      plain_noise_ = session_.film().noise(samples);
+    const double noise = plain_noise_ ? count_fireflies(*plain_noise_) : infinity;
+    if (noise <= *plan_.noise_target) return;
+    if (rendering_.ending != Ending::cancelled) {
+      rendering_.warnings.push_back(
+          fmt::format("{} ended the render before `Plan::noise_target` was seen to be met",
+                      rendering_.ending == Ending::complete ? "`Plan::samples`" : "`Plan::time_limit`"));
+    }
+    if (!plain_noise_ || noise < heavy_tail_ratio * *plain_noise_) return;
+    rendering_.warnings.push_back(fmt::format(
+        "the noise has a heavy tail: fireflies raise the estimated error from {:.3g} to {:.3g}, and it will fall "
+        "slowly and unevenly; render more samples, or accept the bias of `Settings::clamp`",
+        *plain_noise_, noise));
   }
 
   const Plan& plan_;
@@ -214,6 +238,7 @@ class RenderScheduler {
   int closing_rounds_ = 0;
   RankStatus now_;
   bool cancelled_ = false;
+  std::optional<double> plain_noise_;  // the last estimate without fireflies
   Stopwatch since_start_, since_checkpoint_;
 };
 

@@ -12,8 +12,13 @@
 namespace warpath::report {
 
 std::string escape_markup(std::string_view text) {
+  std::string line = one_line(text);
+  for (const char* not_in_xml : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (std::size_t at = line.find(not_in_xml); at != std::string::npos; at = line.find(not_in_xml, at))
+      line.replace(at, 3, "\uFFFD");
+  }
   pugi::xml_document document;
-  document.append_child(pugi::node_pcdata).set_value(one_line(text).c_str());
+  document.append_child(pugi::node_pcdata).set_value(line.c_str());
   std::ostringstream escaped;
   document.print(escaped, "", pugi::format_raw);
   return escaped.str();

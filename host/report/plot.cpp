@@ -116,10 +116,14 @@ std::string draw_plot(const Plot& plot) {
   const Scale vertical(plot.y, coordinates(plot, 1));
   std::string svg = draw_axes(plot, horizontal, vertical);
   for (std::size_t i = 0; i < plot.series.size(); ++i) {
-    svg += fmt::format(
-        "<g class='curve' fill='{0}'><rect x='{1}' y='{2}' width='14' height='4'/>"
-        "<text x='{1}' y='{2}' dx='20' dy='6' fill='black'>{3}</text>\n",
-        colours.at(i), area_width + 20, 22 * i + 4, escape_markup(plot.series[i].label));
+    const std::string& dashes = plot.series[i].dashes;
+    const std::string stroke = fmt::format("fill='none' stroke='{}' stroke-width='2' stroke-dasharray='{}'",
+                                           colours.at(i), dashes.empty() ? "none" : dashes);
+    svg += fmt::format("<g class='curve' fill='{}'>", colours.at(i));
+    if (plot.has_legend) {
+      svg += fmt::format("<path d='M{0} {1}h28' {2}/><text x='{0}' y='{1}' dx='34' dy='4' fill='black'>{3}</text>\n",
+                         area_width + 20, 22 * i + 6, stroke, escape_markup(plot.series[i].label));
+    }
     std::string line;
     for (const auto& [position, value] : plot.series[i].points) {
       if (!can_show(plot.x, position) || !can_show(plot.y, value)) continue;
@@ -128,7 +132,7 @@ std::string draw_plot(const Plot& plot) {
       line += fmt::format("{:.1f},{:.1f} ", x, y);
       svg += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3.5'><title>{:.5g}</title></circle>\n", x, y, value);
     }
-    svg += fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/></g>\n", line, colours.at(i));
+    svg += fmt::format("<polyline points='{}' {}/></g>\n", line, stroke);
   }
   return svg;
 }
@@ -137,7 +141,9 @@ std::string draw_plot(const Plot& plot) {
 double width_of(const Plot& plot) {
   const auto text_width = [](const std::string& text) { return letter_width * static_cast<double>(text.size()); };
   double width = std::max(area_width + 20, text_width(plot.title));
-  for (const Series& series : plot.series) width = std::max(width, area_width + 50 + text_width(series.label));
+  for (const Series& series : plot.series) {
+    if (plot.has_legend) width = std::max(width, area_width + 64 + text_width(series.label));
+  }
   return left_margin + width;
 }
 

@@ -22,6 +22,7 @@ struct PlotAxis {
 struct Series {
   std::string label;
   std::vector<std::array<double, 2>> points;  // x and y; those that an axis cannot show are left out
+  std::string dashes;                         // as SVG's stroke-dasharray; empty for a solid line
 };
 
 struct Plot {
@@ -29,9 +30,10 @@ struct Plot {
   PlotAxis x;
   PlotAxis y;
   std::vector<Series> series;
+  bool has_legend = true;
 };
 
-// One SVG document with the plots side by side, each with its legend on its right. All text is escaped.
+// One SVG document with the plots side by side, each with any legend on its right. All text is escaped.
 std::string draw_plots(std::span<const Plot> plots);
 
 }  // namespace warpath::report

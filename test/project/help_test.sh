@@ -18,8 +18,9 @@ examples() { "$program" "$@" --help | sed -n '/^Examples:/,$s/^  \(warpath .*\)/
 [[ $("$program" --version) =~ ^warpath\ [0-9]+\.[0-9]+\.[0-9]+\+[0-9a-f]{12}$ ]] || fail "--version"
 
 cp "$source_folder/assets/cornell-box.gltf" model.glb
-warpath render model.glb --seed 1 -o before.exr -o sky.exr
-warpath render model.glb --seed 2 -o after.exr
+warpath render model.glb --seed 3 -o reference.exr
+warpath render model.glb --seed 1 --reference reference.exr -o before.exr -o sky.exr
+warpath render model.glb --seed 2 --reference reference.exr --aov albedo,normal -o after.exr
 warpath render model.glb --shard 1/2 -o part1.exr
 
 commands=$("$program" --help | sed -n '/^SUBCOMMANDS:/,/^Examples:/s/^  \([a-z]\+\)  .*/\1/p')

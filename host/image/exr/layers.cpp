@@ -36,7 +36,7 @@ struct Layer {
   }
 };
 
-std::vector<Layer> find_colour_layers(std::span<const PartOutline> parts) {
+std::vector<Layer> group_channels(std::span<const PartOutline> parts) {
   std::vector<Layer> layers;
   for (int part = 0; part < std::ssize(parts); ++part) {
     std::map<std::string, std::map<std::string, std::string>> groups;
@@ -47,6 +47,11 @@ std::vector<Layer> find_colour_layers(std::span<const PartOutline> parts) {
     }
     for (auto& [prefix, channels] : groups) layers.push_back({part, parts[part].name, prefix, std::move(channels)});
   }
+  return layers;
+}
+
+std::vector<Layer> find_colour_layers(std::span<const PartOutline> parts) {
+  std::vector<Layer> layers = group_channels(parts);
   std::erase_if(layers, [](const Layer& layer) { return layer.colour() == std::array<std::string, 3>(); });
   return layers;
 }
@@ -63,10 +68,7 @@ int prominence(const Layer& layer) {
   return 1 + (usual_name ? 4 : 0) + (layer.prefix.empty() ? (layer.part == 0 ? 2 : 1) : 0);
 }
 
-std::string list_channels(std::span<const PartOutline> parts) {
-  constexpr std::size_t most = 12;
-  std::vector<std::string> names;
-  for (const PartOutline& part : parts) names.insert(names.end(), part.channels.begin(), part.channels.end());
+std::string list_names(std::vector<std::string> names, std::size_t most) {
   if (names.size() > most) {
     names.resize(most);
     names.emplace_back("...");
@@ -74,7 +76,118 @@ std::string list_channels(std::span<const PartOutline> parts) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::string list_channels(std::span<const PartOutline> parts) {
+  std::vector<std::string> names;
+  for (const PartOutline& part : parts) names.insert(names.end(), part.channels.begin(), part.channels.end());
+  return list_names(std::move(names), 12);
+}
+
+// A layer that may be asked for by its name, with or without its part's.
+struct Candidate {
+  AnyLayer layer;
+  std::string whole_name;
+  bool is_component = false;  // one channel of a colour or a vector
+};
+
+// The group's colour, or else its vector, or else its only channel; no channels if it has none of those.
+AnyLayer whole_layer_of(const Layer& group) {
+  AnyLayer layer{group.part, group.name()};
+  if (const auto colour = group.colour(); std::ranges::count(colour, "") == 0) {
+    layer.stored.assign(colour.begin(), colour.end());
+    layer.names.assign(colour_names.begin(), colour_names.end());
+    layer.is_colour = true;
+    if (const std::string alpha = group.find("a", "alpha"); !alpha.empty()) {
+      layer.stored.push_back(alpha);
+      layer.names.emplace_back("A");
+    }
+    return layer;
+  }
+  for (const std::string_view letters : {"xyz", "xy", "uv", "rg"}) {
+    const auto is_present = [&](char letter) { return group.channels.contains({letter}); };
+    if (!std::ranges::all_of(letters, is_present) || (letters == "rg" && layer.name.empty())) continue;
+    for (const char letter : letters) layer.stored.push_back(group.channels.at({letter}));
+    break;
+  }
+  if (group.channels.size() == 1 && !layer.name.empty()) layer.stored = {group.channels.begin()->second};
+  layer.names = layer.stored;
+  return layer;
+}
+
+std::vector<Candidate> find_candidates(std::span<const PartOutline> parts) {
+  std::vector<Candidate> candidates;
+  for (const Layer& group : group_channels(parts)) {
+    const std::string part = group.part_name.empty() ? "" : group.part_name + ".";
+    const AnyLayer whole = whole_layer_of(group);
+    if (!whole.stored.empty()) candidates.push_back({whole, group.prefix.empty() ? whole.name : part + whole.name});
+    for (const auto& [ending, channel] : group.channels) {
+      const bool is_component = std::ranges::count(whole.stored, channel) > 0 && channel != "A";
+      candidates.push_back({{group.part, channel, {channel}, {channel}}, part + channel, is_component});
+    }
+  }
+  return candidates;
+}
+
+// The higher, the better; 0 for no match.
+int match(const Candidate& candidate, const std::string& wanted) {
+  static const std::map<std::string, std::string> channels_of_options{
+      {"alpha", "A"}, {"depth", "Z"}, {"normal", "N"}, {"position", "P"}, {"variance", "MeanVariance"}};
+  const std::string& name = candidate.layer.name;
+  const std::string lower = boost::to_lower_copy(wanted);
+  if (wanted == name || wanted == candidate.whole_name) return candidate.is_component ? 4 : 5;
+  if (lower == boost::to_lower_copy(name)) return 3;
+  if (channels_of_options.contains(lower) && channels_of_options.at(lower) == name) return 2;
+  const bool is_ending = boost::to_lower_copy("." + candidate.whole_name).ends_with("." + lower);
+  return is_ending && (!candidate.is_component || lower.find('.') != std::string::npos) ? 1 : 0;
+}
+
 }  // namespace
+
+std::vector<std::string> layer_names(std::span<const PartOutline> parts) {
+  std::vector<std::string> names;
+  for (const Candidate& candidate : find_candidates(parts)) {
+    if (!candidate.is_component && !candidate.layer.name.empty()) names.push_back(candidate.layer.name);
+  }
+  return names;
+}
+
+std::optional<AnyLayer> choose_any_layer(std::span<const PartOutline> parts, const std::string& wanted,
+                                         const std::string& file) {
+  std::vector<Candidate> found = find_candidates(parts);
+  if (wanted.empty()) {
+    std::erase_if(found, [](const Candidate& candidate) { return candidate.is_component; });
+    if (found.size() == 1 && !found[0].layer.is_colour) return found[0].layer;
+    return std::nullopt;
+  }
+  int best = 1;
+  for (const Candidate& candidate : found) best = std::max(best, match(candidate, wanted));
+  std::erase_if(found, [&](const Candidate& candidate) { return match(candidate, wanted) < best; });
+  if (found.size() == 1) return found[0].layer;
+
+  constexpr std::size_t most = 40;
+  if (found.empty()) {
+    const std::vector<std::string> names = layer_names(parts);
+    throw Error(fmt::format("{}: it has no layer named {} (it has {}); name another layer", file, wanted,
+                            names.empty() ? "only its main picture" : list_names(names, most)));
+  }
+  std::vector<std::string> names(found.size());
+  std::ranges::transform(found, names.begin(), &Candidate::whole_name);
+  throw Error(fmt::format("{}: {} could be any of the layers {}; name one", file, wanted, list_names(names, most)));
+}
+
+std::vector<std::string> words_of_layer(const std::string& name) {
+  std::size_t dot = name.rfind('.');
+  if (dot != std::string::npos && dot > 0 && dot + 2 == name.size()) dot = name.rfind('.', dot - 1);
+  std::vector<std::string> words;
+  unsigned char last = ' ';
+  for (const unsigned char letter : name.substr(dot + 1)) {
+    const bool begins = std::isalpha(last) == 0 || (std::islower(last) != 0 && std::isupper(letter) != 0);
+    last = letter;
+    if (std::isalpha(letter) == 0) continue;
+    if (begins) words.emplace_back();
+    words.back() += static_cast<char>(std::tolower(letter));
+  }
+  return words;
+}
 
 ColourLayer choose_layer(std::span<const PartOutline> parts, const std::string& wanted, const std::string& file) {
   const auto score = [&](const Layer& layer) -> int {

@@ -15,6 +15,7 @@
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/layers.h>
 
 #include "bvh/build/large_array.h"
 #include "host/image/exr/colour_space.h"
@@ -60,6 +61,7 @@ struct Source {
   std::string stored;
   std::string name;
   float scale = 1;
+  bool may_hold_ids = false;
 };
 
 std::vector<PartOutline> outline(const Imf::MultiPartInputFile& exr) {
@@ -103,7 +105,8 @@ void add_variance(const Imf::Header& header, const std::string& prefix, std::vec
 
 void add_further_layers(const PartOutline& part, std::vector<Source>& sources) {
   for (const std::string& channel : part.channels) {
-    if (std::ranges::count(sources, channel, &Source::stored) == 0) sources.push_back({channel, channel});
+    if (std::ranges::count(sources, channel, &Source::stored) == 0)
+      sources.push_back({channel, channel, 1, is_gbuffer_channel({channel})});
   }
 }
 
@@ -133,15 +136,15 @@ void read_channels(Imf::MultiPartInputFile& exr, int part, const std::vector<Sou
     if (buffer.findSlice(sources[at].stored)) continue;
     Channel& channel = image.channels[at];
     const Imf::Header& header = exr.header(part);
-    const bool has_ids = is_gbuffer_channel(channel) && header.channels()[sources[at].stored].type == Imf::UINT;
+    const bool has_ids = sources[at].may_hold_ids && header.channels()[sources[at].stored].type == Imf::UINT;
     if (has_ids) channel.ids.resize(channel.values.size());
     const void* first = has_ids ? static_cast<void*>(channel.ids.data()) : channel.values.data();
     buffer.insert(sources[at].stored, Imf::Slice::Make(has_ids ? Imf::UINT : Imf::FLOAT, first, header.dataWindow()));
   }
   read_part(exr, part, buffer);
-  for (std::size_t at = 1; at < sources.size(); ++at) {
+  for (std::size_t at = 0; at < sources.size(); ++at) {
     std::ranges::copy(image.channels[at].ids, image.channels[at].values.begin());
-    if (sources[at].stored == sources[0].stored) image.channels[at].values = image.channels[0].values;
+    if (at > 0 && sources[at].stored == sources[0].stored) image.channels[at].values = image.channels[0].values;
     if (sources[at].scale == 1) continue;
     for (float& value : image.channels[at].values) value *= sources[at].scale;
   }
@@ -174,7 +177,7 @@ Image read_file_parts(Imf::MultiPartInputFile& exr, const std::string& name, con
 
   std::vector<Source> sources = {{layer.colour[0], "R"}, {layer.colour[1], "G"}, {layer.colour[2], "B"}};
   if (!layer.alpha.empty()) sources.push_back({layer.alpha, "A"});
-  add_variance(header, layer.prefix, sources);
+  if (request.extent != ExrExtent::colour) add_variance(header, layer.prefix, sources);
   read_provenance(header, name, image);
   const bool whole = request.extent == ExrExtent::everything;
   if (whole && layer.prefix.empty()) add_further_layers(parts[layer.part], sources);
@@ -182,6 +185,20 @@ Image read_file_parts(Imf::MultiPartInputFile& exr, const std::string& name, con
   read_channels(exr, layer.part, sources, image);
   if (whole && image.provenance && has_sums(exr)) read_sums(exr, 1, name, image);
   return image;
+}
+
+ImageLayer read_any_layer(Imf::MultiPartInputFile& exr, const std::string& name, const std::string& wanted) {
+  const std::vector<PartOutline> parts = outline(exr);
+  const std::optional<AnyLayer> layer = choose_any_layer(parts, wanted, name);
+  if (!layer) return {"", read_file_parts(exr, name, {.extent = ExrExtent::colour})};
+  Image image = image_of_windows(exr.header(layer->part), name);
+  read_provenance(exr.header(layer->part), name, image);
+  std::vector<Source> sources;
+  for (std::size_t at = 0; at < layer->stored.size(); ++at)
+    sources.push_back({layer->stored[at], layer->names[at], 1, layer->stored.size() == 1});
+  check_part(exr, layer->part, count_pixels(image) * parts[layer->part].channels.size(), name);
+  read_channels(exr, layer->part, sources, image);
+  return {layer->name, std::move(image)};
 }
 
 // The data window, as RGBA.
@@ -267,6 +284,14 @@ auto open_and_read(std::string_view bytes, const std::string& name, const Read& 
 
 Image read_exr(const std::filesystem::path& file, const ExrRequest& request) {
   return open_and_read(Imf::ContextInitializer(), file, [&](auto& exr) { return read_file_parts(exr, file, request); });
+}
+
+ImageLayer read_exr_layer(const std::filesystem::path& file, const std::string& wanted) {
+  return open_and_read(Imf::ContextInitializer(), file, [&](auto& exr) { return read_any_layer(exr, file, wanted); });
+}
+
+std::vector<std::string> list_exr_layers(const std::filesystem::path& file) {
+  return open_and_read(Imf::ContextInitializer(), file, [](auto& exr) { return layer_names(outline(exr)); });
 }
 
 Image decode_exr(std::string_view bytes, const std::string& name, const ExrRequest& request) {

@@ -12,9 +12,12 @@ namespace warpath {
 
 enum class ExrExtent {
   size,                 // no channels
-  colour_and_variance,  // R, G and B; A, MeanVariance and the provenance if there are any
+  colour,               // R, G and B; A and the provenance if there are any
+  colour_and_variance,  // MeanVariance too, if there is one
   everything,           // the further layers and the sums too
 };
+
+struct ImageLayer;
 
 struct ExrRequest {
   ExrExtent extent = ExrExtent::everything;
@@ -23,6 +26,9 @@ struct ExrRequest {
 
 Image read_exr(const std::filesystem::path& file, const ExrRequest& request);
 Image decode_exr(std::string_view bytes, const std::string& name, const ExrRequest& request);
+
+ImageLayer read_exr_layer(const std::filesystem::path& file, const std::string& wanted);
+std::vector<std::string> list_exr_layers(const std::filesystem::path& file);
 
 // The size and provenance, from the header, if the file holds sums.
 std::optional<Image> describe_checkpoint(const std::filesystem::path& file);

@@ -12,8 +12,10 @@
 #include <warpath/device.h>
 #include <warpath/error.h>
 #include <warpath/export.h>
+#include <warpath/figure.h>
 #include <warpath/frames.h>
 #include <warpath/image.h>
+#include <warpath/layers.h>
 #include <warpath/merge.h>
 #include <warpath/names.h>
 #include <warpath/outputs.h>

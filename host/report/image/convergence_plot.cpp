@@ -1,9 +1,41 @@
-#include <warpath/convergence.h>
+#include <algorithm>
 
+#include <fmt/format.h>
+
+#include <warpath/convergence.h>
+#include <warpath/error.h>
+#include <warpath/figure.h>
+
+#include "host/report/image/figure_parts.h"
 #include "host/report/plot.h"
 #include "host/system/files.h"
 
 namespace warpath {
+namespace {
+
+constexpr const char* time_title = "Render time in seconds";
+constexpr const char* samples_title = "Samples per pixel";
+
+// They tell the runs apart in a print without colour.
+constexpr std::array<const char*, report::max_series> dashes{"",    "8 4",  "2 3", "10 3 2 3",
+                                                             "4 4", "14 4", "2 6", "10 3 2 3 2 3"};
+
+// read_convergence_csv() stops at the first row that it cannot read, which here would shorten a curve unseen.
+std::vector<ConvergencePoint> read_whole_run(const std::string& file) {
+  std::string text = read_file(file);
+  if (!text.starts_with("seconds,samples_per_pixel,rmse,relmse")) {
+    throw Error(fmt::format(
+        "{}: this is not a record of convergence; give the .convergence.csv that `RenderRequest::reference` writes",
+        file));
+  }
+  text.erase(text.find_last_not_of(" \r\n") + 1);
+  std::vector<ConvergencePoint> points = read_convergence_csv(file);
+  if (!points.empty() && std::ssize(points) == std::ranges::count(text, '\n')) return points;
+  throw Error(
+      fmt::format("{}: line {} does not hold four finite numbers; mend it, or render again", file, points.size() + 2));
+}
+
+}  // namespace
 
 void write_convergence_plot(std::span<const ConvergencePoint> points, const std::filesystem::path& file) {
   const auto error_against = [&](double ConvergencePoint::* effort, const char* title) {
@@ -14,8 +46,41 @@ void write_convergence_plot(std::span<const ConvergencePoint> points, const std:
     }
     return plot;
   };
-  const std::array plots{error_against(&ConvergencePoint::seconds, "Render time in seconds"),
-                         error_against(&ConvergencePoint::samples_per_pixel, "Samples per pixel")};
+  const std::array plots{error_against(&ConvergencePoint::seconds, time_title),
+                         error_against(&ConvergencePoint::samples_per_pixel, samples_title)};
+  replace_file(file, report::draw_plots(plots));
+}
+
+std::vector<ConvergenceRun> read_convergence_runs(std::span<const std::string> files,
+                                                  std::span<const std::string> labels) {
+  if (!labels.empty() && labels.size() != files.size())
+    throw Error(fmt::format("`FigureOptions::labels`: give {}, one for each run, not {}", files.size(), labels.size()));
+  const std::vector<std::string> names = report::short_names(files);
+  std::vector<ConvergenceRun> runs;
+  runs.reserve(files.size());
+  for (std::size_t at = 0; at < files.size(); ++at)
+    runs.push_back({labels.empty() ? names[at] : labels[at], read_whole_run(files[at])});
+  return runs;
+}
+
+void plot_convergence_runs(std::span<const ConvergenceRun> runs, const std::filesystem::path& file,
+                           ErrorMetric metric) {
+  if (runs.empty() || runs.size() > report::max_series)
+    throw Error(fmt::format("there are {} runs; give a plot from 1 to {}", runs.size(), report::max_series));
+  if (metric != ErrorMetric::relmse && metric != ErrorMetric::rmse)
+    throw Error("`FigureOptions::metric`: a run records only relmse and rmse; give one of those");
+  const auto error_against = [&](double ConvergencePoint::* effort, const char* title, bool has_legend) {
+    report::Plot plot{.x = {title, true}, .y = {report::title_of(metric), true}, .has_legend = has_legend};
+    for (const ConvergenceRun& run : runs) {
+      report::Series series{.label = run.label, .dashes = dashes.at(plot.series.size())};
+      for (const ConvergencePoint& point : run.points)
+        series.points.push_back({point.*effort, metric == ErrorMetric::rmse ? point.rmse : point.relmse});
+      plot.series.push_back(std::move(series));
+    }
+    return plot;
+  };
+  const std::array plots{error_against(&ConvergencePoint::seconds, time_title, false),
+                         error_against(&ConvergencePoint::samples_per_pixel, samples_title, true)};
   replace_file(file, report::draw_plots(plots));
 }
 
