@@ -1,4 +1,4 @@
-// The compare, merge and tonemap commands, and the comparison page in a browser.
+// The compare, plot, merge and tonemap commands, and the pages of comparisons in a browser.
 #include <cmath>
 
 #include <catch2/catch_approx.hpp>
@@ -43,6 +43,21 @@ onload = () => {
   seen.heat = [getComputedStyle(byId('heat')).visibility];
   byId('show-heat').click();
   seen.heat.push(getComputedStyle(byId('heat')).visibility);
+  document.documentElement.innerHTML = '<script type="text/plain">' + JSON.stringify(seen) + '<\/script>';
+};
+</script>)html";
+
+constexpr std::string_view figure_probe = R"html(<script>
+const all = query => [...document.querySelectorAll(query)];
+const visible = () => all('#stage img').filter(image => image.offsetHeight > 0).map(image => image.id).join();
+onload = () => {
+  const seen = {labels: all('svg .label').map(label => label.textContent), cell: all('#metrics td')[0].textContent,
+                widest: Math.max(...all('svg .label').map(label => label.getBBox().width)), italics: all('i').length,
+                widths: all('#stage img').map(image => image.naturalWidth), shown: [visible()]};
+  for (const control of [all('[name=image]')[1], all('#show-heat')[0], all('[name=image]')[2]]) {
+    control.click();
+    seen.shown.push(visible());
+  }
   document.documentElement.innerHTML = '<script type="text/plain">' + JSON.stringify(seen) + '<\/script>';
 };
 </script>)html";
@@ -140,6 +155,67 @@ TEST_CASE("The comparison page works in a browser, and names in it stay text") {
   CHECK(seen.at("doubled") == "[137, 188]"_json);
   CHECK(seen.at("clip") == "inset(0px 75% 0px 0px)");
   CHECK(seen.at("heat") == R"(["hidden", "visible"])"_json);
+}
+
+TEST_CASE("compare takes several tests against a larger reference, and its page works in a browser") {
+  const ScratchFolder folder;
+  const std::string name = "<i>'a' &amp; \"{b}\".exr";
+  render(folder, name, {"--size=24x16"});
+  render(folder, "direct.exr", {"--size=24x16", "--max-bounces=1"});
+  render(folder, "ref.exr", {"--size=48x32"});
+  const Words both{"compare", name, "direct.exr", "--reference", "ref.exr", "--json"};
+  const std::string label = "[Veach, 1997] <i>with direct light alone</i>";
+  const Outcome ended = run(folder, both + Words{"--label", name, "--label", label, "--inset=2,4,10,8", "--inset",
+                                                 "12,0,8,8", "--svg=a.svg", "--html=a.html", "--exposure=1"});
+  CHECK(ended.status == 1);
+  const auto json = nlohmann::json::parse(ended.out);
+  const nlohmann::json& tests = json.at("tests");
+  CHECK((json.at("exposure") == 1 && tests.at(0).at("file") == name && tests.at(1).at("label") == label));
+  CHECK((tests.at(0).at("verdict") == "noise" && tests.at(1).at("verdict") == "different"));
+  const nlohmann::json window = run(folder, {"compare", name, "ref.exr", "--crop=2,4,10,8", "--json"}).json();
+  CHECK(window.at("relmse") == tests.at(0).at("insets").at(0).at("relmse"));
+  CHECK(window.at("relmse") != tests.at(0).at("relmse"));
+  folder.write("a.toml", "label = ['a, b', 'c']\ninset = ['2,4,10,8', '12,0,8,8']\nsvg = 'b.svg'");
+  const auto configured = nlohmann::json::parse(run(folder, both + Words{"--config=a.toml"}).out).at("tests").at(0);
+  CHECK((configured.at("label") == "a, b" && configured.at("insets") == tests.at(0).at("insets")));
+
+  CHECK(run(folder, {"compare", name, "ref.exr"}).refused_for("render them at one size"));
+  CHECK(run(folder, {"compare", name}).refused_for("references is required"));
+  CHECK(run(folder, {"compare", name, "direct.exr", "ref.exr", "--svg=b.svg"}).refused_for("--reference"));
+  CHECK(run(folder, both + Words{"--inset=0,0,4,4"}).refused_for("add --svg or --html"));
+  CHECK(run(folder, both + Words{"--svg=b.svg", "--inset=20,0,8,8"}).refused_for("--inset 20,0,8,8"));
+  CHECK(run(folder, both + Words{"--heatmap=a.png"}).refused_for("one test"));
+
+  const std::optional<std::string> loaded =
+      load_in_browser(folder.write("probed.html", read_file(folder / "a.html") + std::string(figure_probe)));
+  if (!loaded) SKIP("chromium is not installed");
+  const std::size_t first = loaded->find("{\"labels\"");
+  REQUIRE(first != std::string::npos);
+  const auto seen = nlohmann::json::parse(loaded->substr(first, loaded->rfind('}') + 1 - first));
+  CHECK(seen.at("labels") == nlohmann::json{name, label, "Reference"});
+  CHECK((seen.at("cell") == name + name && seen.at("italics") == 0));
+  CHECK(seen.at("widest") < 170);
+  CHECK(seen.at("widths") == "[24, 24, 24, 24, 24]"_json);
+  CHECK(seen.at("shown") == R"(["image-0", "image-1", "heat-1", "image-2"])"_json);
+}
+
+TEST_CASE("plot draws what render recorded, and tonemap shows what it wrote") {
+  const ScratchFolder folder;
+  render(folder, "ref.exr", {"--size=12x8", "--seed=1", "--aov=normal,depth", "--gbuffer=depth,material"});
+  render(folder, "a.exr", {"--size=12x8", "--reference=ref.exr"});
+  const nlohmann::json runs = run(folder, {"plot", "a.convergence.csv", "-o", "a.svg", "--json"}).json().at("runs");
+  CHECK((runs.at(0).at("label") == "a" && runs.at(0).at("samples_per_pixel") == 24));
+  CHECK_THAT(read_file(folder / "a.svg"), ContainsSubstring(">relMSE<"));
+  CHECK(run(folder, {"plot", "a.exr", "-o", "a.svg"}).refused_for("that --reference writes"));
+
+  const Words show{"tonemap", "ref.exr", "-o", "a.png", "--json"};
+  for (const auto& [layer, mapping] : std::map<std::string, std::string>{
+           {"normal", "normal"}, {"Z", "depth"}, {"GBuffer.depth", "depth"}, {"material", "ids"}, {"variance", "log"}})
+    CHECK(run(folder, show + Words{"--layer", layer}).json().at("mapping") == mapping);
+  CHECK(run(folder, show + Words{"--layer=Z", "--as=linear", "--range=-1,9", "--crop=1,2,5,3", "--zoom=4"}).json() ==
+        R"({"width": 20, "height": 12, "exposure": 0, "mapping": "linear", "ranges": [[-1, 9]]})"_json);
+  CHECK(run(folder, show + Words{"--crop=8,0,5,3"}).refused_for("--crop 8,0,5,3"));
+  CHECK(run(folder, show + Words{"--layer=uv"}).refused_for("GBuffer.material"));
 }
 
 }  // namespace warpath::test

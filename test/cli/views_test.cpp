@@ -217,6 +217,15 @@ TEST_CASE("Denoising lowers the error, leaves the raw layer alone, and is refuse
   REQUIRE(run(folder, {"merge", "a.exr", "--denoise", "-o", "merged.png"}).status == 0);
   CHECK((read_file(folder / "a.png") == read_file(folder / "layer.png")));
   CHECK((read_file(folder / "a.png") == read_file(folder / "merged.png")));
+
+  const Outcome guided = run(folder, {"denoise", "a.exr", "-o", "clean.exr", "-o", "clean.png", "--json"});
+  CHECK(guided.json().at("guides") == R"(["Albedo", "N"])"_json);
+  CHECK(pixel_hash(read_colour(folder / "clean.exr")) == pixel_hash(read_colour(folder / "a.exr", "Denoised")));
+  CHECK((read_file(folder / "a.png") == read_file(folder / "clean.png")));
+  CHECK(run(folder, {"denoise", "raw.exr", "-o", "clean.exr"}).err.find("--aov albedo,normal") != std::string::npos);
+  CHECK(measure_convergence(read_colour(folder / "clean.exr"), reference).relmse <
+        measure_convergence(raw, reference).relmse / 2);
+  CHECK(run(folder, {"denoise", "a.exr", "-o", "a.exr"}).refused_for("also an input"));
 }
 
 }  // namespace warpath::test

@@ -18,7 +18,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <sys/resource.h>
 
+#include <warpath/denoise.h>
 #include <warpath/error.h>
+#include <warpath/layers.h>
 #include <warpath/merge.h>
 
 #include "host/image/exr/read_exr.h"
@@ -262,6 +264,41 @@ TEST_CASE("Missing, foreign, oversized and damaged files are errors that name th
     }
   }
   CHECK(refused > 50);
+}
+
+TEST_CASE("Any layer of another program's file is found by its name, and can guide the denoiser") {
+  const ScratchFolder folder;
+  const std::filesystem::path file = folder / "a.exr";
+  write_foreign(file, {{"",
+                        {"View.Combined.R", "View.Combined.G", "View.Combined.B", "View.Depth.Z", "View.Normal.X",
+                         "View.Normal.Y", "View.Normal.Z", "View.IndexOB.X", "View.Mist.Z", "Far.Mist.Z",
+                         "View.Denoising Albedo.R", "View.Denoising Albedo.G", "View.Denoising Albedo.B"}}});
+  const auto found = [&](const std::string& name) {
+    const ImageLayer layer = read_layer(file, name);
+    return std::tuple(default_mapping(layer), layer.image.channels.size(), layer.image.channels.back().values[0]);
+  };
+  using enum LayerMapping;
+  CHECK(found("") == std::tuple(colour, 3, 20));
+  CHECK(found("depth") == std::tuple(depth, 1, 30));
+  CHECK(found("View.Normal") == std::tuple(normal, 3, 60));
+  CHECK(found("normal.y") == std::tuple(normal, 1, 50));
+  CHECK(found("IndexOB") == std::tuple(ids, 1, 70));
+  CHECK(found("Far.Mist") == std::tuple(linear, 1, 90));
+  CHECK(found("Denoising Albedo") == std::tuple(albedo, 3, 120));
+  CHECK_THROWS_WITH(found("mist"), says("any of the layers Far.Mist, View.Mist"));
+  CHECK_THROWS_WITH(found("Z"), says("View.Depth, View.IndexOB"));
+
+  const NoisyImage noisy = read_noisy_image(file, {.albedo = "Denoising Albedo", .normal = "Normal"});
+  CHECK((noisy.image.find("Albedo.G")->values[0] == 110 && noisy.image.find("N.X")->values[0] == 40));
+  CHECK(noisy.warnings.empty());
+  CHECK_THAT(read_noisy_image(file).warnings.at(0), says("has no albedo"));
+  CHECK_THROWS_WITH(read_noisy_image(file, {.albedo = "depth"}), says("View.Depth cannot be a guide"));
+
+  write_foreign(file, {{"beauty", {"R", "G", "B"}}, {"depth", {"Y"}}, {"motion", {"X", "Y"}}}, true);
+  CHECK(found("depth") == std::tuple(depth, 3, 100));
+  CHECK(found("motion") == std::tuple(linear, 2, 210));
+  write_foreign(file, {{"", {"Z"}}});
+  CHECK(found("") == std::tuple(depth, 1, 0));
 }
 
 }  // namespace warpath::test

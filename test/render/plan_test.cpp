@@ -122,6 +122,36 @@ DEVICE_TEST_CASE("A noise target stops at a fixed count, resumed or not, near th
              ContainsSubstring("`Plan::noise_target`"));
 }
 
+DEVICE_TEST_CASE("A noise target goes on while fireflies hold the error above it, and warns of them") {
+  // Shadow rays cannot pass the sheet, which bends and reflects nothing, so only chance finds the small lamp.
+  Shot open;
+  open.settings = {.width = 16, .height = 16, .max_bounces = 3};
+  open.look({0, 0.5, 0.1}, {0, 0, 0}, 20);
+  open.add(level_square(5, 0), lambert(0.5F));
+  open.add(level_square(0.1F, 2, false), lamp(200));
+  Shot shot = open;
+  shot.add(cube({5, 0.1F, 5}), glass(0, 1), {moved({0, 1, 0})});
+  const Image truth = open.image(device, 64);
+  const auto true_error = [&](const Rendering& of) { return std::sqrt(measure_convergence(of.image, truth).relmse); };
+
+  // Dividing by each pixel's own mean puts the error at 16 samples below this target.
+  Plan plan{.samples = 16, .noise_target = 0.5, .keep_sums = true};
+  const Rendering early = shot.render(device, plan);
+  CHECK(early.ending == Ending::complete);
+  CHECK(true_error(early) > 2);
+  CHECK(*early.noise > true_error(early) / 1.5);
+  CHECK_THAT(early.warnings.at(1), ContainsSubstring("heavy tail"));
+
+  plan.samples.reset();
+  const Rendering done = shot.render(device, plan);
+  CHECK((done.ending == Ending::noise_target && done.warnings.empty()));
+  CHECK(true_error(done) < 0.55);
+  CHECK(true_error(done) > 0.25);
+  plan.resume = &early.image;
+  CHECK(shot.render(device, plan).noise == done.noise);
+  CHECK(samples_per_pixel(open.render(device, {.samples = std::nullopt, .noise_target = 0.5}).image) == 16);
+}
+
 DEVICE_TEST_CASE("A time limit ends an endless render, but not before every pixel has a sample") {
   const Rendering rendering = furnace().render(device, {.samples = std::nullopt, .time_limit = 1e-9});
   CHECK(rendering.ending == Ending::time_limit);

@@ -48,6 +48,11 @@ std::vector<float> mean_of(const std::vector<Plane>& planes) {
 
 bool is_surface(float depth) { return depth != 0 && std::abs(depth) < no_surface; }
 
+// A position of zero stands for no surface.
+bool is_miss(const std::vector<Plane>& planes, std::size_t pixel) {
+  return planes.size() == 3 && std::ranges::all_of(planes, [&](Plane plane) { return plane[pixel] == 0; });
+}
+
 // Of the values that count; from 1 to 1 if none does.
 ValueRange range_of(Plane plane, double outliers, bool (*counts)(float)) {
   std::vector<float> values;
@@ -72,10 +77,16 @@ std::vector<ValueRange> choose_ranges(const Image& image, LayerMapping mapping, 
   }
   std::vector<ValueRange> ranges;
   if (mapping != LayerMapping::linear) return ranges;
-  for (const Plane plane : planes)
-    ranges.push_back(given ? *given : range_of(plane, 0, [](float value) { return std::isfinite(value); }));
+  if (given) return std::vector(planes.size(), *given);
+  for (const Plane plane : planes) {
+    std::vector<float> hits;
+    for (std::size_t pixel = 0; pixel < plane.size(); ++pixel) {
+      if (!is_miss(planes, pixel)) hits.push_back(plane[pixel]);
+    }
+    ranges.push_back(range_of(hits, 0, [](float value) { return std::isfinite(value); }));
+  }
   const bool are_fractions = std::ranges::all_of(ranges, [](ValueRange own) { return own[0] >= 0 && own[1] <= 1; });
-  if (are_fractions && !given) std::ranges::fill(ranges, ValueRange{0, 1});
+  if (are_fractions) std::ranges::fill(ranges, ValueRange{0, 1});
   return ranges;
 }
 
@@ -108,6 +119,7 @@ class Shader {
     if (mapping_ == LayerMapping::ids) return shade_of_id(id_at(pixel));
     if (mapping_ == LayerMapping::depth || mapping_ == LayerMapping::log) return shade_of_mean(pixel);
     Shade shade{};
+    if (mapping_ == LayerMapping::linear && is_miss(planes_, pixel)) return shade;
     for (std::size_t at = 0; at < planes_.size(); ++at) shade[at] = level(planes_[at][pixel], at);
     if (planes_.size() == 1) shade.fill(shade[0]);
     return shade;
@@ -203,14 +215,15 @@ LayerMapping default_mapping(const ImageLayer& layer) {
   const auto mentions = [&](std::initializer_list<std::string_view> wanted) {
     return std::ranges::find_first_of(words, wanted) != words.end();
   };
-  const std::size_t channels = components_of(layer.image).size();
-  if (!layer.image.channels[0].ids.empty()) return ids;
+  components_of(layer.image);  // which checks them
+  const Channel& first = layer.image.channels[0];
+  if (!first.ids.empty()) return ids;
   if (mentions({"id", "ids", "index", "crypto", "cryptomatte"})) return ids;
   if (mentions({"variance"})) return log;
   if (mentions({"albedo"})) return albedo;
   if (mentions({"n", "ng", "nn", "ns", "normal", "normals"})) return normal;
   if (mentions({"p", "position", "uv"})) return linear;
-  if (mentions({"depth", "distance"}) || (channels == 1 && words == std::vector<std::string>{"z"})) return depth;
+  if (mentions({"depth", "distance"}) || first.name == "Z") return depth;
   return has_colour(layer.image) ? colour : linear;
 }
 

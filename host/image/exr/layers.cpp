@@ -108,7 +108,9 @@ AnyLayer whole_layer_of(const Layer& group) {
     for (const char letter : letters) layer.stored.push_back(group.channels.at({letter}));
     break;
   }
-  if (group.channels.size() == 1 && !layer.name.empty()) layer.stored = {group.channels.begin()->second};
+  // "Depth.Z" is the layer Depth, but "GBuffer.depth" is a layer by itself.
+  const auto& [ending, first] = *group.channels.begin();
+  if (group.channels.size() == 1 && ending.size() == 1 && !layer.name.empty()) layer.stored = {first};
   layer.names = layer.stored;
   return layer;
 }
