@@ -146,5 +146,5 @@ std::string run_target(const Target& target, const fs::path& folder, std::string
 }  // namespace warpath::test
 
 // Assimp leaks what it has read when it gives up on a file.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier,readability-identifier-naming)
 extern "C" const char* __lsan_default_suppressions() { return "leak:libassimp"; }
