@@ -35,6 +35,7 @@ dependencies:
   - libboost-devel=1.91.0
   - libdeflate=1.25
   - libzip=1.12.1
+  - openssl=3.6
   - pugixml=1.15
   - simdutf=8.2.0
   - libutf8proc=2.11.3

@@ -52,14 +52,8 @@ void add_display_options(CLI::App& command, Display& display) {
   command
       .add_option_function<std::string>("--exposure", read_exposure, "Exposure of PNG outputs, in stops (default auto)")
       ->type_name("EV|auto");
-  const Names<ToneMap> names{{"neutral", ToneMap::neutral},
-                             {"pbr-neutral", ToneMap::neutral},
-                             {"aces", ToneMap::aces},
-                             {"reinhard", ToneMap::reinhard},
-                             {"linear", ToneMap::linear}};
-  add_names(
-      command, "--tonemap", names, [&display](ToneMap map) { display.tone_map = map; },
-      "Tone mapping of PNG outputs (default neutral, which is Khronos PBR Neutral)");
+  add_choice<ToneMap>(command, "--tonemap", display.tone_map,
+                      "Tone mapping of PNG outputs (default neutral, which is Khronos PBR Neutral)");
 }
 
 bool has_display_options(const CLI::App& command) {

@@ -49,8 +49,9 @@ void read_device(const std::string& text, DeviceCount count, DeviceChoice& devic
   }
 }
 
-// As in 1.5GB or 512MiB.
-std::uint64_t read_bytes(const std::string& text) {
+}  // namespace
+
+std::uint64_t read_bytes(const std::string& option, const std::string& text) {
   std::map<std::string, double> units{{"", 1}, {"b", 1}};
   for (int power = 1; const std::string prefix : {"k", "m", "g", "t"}) {
     units[prefix] = units[prefix + "b"] = std::pow(1000, power);
@@ -60,12 +61,9 @@ std::uint64_t read_bytes(const std::string& text) {
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   const auto unit = units.find(lowercase(trimmed(rest)));
   if (error != std::errc() || unit == units.end() || !(count >= 0 && count * unit->second < 1e18))
-    throw CLI::ValidationError("--max-memory",
-                               fmt::format("cannot read \"{}\" as bytes, such as 1.5GB or 512MiB", text));
+    throw CLI::ValidationError(option, fmt::format("cannot read \"{}\" as bytes, such as 1.5GB or 512MiB", text));
   return std::llround(count * unit->second);
 }
-
-}  // namespace
 
 void add_device_options(CLI::App& command, DeviceChoice& device, DeviceCount count) {
   command.option_defaults()->group("Device");
@@ -77,7 +75,7 @@ void add_device_options(CLI::App& command, DeviceChoice& device, DeviceCount cou
   add_count(command, "--threads", device.threads, "Number of CPU threads (default: all)");
   command.add_flag("--exact", device.exact, "Use slower arithmetic that gives the same bits on every device");
   if (count == DeviceCount::one) return;
-  const auto read_cap = [&device](const std::string& text) { device.max_memory = read_bytes(text); };
+  const auto read_cap = [&device](const std::string& text) { device.max_memory = read_bytes("--max-memory", text); };
   command
       .add_option_function<std::string>("--max-memory", read_cap, "Memory limit for each device, such as 8GB or 512MiB")
       ->type_name("BYTES");

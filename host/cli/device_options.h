@@ -9,6 +9,9 @@ namespace warpath::cli {
 
 enum class DeviceCount { one, several };
 
+// As in 1.5GB or 512MiB.
+std::uint64_t read_bytes(const std::string& option, const std::string& text);
+
 void add_device_options(CLI::App& command, DeviceChoice& device, DeviceCount count = DeviceCount::one);
 
 }  // namespace warpath::cli

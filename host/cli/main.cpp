@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <warpath/dataset.h>
 #include <warpath/error.h>
 #include <warpath/version.h>
 
@@ -34,8 +35,8 @@ int run(int argc, char** argv) {
   add_config_option(program);
 
   Console console;
-  for (const auto add : {add_render, add_sweep, add_bench, add_compare, add_merge, add_tonemap, add_denoise, add_plot,
-                         add_export, add_info, add_devices})
+  for (const auto add : {add_render, add_dataset, add_sweep, add_bench, add_compare, add_merge, add_tonemap,
+                         add_denoise, add_plot, add_export, add_info, add_devices})
     add(program, console);
   add_completion(program);
   add_examples(program);
@@ -62,6 +63,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace warpath::cli;
   using warpath::Error;
+  warpath::run_dataset_worker({argv, static_cast<std::size_t>(argc)});
   try {
     return run(argc, argv);
   } catch (const Error& error) {

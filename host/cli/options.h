@@ -66,7 +66,7 @@ inline CLI::Option* add_labels(CLI::App& command, std::vector<std::string>& labe
 
 // Calls `store` with each choice that the user names.
 template <typename Choice, typename Store>
-CLI::Option* add_names(CLI::App& command, const std::string& name, const Names<Choice>& names, Store store,
+CLI::Option* add_names(CLI::App& command, const std::string& name, const Names<Choice>& names, const Store& store,
                        const std::string& description) {
   std::vector<std::string> words;
   for (const auto& entry : names) words.push_back(entry.first);

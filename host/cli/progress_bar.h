@@ -1,7 +1,8 @@
 // Progress on standard error: one line, redrawn, on a terminal; elsewhere a plain line now and then.
 #pragma once
 
-#include <warpath/render.h>
+#include <warpath/dataset.h>
+#include <warpath/plan.h>
 
 namespace warpath::cli {
 
@@ -10,14 +11,21 @@ class ProgressBar {
   explicit ProgressBar(bool quiet);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();  // wipes the line
+  ~ProgressBar() { wipe(); }
 
   void show(const Progress& progress);
+  void show(const DatasetProgress& progress);
+
+  // So that a message starts on a clean line.
+  void wipe();
 
  private:
+  void draw(double fraction, double seconds, const std::string& figures);
+
   bool quiet_;
   bool on_terminal_;
   bool drawn_ = false;
+  std::string shown_;
   double last_line_seconds_ = 0;
 };
 

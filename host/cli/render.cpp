@@ -34,16 +34,6 @@ RenderRequest request_of(const RenderArguments& arguments, const CLI::App& comma
   return request;
 }
 
-void add_gbuffer_option(CLI::App& command, Settings& settings) {
-  add_names(
-      command, "--gbuffer", names_of(GBufferLayer{}),
-      [&settings](GBufferLayer layer) { settings.gbuffer.insert(layer); },
-      "Exact EXR layers from the ray through each pixel's centre, separated by commas")
-      ->group("Image")
-      ->delimiter(',')
-      ->take_all();
-}
-
 void add_tour_options(CLI::App& command, Tour& tour) {
   command.option_defaults()->group("Many views (to OUT.0000.exr and so on, or with the number in place of #s in OUT)");
   const auto read = [&tour](const std::string& text) {

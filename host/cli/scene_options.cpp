@@ -1,7 +1,8 @@
 #include "host/cli/scene_options.h"
 
+#include <warpath/light_spec.h>
+
 #include "host/cli/command.h"
-#include "host/cli/light_spec.h"
 #include "host/cli/options.h"
 #include "host/system/inputs.h"
 
@@ -33,6 +34,23 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
   command.add_flag("--transparent", settings.transparent, "Hide the sky from the camera, and write alpha");
 }
 
+void add_gbuffer_option(CLI::App& command, Settings& settings) {
+  add_names(
+      command, "--gbuffer", names_of(GBufferLayer{}),
+      [&settings](GBufferLayer layer) { settings.gbuffer.insert(layer); },
+      "Exact EXR layers from the ray through each pixel's centre, separated by commas")
+      ->group("Image")
+      ->delimiter(',')
+      ->take_all();
+}
+
+void add_model_options(CLI::App& command, Staging& staging) {
+  add_names(
+      command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; },
+      "The model's up axis (default y)");
+  command.add_flag("--no-culling", staging.no_culling, "Show the back faces of single-sided glTF materials");
+}
+
 namespace {
 
 void add_view_options(CLI::App& command, SceneArguments& arguments) {
@@ -54,15 +72,12 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
       .add_option("--focus-distance", staging.focus_distance,
                   "Distance in focus (default: the target, or the surface at the image's centre)")
       ->type_name("D");
-  add_names(
-      command, "--up-axis", Names<bool>{{"y", false}, {"z", true}}, [&staging](bool z) { staging.z_up = z; },
-      "The model's up axis (default y)");
   add_parts(command, "--orbit", staging.orbit, "AZ,EL", ',',
             "Azimuth and elevation of the automatic view, in degrees; 0,0 looks from +Z");
   command.add_option("--zoom", staging.zoom, "Magnify the automatic view by this factor")->type_name("X");
   command.add_flag("--normalize", staging.normalize, "Centre the model and scale its longest side to 1");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
-  command.add_flag("--no-culling", staging.no_culling, "Show the back faces of single-sided glTF materials");
+  add_model_options(command, staging);
 }
 
 void read_sky(const std::string& text, Staging& staging) {
@@ -94,7 +109,7 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
   command.add_option("--env-scale", lighting.sky_scale, "Multiply the sky's radiance")->type_name("X");
   command.add_option("--env-rotate", lighting.sky_rotation, "Rotate the sky about +Y")->type_name("DEG");
   const auto read_lights = [&arguments](const std::vector<std::string>& specs) {
-    for (const std::string& spec : specs) arguments.staging.lights.push_back(read_light_spec(spec));
+    for (const std::string& spec : specs) arguments.staging.lights.push_back(parse_light(spec));
   };
   command
       .add_option_function<std::vector<std::string>>(

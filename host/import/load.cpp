@@ -32,6 +32,7 @@ void check_path(const fs::path& file, const LoadOptions& options) {
     throw Error(fmt::format("`LoadOptions::confine` names \"{}\", which is not a folder; check the path",
                             options.confine->string()));
   }
+  if (options.max_texture_size == 0U) throw Error("`LoadOptions::max_texture_size` is 0; give 1 or more");
   const fs::file_status status = fs::status(file, error);
   if (error) throw Error(fmt::format("cannot read it ({}); check the path", error.message()));
   if (fs::is_directory(status)) throw Error("this is a folder; give the model file inside it");

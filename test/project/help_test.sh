@@ -8,7 +8,7 @@ warpath() {
   case $1 in
     render) "$program" "$@" --size 16x16 --spp 64 ;;
     sweep) "$program" "$@" --size 8x8 --spp 1 --time-limit 0.2 ;;
-    bench | export) "$program" "$@" --size 8x8 --spp 1 ;;
+    bench | dataset | export) "$program" "$@" --size 8x8 --spp 1 ;;
     *) "$program" "$@" ;;
   esac
 }
@@ -18,6 +18,7 @@ examples() { "$program" "$@" --help | sed -n '/^Examples:/,$s/^  \(warpath .*\)/
 [[ $("$program" --version) =~ ^warpath\ [0-9]+\.[0-9]+\.[0-9]+\+[0-9a-f]{12}$ ]] || fail "--version"
 
 cp "$source_folder/assets/cornell-box.gltf" model.glb
+mkdir models && cp model.glb models
 warpath render model.glb --seed 3 -o reference.exr
 warpath render model.glb --seed 1 --reference reference.exr -o before.exr -o sky.exr
 warpath render model.glb --seed 2 --reference reference.exr --aov albedo,normal -o after.exr

@@ -64,6 +64,7 @@ TEST_CASE("Each folder of the host includes only the folders below it") {
       {"render", {"backend", "compile", "distribute", "image", "import", "scene", "system"}},
       {"tune", {"backend", "compile", "render", "scene", "system"}},
       {"report", {"compare", "image", "system", "tune"}},
+      {"dataset", {"export", "image", "import", "render", "report", "scene", "system"}},
       {"python", {"compile", "import", "scene"}},
       {"cli", {"system"}}};
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(WARPATH_SOURCE) / "host")) {
@@ -109,8 +110,8 @@ TEST_CASE("The library's messages name settings, and the command line has a name
              return !match.str(1).starts_with("Tuning::") && options.find(match.str(1) + '"') == std::string::npos;
            });
   };
-  for (const char* folder :
-       {"image", "scene", "compare", "distribute", "import", "compile", "backend", "export", "render", "tune/bench"}) {
+  for (const char* folder : {"image", "scene", "compare", "distribute", "import", "compile", "backend", "export",
+                             "render", "tune/bench", "dataset"}) {
     CHECK_THAT(find_lines(std::string("host/") + folder, is_wrong), IsEmpty());
   }
 }

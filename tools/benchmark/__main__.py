@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tools.benchmark import against_cycles, feature_cost, large, latency, python_calls, schedulers, throughput
+from tools.benchmark import against_cycles, datasets, feature_cost, large, latency, python_calls, schedulers, throughput
 from tools.benchmark.runner import ALL_SCENES, Result, Runner, print_cells
 
 SPEED_ROWS = ["clay", "real", "features", "schedulers", "sweep", "mitsuba", "cycles", "builder", "start", "views"]
-SPEED_ROWS += ["python"]
-LARGE_ROWS = ["unique", "instanced", "poster"]
+SPEED_ROWS += ["python", "dataset"]
+LARGE_ROWS = ["unique", "instanced", "poster", "many"]
 NO_MITSUBA = "this Python has no Mitsuba; see docs/peers.md"
 NO_CYCLES = "this Python has no bpy; give --cycles-python, see docs/performance.md"
 
@@ -45,7 +45,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     rows = parser.add_mutually_exclusive_group()
     all_rows = SPEED_ROWS + LARGE_ROWS
     rows.add_argument("--only", type=names_among(all_rows), metavar="ROW,...", help=", ".join(all_rows))
-    rows.add_argument("--large", dest="only", action="store_const", const=LARGE_ROWS, help="the last three rows")
+    rows.add_argument("--large", dest="only", action="store_const", const=LARGE_ROWS, help="the last four rows")
     add("--scenes", type=names_among(ALL_SCENES), default=ALL_SCENES, metavar="NAME,...", help="leave out the others")
     add("--repeats", type=count, default=1, help="take the median of this many throughput runs (1)")
     add(
@@ -99,9 +99,11 @@ def main() -> None:
         "start": latency.measure_start,
         "views": latency.measure_views,
         "python": python_calls.measure_python,
+        "dataset": datasets.measure_rate,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),
         "instanced": large.measure_instanced,
         "poster": large.measure_poster,
+        "many": datasets.measure_memory,
     }
     results, failed = [], []
     with tempfile.TemporaryDirectory() as scratch:

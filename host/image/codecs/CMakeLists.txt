@@ -6,4 +6,4 @@ find_package(WebP REQUIRED)
 
 warpath_add_library(warpath_codecs warpath_image)
 target_link_libraries(warpath_codecs PRIVATE
-  GIF::GIF Imath::Imath libjpeg-turbo::turbojpeg PNG::PNG TIFF::TIFF WebP::webpdecoder)
+  GIF::GIF Imath::Imath libjpeg-turbo::turbojpeg OpenEXR::OpenEXR PNG::PNG TIFF::TIFF WebP::webpdecoder)

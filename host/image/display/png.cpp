@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include <fmt/format.h>
 #include <libdeflate.h>
@@ -50,17 +51,14 @@ std::string compress(std::string_view bytes) {
   return compressed;
 }
 
-}  // namespace
-
-std::string encode_png(std::span<const std::uint8_t> pixels, std::uint32_t width, std::uint32_t height) {
-  const std::size_t count = std::size_t{width} * height;
+std::string encode(std::span<const std::uint8_t> pixels, std::uint32_t width, std::uint32_t height, char bit_depth) {
+  const std::size_t count = std::size_t{width} * height * bit_depth / 8;
   const std::size_t channels = pixels.size() == 4 * count ? 4 : 3;
   if (count == 0 || pixels.size() != channels * count) {
     throw Error(fmt::format("a PNG of {}x{} cannot be made of {} bytes; check the size", width, height, pixels.size()));
   }
-  const std::string compressed = compress(filter_rows(pixels, channels * width));
+  const std::string compressed = compress(filter_rows(pixels, pixels.size() / height));
 
-  constexpr char bit_depth = 8;
   const char colour_type = channels == 4 ? 6 : 2;
   std::string png = "\x89PNG\r\n\x1A\n";
   png.reserve(compressed.size() + 128);
@@ -71,6 +69,19 @@ std::string encode_png(std::span<const std::uint8_t> pixels, std::uint32_t width
   }
   append_chunk(png, "IEND", "");
   return png;
+}
+
+}  // namespace
+
+std::string encode_png(std::span<const std::uint8_t> pixels, std::uint32_t width, std::uint32_t height) {
+  return encode(pixels, width, height, 8);
+}
+
+std::string encode_png(std::span<const std::uint16_t> pixels, std::uint32_t width, std::uint32_t height) {
+  std::vector<std::uint8_t> bytes(2 * pixels.size());
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    bytes[i] = static_cast<std::uint8_t>(pixels[i / 2] >> (i % 2 == 0 ? 8 : 0));
+  return encode(bytes, width, height, 16);
 }
 
 }  // namespace warpath

@@ -194,6 +194,7 @@ ImageLayer read_any_layer(Imf::MultiPartInputFile& exr, const std::string& name,
   Image image = image_of_windows(exr.header(layer->part), name);
   read_provenance(exr.header(layer->part), name, image);
   std::vector<Source> sources;
+  sources.reserve(layer->stored.size());
   for (std::size_t at = 0; at < layer->stored.size(); ++at)
     sources.push_back({layer->stored[at], layer->names[at], 1, layer->stored.size() == 1});
   check_part(exr, layer->part, count_pixels(image) * parts[layer->part].channels.size(), name);

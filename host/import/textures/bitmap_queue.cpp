@@ -6,6 +6,7 @@
 
 #include "host/image/codecs/codecs.h"
 #include "host/import/limits.h"
+#include "host/import/textures/shrink.h"
 #include "host/system/files.h"
 
 namespace warpath::import {
@@ -92,10 +93,11 @@ void BitmapQueue::enqueue(Source source, std::vector<Source>& queue) {
   }
 }
 
-void BitmapQueue::decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps) {
+void BitmapQueue::decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps) const {
   const auto decode_one = [&](std::size_t i) {
     const Source source = std::move(sources[i]);
     bitmaps[source.index] = decode_bitmap(source.bytes.view, source.name);
+    if (const auto most = context_.options.max_texture_size) shrink_to(*most, bitmaps[source.index]);
   };
   // A task for each image, as their sizes differ widely.
   tbb::parallel_for(std::size_t{0}, sources.size(), decode_one, tbb::simple_partitioner());

@@ -47,7 +47,7 @@ class BitmapQueue {
 
   std::optional<std::uint32_t> add_tiles(const std::vector<std::filesystem::path>& folders, const std::string& name);
   void enqueue(Source source, std::vector<Source>& queue);
-  static void decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps);
+  void decode_into(std::vector<Source> sources, std::vector<Bitmap>& bitmaps) const;
 
   LoadContext& context_;
   std::vector<Source> waiting_;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <warpath/device.h>
+#include <warpath/image.h>
 #include <warpath/settings.h>
 
 namespace warpath {
@@ -40,6 +41,14 @@ inline Names<GBufferLayer> names_of(GBufferLayer) {
           {"instance", GBufferLayer::instance},
           {"material", GBufferLayer::material},
           {"triangle", GBufferLayer::triangle}};
+}
+
+inline Names<ToneMap> names_of(ToneMap) {
+  return {{"neutral", ToneMap::neutral},
+          {"pbr-neutral", ToneMap::neutral},
+          {"aces", ToneMap::aces},
+          {"reinhard", ToneMap::reinhard},
+          {"linear", ToneMap::linear}};
 }
 
 inline Names<Scheduler> names_of(Scheduler) {

@@ -8,6 +8,7 @@
 #include <warpath/compare.h>
 #include <warpath/context.h>
 #include <warpath/convergence.h>
+#include <warpath/dataset.h>
 #include <warpath/denoise.h>
 #include <warpath/device.h>
 #include <warpath/error.h>
@@ -16,6 +17,7 @@
 #include <warpath/frames.h>
 #include <warpath/image.h>
 #include <warpath/layers.h>
+#include <warpath/light_spec.h>
 #include <warpath/merge.h>
 #include <warpath/names.h>
 #include <warpath/outputs.h>

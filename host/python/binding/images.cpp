@@ -3,6 +3,7 @@
 
 #include <warpath/bitmap.h>
 #include <warpath/compare.h>
+#include <warpath/names.h>
 #include <warpath/picture.h>
 
 #include "host/python/binding/arrays.h"
@@ -100,11 +101,7 @@ nb::dict compare_images(const std::vector<GivenImage>& given, bool flip, bool co
 }  // namespace
 
 Display display_of(std::optional<float> exposure, const std::string& tone_map) {
-  const std::map<std::string, ToneMap> names{{"neutral", ToneMap::neutral},
-                                             {"aces", ToneMap::aces},
-                                             {"reinhard", ToneMap::reinhard},
-                                             {"linear", ToneMap::linear}};
-  return {exposure, named(names, tone_map, "tonemap")};
+  return {exposure, named(names_of(ToneMap{}), tone_map, "tonemap")};
 }
 
 std::vector<Bitmap> copies_of(const std::vector<const Bitmap*>& bitmaps) {

@@ -12,6 +12,7 @@ A wrong argument raises ValueError, and any other failure raises Error.
 from . import _core
 from ._cameras import Cameras
 from ._core import Error
+from ._dataset import DatasetResult, dataset
 from ._images import Comparison, Image, compare, read_exr, read_png, write_exr, write_png
 from ._lights import Light
 from ._materials import Material, Texture
@@ -23,6 +24,7 @@ __version__: str = _core.build.partition("+")[0]
 __all__ = [
     "Cameras",
     "Comparison",
+    "DatasetResult",
     "Error",
     "Image",
     "Light",
@@ -33,6 +35,7 @@ __all__ = [
     "Tensor",
     "Texture",
     "compare",
+    "dataset",
     "load",
     "read_exr",
     "read_png",

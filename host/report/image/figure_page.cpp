@@ -1,4 +1,6 @@
 // Several tests as one HTML page. Names, labels and messages are escaped, and the script reads none of them.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "host/compare/heat_map.h"

@@ -1,16 +1,18 @@
-#include "host/cli/light_spec.h"
-
 #include <map>
 #include <numbers>
 #include <optional>
 
+#include <boost/algorithm/string.hpp>
+#include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <fmt/ranges.h>
 
-#include "host/cli/text.h"
+#include <warpath/error.h>
+#include <warpath/light_spec.h>
+
 #include "host/scene/lights.h"
 #include "host/scene/transform.h"
 
-namespace warpath::cli {
+namespace warpath {
 namespace {
 
 using Kind = Light::Kind;
@@ -29,20 +31,28 @@ const std::map<std::string, KindSyntax>& kinds() {
   return all;
 }
 
+// Without the spaces around each part.
+std::vector<std::string> split(const std::string& text, char delimiter) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [&](char letter) { return letter == delimiter; });
+  for (std::string& part : parts) boost::trim(part);
+  return parts;
+}
+
 float radians(double degrees) { return static_cast<float>(degrees * std::numbers::pi / 180); }
 
 class LightSpec {
  public:
   explicit LightSpec(const std::string& text) : text_(text) {
-    const std::vector<std::string> parts = split(lowercase(text), ':');
-    name_ = trimmed(parts.front());
+    const std::vector<std::string> parts = split(boost::to_lower_copy(text), ':');
+    name_ = parts.front();
     if (!kinds().contains(name_)) refuse("begin with point, spot, sun or area, as in point:position=4,6,1");
     const KindSyntax& syntax = kinds().at(name_);
     kind_ = syntax.kind;
     for (const std::string& part : std::span(parts).subspan(1)) {
       const std::size_t equals = part.find('=');
       if (equals == std::string::npos) refuse(fmt::format("write \"{}\" as NAME=VALUE", part));
-      const std::string field = trimmed(part.substr(0, equals));
+      const std::string field = boost::trim_copy(part.substr(0, equals));
       if (std::ranges::count(syntax.fields, field) == 0)
         refuse(fmt::format("{} has no \"{}\"; choose from {}", name_, field, fmt::join(syntax.fields, ", ")));
       if (!fields_.emplace(field, part.substr(equals + 1)).second) refuse(field + " is given twice; keep one");
@@ -72,7 +82,7 @@ class LightSpec {
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw CLI::ValidationError(fmt::format("--light \"{}\": {}", text_, cause));
+    throw Error(fmt::format("`Staging::lights` \"{}\": {}", text_, cause));
   }
 
   // With `repeats`, one number stands for all.
@@ -86,7 +96,7 @@ class LightSpec {
     std::array<double, Count> values{};
     bool readable = parts.size() == Count;
     for (std::size_t i = 0; readable && i < Count; ++i)
-      readable = parts[i].find(',') == std::string::npos && read_number(trimmed(parts[i]), values[i]);
+      readable = boost::conversion::try_lexical_convert(parts[i], values[i]);
     if (!readable || !is_finite(values))
       refuse(fmt::format("cannot read {} \"{}\" as {}", field, found->second, shape));
     return values;
@@ -126,6 +136,6 @@ class LightSpec {
 
 }  // namespace
 
-Light read_light_spec(const std::string& spec) { return LightSpec(spec).light(); }
+Light parse_light(const std::string& spec) { return LightSpec(spec).light(); }
 
-}  // namespace warpath::cli
+}  // namespace warpath

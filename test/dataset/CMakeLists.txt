@@ -1,0 +1,1 @@
+warpath_add_tests(dataset warpath_dataset cli_test_support)
