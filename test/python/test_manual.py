@@ -1,4 +1,4 @@
-"""The examples of docs/python.md, in their order, as one session."""
+"""The manual's examples. Those of a page run in their order, as one session."""
 
 import json
 import re
@@ -8,11 +8,16 @@ import numpy as np
 import warpath as wp
 from support import CHECKOUT, Case, optional, ring_glb
 
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL | re.MULTILINE)
+PAGES = [
+    re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs" / name).read_text(), re.DOTALL | re.MULTILINE)
+    for name in ("python.md", "dataset.md")
+]
 
 
 class Manual(Case):
     def run_examples(self, examples: list[str]) -> None:
+        (self.folder / "models").mkdir(exist_ok=True)
+        self.write("models/ring.glb", ring_glb())
         self.write("chair.glb", ring_glb())
         wp.write_exr(self.folder / "sky.exr", np.ones((8, 16, 3)))
         frames = [{"transform_matrix": pose.tolist()} for pose in wp.Cameras.sphere(2).camera_to_world("opengl")]
@@ -21,10 +26,12 @@ class Manual(Case):
         self.python("\n".join(examples))
 
     def test_the_examples_that_need_only_numpy(self) -> None:
-        examples = [example for example in EXAMPLES if "torch" not in example]
-        self.assertGreater(len(examples), 5)
-        self.run_examples(examples)
+        for page in PAGES:
+            examples = [example for example in page if "torch" not in example]
+            self.assertGreater(len(examples), 1)
+            self.run_examples(examples)
 
     def test_all_the_examples(self) -> None:
         optional("torch")
-        self.run_examples(EXAMPLES)
+        for page in PAGES:
+            self.run_examples(page)
