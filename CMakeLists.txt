@@ -51,7 +51,7 @@ endfunction()
 
 add_subdirectory(bvh)
 add_subdirectory(megakernel)
-foreach(folder system image compare scene import compile backend distribute render export tune report dataset cli)
+foreach(folder system image compare scene import compile backend distribute render export tune report dataset viewer cli)
   add_subdirectory(host/${folder})
 endforeach()
 

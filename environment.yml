@@ -19,6 +19,7 @@ dependencies:
   # Libraries of the program
   - assimp=6.0.5
   - cli11=2.7.2
+  - cpp-httplib=0.43.2
   - draco=1.5.7
   - fmt=12.2.0
   - giflib=6.1.3

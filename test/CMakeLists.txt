@@ -21,6 +21,6 @@ function(warpath_add_tests name)
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder bvh image import shade render tune export cli dataset benchmark release project python)
+foreach(folder bvh image import shade render tune export cli dataset viewer benchmark release project python)
   add_subdirectory(${folder})
 endforeach()

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(warpath_cli ${sources})
 set_target_properties(warpath_cli PROPERTIES OUTPUT_NAME warpath RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(warpath_cli PRIVATE warpath_dataset warpath_report CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(warpath_cli PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(warpath_cli PRIVATE warpath_viewer tomlplusplus::tomlplusplus)
 
 # CLI11's own functions are compiled once, not in every command. No time is spent in the commands themselves.
 set(parser ${CMAKE_CURRENT_BINARY_DIR}/parser.cpp)

@@ -51,6 +51,7 @@ void silence_messages();
 void flush_results(const Console& console);
 
 void add_render(CLI::App& program, Console& console);
+void add_view(CLI::App& program, Console& console);
 void add_dataset(CLI::App& program, Console& console);
 void add_sweep(CLI::App& program, Console& console);
 void add_bench(CLI::App& program, Console& console);

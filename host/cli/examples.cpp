@@ -20,6 +20,8 @@ constexpr Example examples[] = {
     {"render", "Render for ten minutes; run it again to continue",
      "model.glb --time-limit 600 --resume -o long.exr -o long.png"},
     {"render", "Render the first half of the samples, for `merge`", "model.glb --spp 4096 --shard 0/2 -o part0.exr"},
+    {"view", "Find a camera in a browser, and copy the command that renders it", "model.glb"},
+    {"view", "Take a free port, and start with a sky", "model.glb --port 0 --env sky.exr"},
     {"dataset", "Render 24 views of every model in a folder; run it again to continue", "models -o data"},
     {"dataset", "Add depth and normals, and pack tar files", "models -o rgbd --gbuffer depth,normal --webdataset 100"},
     {"dataset", "Write TRELLIS's layout, with fewer views", "models -o trellis --preset trellis --views 8"},

@@ -35,7 +35,7 @@ int run(int argc, char** argv) {
   add_config_option(program);
 
   Console console;
-  for (const auto add : {add_render, add_dataset, add_sweep, add_bench, add_compare, add_merge, add_tonemap,
+  for (const auto add : {add_render, add_view, add_dataset, add_sweep, add_bench, add_compare, add_merge, add_tonemap,
                          add_denoise, add_plot, add_export, add_info, add_devices})
     add(program, console);
   add_completion(program);

@@ -92,6 +92,7 @@ std::string with_option_names(std::string_view message) {
       {"Tour::cameras", "--cameras"},
       {"Tour::poses", "--poses"},
       {"Tour::turntable", "--turntable"},
+      {"ViewerRequest::port", "--port"},
   });
   return rename_settings(message, options);
 }

@@ -3,12 +3,19 @@
 source "$(dirname "$0")/scratch.sh"
 program=$1
 
+serves() {
+  local address
+  read -r address < <(exec "$program" "$@")
+  kill $! && [[ $address == http://127.0.0.1:* ]]
+}
+
 # Of two values for an option, the last counts.
 warpath() {
   case $1 in
     render) "$program" "$@" --size 16x16 --spp 64 ;;
     sweep) "$program" "$@" --size 8x8 --spp 1 --time-limit 0.2 ;;
     bench | dataset | export) "$program" "$@" --size 8x8 --spp 1 ;;
+    view) serves "$@" --size 8x8 --port 0 ;;
     *) "$program" "$@" ;;
   esac
 }

@@ -65,6 +65,7 @@ TEST_CASE("Each folder of the host includes only the folders below it") {
       {"tune", {"backend", "compile", "render", "scene", "system"}},
       {"report", {"compare", "image", "system", "tune"}},
       {"dataset", {"export", "image", "import", "render", "report", "scene", "system"}},
+      {"viewer", {"image", "scene", "system"}},
       {"python", {"compile", "import", "scene"}},
       {"cli", {"system"}}};
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(WARPATH_SOURCE) / "host")) {

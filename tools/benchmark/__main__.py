@@ -8,11 +8,21 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tools.benchmark import against_cycles, datasets, feature_cost, large, latency, python_calls, schedulers, throughput
+from tools.benchmark import (
+    against_cycles,
+    datasets,
+    feature_cost,
+    large,
+    latency,
+    python_calls,
+    schedulers,
+    throughput,
+    viewer,
+)
 from tools.benchmark.runner import ALL_SCENES, Result, Runner, print_cells
 
 SPEED_ROWS = ["clay", "real", "features", "schedulers", "sweep", "mitsuba", "cycles", "builder", "start", "views"]
-SPEED_ROWS += ["python", "dataset"]
+SPEED_ROWS += ["python", "dataset", "viewer"]
 LARGE_ROWS = ["unique", "instanced", "poster", "many"]
 NO_MITSUBA = "this Python has no Mitsuba; see docs/peers.md"
 NO_CYCLES = "this Python has no bpy; give --cycles-python, see docs/performance.md"
@@ -100,6 +110,7 @@ def main() -> None:
         "views": latency.measure_views,
         "python": python_calls.measure_python,
         "dataset": datasets.measure_rate,
+        "viewer": viewer.measure_viewer,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),
         "instanced": large.measure_instanced,
         "poster": large.measure_poster,

@@ -14,6 +14,7 @@ ENVIRONMENT = Path(sys.prefix)
 # Packages whose code is compiled in, from headers or a static library.
 COMPILED_IN = [
     "cli11",
+    "cpp-httplib",
     "cuda-cccl_linux-64",
     "cuda-cudart-static",
     "libboost-headers",

@@ -35,3 +35,4 @@
 #include <warpath/sweep.h>
 #include <warpath/team.h>
 #include <warpath/version.h>
+#include <warpath/viewer.h>

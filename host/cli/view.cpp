@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <warpath/viewer.h>
+
+#include "host/cli/command.h"
+#include "host/cli/device_options.h"
+#include "host/cli/launch_options.h"
+#include "host/cli/option_names.h"
+#include "host/cli/options.h"
+#include "host/cli/scene_options.h"
+#include "host/cli/signals.h"
+
+namespace warpath::cli {
+namespace {
+
+struct Arguments {
+  SceneArguments scene;
+  Display display;
+  DeviceChoice device;
+  Tuning tuning;
+  std::uint16_t port = ViewerRequest().port;
+};
+
+// For a POSIX shell.
+std::string quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return letter < 0x80 &&
+           (std::isalnum(letter) != 0 || std::string_view("+,-./:=_").find(letter) != std::string::npos);
+  };
+  return !word.empty() && std::ranges::all_of(word, is_plain) ? word
+                                                              : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+}
+
+// The options that the page has set, by name. They replace those of the same name.
+std::map<std::string, std::string> options_of(const ViewerState& state, const Lighting& given) {
+  std::map<std::string, std::string> options{{"--tonemap", name_of(state.tone_map)}};
+  const auto set = [&](const char* name, auto value) { options[name] = fmt::format("{}", std::move(value)); };
+  if (state.camera) set("--camera", *state.camera);
+  if (state.eye) {
+    set("--eye", fmt::join(*state.eye, ","));
+    set("--target", fmt::join(*state.target, ","));
+    set("--up", fmt::join(*state.up, ","));
+    set(state.fov ? "--fov" : "--orthographic", state.fov ? *state.fov : *state.orthographic_height);
+  }
+  if (state.aperture > 0) {
+    set("--aperture", state.aperture);
+    set("--focus-distance", state.focus_distance);
+  }
+  if (!state.sky.empty()) set("--env", state.sky == "none" ? "0,0,0" : state.sky);
+  if (state.sky_rotation != given.sky_rotation) set("--env-rotate", state.sky_rotation);
+  if (state.exposure) set("--exposure", *state.exposure);
+  if (state.layer) set("--gbuffer", name_of(*state.layer));
+  return options;
+}
+
+std::string render_command(const CLI::App& command, const SceneArguments& scene, const ViewerState& state,
+                           const Settings& settings) {
+  std::map<std::string, std::string> own = options_of(state, scene.lighting);
+  own["--size"] = fmt::format("{}x{}", settings.width, settings.height);
+  std::set<std::string> left_out{"scene",    "--port",     "--json",           "--quiet",
+                                 "--config", "--aperture", "--focus-distance", "--exposure"};
+  if (state.camera || state.eye)
+    left_out.insert({"--camera", "--eye", "--target", "--up", "--fov", "--orthographic", "--orbit", "--zoom"});
+
+  const std::string file = scene.file.string();
+  std::string line = "warpath render " + quoted(file.starts_with('-') ? "./" + file : file);
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    if (left_out.contains(name) || own.contains(name) || option->count() == 0) continue;
+    if (option->get_delimiter() != '\0') {
+      line += ' ' + quoted(name + '=' + join(option->results(), std::string(1, option->get_delimiter())));
+      continue;
+    }
+    for (const std::string& value : option->results())
+      line +=
+          ' ' + quoted(option->get_expected_max() == 0 && value == "true" ? name : fmt::format("{}={}", name, value));
+  }
+  for (const auto& [name, value] : own) line += fmt::format(" {}={}", name, value);
+  return fmt::format("{}{} -o view.{}", line, state.denoise ? " --denoise" : "", state.layer ? "exr" : "png");
+}
+
+void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
+  catch_signals();
+  Context context(arguments.device);
+  Settings settings;
+  ViewerRequest request{.scene = arguments.scene, .tuning = arguments.tuning, .port = arguments.port};
+  request.samples = arguments.scene.samples.value_or(request.samples);
+  if (has_display_options(command)) request.display = arguments.display;
+  request.command_of = [&](const ViewerState& state) {
+    return render_command(command, arguments.scene, state, settings);
+  };
+  request.rename = with_option_names;
+  request.on_load = [&](const StagedScene& staged) {
+    settings = staged.settings;
+    for (const std::string& warning : staged.scene.warnings) print_warning(warning);
+    for (const std::string& note : staged.notes) print_note(note);
+    if (!context.fallback_reason().empty()) print_note("rendering on the CPU: " + context.fallback_reason());
+  };
+  request.on_listening = [&](const std::string& url) {
+    fmt::print("{}\n", console.json ? nlohmann::json{{"url", url}}.dump() : url);
+    flush_results(console);
+  };
+  // There is nothing to save, so a signal ends the program at once.
+  request.cancelled = [] { return false; };
+  run_viewer(context, request);
+}
+
+}  // namespace
+
+void add_view(CLI::App& program, Console& console) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command =
+      add_command(program, console, "view", "Serve a page on which to move through a scene as it renders");
+  add_count(command, "--port", arguments->port, "Port on the loopback address; 0 takes a free one (default 8642)");
+  add_scene_options(command, arguments->scene);
+  for (const char* name : {"--crop", "--aov"}) command.remove_option(command.get_option(name));
+  command.get_option("--spp")->description("Samples per pixel at which a picture is finished (default 1024)");
+  command.option_defaults()->group("Display");
+  add_display_options(command, arguments->display);
+  add_device_options(command, arguments->device);
+  add_tuning_options(command, arguments->tuning);
+  command.callback([arguments, &command, &console] { run(*arguments, command, console); });
+}
+
+}  // namespace warpath::cli
