@@ -9,6 +9,7 @@
 #include <warpath/layers.h>
 
 #include "host/cli/command.h"
+#include "host/cli/option_names.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
 #include "host/cli/text.h"
@@ -141,6 +142,12 @@ void check_outputs(const Arguments& arguments) {
   require_not_input("--svg", arguments.svg, inputs);
 }
 
+// For the pages and standard output, which get these texts as they are.
+void use_option_names(Comparison& comparison) {
+  comparison.message = with_option_names(comparison.message);
+  for (std::string& warning : comparison.warnings) warning = with_option_names(warning);
+}
+
 void compare_one(const Arguments& arguments, const CompareOptions& options, Console& console) {
   NamedImage test{arguments.test, read_colour(arguments.test, arguments.layer)};
   std::vector<NamedImage> references = read_all(arguments.others, arguments.reference_layer);
@@ -154,6 +161,7 @@ void compare_one(const Arguments& arguments, const CompareOptions& options, Cons
   } else {
     comparison = compare(test, references, options);
   }
+  use_option_names(comparison);
   if (!arguments.heat_map.empty()) write_heat_map(test, references, arguments.heat_map);
   if (!arguments.page.empty()) write_comparison_page(test, references, comparison, arguments.page);
   for (const std::string& warning : comparison.warnings) print_warning(warning);
@@ -169,9 +177,10 @@ void compare_several(const Arguments& arguments, const CompareOptions& options, 
     throw Error("--heatmap is for one test; the page of --html has a heat map for each of several");
   if (arguments.figure.metric == ErrorMetric::flip && !options.flip)
     throw Error("--metric: flip is not measured under --no-flip; drop one");
-  const ComparisonSet set =
-      compare_all(read_all(tests, arguments.layer), read_all(arguments.references, arguments.reference_layer), options,
-                  arguments.crop);
+  ComparisonSet set = compare_all(read_all(tests, arguments.layer),
+                                  read_all(arguments.references, arguments.reference_layer), options, arguments.crop);
+  std::ranges::for_each(set.comparisons, use_option_names);
+  for (std::string& warning : set.warnings) warning = with_option_names(warning);
   std::optional<Figure> figure;
   if (!arguments.page.empty() || !arguments.svg.empty()) {
     FigureOptions choices = arguments.figure;

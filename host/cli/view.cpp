@@ -22,10 +22,25 @@ namespace {
 struct Arguments {
   SceneArguments scene;
   Display display;
+  bool denoise = false;
   DeviceChoice device;
   Tuning tuning;
   std::uint16_t port = ViewerRequest().port;
 };
+
+// What the command needs of the staged scene.
+struct FirstView {
+  std::uint32_t width = 0, height = 0;
+  float sky_rotation = 0;
+  std::vector<Camera> cameras;
+};
+
+// A name that is a number hides the camera of that index.
+std::string camera_word(const std::vector<Camera>& cameras, std::size_t index) {
+  if (index >= cameras.size()) throw Error("there is no such camera");
+  const std::string number = std::to_string(index);
+  return std::ranges::count(cameras, number, &Camera::name) > 0 ? cameras[index].name : number;
+}
 
 // For a POSIX shell.
 std::string quoted(const std::string& word) {
@@ -38,10 +53,10 @@ std::string quoted(const std::string& word) {
 }
 
 // The options that the page has set, by name. They replace those of the same name.
-std::map<std::string, std::string> options_of(const ViewerState& state, const Lighting& given) {
-  std::map<std::string, std::string> options{{"--tonemap", name_of(state.tone_map)}};
+std::map<std::string, std::string> options_of(const ViewerState& state, const FirstView& first) {
+  std::map<std::string, std::string> options{{"--size", fmt::format("{}x{}", first.width, first.height)}};
   const auto set = [&](const char* name, auto value) { options[name] = fmt::format("{}", std::move(value)); };
-  if (state.camera) set("--camera", *state.camera);
+  if (state.camera) set("--camera", camera_word(first.cameras, *state.camera));
   if (state.eye) {
     set("--eye", fmt::join(*state.eye, ","));
     set("--target", fmt::join(*state.target, ","));
@@ -53,22 +68,24 @@ std::map<std::string, std::string> options_of(const ViewerState& state, const Li
     set("--focus-distance", state.focus_distance);
   }
   if (!state.sky.empty()) set("--env", state.sky == "none" ? "0,0,0" : state.sky);
-  if (state.sky_rotation != given.sky_rotation) set("--env-rotate", state.sky_rotation);
-  if (state.exposure) set("--exposure", *state.exposure);
-  if (state.layer) set("--gbuffer", name_of(*state.layer));
+  if (state.sky_rotation != first.sky_rotation) set("--env-rotate", state.sky_rotation);
+  if (state.layer) {
+    set("--gbuffer", name_of(*state.layer));
+  } else {
+    if (state.exposure) set("--exposure", *state.exposure);
+    set("--tonemap", name_of(state.tone_map));
+  }
   return options;
 }
 
-std::string render_command(const CLI::App& command, const SceneArguments& scene, const ViewerState& state,
-                           const Settings& settings) {
-  std::map<std::string, std::string> own = options_of(state, scene.lighting);
-  own["--size"] = fmt::format("{}x{}", settings.width, settings.height);
-  std::set<std::string> left_out{"scene",    "--port",     "--json",           "--quiet",
-                                 "--config", "--aperture", "--focus-distance", "--exposure"};
+std::string render_command(const CLI::App& command, const std::string& file, const FirstView& first,
+                           const ViewerState& state) {
+  const std::map<std::string, std::string> own = options_of(state, first);
+  std::set<std::string> left_out{"scene", "--port", "--json", "--quiet", "--config"};
+  left_out.insert({"--aperture", "--focus-distance", "--exposure", "--tonemap", "--denoise"});
   if (state.camera || state.eye)
     left_out.insert({"--camera", "--eye", "--target", "--up", "--fov", "--orthographic", "--orbit", "--zoom"});
 
-  const std::string file = scene.file.string();
   std::string line = "warpath render " + quoted(file.starts_with('-') ? "./" + file : file);
   for (const CLI::Option* option : command.get_options()) {
     const std::string name = option->get_name();
@@ -81,23 +98,25 @@ std::string render_command(const CLI::App& command, const SceneArguments& scene,
       line +=
           ' ' + quoted(option->get_expected_max() == 0 && value == "true" ? name : fmt::format("{}={}", name, value));
   }
-  for (const auto& [name, value] : own) line += fmt::format(" {}={}", name, value);
-  return fmt::format("{}{} -o view.{}", line, state.denoise ? " --denoise" : "", state.layer ? "exr" : "png");
+  for (const auto& [name, value] : own) line += ' ' + quoted(fmt::format("{}={}", name, value));
+  if (!state.layer) return line + (state.denoise ? " --denoise -o view.png" : " -o view.png");
+  return fmt::format("{} -o view.exr && warpath tonemap view.exr --layer={} -o view.png", line, name_of(*state.layer));
 }
 
 void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
   catch_signals();
   Context context(arguments.device);
-  Settings settings;
+  FirstView first;
   ViewerRequest request{.scene = arguments.scene, .tuning = arguments.tuning, .port = arguments.port};
   request.samples = arguments.scene.samples.value_or(request.samples);
   if (has_display_options(command)) request.display = arguments.display;
   request.command_of = [&](const ViewerState& state) {
-    return render_command(command, arguments.scene, state, settings);
+    return render_command(command, arguments.scene.file, first, state);
   };
+  request.denoise = arguments.denoise;
   request.rename = with_option_names;
   request.on_load = [&](const StagedScene& staged) {
-    settings = staged.settings;
+    first = {staged.settings.width, staged.settings.height, staged.lighting.sky_rotation, staged.scene.cameras};
     for (const std::string& warning : staged.scene.warnings) print_warning(warning);
     for (const std::string& note : staged.notes) print_note(note);
     if (!context.fallback_reason().empty()) print_note("rendering on the CPU: " + context.fallback_reason());
@@ -123,6 +142,7 @@ void add_view(CLI::App& program, Console& console) {
   command.get_option("--spp")->description("Samples per pixel at which a picture is finished (default 1024)");
   command.option_defaults()->group("Display");
   add_display_options(command, arguments->display);
+  command.add_flag("--denoise", arguments->denoise, "Start with denoising on");
   add_device_options(command, arguments->device);
   add_tuning_options(command, arguments->tuning);
   command.callback([arguments, &command, &console] { run(*arguments, command, console); });

@@ -16,9 +16,14 @@
 namespace warpath::viewer {
 namespace {
 
-// Of tracing. The first leaves time for 30 frames a second, and the second bounds the wait once the camera moves again.
+// Tracing a preview takes this long, which leaves time for 30 frames a second.
 constexpr double preview_seconds = 0.015;
+
+// Later steps grow to this, which bounds the wait when the camera moves again.
 constexpr double step_seconds = 0.1;
+
+// Denoising waits for this many samples, so that a short pause in a movement does not start it.
+constexpr std::uint64_t samples_to_denoise = 4;
 
 constexpr double max_reduction = 16;
 constexpr std::size_t max_cameras = 64;  // each costs a pass over the triangles
@@ -43,7 +48,8 @@ ViewerState first_state_of(const ViewerRequest& request, const StagedScene& stag
           .focus_distance = settings.focus_distance,
           .sky_rotation = staged.lighting.sky_rotation,
           .exposure = display.exposure,
-          .tone_map = display.tone_map};
+          .tone_map = display.tone_map,
+          .denoise = request.denoise};
 }
 
 double pixels_of(const Settings& settings) { return static_cast<double>(settings.width) * settings.height; }
@@ -61,22 +67,23 @@ LiveRender::LiveRender(Context& context, const ViewerRequest& request, StagedSce
       first_state_(first_state_of(request, staged)),
       scene_(context, std::move(staged.scene), lighting_) {
   for (NamedCamera& named : cameras_) named.target = target_of(named.camera);
+  const Staging& staging = request.scene.staging;
+  const bool is_aimed = cameras_.size() == 1 || staging.target || staging.orbit || staging.zoom;
+  if (is_aimed) cameras_[0].target = settings_.camera.eye + settings_.camera.forward;
   if (settings_.aperture == 0) first_state_.focus_distance = length(cameras_[0].target - settings_.camera.eye);
 
   // This builds the tree, and finds what cannot be rendered before any page is open. The second measures the speed.
   for (int i = 0; i < 2; ++i) preview({.exposure = 0}, settings_, max_reduction);
 }
 
-// A camera that was aimed at a target has the way there as `forward`. A file's has a unit vector, and gets the lower
-// quartile of the depths that it sees, since its central ray may pass the subject.
+// At the lower quartile of the depths that it sees, since its central ray may pass the subject.
 Double3 LiveRender::target_of(const Camera& camera) {
-  if (std::abs(length(camera.forward) - 1) > 1e-6) return camera.eye + camera.forward;
   const Settings coarse{
       .width = 16, .height = 16, .camera = camera, .max_bounces = 0, .gbuffer = {GBufferLayer::depth}};
   std::vector<float> depths = layer_of(trace(coarse, 0, 1).image(), "depth").image.channels.at(0).values;
   std::erase(depths, 0);
   std::ranges::sort(depths);
-  return camera.eye + camera.forward * (depths.empty() ? 1 : depths[depths.size() / 4]);
+  return camera.eye + unit(camera.forward) * (depths.empty() ? 1 : depths[depths.size() / 4]);
 }
 
 Settings LiveRender::settings_of(const ViewerState& state) const {
@@ -148,7 +155,8 @@ Frame LiveRender::preview(const ViewerState& state, Settings settings, double re
 }
 
 void LiveRender::add_samples(const ViewerState& state, const Settings& settings) {
-  const double affordable = std::clamp(step_seconds / seconds_a_sample_ / pixels_of(settings), 1.0, 1e6);
+  const double seconds = samples_ == 0 ? preview_seconds : step_seconds;
+  const double affordable = std::clamp(seconds / seconds_a_sample_ / pixels_of(settings), 1.0, 1e6);
   std::uint64_t count = std::bit_floor(std::min(static_cast<std::uint64_t>(affordable), request_.samples - samples_));
   if (samples_ > 0) count = std::min(count, std::uint64_t{1} << std::countr_zero(samples_));
   if (state.layer) count = 1;
@@ -169,7 +177,8 @@ void LiveRender::add_samples(const ViewerState& state, const Settings& settings)
 // Denoising takes longer than a step, so it is repeated only when the samples have doubled.
 Picture LiveRender::picture_of_mean(const ViewerState& state) {
   if (state.layer) return show_layer(layer_of(mean_, name_of(*state.layer))).picture;
-  if (!state.denoise) return picture_of(mean_, display_of(state));
+  if (!state.denoise || samples_ < std::min(samples_to_denoise, request_.samples))
+    return picture_of(mean_, display_of(state));
   if (samples_ >= std::min(2 * denoised_samples_, request_.samples) && samples_ != denoised_samples_) {
     if (!denoiser_) denoiser_.emplace(context_.choice().threads);
     denoised_ = denoiser_->denoise(mean_);
@@ -183,6 +192,7 @@ Frame LiveRender::refine(const ViewerState& state) {
   ViewerState traced = state;
   traced.exposure.reset();
   traced.tone_map = {};
+  if (state.aperture == 0) traced.focus_distance = 0;
   if (traced != traced_) {
     traced_.reset();
     use_sky(state);
@@ -196,20 +206,17 @@ Frame LiveRender::refine(const ViewerState& state) {
   return frame_of(picture_of_mean(state), samples_, samples_ == wanted);
 }
 
-std::optional<Pick> LiveRender::pick(const ViewerState& state, double x, double y) {
+std::optional<double> LiveRender::depth_at(const ViewerState& state, double x, double y) {
   require(x >= 0 && x < 1 && y >= 0 && y < 1, "the point lies outside the frame");
   Settings settings = settings_of(state);
   settings.crop = {static_cast<std::uint32_t>(x * settings.width), static_cast<std::uint32_t>(y * settings.height), 1,
                    1};
-  settings.gbuffer = {GBufferLayer::depth, GBufferLayer::position};
+  settings.gbuffer = {GBufferLayer::depth};
   Film film(context_, {settings});
   context_.render(scene_, film, {.samples = 1, .tuning = request_.tuning});
-  const Frames frames = film.frames({.radiance = false, .rgba = false});
   float depth = 0;
-  Float3 position{};
-  frames.at("depth").copy_to_host(&depth);
-  frames.at("position").copy_to_host(position.data());
-  return depth > 0 ? std::optional(Pick{widen(position), depth}) : std::nullopt;
+  film.frames({.radiance = false, .rgba = false}).at("depth").copy_to_host(&depth);
+  return depth > 0 ? std::optional<double>(depth) : std::nullopt;
 }
 
 }  // namespace warpath::viewer

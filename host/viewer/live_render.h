@@ -20,12 +20,6 @@ struct Frame {
   float exposure = 0;
 };
 
-// The surface behind a pixel.
-struct Pick {
-  Double3 position;
-  double depth = 0;  // along the camera's axis
-};
-
 class LiveRender {
  public:
   LiveRender(Context& context, const ViewerRequest& request, StagedScene staged);
@@ -39,8 +33,8 @@ class LiveRender {
   // The first frame of a state comes quickly. A change of the display alone keeps the samples.
   Frame refine(const ViewerState& state);
 
-  // `x` and `y` run from 0 to 1, from the frame's top left.
-  std::optional<Pick> pick(const ViewerState& state, double x, double y);
+  // Along the camera's axis. `x` and `y` run from 0 to 1, from the frame's top left.
+  std::optional<double> depth_at(const ViewerState& state, double x, double y);
 
  private:
   Double3 target_of(const Camera& camera);

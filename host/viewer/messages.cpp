@@ -99,7 +99,9 @@ Handler taking_json(const ViewerRequest& request, std::function<Reply(const Json
 std::map<std::string, Handler> handlers_of(LiveRender& render, const ViewerRequest& request,
                                            const std::string& device) {
   Json scene = describe(render);
-  scene.update({{"name", request.scene.file.filename().string()}, {"device", device}});
+  scene.update({{"name", request.scene.file.filename().string()},
+                {"device", device},
+                {"has_ground", request.scene.staging.ground}});
   const auto frame = [&render](const Json& json) {
     Frame next = render.refine(read_state(json));
     const Json report{{"samples", next.samples},
@@ -109,8 +111,8 @@ std::map<std::string, Handler> handlers_of(LiveRender& render, const ViewerReque
     return Reply{"image/jpeg", std::move(next.jpeg), report.dump()};
   };
   const auto pick = [&render](const Json& json) {
-    const std::optional<Pick> found = render.pick(read_state(json), json.at("x"), json.at("y"));
-    return reply_of(found ? Json{{"position", found->position}, {"depth", found->depth}} : Json());
+    const std::optional<double> depth = render.depth_at(read_state(json), json.at("x"), json.at("y"));
+    return reply_of(depth ? Json(*depth) : Json());
   };
   const auto command = [&request](const Json& json) {
     return reply_of(request.command_of ? request.command_of(read_state(json)) : "");

@@ -18,7 +18,8 @@ function rotate(vector, axis, angle) {
 
 let scene;
 let state;
-let shown = '';  // the state whose picture is finished, or was refused
+let settled = '';  // the state that needs no more frames, since its picture is finished or it was refused
+let lastPointer = null;  // the latest event of a drag
 const heldKeys = new Set();
 
 async function post(path, body) {
@@ -35,15 +36,30 @@ const showError = error => { element('error').textContent = error.message; };
 
 const currentPose = () => state.pose ?? scene.cameras[(state.camera ?? -1) + 1].pose;
 
+const poleMargin = 0.04;  // radians from straight up or down, where `up` would leave the roll undefined
+
+// An orthographic eye backs away until the film's lower edge is above the target.
+function clearOfGround({eye, target, orthographic_height}) {
+  const back = add(eye, target, -1);
+  const needed = orthographic_height / 2 / Math.max(Math.abs(unit(back)[1]), 0.05);
+  return add(target, unit(back), Math.max(Math.hypot(...back), needed));
+}
+
 // `change` takes the pose with its axes, and returns the fields that differ. Few digits keep the command short.
 function move(change) {
   const pose = currentPose();
   const way = add(pose.target, pose.eye, -1);
   const forward = unit(way);
   const right = unit(cross(forward, pose.up));
-  const isLevel = Math.abs(right[1]) < 1e-3 && Math.abs(forward[1]) < 0.9995 && pose.up[1] > 0;
+  // A camera with no roll turns about +Y, whatever its own `up`. One that looks straight down is first tilted a little.
+  const isLevel = Math.abs(right[1]) < 1e-3 && cross(right, forward)[1] > -1e-6;
   const up = isLevel ? [0, 1, 0] : pose.up;
-  const moved = {...pose, up, ...change({...pose, up: unit(up), forward, right, distance: Math.hypot(...way)})};
+  const isAtPole = isLevel && Math.abs(forward[1]) > 0.9999;
+  const tilted = isAtPole ? rotate(forward, right, -Math.sign(forward[1]) * poleMargin) : forward;
+  const reach = Math.hypot(...way);
+  const start = {...pose, up, eye: isAtPole ? add(pose.target, tilted, -reach) : pose.eye};
+  const moved = {...start, ...change({...start, up: unit(up), forward: tilted, right, distance: reach})};
+  if (moved.orthographic_height > 0 && scene.has_ground) moved.eye = clearOfGround(moved);
   const distance = Math.hypot(...add(moved.target, moved.eye, -1));
   if (!(distance > 1e-9 && distance < 1e15)) return;
   const decimals = Math.max(0, 4 - Math.floor(Math.log10(distance)));
@@ -56,7 +72,7 @@ function move(change) {
 // It stops short of the poles, but may always leave them.
 function turned({forward, right, up}, dx, dy) {
   const pitched = rotate(forward, right, -dy);
-  const staysUpright = dot(cross(pitched, up), right) > Math.min(0.04, dot(cross(forward, up), right));
+  const staysUpright = dot(cross(pitched, up), right) > Math.min(poleMargin, dot(cross(forward, up), right));
   return rotate(staysUpright ? pitched : forward, up, -dx);
 }
 
@@ -64,11 +80,17 @@ const orbit = (dx, dy) => move(pose => ({eye: add(pose.target, turned(pose, 2.5 
 const look = (dx, dy) => move(pose => ({target: add(pose.eye, turned(pose, -dx, -dy), pose.distance)}));
 const shifted = (pose, step) => ({eye: add(pose.eye, step), target: add(pose.target, step)});
 
-function pan(dx, dy) {
-  move(pose => {
-    const height = pose.orthographic_height || 2 * pose.distance * Math.tan(pose.fov * Math.PI / 360);
-    return shifted(pose, add(add([0, 0, 0], pose.right, -dx * height), cross(pose.right, pose.forward), dy * height));
-  });
+// The way across the view at that depth, for steps to the right and down that are shares of the picture's height.
+function across(pose, depth, dx, dy) {
+  const height = pose.orthographic_height || 2 * depth * Math.tan(pose.fov * Math.PI / 360);
+  return add(add([0, 0, 0], pose.right, dx * height), cross(pose.right, pose.forward), -dy * height);
+}
+
+const pan = (dx, dy) => move(pose => shifted(pose, across(pose, pose.distance, -dx, -dy)));
+
+function aimAt(depth, {x, y}) {
+  const [dx, dy] = [(x - 0.5) * scene.width / scene.height, y - 0.5];
+  move(pose => ({target: add(add(pose.eye, pose.forward, depth), across(pose, depth, dx, dy))}));
 }
 
 function zoom(factor) {
@@ -87,32 +109,31 @@ function walk(key, seconds) {
 async function pick(event, use) {
   const box = picture.getBoundingClientRect();
   const point = {x: (event.clientX - box.left) / box.width, y: (event.clientY - box.top) / box.height};
-  const found = await ask('/pick', {...state, ...point}).catch(showError);
-  if (found) use(found);
+  const depth = await ask('/pick', {...state, ...point}).catch(showError);
+  if (depth) use(depth, point);
 }
 
 function listenToPicture() {
-  let last = null;
   let dragged = 0;
   picture.onpointerdown = event => {
     picture.setPointerCapture(event.pointerId);
-    last = event;
+    lastPointer = event;
     dragged = 0;
   };
-  picture.onpointerup = picture.onpointercancel = () => { last = null; };
+  picture.onpointerup = picture.onpointercancel = () => { lastPointer = null; };
   picture.onpointermove = event => {
-    if (!last) return;
-    const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    if (!lastPointer) return;
+    const [dx, dy] = [event.clientX - lastPointer.clientX, event.clientY - lastPointer.clientY];
     if (dragged === 0 && Math.hypot(dx, dy) < 3) return;
     const action = event.shiftKey || event.buttons > 1 ? pan : event.ctrlKey ? look : orbit;
     action(dx / picture.clientHeight, dy / picture.clientHeight);
-    last = event;
+    lastPointer = event;
     ++dragged;
   };
   picture.onclick = event => {
-    if (dragged === 0) pick(event, found => { state.focus_distance = rounded(found.depth); showState(); });
+    if (dragged === 0) pick(event, depth => { state.focus_distance = rounded(depth); showState(); });
   };
-  picture.ondblclick = event => pick(event, found => move(() => ({target: found.position})));
+  picture.ondblclick = event => pick(event, aimAt);
   picture.oncontextmenu = event => event.preventDefault();
   picture.addEventListener('wheel', event => {
     event.preventDefault();
@@ -177,18 +198,22 @@ async function showFrame() {
 }
 
 async function drawForever() {
-  let commanded = '';
+  let commanded = '';  // the state whose command is shown
+  let previewed = {state: '', time: 0};
   for (let last = performance.now(); ;) {
     await new Promise(requestAnimationFrame);
     const seconds = Math.min((performance.now() - last) / 1000, 0.2);
     last = performance.now();
     for (const key of heldKeys) walk(key, seconds);
     const asked = JSON.stringify(state);
-    if (asked === shown) continue;
-    shown = '';
+    if (asked === settled) continue;
+    settled = '';
+    // Refining takes longer than a preview, so it waits until the camera has come to rest.
+    if (asked === previewed.state && (lastPointer || last < previewed.time + 120)) continue;
     try {
       const report = await showFrame();
-      if (report.is_finished) shown = asked;
+      if (report.is_finished) settled = asked;
+      previewed = {state: report.samples === 0 ? asked : '', time: performance.now()};
       if (report.samples === 0 || asked !== JSON.stringify(state)) continue;
       // An exposure that followed the view would flicker, so the first whole picture fixes it.
       if (state.exposure === null && !state.layer && (report.samples >= 4 || report.is_finished)) {
@@ -198,7 +223,7 @@ async function drawForever() {
       if (commanded !== asked) await showCommand();
       commanded = asked;
     } catch (error) {
-      shown = asked;
+      settled = asked;
       showError(error);
     }
   }

@@ -81,6 +81,17 @@ TEST_CASE("compare gives each verdict its exit status") {
   CHECK_THAT(run(folder, {"compare", "b.exr", "a.exr"}).out, ContainsSubstring("Detectable bias"));
 }
 
+TEST_CASE("A verdict's advice names the option, also in a page") {
+  const ScratchFolder folder;
+  render(folder, "a.exr", {});
+  render(folder, "b.exr", {"--spp=8"});
+  for (const Words& reference : {Words{"a.exr"}, Words{"--reference=a.exr"}}) {
+    const Words command = Words{"compare", "b.exr", "--html=page.html"} + reference;
+    CHECK_THAT(run(folder, command).out, ContainsSubstring("with another --seed"));
+    CHECK_THAT(read_file(folder / "page.html"), ContainsSubstring("with another --seed"));
+  }
+}
+
 TEST_CASE("compare reports the metrics, obeys tolerances and refuses what it cannot do") {
   const ScratchFolder folder;
   write_pfm(folder, "test.pfm", {1, 1.5F});

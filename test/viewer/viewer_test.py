@@ -5,6 +5,7 @@ import http.client
 import json
 import math
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,9 +23,9 @@ ODD_NAME = "<b>it's $HOME.gltf"
 
 
 class Case(unittest.TestCase):
-    def start(self, *options: str) -> None:
+    def start(self, *options: str, model: str = "") -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        shutil.copy(CORNELL_BOX, self.folder / ODD_NAME)
+        (self.folder / ODD_NAME).write_text(model or CORNELL_BOX.read_text())
         command = [str(PROGRAM), "view", ODD_NAME, "--port=0", "--json", "--size=64x48", *options]
         pipe = subprocess.PIPE
         self.server = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdout=pipe, stderr=pipe))
@@ -103,7 +104,7 @@ class Server(Case):
         state = self.first_state() | {"exposure": 0}
         samples = [self.post("/frame", state)[2]["samples"] for _ in range(39)]
         self.assertEqual((samples[0], samples[-1], sorted(samples)), (0, 37, samples))
-        _, brighter, report = self.post("/frame", state | {"exposure": 1})
+        _, brighter, report = self.post("/frame", state | {"exposure": 1, "focus_distance": 7})
         self.assertEqual((report["samples"], report["is_finished"]), (37, True))
         self.assertNotEqual(brighter, self.post("/frame", state)[1])
         self.assertEqual(self.post("/frame", state | {"camera": 0, "sky": "studio"})[2]["samples"], 0)
@@ -115,14 +116,25 @@ class Server(Case):
             replies = [self.post("/frame", scene["state"] | {"layer": layer}) for _ in range(2)]
             self.assertEqual([status for status, _, _ in replies], [200, 200], replies)
             self.assertTrue(replies[1][2]["is_finished"])
-        self.run_command(json.loads(self.post("/command", scene["state"] | {"layer": "depth"})[1]))
+
+    def test_a_camera_whose_index_is_another_cameras_name_is_called_by_its_own(self) -> None:
+        gltf = json.loads(CORNELL_BOX.read_text())
+        [node] = [each for each in gltf["nodes"] if "camera" in each]
+        gltf["scenes"][0]["nodes"].append(len(gltf["nodes"]))
+        gltf["nodes"].append(node | {"name": "it's 2", "camera": 1})
+        gltf["cameras"] = [gltf["cameras"][0] | {"name": name} for name in ("1", "it's 2")]
+        node["name"] = "1"
+        self.start("--spp=1", model=json.dumps(gltf))
+        command = json.loads(self.post("/command", self.first_state() | {"camera": 1})[1])
+        self.assertIn("--camera=it's 2", shlex.split(command))
+        self.run_command(command)
 
 
 @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
 class Page(Case):
     def settle(self, tab: Tab) -> dict[str, Any]:
         """Waits for the finished picture, and returns the camera."""
-        tab.wait_until("state.exposure !== null && shown === JSON.stringify(state)")
+        tab.wait_until("state.exposure !== null && settled === JSON.stringify(state)")
         self.assertEqual(tab.evaluate("element('error').textContent"), "")
         return dict(tab.evaluate("currentPose()"))
 
@@ -192,6 +204,20 @@ class Page(Case):
 
         self.choose(tab, camera="")
         self.assertEqual(self.settle(tab), first)
+        for kind in ("Pressed", "Released"):
+            tab.mouse(kind, *on_back_wall, button="left", clickCount=2)
+        tab.wait_until("state.pose")
+        x, y, z = self.settle(tab)["target"]
+        self.assertTrue(x > 0 and y > first["target"][1] and abs(z + 1) < 1e-3, (x, y, z))
+
+    def test_a_view_from_above_orbits_about_the_vertical_and_clears_the_ground(self) -> None:
+        self.start("--spp=1", "--orbit=0,90", "--orthographic=30", "--ground")
+        tab = self.enterContext(open_tab(self.url))
+        self.settle(tab)
+        self.drag(tab, 50, -200)
+        pose = self.settle(tab)
+        self.assertEqual(pose["up"], [0, 1, 0])
+        self.assertGreater(pose["eye"][1] - pose["target"][1], 14.9)
 
     def test_the_command_renders_what_the_page_shows(self) -> None:
         lights = ["--light=point:position=0,1,1:intensity=0.3", "--light=sun:direction=0,-1,-2"]
@@ -202,6 +228,9 @@ class Page(Case):
         self.assert_command_gives_the_picture(tab)
         self.drag(tab, -60, 10)
         self.choose(tab, fov=55, aperture=0.05, exposure=-1, denoise=True)
+        self.assert_command_gives_the_picture(tab)
+
+        self.choose(tab, layer="normal")
         self.assert_command_gives_the_picture(tab)
 
         self.choose(tab, aperture=-1)

@@ -33,6 +33,7 @@ struct ViewerRequest {
   SceneRequest scene;              // without a tour or a crop
   std::uint64_t samples = 1024;    // at which a picture is finished
   std::optional<Display> display;  // else the default, or `unlit_display`
+  bool denoise = false;            // at the start
   Tuning tuning;
   std::uint16_t port = 8642;  // 0 takes a free one
 

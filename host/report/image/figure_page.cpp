@@ -102,8 +102,10 @@ void write_figure_page(const ComparisonSet& set, const Figure& figure, const std
   std::string choices;
   std::string images;
   for (std::size_t at = 0; at < pictures.size(); ++at) {
+    std::string label = figure.labels[at];
+    if (at < set.tests.size() && std::ranges::count(figure.labels, label) > 1) label += ", " + set.tests[at].name;
     choices += fmt::format("<label><input name=\"image\" type=\"radio\" value=\"{}\"{}> {}</label>\n", at,
-                           at == 0 ? " checked" : "", escape_markup(figure.labels[at]));
+                           at == 0 ? " checked" : "", escape_markup(label));
     images +=
         fmt::format("<img id=\"image-{}\" alt=\"The chosen image\" src=\"{}\">\n", at, report::embed_png(pictures[at]));
     if (at == set.tests.size()) continue;
