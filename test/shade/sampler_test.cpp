@@ -139,6 +139,7 @@ TEST_CASE("a pixel converges faster than with independent numbers, and its halve
 
 TEST_CASE("pixel filters draw in proportion to their weight") {
   CHECK(fit_filter(PixelFilter::box, 0.5, [](double) { return 1; }));
+  CHECK(fit_filter(PixelFilter::tent, 1, [](double x) { return 1 - std::abs(x); }));
   CHECK(fit_filter(PixelFilter::gaussian, 2, [](double x) { return std::exp(-x * x / (2 * 0.25)); }));
   CHECK(fit_filter(PixelFilter::blackman_harris, 1.5, [](double x) {
     const double angle = 2 * std::numbers::pi * (0.5 + x / 3);

@@ -60,6 +60,8 @@ void add_film(XmlElement sensor, const Settings& settings) {
   }
   if (settings.filter == PixelFilter::box) {
     film.plugin("rfilter", "box");
+  } else if (settings.filter == PixelFilter::tent) {
+    film.flag("sample_border", true).plugin("rfilter", "tent");
   } else {
     const double deviation = settings.filter == PixelFilter::gaussian ? 0.5 : blackman_harris_deviation;
     film.flag("sample_border", true).plugin("rfilter", "gaussian").number("stddev", deviation);

@@ -48,6 +48,9 @@ std::string film(const Settings& settings, ExportFolder& folder) {
     lines += fmt::format(R"( "float maxcomponentvalue" {})", *settings.clamp);
   }
   if (settings.filter == PixelFilter::box) return lines + "\nPixelFilter \"box\"\n";
+  if (settings.filter == PixelFilter::tent) {
+    return lines + "\nPixelFilter \"triangle\" \"float xradius\" 1 \"float yradius\" 1\n";
+  }
   const double deviation = settings.filter == PixelFilter::gaussian ? 0.5 : blackman_harris_deviation;
   return lines + fmt::format("\nPixelFilter \"gaussian\" \"float sigma\" {} \"float xradius\" 2 \"float yradius\" 2\n",
                              deviation);

@@ -16,7 +16,8 @@ using Names = std::map<std::string, Choice>;
 inline Names<PixelFilter> names_of(PixelFilter) {
   return {{"box", PixelFilter::box},
           {"gaussian", PixelFilter::gaussian},
-          {"blackman-harris", PixelFilter::blackman_harris}};
+          {"blackman-harris", PixelFilter::blackman_harris},
+          {"tent", PixelFilter::tent}};
 }
 
 inline Names<Layer> names_of(Layer) {

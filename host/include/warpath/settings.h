@@ -22,6 +22,7 @@ enum class PixelFilter {
   box,              // covers exactly one pixel
   gaussian,         // a deviation of half a pixel, cut off at two
   blackman_harris,  // three pixels wide
+  tent,             // two pixels wide
 };
 
 // Averaged over a pixel's samples, like its colour. A ray that meets nothing adds zero.
