@@ -26,7 +26,7 @@ struct Arguments {
 void run(const Arguments& arguments, const Console& console) {
   const std::filesystem::path folder = arguments.folder;
   const StagedScene staged = load_staged(arguments.scene, {folder / "scene.xml", folder / "scene.pbrt"});
-  const std::uint64_t samples = arguments.scene.samples.value_or(*Plan().samples);
+  const std::uint64_t samples = arguments.scene.samples.value_or(staged.file_samples.value_or(*Plan().samples));
   const Exported exported =
       export_scene(staged.scene, staged.lighting, staged.settings, samples, arguments.peer, folder);
   std::vector<std::string> warnings = staged.scene.warnings;

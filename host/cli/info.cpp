@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <warpath/names.h>
 #include <warpath/report.h>
+#include <warpath/scene_file.h>
 
 #include "host/cli/command.h"
 #include "host/cli/scene_options.h"
@@ -41,6 +43,23 @@ void print_outline(const Json& json) {
   }
 }
 
+Json describe(const SceneFile& file) {
+  Json json = Json::parse(scene_json(file.scene));
+  if (!file.setup) return json;
+  const auto& [lighting, settings, samples] = *file.setup;
+  Json& setup = json["setup"] = {{"width", settings.width},
+                                 {"height", settings.height},
+                                 {"spp", samples},
+                                 {"max_bounces", settings.max_bounces},
+                                 {"filter", name_of(settings.filter)},
+                                 {"sky", lighting.sky_map ? Json("map") : Json(lighting.sky_radiance)}};
+  if (const auto& crop = settings.crop) setup["crop"] = {crop->left, crop->top, crop->width, crop->height};
+  if (settings.clamp) setup["clamp"] = *settings.clamp;
+  if (settings.aperture > 0)
+    setup.update({{"aperture", settings.aperture}, {"focus_distance", settings.focus_distance}});
+  return json;
+}
+
 }  // namespace
 
 void add_info(CLI::App& program, Console& console) {
@@ -49,10 +68,11 @@ void add_info(CLI::App& program, Console& console) {
   CLI::App& command = add_command(program, console, "info", "Describe a scene and its repairs, or how an EXR was made");
   command.add_option("file", *file, "A scene, an EXR or a PFM")->required();
   add_load_options(command, *options);
+  add_define_option(command, *options);
   command.callback([file, options, &console] {
     const std::string extension = lowercase_extension(*file);
-    const Json json = Json::parse(extension == ".exr" || extension == ".pfm" ? image_json(read_image(*file))
-                                                                             : scene_json(load_scene(*file, *options)));
+    const Json json = extension == ".exr" || extension == ".pfm" ? Json::parse(image_json(read_image(*file)))
+                                                                 : describe(load_scene_file(*file, *options));
     console.json ? print_json(json) : print_outline(json);
   });
 }

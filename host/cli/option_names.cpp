@@ -53,6 +53,7 @@ std::string with_option_names(std::string_view message) {
       {"Lighting::sky_rotation", "--env-rotate"},
       {"Lighting::sky_scale", "--env-scale"},
       {"LoadOptions::confine", "--confine"},
+      {"LoadOptions::defines", "-D"},
       {"LoadOptions::max_texture_size", "--max-texture-size"},
       {"LoadOptions::variant", "--variant"},
       {"Plan::checkpoint_every", "--checkpoint-every"},

@@ -136,13 +136,44 @@ void add_load_options(CLI::App& command, LoadOptions& options) {
             "Halve textures until no side is longer than this");
 }
 
+void add_define_option(CLI::App& command, LoadOptions& options) {
+  const auto read = [&options](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      const std::size_t sign = pair.find('=');
+      if (sign == 0 || sign == std::string::npos)
+        throw CLI::ValidationError("-D", fmt::format("cannot read \"{}\" as NAME=VALUE", pair));
+      options.defines[pair.substr(0, sign)] = pair.substr(sign + 1);
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("-D,--define", read,
+                                                     "Set a $parameter of a Mitsuba scene; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {
-  command.add_option("scene", arguments.file, "Scene file: glTF, GLB, OBJ, PLY, FBX, DAE, STL and others")->required();
+  command
+      .add_option("scene", arguments.file,
+                  "Scene file: glTF, GLB, OBJ, PLY, FBX, DAE, STL, pbrt, Mitsuba XML and others")
+      ->required();
   command.add_flag("--strict", arguments.strict, "Treat warnings that come before rendering as errors");
   add_load_options(command, arguments.load);
+  add_define_option(command, arguments.load);
   add_film_options(command, arguments);
   add_view_options(command, arguments);
   add_light_options(command, arguments);
+  // An option that names its default must still win over the scene's file.
+  for (const auto& [name, setting] : {std::pair("--spp", FileSetting::samples),
+                                      {"--filter", FileSetting::filter},
+                                      {"--max-bounces", FileSetting::max_bounces},
+                                      {"--aperture", FileSetting::aperture},
+                                      {"--single-scatter", FileSetting::single_scatter},
+                                      {"--transparent", FileSetting::transparent}}) {
+    command.get_option(name)->each(
+        [&pinned = arguments.pinned, setting](const std::string&) { pinned.insert(setting); });
+  }
 }
 
 SceneRequest SceneArguments::request() const {

@@ -19,6 +19,7 @@ struct SceneArguments : SceneRequest {
 void add_film_options(CLI::App& command, SceneArguments& arguments);
 void add_light_options(CLI::App& command, SceneArguments& arguments);
 void add_load_options(CLI::App& command, LoadOptions& options);
+void add_define_option(CLI::App& command, LoadOptions& options);
 void add_model_options(CLI::App& command, Staging& staging);
 
 void add_gbuffer_option(CLI::App& command, Settings& settings);

@@ -48,6 +48,10 @@ void repeat(const CLI::Option& option, Words& words) {
     if (option.as<bool>()) words.push_back(name);
     return;
   }
+  if (name == "--define") {
+    for (const std::string& pair : option.results()) words.insert(words.end(), {name, pair});
+    return;
+  }
   // A TOML array arrives as several words, and so does a repeated option, of which the last counts.
   const Words parts = option.reduced_results();
   const bool is_array = parts.back().find(',') == std::string::npos && (name != "--env" || parts.size() == 3);

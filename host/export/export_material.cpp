@@ -8,6 +8,7 @@
 
 #include "host/image/srgb.h"
 #include "host/import/textures/bake.h"
+#include "host/scene/coating.h"
 #include "megakernel/shade/microfacet.h"
 
 namespace warpath::exporting {
@@ -163,6 +164,15 @@ Value ExportMaterial::color() const {
   if (source_.unlit) return {};
   return bake(source_.base_color_texture, Encoding::srgb,
               [&](Float4 texel) { return reflectance(source_.base_color, texel); });
+}
+
+Value ExportMaterial::coated_color() const {
+  const Coating coating(ior(), alpha().constant[0]);
+  return bake(source_.base_color_texture, Encoding::srgb, [&](Float4 texel) {
+    Float3 color = reflectance(source_.base_color, texel);
+    for (float& channel : color) channel = saturate(static_cast<float>(coating.reflectance(channel)));
+    return color;
+  });
 }
 
 Value ExportMaterial::tint() const {

@@ -58,7 +58,8 @@ class ExportMaterial {
 
   // Each of these writes its texture file, if it is not constant.
   Value color() const;
-  Value tint() const;  // of one crossing of a solid's boundary
+  Value coated_color() const;  // of a diffuse base that has the base colour once it is under the gloss
+  Value tint() const;          // of one crossing of a solid's boundary
   Value roughness() const;
   Value alpha() const;  // the width of the GGX lobe
   Value metallic() const;

@@ -27,6 +27,16 @@ constexpr Limit depth_limit{1024, "levels of nested nodes", "flatten the hierarc
 constexpr Limit decompressed_limit{1ULL << 34, "bytes of decompressed geometry", "simplify the meshes"};
 constexpr Limit texel_limit{1ULL << 33, "texels", "scale the textures down"};
 
+// Of pbrt's and Mitsuba's scenes.
+constexpr Limit statement_limit{1ULL << 22, "shapes, materials, textures and lights", "merge or instance some"};
+constexpr Limit parameter_limit{256, "parameters in one place", "remove those that are not needed"};
+constexpr Limit include_limit{1ULL << 16, "includes", "join some of the files"};
+constexpr Limit include_depth_limit{32, "levels of included files", "join some of them"};
+constexpr Limit text_limit{1ULL << 34, "bytes of scene text", "move the meshes to PLY files"};
+constexpr Limit reference_depth_limit{64, "levels of nested elements, materials or textures",
+                                      "simplify them, and see that none refers to itself"};
+constexpr Limit pattern_limit{1024, "steps in a combination of textures", "bake it into an image"};
+
 // The largest coordinate of a vertex, in object or world space. A product of three such numbers still fits a float.
 constexpr double max_coordinate = 1e12;
 

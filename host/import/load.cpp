@@ -13,8 +13,10 @@
 #include "host/import/diagnose.h"
 #include "host/import/fbx/reader.h"
 #include "host/import/gltf/reader.h"
+#include "host/import/mitsuba/reader.h"
 #include "host/import/obj/reader.h"
 #include "host/import/off/reader.h"
+#include "host/import/pbrt/reader.h"
 #include "host/import/ply/reader.h"
 #include "host/import/repair/repair.h"
 #include "host/import/stl/reader.h"
@@ -41,13 +43,8 @@ void check_path(const fs::path& file, const LoadOptions& options) {
   if (!options.allows(file)) throw Error("it lies outside the folder of `LoadOptions::confine`; move it inside");
 }
 
-Scene read_any_format(const fs::path& file, import::LoadContext& context) {
-  const std::string start = import::read_start(file, 256);
-  const std::string extension = lowercase_extension(file);
-  import::refuse_non_model(start, extension);
-  if (start.starts_with("glTF") || extension == ".gltf" || extension == ".glb")
-    return import::gltf::read(file, context);
-  if (context.options.variant) throw Error("only glTF has material variants; leave out `LoadOptions::variant`");
+Scene read_model(const fs::path& file, const std::string& start, const std::string& extension,
+                 import::LoadContext& context) {
   if (start.find("<COLLADA") != std::string::npos || extension == ".dae") return import::collada::read(file, context);
   if (extension == ".obj") return import::obj::read(file, context);
   if (extension == ".ply") return import::ply::read(file, context);
@@ -57,19 +54,38 @@ Scene read_any_format(const fs::path& file, import::LoadContext& context) {
   return import::assimp::read(file, context);
 }
 
+SceneFile read_any_format(const fs::path& file, import::LoadContext& context) {
+  const std::string start = import::read_start(file, 256);
+  const std::string extension = lowercase_extension(file);
+  const bool is_packed_pbrt = extension == ".gz" && lowercase_extension(file.stem()) == ".pbrt";
+  if (!is_packed_pbrt) import::refuse_non_model(start, extension);
+  const bool is_gltf = start.starts_with("glTF") || extension == ".gltf" || extension == ".glb";
+  if (context.options.variant && !is_gltf) {
+    throw Error("only glTF has material variants; leave out `LoadOptions::variant`");
+  }
+  if (extension == ".xml" && import::mitsuba::is_scene(file)) return import::mitsuba::read(file, context);
+  if (!context.options.defines.empty()) {
+    throw Error("only Mitsuba scenes have parameters; leave out `LoadOptions::defines`");
+  }
+  if (is_gltf) return {import::gltf::read(file, context)};
+  if (extension == ".pbrt" || is_packed_pbrt) return import::pbrt::read(file, context);
+  return {read_model(file, start, extension, context)};
+}
+
 template <typename... Item>
 void clean_names(std::vector<Item>&... lists) {
   (std::ranges::for_each(lists, [](auto& item) { item.name = one_line(item.name); }), ...);
 }
 
-Scene read_and_repair(fs::path file, const LoadOptions& options, std::vector<fs::path>& files_read) {
+SceneFile read_and_repair(fs::path file, const LoadOptions& options, std::vector<fs::path>& files_read) {
   check_path(file, options);
   // A link such as /dev/stdin does not say what format its target has.
   if (std::error_code error; !file.has_extension() && fs::is_symlink(file, error)) {
     if (fs::path target = fs::canonical(file, error); target.has_extension()) file = std::move(target);
   }
   import::LoadContext context(file, options);
-  Scene scene = read_any_format(file, context);
+  SceneFile loaded = read_any_format(file, context);
+  Scene& scene = loaded.scene;
   import::repair(scene, context.warnings);
   for (const std::string& line : context.warnings.lines()) scene.warnings.push_back(one_line(line));
   scene.corrections = context.warnings.corrections();
@@ -79,7 +95,8 @@ Scene read_and_repair(fs::path file, const LoadOptions& options, std::vector<fs:
   files_read.insert(files_read.end(), context.opened_by_assimp.begin(), context.opened_by_assimp.end());
   scene.generator = one_line(scene.generator);
   clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
-  return scene;
+  if (loaded.setup && !scene.cameras.empty()) loaded.setup->settings.camera = scene.cameras.front();
+  return loaded;
 }
 
 }  // namespace
@@ -95,12 +112,14 @@ bool LoadOptions::allows(const fs::path& file) const {
 
 Scene load_scene(const fs::path& file) { return load_scene(file, LoadOptions{}); }
 
-Scene load_scene(const fs::path& file, const LoadOptions& options) {
+Scene load_scene(const fs::path& file, const LoadOptions& options) { return load_scene_file(file, options).scene; }
+
+SceneFile load_scene_file(const fs::path& file, const LoadOptions& options) {
   std::vector<fs::path> files_read;
-  return load_scene(file, options, files_read);
+  return load_scene_file(file, options, files_read);
 }
 
-Scene load_scene(const fs::path& file, const LoadOptions& options, std::vector<fs::path>& files_read) {
+SceneFile load_scene_file(const fs::path& file, const LoadOptions& options, std::vector<fs::path>& files_read) {
   try {
     return read_and_repair(file, options, files_read);
   } catch (const Error& error) {

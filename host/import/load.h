@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <vector>
 
-#include <warpath/scene.h>
+#include <warpath/scene_file.h>
 
 namespace warpath {
 
-// As the public load_scene(). It adds the model, and each buffer, library and texture that was read, to `files_read`.
-Scene load_scene(const std::filesystem::path& file, const LoadOptions& options,
-                 std::vector<std::filesystem::path>& files_read);
+// As the public load_scene_file(). It adds the model, and each buffer, library and texture that was read, to
+// `files_read`.
+SceneFile load_scene_file(const std::filesystem::path& file, const LoadOptions& options,
+                          std::vector<std::filesystem::path>& files_read);
 
 }  // namespace warpath

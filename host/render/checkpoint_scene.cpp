@@ -28,7 +28,8 @@ std::string recorded_sky(const std::vector<std::string>& checkpoints) {
 
 void adopt_checkpoint_sky(const RenderRequest& request, const std::vector<std::string>& checkpoints, Team* team,
                           StagedScene& staged) {
-  if (!request.resume || sky_is_given(request.scene.staging, request.scene.lighting)) return;
+  const bool has_own_sky = staged.file_samples.has_value();
+  if (!request.resume || has_own_sky || sky_is_given(request.scene.staging, request.scene.lighting)) return;
   const std::string sky = share(team, leads(team) ? recorded_sky(checkpoints) : "").front();
   if (!sky.empty())
     keep_checkpoint_sky(sky != describe(Lighting{})["env"], staged.scene, staged.lighting, staged.notes);

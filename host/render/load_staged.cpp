@@ -6,6 +6,7 @@
 #include <warpath/request.h>
 
 #include "host/import/load.h"
+#include "host/render/file_setup.h"
 
 namespace warpath {
 
@@ -17,10 +18,12 @@ StagedScene load_staged(const SceneRequest& request) {
 StagedScene load_staged(const SceneRequest& request, std::vector<std::filesystem::path>& files_read) {
   StagedScene staged{.lighting = request.lighting, .settings = request.settings};
   if (const auto& size = request.staging.size) validate(Settings{.width = (*size)[0], .height = (*size)[1]});
-  staged.scene = load_scene(request.file, request.load, files_read);
+  SceneFile loaded = load_scene_file(request.file, request.load, files_read);
+  staged.scene = std::move(loaded.scene);
+  const Staging staging = loaded.setup ? adopt_setup(std::move(*loaded.setup), request, staged) : request.staging;
   if (request.staging.sky_file) files_read.emplace_back(*request.staging.sky_file);
   staged.is_unlit = std::ranges::all_of(staged.scene.materials, &Material::unlit);
-  staged.notes = stage(request.staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
+  staged.notes = stage(staging, request.tour, staged.scene, staged.lighting, staged.settings, staged.views);
   if (request.strict && !staged.scene.warnings.empty()) {
     throw Error(fmt::format("{}: {}; mend that, or leave out `SceneRequest::strict`", request.file.string(),
                             fmt::join(staged.scene.warnings, "; ")));

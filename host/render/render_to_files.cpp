@@ -8,6 +8,7 @@
 #include "host/image/job_ranges.h"
 #include "host/render/checkpoint_scene.h"
 #include "host/render/convergence_log.h"
+#include "host/render/file_setup.h"
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
 #include "host/render/memory_budget.h"
@@ -159,6 +160,8 @@ class FileRender {
     if (request_.denoise) scene.settings.layers.insert({Layer::albedo, Layer::normal});
     std::vector<fs::path> read = inputs();
     StagedScene staged = load_staged(scene, read);
+    plan_.samples = samples_for(request_, staged);
+    validate(plan_);
     std::vector<std::string> checkpoints(request_.resume ? staged.views.size() : 0);
     for (std::size_t i = 0; i < checkpoints.size(); ++i)
       checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();

@@ -51,6 +51,8 @@ inline Transform from_columns(const Double3& x, const Double3& y, const Double3&
 
 inline Transform translation_by(const Double3& offset) { return from_columns({1, 0, 0}, {0, 1, 0}, {0, 0, 1}, offset); }
 
+inline Transform z_up_to_y_up() { return from_columns({1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {}); }
+
 // The same map, with its results measured from `origin`.
 inline Transform relative_to(const Double3& origin, const Transform& map) {
   return from_columns(column(map, 0), column(map, 1), column(map, 2), column(map, 3) - origin);

@@ -26,6 +26,7 @@ const std::map<std::string, std::string> parameters{
      "string filename,bool savefp16,integer xresolution,integer yresolution,integers pixelbounds,"
      "float maxcomponentvalue,string coordinatesystem"},
     {"PixelFilter box", "float xradius,float yradius"},
+    {"PixelFilter triangle", "float xradius,float yradius"},
     {"PixelFilter gaussian", "float xradius,float yradius,float sigma"},
     {"Sampler halton", "integer pixelsamples,integer seed"},
     {"Integrator volpath", "integer maxdepth"},
@@ -40,7 +41,8 @@ const std::map<std::string, std::string> parameters{
     {"MakeNamedMaterial diffuse", "string normalmap,spectrum reflectance"},
     {"MakeNamedMaterial conductor", "string normalmap,spectrum reflectance,scalar roughness,bool remaproughness"},
     {"MakeNamedMaterial coateddiffuse",
-     "string normalmap,spectrum reflectance,float eta,scalar roughness,bool remaproughness"},
+     "string normalmap,spectrum reflectance,float eta,scalar roughness,bool remaproughness,scalar thickness,"
+     "integer maxdepth"},
     {"MakeNamedMaterial dielectric", "string normalmap,float eta,scalar roughness,bool remaproughness"},
     {"MakeNamedMaterial thindielectric", "string normalmap,float eta"},
     {"MakeNamedMaterial mix", "strings materials,scalar amount"},

@@ -7,7 +7,7 @@
 #include <warpath/error.h>
 #include <warpath/merge.h>
 #include <warpath/profile.h>
-#include <warpath/scene.h>
+#include <warpath/scene_file.h>
 
 #include "host/scene/material_fields.h"
 #include "host/scene/transform.h"
@@ -59,8 +59,19 @@ void check(const Material& material, const Scene& scene) {
   }
 }
 
+void check(const RenderSetup& setup) {
+  require(is_finite(setup.lighting.sky_radiance), "a finite sky");
+  if (setup.lighting.sky_map) check(*setup.lighting.sky_map);
+  const Settings& settings = setup.settings;
+  const Crop crop = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
+  require(crop.width > 0 && crop.left + crop.width <= settings.width, "a window inside the film");
+  require(crop.height > 0 && crop.top + crop.height <= settings.height, "a window inside the film");
+  require(setup.samples > 0 && std::isfinite(settings.aperture + settings.focus_distance), "samples and a finite lens");
+}
+
 void read_scene(const fs::path& file) {
-  const Scene scene = load_scene(file);
+  const auto [scene, setup] = load_scene_file(file);
+  if (setup) check(*setup);
   require(!scene.instances.empty(), "something to draw");
   for (const Instance& instance : scene.instances) {
     require(instance.mesh < scene.meshes.size(), "meshes in range");
@@ -82,6 +93,8 @@ void read_scene(const fs::path& file) {
 
 void read_library(const fs::path& file) { read_scene(file.parent_path() / "uses-input.obj"); }
 
+void read_serialized(const fs::path& file) { read_scene(file.parent_path() / "uses-serialized.xml"); }
+
 void read_texture(const fs::path& file) { check(load_bitmap(file)); }
 
 // Goes on to what `info` and `merge` do with the header's numbers.
@@ -101,7 +114,7 @@ void read_tuning(const fs::path& file) {
   }
 }
 
-constexpr std::array<Target, 14> targets{{{"gltf", "input.gltf", read_scene},
+constexpr std::array<Target, 17> targets{{{"gltf", "input.gltf", read_scene},
                                           {"hdr", "input.hdr", read_texture},
                                           {"tga", "input.tga", read_texture},
                                           {"bmp", "input.bmp", read_texture},
@@ -114,7 +127,10 @@ constexpr std::array<Target, 14> targets{{{"gltf", "input.gltf", read_scene},
                                           {"ply", "input.ply", read_scene},
                                           {"stl", "input.stl", read_scene},
                                           {"dae", "input.dae", read_scene},
-                                          {"fbx", "input.fbx", read_scene}}};
+                                          {"fbx", "input.fbx", read_scene},
+                                          {"pbrt", "input.pbrt", read_scene},
+                                          {"mitsuba", "input.xml", read_scene},
+                                          {"serialized", "input.serialized", read_serialized}}};
 
 }  // namespace
 

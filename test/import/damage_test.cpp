@@ -57,7 +57,7 @@ TEST_CASE("A damaged file gives a valid result or a refusal") {
 }
 
 TEST_CASE("A file whose format shows where it ends is refused wherever it is cut") {
-  const std::string name = GENERATE("gltf", "hdr", "tga", "bmp", "dds", "pfm", "exr", "profile", "dae");
+  const std::string name = GENERATE("gltf", "hdr", "tga", "bmp", "dds", "pfm", "exr", "profile", "dae", "mitsuba");
   const TargetRunner runner(name);
   for (const std::string& whole : runner.seeds()) {
     // Text loses nothing with its last line break.

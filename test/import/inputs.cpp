@@ -6,18 +6,22 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <png.h>
+#include <zlib.h>
 
 #include <warpath/error.h>
 
+#include "host/import/textures/bake.h"
 #include "host/scene/transform.h"
 #include "test/support/scratch_folder.h"
 
 namespace warpath::test {
 
-Scene load(const Files& files, const LoadOptions& options) {
+Scene load(const Files& files, const LoadOptions& options) { return load_with_setup(files, options).scene; }
+
+SceneFile load_with_setup(const Files& files, const LoadOptions& options) {
   const ScratchFolder folder;
   for (const auto& [name, contents] : files) folder.write(name, contents);
-  return load_scene(folder / files.at(0).first, options);
+  return load_scene_file(folder / files.at(0).first, options);
 }
 
 std::string refusal(const Files& files, const LoadOptions& options) {
@@ -66,6 +70,49 @@ double share_of_width(const Camera& camera, const Double3& point) {
   const Double3 ray = point - camera.eye;
   const double half_width = std::tan(camera.fov * std::numbers::pi / 360) * camera.aspect;
   return 0.5 + 0.5 * dot(ray, cross(camera.forward, camera.up)) / dot(ray, camera.forward) / half_width;
+}
+
+std::string grey_pfm(std::uint32_t width, const std::vector<float>& texels) {
+  std::string file = fmt::format("PF\n{} {}\n-1\n", width, texels.size() / width);
+  for (std::size_t row = texels.size() / width; row-- > 0;) {
+    for (const float value : std::span(texels).subspan(row * width, width)) file += bytes_of({value, value, value});
+  }
+  return file;
+}
+
+namespace {
+
+Float4 texel_near(const Bitmap& bitmap, double u, double v) {
+  return import::texel_at(bitmap, static_cast<std::uint32_t>((u - std::floor(u)) * bitmap.width),
+                          static_cast<std::uint32_t>((v - std::floor(v)) * bitmap.height));
+}
+
+}  // namespace
+
+double sky_toward(const Lighting& lighting, const Double3& direction) {
+  REQUIRE(lighting.sky_map);
+  const auto [x, y, z] = unit(direction);
+  return texel_near(*lighting.sky_map, std::atan2(x, -z) / (2 * std::numbers::pi), std::acos(y) / std::numbers::pi)[0];
+}
+
+Float4 texel_of(const Scene& scene, const std::optional<Texture>& texture, float u, float v) {
+  REQUIRE(texture);
+  const std::array<float, 6>& m = texture->uv_transform;
+  return texel_near(scene.bitmaps.at(texture->bitmap), m[0] * u + m[1] * v + m[2], m[3] * u + m[4] * v + m[5]);
+}
+
+std::string deflated(const std::string& bytes, bool as_gzip) {
+  z_stream stream{};
+  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + (as_gzip ? 16 : 0), 8, Z_DEFAULT_STRATEGY);
+  std::string packed(deflateBound(&stream, bytes.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+  stream.avail_in = bytes.size();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  REQUIRE(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
 }
 
 std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {

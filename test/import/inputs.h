@@ -12,7 +12,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json_fwd.hpp>
 
-#include <warpath/scene.h>
+#include <warpath/scene_file.h>
 
 namespace warpath::test {
 
@@ -20,6 +20,7 @@ namespace warpath::test {
 using Files = std::vector<std::pair<std::string, std::string>>;
 
 Scene load(const Files& files, const LoadOptions& options = {});
+SceneFile load_with_setup(const Files& files, const LoadOptions& options = {});
 
 // The message of the input error that loading throws, once it is seen to be one line that names the model.
 std::string refusal(const Files& files, const LoadOptions& options = {});
@@ -64,6 +65,18 @@ inline std::string bytes(std::initializer_list<std::uint8_t> numbers) { return b
 
 std::string replaced(std::string text, const std::string& old_part, const std::string& new_part);
 std::string utf16(const std::string& ascii);
+
+// A colour PFM of grey texels, which are given from the top.
+std::string grey_pfm(std::uint32_t width, const std::vector<float>& texels);
+
+// The red of the sky towards a direction.
+double sky_toward(const Lighting& lighting, const Double3& direction);
+
+// The texel, from 0 to 1 and not decoded, that a texture has at the mesh's coordinates.
+Float4 texel_of(const Scene& scene, const std::optional<Texture>& texture, float u, float v);
+
+// With gzip's header, or else zlib's.
+std::string deflated(const std::string& bytes, bool as_gzip);
 
 struct PngLayout {
   std::uint32_t width = 1;

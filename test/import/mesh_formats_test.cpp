@@ -200,7 +200,6 @@ TEST_CASE("An X3D texture is found, with or without a space in its name") {
 }
 
 TEST_CASE("Complete XML that cannot be read is not called truncated") {
-  CHECK_THAT(refusal({{"a.xml", R"(<scene version="3.0.0"><shape type="sphere"/></scene>)"}}), says("Mitsuba scene"));
   CHECK_THAT(refusal({{"a.xml", "<letter>Dear reader</letter>"}}), says("it is complete") && !says("truncated"));
   CHECK_THAT(refusal({{"a.x3d", "<X3D><Scene><Shape><Bo"}}), says("truncated"));
 }

@@ -153,7 +153,7 @@ weight 2 0 1 ( 0 1 0 )
   std::vector<fs::path> files_read;
   fs::remove(folder / "model/a.md5anim");
   const fs::path animation = folder.write("model/a.md5anim", "MD5Version 10\n");
-  load_scene(mesh, {}, files_read);
+  load_scene_file(mesh, {}, files_read);
   CHECK(std::ranges::count(files_read, animation) > 0);
 }
 

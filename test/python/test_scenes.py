@@ -26,6 +26,23 @@ class Files(Case):
         self.assertNotEqual(scene.materials[0].base_color, (1, 0, 0))
         self.assertIn("paint.mtl", " ".join(scene.warnings))
 
+    def test_a_mitsuba_scene_brings_its_sky_and_its_setup(self) -> None:
+        file = self.write(
+            "a.xml",
+            """<scene version="3.0.0"><shape type="rectangle"/>
+            <emitter type="constant"><rgb name="radiance" value="$sky"/></emitter>
+            <sensor type="perspective"><transform name="to_world"><lookat origin="0,0,1" target="0,0,0" up="0,1,0"/>
+            </transform><film type="hdrfilm"><integer name="width" value="4"/><integer name="height" value="2"/></film>
+            </sensor></scene>""",
+        )
+        scene = wp.load(file, defines={"sky": 3})
+        assert scene.setup is not None
+        self.assertEqual((scene.setup.size, scene.setup.options["spp"]), ((4, 2), 4))
+        frames = render(scene, wp.Cameras.from_scene(scene, scene.setup.size), **scene.setup.options)
+        self.assert_near(frames["radiance"][..., :3], 1.5, 1e-3)
+        self.assertIsNone(wp.load(CORNELL_BOX).setup)
+        self.assert_refused({"`defines`": lambda: wp.load(file)}, wp.Error)
+
     def test_material_ids_follow_the_file(self) -> None:
         scene = wp.load(ring_glb()).normalized()
         self.assertEqual(([each.name for each in scene.materials], scene.material_ids), (["fabric"], (2,)))

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -121,6 +122,19 @@ class Channel {
     std::vector<Element> elements(set.begin(), set.end());
     transfer(io, elements);
     if constexpr (std::is_same_v<Io, Reader>) set = {elements.begin(), elements.end()};
+  }
+
+  template <typename Io, typename Key, typename Mapped>
+  static void transfer(Io& io, std::map<Key, Mapped>& map) {
+    std::vector<std::pair<Key, Mapped>> entries(map.begin(), map.end());
+    transfer(io, entries);
+    if constexpr (std::is_same_v<Io, Reader>) map = {entries.begin(), entries.end()};
+  }
+
+  template <typename Io, typename First, typename Second>
+  static void transfer(Io& io, std::pair<First, Second>& pair) {
+    transfer(io, pair.first);
+    transfer(io, pair.second);
   }
 
   template <typename Io, typename... Kind>

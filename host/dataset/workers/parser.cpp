@@ -109,7 +109,7 @@ ParsedAsset parse(const ParseJob& job) {
   std::error_code error;
   if (const std::uintmax_t size = fs::file_size(job.file, error); !error && size > job.memory) throw std::bad_alloc();
   std::vector<fs::path> files;
-  ParsedAsset parsed{.scene = load_scene(job.file, job.load, files)};
+  ParsedAsset parsed{.scene = load_scene_file(job.file, job.load, files).scene};
   hash_files(files, parsed);
 
   Scene& scene = parsed.scene;

@@ -68,9 +68,11 @@ class MaterialWriter {
   }
 
   std::string opaque() {
-    const std::string color = reflectance();
     const bool matte = material_.kind() == ExportMaterial::Kind::lambert || material_.source().specular <= 0;
-    return matte ? define("diffuse", color) : define("coateddiffuse", color + eta() + roughness());
+    if (matte) return define("diffuse", reflectance());
+    // By default, pbrt's coat absorbs a little, and its walk through the coat is cut short.
+    const std::string color = parameter("spectrum", "reflectance", material_.coated_color());
+    return define("coateddiffuse", color + eta() + roughness() + R"( "float thickness" 0 "integer maxdepth" 100)");
   }
 
   std::string mix(const std::string& first, const std::string& second, const Value& amount) {

@@ -37,10 +37,6 @@ bool check_xml(std::string_view text) {
   if (!result && document.child("X3D")) {
     throw Error(fmt::format("the XML is truncated or damaged ({}); download or export it again", result.description()));
   }
-  const pugi::xml_node root = document.child("scene");
-  if (root.attribute("version") && !root.attribute("formatVersion")) {
-    throw Error("this is a Mitsuba scene, which is not read; give one of its meshes, or convert it to glTF 2.0");
-  }
   return result;
 }
 

@@ -17,15 +17,6 @@ namespace {
 
 float brightness(const Float4& texel) { return (texel[0] + texel[1] + texel[2]) / 3; }
 
-bool has_alpha(const Bitmap& bitmap) {
-  for (std::uint32_t y = 0; y < bitmap.height; ++y) {
-    for (std::uint32_t x = 0; x < bitmap.width; ++x) {
-      if (texel_at(bitmap, x, y)[3] < 1) return true;
-    }
-  }
-  return false;
-}
-
 // Combines two bitmaps texel by texel, at the higher of their resolutions. An absent one counts as white.
 template <typename Combine>
 Bitmap combine(const Bitmap* first, const Bitmap* second, const char* purpose, const Combine& rule) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "host/image/srgb.h"
 #include "host/import/common/local_origin.h"
 #include "host/import/common/polygon_mesh.h"
 #include "host/import/diagnose.h"
@@ -36,7 +37,8 @@ Channel channel_of(const Property& property) {
 // The scalar properties of one vertex or face. Those that its element lacks are 0, or 1 for alpha.
 class Record {
  public:
-  Record(const Element& element, Warnings& warnings) : element_(element), channels_(element.properties.size()) {
+  Record(const Element& element, Warnings& warnings, std::optional<std::string_view> attribute)
+      : element_(element), channels_(element.properties.size()) {
     std::ranges::transform(element.properties, channels_.begin(), channel_of);
     values_[alpha] = 1;
     // A single letter means a colour only if "r", "g" and "b" are all there.
@@ -48,7 +50,10 @@ class Record {
     for (std::size_t i = 0; i < channels_.size(); ++i) {
       if (!has_rgb && channels_[i] >= red && element.properties[i].name.size() == 1) channels_[i] = unknown;
     }
+    if (attribute) select(*attribute);
   }
+
+  bool has_color() const { return is_grey_ || count(red, blue) == 3; }
 
   // How many of the element's properties lie in a range of channels.
   std::size_t count(Channel first, Channel last) const {
@@ -72,15 +77,36 @@ class Record {
   Double3 position() const { return {values_[x], values_[y], values_[z]}; }
   Float3 normal() const { return {at(nx), at(ny), at(nz)}; }
   Float2 uv() const { return {at(u), 1 - at(v)}; }
-  Float4 color() const { return {at(red), at(green), at(blue), at(alpha)}; }
+  Float4 color() const {
+    Float4 value{at(red), at(is_grey_ ? red : green), at(is_grey_ ? red : blue), at(alpha)};
+    if (is_encoded_) std::transform(value.begin(), value.begin() + 3, value.begin(), linear_of_srgb<float>);
+    return value;
+  }
   double texture_number() const { return values_[texture]; }
 
  private:
+  // Makes the colour that attribute, as read_polygons() describes.
+  void select(std::string_view attribute) {
+    const std::string domain = std::string(element_.name) + '_';
+    const std::string stem = attribute.starts_with(domain) ? std::string(attribute.substr(domain.size())) + '_' : "";
+    for (std::size_t i = 0; i < channels_.size(); ++i) {
+      const Property& property = element_.properties[i];
+      if (channels_[i] >= red && stem != "color_") channels_[i] = unknown;
+      const bool is_part = !stem.empty() && property.name.size() == stem.size() + 1 && property.name.starts_with(stem);
+      const std::size_t part = is_part ? std::string_view("012xyzrgb").find(property.name.back()) : std::string::npos;
+      if (part != std::string::npos) channels_[i] = static_cast<Channel>(red + part % 3);
+      if (channels_[i] == red) is_encoded_ = property.type->white != 1;
+    }
+    is_grey_ = count(red, red) == 1 && count(green, blue) == 0;
+  }
+
   float at(Channel channel) const { return static_cast<float>(values_[channel]); }
 
   const Element& element_;
   std::vector<Channel> channels_;
   std::array<double, unknown + 1> values_{};
+  bool is_grey_ = false;  // these two only for a selected attribute
+  bool is_encoded_ = false;
 };
 
 // Returns the number of vertices.
@@ -110,9 +136,25 @@ void normalize_colors(std::vector<Float4>& colors, Warnings& warnings) {
 
 class MeshReader {
  public:
-  MeshReader(PlyFile& file, Warnings& warnings) : file_(file), warnings_(warnings) {}
+  MeshReader(PlyFile& file, Warnings& warnings, std::optional<std::string_view> attribute = std::nullopt)
+      : file_(file), warnings_(warnings), attribute_(attribute) {}
 
   Model read(const std::filesystem::path& folder, BitmapQueue& bitmaps) {
+    const Double3 origin = read_elements();
+    normalize_colors(mesh_.vertices.colors, warnings_);
+    return {"", assign_textures(std::move(mesh_), face_textures_, file_.textures(), folder, bitmaps, warnings_),
+            origin};
+  }
+
+  Model read_polygons() {
+    Model model{.origin = read_elements()};
+    model.parts.push_back(std::move(mesh_));
+    return model;
+  }
+
+ private:
+  // Returns the origin of the positions.
+  Double3 read_elements() {
     vertex_count_ = check_counts(file_);
     for (const Element& element : file_.elements()) {
       if (element.name == "edge") warnings_.add_count("points or lines ignored", element.count);
@@ -122,14 +164,11 @@ class MeshReader {
     const Double3 origin = choose_local_origin(positions_, mesh_.corners);
     mesh_.vertices.positions = to_local(origin, std::exchange(positions_, {}));
     apply_corner_attributes();
-    normalize_colors(mesh_.vertices.colors, warnings_);
-    return {"", assign_textures(std::move(mesh_), face_textures_, file_.textures(), folder, bitmaps, warnings_),
-            origin};
+    return origin;
   }
 
- private:
   void read_vertices(const Element& element) {
-    Record record(element, warnings_);
+    Record record(element, warnings_, attribute_);
     Primitive& vertices = mesh_.vertices;
     if (record.count(x, blue) < 2 || !positions_.empty()) {
       throw Error("its vertices are not valid; export it again");
@@ -148,11 +187,11 @@ class MeshReader {
 
   // Elements that hold no faces are read past.
   void read_faces(const Element& element) {
-    Record record(element, warnings_);
+    Record record(element, warnings_, attribute_);
     const bool is_face = element.name == "face";
     const bool is_strip = element.name == "tristrips";
     const bool has_uvs = is_face && std::ranges::count(element.properties, "texcoord", &Property::name) > 0;
-    const bool has_colors = is_face && record.count(red, blue) == 3;
+    const bool has_colors = is_face && record.has_color();
     const bool has_textures = record.count(texture, texture) > 0;
     std::vector<double> corners;
     std::vector<double> uvs;
@@ -213,6 +252,7 @@ class MeshReader {
 
   PlyFile& file_;
   Warnings& warnings_;
+  std::optional<std::string_view> attribute_;
   PolygonMesh mesh_;
   std::vector<Double3> positions_;
   std::vector<double> face_textures_;
@@ -223,6 +263,11 @@ class MeshReader {
 };
 
 }  // namespace
+
+Model read_polygons(std::string_view bytes, std::string_view attribute, Warnings& warnings) {
+  PlyFile ply(bytes);
+  return MeshReader(ply, warnings, attribute).read_polygons();
+}
 
 Scene read(const std::filesystem::path& file, LoadContext& context) {
   // The limits are checked before the file is mapped, which may take more address space than there is.

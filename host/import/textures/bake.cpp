@@ -47,6 +47,15 @@ Float4 texel_under(const Bitmap& bitmap, std::uint32_t x, std::uint32_t y, std::
   return texel_at(bitmap, (2 * x + 1) * bitmap.width / (2 * width), (2 * y + 1) * bitmap.height / (2 * height));
 }
 
+bool has_alpha(const Bitmap& bitmap) {
+  for (std::uint32_t y = 0; y < bitmap.height; ++y) {
+    for (std::uint32_t x = 0; x < bitmap.width; ++x) {
+      if (texel_at(bitmap, x, y)[3] < 1) return true;
+    }
+  }
+  return false;
+}
+
 bool is_eight_bit(const Bitmap& bitmap) { return std::holds_alternative<std::vector<std::uint8_t>>(bitmap.texels); }
 
 Depth depth_of(const Bitmap& bitmap) {

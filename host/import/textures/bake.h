@@ -15,6 +15,9 @@ Float4 texel_at(const Bitmap& bitmap, std::uint32_t x, std::uint32_t y);
 // The texel of `bitmap` under the centre of texel (x, y) of a grid of another size.
 Float4 texel_under(const Bitmap& bitmap, std::uint32_t x, std::uint32_t y, std::uint32_t width, std::uint32_t height);
 
+// Whether any texel is less than opaque.
+bool has_alpha(const Bitmap& bitmap);
+
 bool is_eight_bit(const Bitmap& bitmap);
 
 enum class Depth { eight, sixteen, floating };

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@
 
 namespace warpath {
 
+// What a pbrt or Mitsuba scene sets, and a request cannot leave empty.
+enum class FileSetting { samples, filter, max_bounces, aperture, single_scatter, transparent };
+
 struct SceneRequest {
   std::filesystem::path file;
   Staging staging;
@@ -21,6 +25,9 @@ struct SceneRequest {
   Settings settings;
   bool strict = false;  // a warning that is known before rendering becomes an error
   LoadOptions load;
+
+  // A pbrt or Mitsuba scene fills in whatever the request leaves empty or at its default, except for these.
+  std::set<FileSetting> pinned;
 };
 
 struct StagedScene {
@@ -30,9 +37,11 @@ struct StagedScene {
   std::vector<std::string> notes;
   std::vector<TourView> views;
   bool is_unlit = false;  // all the model's materials are, as in a scan
+
+  std::optional<std::uint64_t> file_samples;  // of a pbrt or Mitsuba scene
 };
 
-// load_scene(), then stage().
+// load_scene_file(), then stage().
 StagedScene load_staged(const SceneRequest& request);
 
 // It also adds the model, the files that it names, and the sky to `files_read`, so that no output need replace one.

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -222,6 +223,9 @@ struct LoadOptions {
 
   // A texture with a longer side is halved until it fits, as soon as it is decoded.
   std::optional<std::uint32_t> max_texture_size;
+
+  // Values for the $name parameters of a Mitsuba scene. They replace its defaults.
+  std::map<std::string, std::string> defines;
 
   // Whether `confine` lets this file be read. Call it before opening any file whose name comes from a scene.
   bool allows(const std::filesystem::path& file) const;

@@ -29,6 +29,7 @@
 #include <warpath/report.h>
 #include <warpath/request.h>
 #include <warpath/scene.h>
+#include <warpath/scene_file.h>
 #include <warpath/scheduler.h>
 #include <warpath/settings.h>
 #include <warpath/stage.h>

@@ -35,6 +35,7 @@ std::string with_argument_names(std::string_view message) {
       {"Lighting::sky_rotation", "`rotation`"},
       {"Lighting::sky_scale", "`scale`"},
       {"LoadOptions::confine", "`confine`"},
+      {"LoadOptions::defines", "`defines`"},
       {"LoadOptions::variant", "`variant`"},
       {"Plan::samples", "`spp`"},
       {"Settings::aperture", "`aperture`"},

@@ -65,7 +65,7 @@ SharedScene compile(const SharedContext& shared, const Scene& scene, const Light
 Batch make_batch(const Cameras& cameras, std::uint64_t samples, std::uint64_t seed,
                  const std::vector<std::string>& gbuffer, bool transparent, std::uint32_t max_bounces,
                  const std::string& filter, std::optional<float> clamp, double aperture, double focus_distance,
-                 const std::string& specialize) {
+                 bool single_scatter, const std::string& specialize) {
   const Intrinsics& first = *cameras.all.at(0).intrinsics;
   Batch batch{.settings = {.width = first.width,
                            .height = first.height,
@@ -75,6 +75,7 @@ Batch make_batch(const Cameras& cameras, std::uint64_t samples, std::uint64_t se
                            .seed = seed,
                            .max_bounces = max_bounces,
                            .clamp = clamp,
+                           .single_scatter = single_scatter,
                            .transparent = transparent},
               .plan = {.samples = samples,
                        .tuning = {.specialize = named(names_of(Specialize{}), specialize, "specialize")},

@@ -1,5 +1,7 @@
 // Python never changes a Scene, so any number of threads may read one.
+#include <warpath/names.h>
 #include <warpath/placement.h>
+#include <warpath/scene_file.h>
 
 #include "host/compile/source_ids.h"
 #include "host/python/binding/arrays.h"
@@ -7,6 +9,7 @@
 #include "host/python/binding/errors.h"
 #include "host/python/binding/images.h"
 #include "host/python/binding/interpreter.h"
+#include "host/scene/staging/sky.h"
 
 namespace warpath::python {
 namespace {
@@ -64,10 +67,28 @@ nb::dict mesh_of(const Scene& scene) {
   return arrays;
 }
 
+// The size, the crop, the samples, the bounces, the filter, the clamp, the lens, and whether it is transparent.
+using SetupValues = std::tuple<std::array<std::uint32_t, 2>, std::optional<std::array<std::uint32_t, 4>>, std::uint64_t,
+                               std::uint32_t, std::string, std::optional<float>, double, double, bool>;
+
+std::tuple<Scene, std::optional<SetupValues>, std::optional<Lighting>> load(
+    const std::filesystem::path& file, const std::optional<std::filesystem::path>& confine,
+    const std::optional<std::string>& variant, const std::map<std::string, std::string>& defines) {
+  auto [scene, setup] = load_scene_file(file, {.confine = confine, .variant = variant, .defines = defines});
+  if (!setup) return {std::move(scene), std::nullopt, std::nullopt};
+  const Settings& own = setup->settings;
+  std::optional<std::array<std::uint32_t, 4>> crop;
+  if (own.crop) crop = {own.crop->left, own.crop->top, own.crop->width, own.crop->height};
+  SetupValues values({own.width, own.height}, crop, setup->samples, own.max_bounces, name_of(own.filter), own.clamp,
+                     own.aperture, own.focus_distance, own.transparent);
+  std::optional<Lighting> sky;
+  if (keeps_own_sky(scene, setup->lighting)) sky = std::move(setup->lighting);
+  return {std::move(scene), std::move(values), std::move(sky)};
+}
+
 }  // namespace
 
 void bind_scenes(nb::module_& module) {
-  using Path = std::filesystem::path;
   const nb::call_guard<ReleasedGil> released;
 
   nb::class_<Scene>(module, "Scene")
@@ -86,12 +107,7 @@ void bind_scenes(nb::module_& module) {
       .def("require_attributes", [](const Scene& scene, std::size_t index, const Material& material) {
         checking_arguments([&] { require_attributes(scene, index, material); });
       });
-  module.def(
-      "load_scene",
-      [](const Path& file, const std::optional<Path>& confine, const std::optional<std::string>& variant) {
-        return load_scene(file, {.confine = confine, .variant = variant});
-      },
-      released);
+  module.def("load_scene", load, released);
   module.def("make_scene", make_scene, released);
   module.def("combine", combine_scenes, released);
 }

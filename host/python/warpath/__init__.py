@@ -17,7 +17,7 @@ from ._images import Comparison, Image, compare, read_exr, read_png, write_exr, 
 from ._lights import Light
 from ._materials import Material, Texture
 from ._renderer import Renderer
-from ._scene import Mesh, Scene, load
+from ._scene import Mesh, RenderSetup, Scene, load
 from ._tensor import Tensor
 
 __version__: str = _core.build.partition("+")[0]
@@ -30,6 +30,7 @@ __all__ = [
     "Light",
     "Material",
     "Mesh",
+    "RenderSetup",
     "Renderer",
     "Scene",
     "Tensor",

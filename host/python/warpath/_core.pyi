@@ -72,7 +72,11 @@ class Scene:
     def bitmaps(self) -> list[Bitmap]: ...
     def require_attributes(self, index: int, material: Material, /) -> None: ...
 
-def load_scene(file: str, confine: str | None, variant: str | None, /) -> Scene: ...
+_SetupValues = tuple[list[int], list[int] | None, int, int, str, float | None, float, float, bool]
+
+def load_scene(
+    file: str, confine: str | None, variant: str | None, defines: dict[str, str], /
+) -> tuple[Scene, _SetupValues | None, Lighting | None]: ...
 def make_scene(
     vertices: _Doubles,
     faces: NDArray[np.uint32],
@@ -159,6 +163,7 @@ def make_batch(
     clamp: float | None,
     aperture: float,
     focus_distance: float,
+    single_scatter: bool,
     specialize: str,
     /,
 ) -> Batch: ...

@@ -29,10 +29,10 @@ class Renderer:
     """A scene on a device, with a sky, lights and materials that may change between renders.
 
     `device` is "auto", "cpu", "cuda" or "cuda:N"; "auto" warns if it takes the CPU. `sky` is as for `set_sky`. Without
-    it, a scene that has no lights of its own gets the neutral sky. `culling=False` shows the back faces of single-sided
-    glTF materials. With `exact`, every device gives the same bits, more slowly. `threads` limits the CPU's threads, and
-    `max_memory` the device's bytes. `specialize` is "auto", "on" or "off": whether NVRTC compiles a kernel for this
-    scene in the background, before the first render, or never.
+    it, a pbrt or Mitsuba scene has its file's sky, and a scene that has no lights of its own gets the neutral sky.
+    `culling=False` shows the back faces of single-sided glTF materials. With `exact`, every device gives the same bits,
+    more slowly. `threads` limits the CPU's threads, and `max_memory` the device's bytes. `specialize` is "auto", "on"
+    or "off": whether NVRTC compiles a kernel for this scene in the background, before the first render, or never.
 
     Renderers with the same device options share their kernels and memory. Any thread may use them, and they take turns.
     """
@@ -52,7 +52,7 @@ class Renderer:
         self._scene = check.instance_of("scene", scene, Scene)
         check.one_of("specialize", specialize, ("auto", "on", "off"))
         self._specialize = specialize
-        lighting = _core.default_lighting(scene._core) if sky is None else make_lighting(sky, 0, 1)
+        lighting = (scene._sky or _core.default_lighting(scene._core)) if sky is None else make_lighting(sky, 0, 1)
         self._device = open_device(device, threads, exact, max_memory)
         # The device takes it out of this list to free it.
         self._holder = [self._device.use(self._device.context.compile, scene._core, lighting)]
@@ -92,6 +92,7 @@ class Renderer:
         clamp: float | None = None,
         aperture: float = 0,
         focus_distance: float = 1,
+        single_scatter: bool = False,
         color: Sequence[str] = COLORS,
         exposure: float = 0,
         tonemap: str = "linear",
@@ -112,14 +113,15 @@ class Renderer:
             instance, material, triangle        [B,H,W]   int32     from 1
 
         The G-buffer comes from the ray through each pixel's centre, and is 0 where that meets nothing. The sky shows
-        behind the model unless `transparent`. `filter` is "box", "gaussian" or "blackman-harris". `clamp` limits a
-        sample's strongest channel. `aperture` is a thin lens's radius. `exposure` is in stops, and `tonemap` is
-        "linear", "neutral", "aces" or "reinhard".
+        behind the model unless `transparent`. `filter` is "box", "tent", "gaussian" or "blackman-harris". `clamp`
+        limits a sample's strongest channel. `aperture` is a thin lens's radius. `single_scatter` leaves out the light
+        that microfacets reflect more than once. `exposure` is in stops, and `tonemap` is "linear", "neutral", "aces" or
+        "reinhard".
 
         `out` maps names to contiguous arrays of your own on the rendering device. They are filled after the work that
         is queued on their current stream, and are left out of the result.
         """
-        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance)
+        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
         layers = check.names("gbuffer", gbuffer)
         batch = self._batch(cameras, spp, seed, layers, *options)
         colors = [COLORS[check.one_of("color", name, COLORS)] for name in check.names("color", color)]
@@ -144,12 +146,13 @@ class Renderer:
         clamp: float | None = None,
         aperture: float = 0,
         focus_distance: float = 1,
+        single_scatter: bool = False,
     ) -> list[Image]:
         """As `render`, but to the host, as the command line's EXR files have them.
 
         Each image holds its variance and a record of how it was made, so `compare` can tell noise from a difference.
         """
-        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance)
+        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
         batch = self._batch(cameras, spp, seed, check.names("gbuffer", gbuffer), *options)
         images, notes = self._device.use(self._holder[0].render_images, batch)
         warn_of(notes)
@@ -231,6 +234,7 @@ class Renderer:
         clamp: float | None,
         aperture: float,
         focus_distance: float,
+        single_scatter: bool,
     ) -> _core.Batch:
         if len(check.instance_of("cameras", cameras, Cameras)) == 0:
             raise ValueError("cameras: the batch is empty")
@@ -245,6 +249,7 @@ class Renderer:
             None if clamp is None else check.number("clamp", clamp, 0, check.MAX_RADIANCE),
             check.number("aperture", aperture),
             check.number("focus_distance", focus_distance),
+            bool(single_scatter),
             self._specialize,
         )
 

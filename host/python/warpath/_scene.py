@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,15 @@ class Mesh:
     triangle: NDArray[np.int32]
 
 
+@dataclass(frozen=True)
+class RenderSetup:
+    """How a pbrt or Mitsuba scene asks to be rendered."""
+
+    size: tuple[int, ...]  # (width, height)
+    crop: tuple[int, ...] | None  # (left, top, width, height): the part of the frame that the file wants
+    options: dict[str, Any]  # keyword arguments for Renderer.render and render_images
+
+
 class Scene:
     """Meshes, materials and lights, in right-handed space with +Y up. A scene never changes; methods return new ones.
 
@@ -46,6 +55,11 @@ class Scene:
 
     normalization: tuple[float, NDArray[np.float64]] | None = None
     """Of a result of `normalized`, (scale, offset): the original's point p is now at p * scale + offset."""
+
+    setup: RenderSetup | None = None
+    """Of a pbrt or Mitsuba scene, as `load` gives it."""
+
+    _sky: _core.Lighting | None = None
 
     def __init__(self, core: _core.Scene) -> None:
         if not isinstance(core, _core.Scene):
@@ -114,13 +128,16 @@ class Scene:
 
     def transformed(self, matrix: ArrayLike) -> "Scene":
         """The scene moved by an affine matrix [4,4], which multiplies column vectors."""
-        return Scene.combine([(self, matrix)])
+        scene = Scene.combine([(self, matrix)])
+        scene._sky = self._sky
+        return scene
 
     def normalized(self) -> "Scene":
         """The scene centred on zero, with its longest side scaled to 1. Its lights light it as before."""
         core, scale, offset = self._core.normalized()
         scene = Scene(core)
         scene.normalization = (scale, np.array(offset))
+        scene._sky = self._sky
         return scene
 
     def mesh(self) -> Mesh:
@@ -184,25 +201,40 @@ def linear_colors(colors: ArrayLike, count: int) -> NDArray[np.float32]:
     return rgba
 
 
+def load_file(file: str, confine: str | None, variant: str | None, defines: dict[str, str]) -> Scene:
+    core, values, sky = _core.load_scene(file, confine, variant, defines)
+    scene = Scene(core)
+    scene._sky = sky
+    if values is not None:
+        size, crop, *rest = values
+        names = ("spp", "max_bounces", "filter", "clamp", "aperture", "focus_distance", "transparent")
+        options = dict(zip(names, rest, strict=True), single_scatter=True)
+        scene.setup = RenderSetup(tuple(size), None if crop is None else tuple(crop), options)
+    return scene
+
+
 def load(
     source: check.Path | bytes | bytearray | memoryview,
     *,
     format: str | None = None,
     variant: str | None = None,
     confine: check.Path | None = None,
+    defines: Mapping[str, str | float] | None = None,
 ) -> Scene:
     """Reads a model from a file, or from a file's bytes.
 
     Bytes need their `format`, such as "obj", unless they are glTF, PLY or binary FBX; they can name no other file.
     `variant` chooses one of a glTF file's material variants. With `confine`, a file reads nothing outside that folder.
+    `defines` sets the $parameters of a Mitsuba scene.
     """
+    values = {name: str(value) for name, value in check.items("defines", defines)}
     if variant is not None:
         check.instance_of("variant", variant, str)
     if not isinstance(source, bytes | bytearray | memoryview):
         if format is not None:
             raise ValueError("format: it is for bytes; a file's extension gives its format")
         folder = None if confine is None else check.path("confine", confine)
-        return Scene(_core.load_scene(check.path("source", source), folder, variant))
+        return load_file(check.path("source", source), folder, variant, values)
 
     data = bytes(source)
     start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -216,7 +248,7 @@ def load(
             file = os.path.join(folder, f"bytes.{extension}")
             with open(file, "wb") as stream:
                 stream.write(data)
-            return Scene(_core.load_scene(file, folder, variant))
+            return load_file(file, folder, variant, values)
     except OSError as error:
         raise Error(f"the bytes could not be put in a temporary file ({error}); set TMPDIR") from None
     except Error as error:

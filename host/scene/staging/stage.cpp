@@ -14,7 +14,7 @@ namespace warpath {
 namespace {
 
 void stand_up(Scene& scene) {
-  const Transform turn = from_columns({1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {});
+  const Transform turn = z_up_to_y_up();
   for (Instance& instance : scene.instances) instance.to_world = turn * instance.to_world;
   for (Light& light : scene.lights) {
     if (light.kind == Light::Kind::area) light.up = narrow(map_vector(turn, height_axis(light)));
