@@ -13,7 +13,8 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 file(GLOB_RECURSE readers CONFIGURE_DEPENDS
   ${root}/host/import/*.cpp ${root}/host/image/codecs/*.cpp ${root}/host/image/exr/*.cpp)
 file(GLOB support CONFIGURE_DEPENDS
-  ${root}/host/backend/tuning/*.cpp ${root}/host/image/*.cpp ${root}/host/scene/*.cpp ${root}/host/system/*.cpp)
+  ${root}/host/backend/tuning/*.cpp ${root}/host/image/*.cpp ${root}/host/scene/*.cpp ${root}/host/system/*.cpp
+  ${root}/host/scene/cameras/calibration.cpp)
 add_executable(fuzz main.cpp ../allocation_cap.cpp ../mutate.cpp ../targets.cpp ${readers} ${support})
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
