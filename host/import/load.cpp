@@ -63,7 +63,7 @@ SceneFile read_any_format(const fs::path& file, import::LoadContext& context) {
   if (context.options.variant && !is_gltf) {
     throw Error("only glTF has material variants; leave out `LoadOptions::variant`");
   }
-  if (extension == ".xml" && import::mitsuba::is_scene(file)) return import::mitsuba::read(file, context);
+  if (!is_gltf && extension == ".xml" && import::mitsuba::is_scene(file)) return import::mitsuba::read(file, context);
   if (!context.options.defines.empty()) {
     throw Error("only Mitsuba scenes have parameters; leave out `LoadOptions::defines`");
   }

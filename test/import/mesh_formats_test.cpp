@@ -200,7 +200,7 @@ TEST_CASE("An X3D texture is found, with or without a space in its name") {
 }
 
 TEST_CASE("Complete XML that cannot be read is not called truncated") {
-  CHECK_THAT(refusal({{"a.xml", "<letter>Dear reader</letter>"}}), says("it is complete") && !says("truncated"));
+  CHECK_THAT(refusal({{"a.irr", "<letter>Dear reader</letter>"}}), says("it is complete") && !says("truncated"));
   CHECK_THAT(refusal({{"a.x3d", "<X3D><Scene><Shape><Bo"}}), says("truncated"));
 }
 

@@ -265,6 +265,9 @@ TEST_CASE("A fault in a Mitsuba scene is refused with its line") {
   CHECK_THAT(refusal(xml(R"(<include filename="b.xml"/>)", {{"b.xml", "\xEF\xBB\xBF<scene>\r\n\r\n<a/></scene>"}})),
              says("b.xml, line 3: "));
 
+  CHECK_THAT(refusal({{"a.xml", R"(<shape type="obj"><string name="filename" value="$filename"/>)"}}),
+             says("line 1: the XML is"));
+
   std::string doubling = R"(<default name="a0" value="text"/>)";
   for (int i = 0; i < 40; ++i) doubling += fmt::format(R"(<default name="a{1}" value="$a{0}$a{0}"/>)", i, i + 1);
   CHECK_THAT(refusal(xml(doubling)), says("bytes of values for $parameters are past the limit"));

@@ -16,7 +16,7 @@ Pattern pattern_of(PatternNode node) {
 
 // The rule is given the inputs and a channel.
 template <typename Rule>
-Pattern channelwise(std::vector<Pattern> inputs, Rule rule) {
+Pattern channelwise(std::vector<Pattern> inputs, const Rule& rule) {
   return formula(std::move(inputs),
                  [rule](std::span<const Double3> in) { return Double3{rule(in, 0), rule(in, 1), rule(in, 2)}; });
 }

@@ -138,11 +138,11 @@ void read_sensors(const Document& document, Description& description, Sources& s
 
 bool is_scene(const std::filesystem::path& file) {
   const std::string start = read_start(file, 1 << 20);
-  // What is parsed before the cut stays. Ogre's scenes have the same root, with a formatVersion.
   pugi::xml_document document;
-  document.load_buffer(start.data(), start.size(), pugi::parse_minimal);
-  const pugi::xml_node root = document.child("scene");
-  return !root.empty() && root.attribute("formatVersion").empty();
+  document.load_buffer(start.data(), start.size(), pugi::parse_minimal);  // what comes before the cut is kept
+  const pugi::xml_node root = document.document_element();
+  const bool is_of_ogre = !root.attribute("formatVersion").empty();
+  return !is_of_ogre && !is_one_of(root.name(), {"COLLADA", "WORLD", "X3D", "amf", "irr_scene", "mesh", "world"});
 }
 
 SceneFile read(const std::filesystem::path& file, LoadContext& context) {

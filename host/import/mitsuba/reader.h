@@ -9,7 +9,8 @@
 
 namespace warpath::import::mitsuba {
 
-// Of an XML file, by its root element.
+// Of an XML file: true unless its root element is another format's. Assimp would guess the format of a damaged scene
+// from its words, and never returns from one that holds "$filename".
 bool is_scene(const std::filesystem::path& file);
 
 // The scene is not yet repaired. Errors do not name the file.

@@ -1,7 +1,6 @@
 #include "host/import/mitsuba/serialized.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "host/import/description/sources.h"
 #include "host/import/diagnose.h"
@@ -17,7 +16,7 @@ template <typename Number>
 Number take(std::string_view& bytes) {
   if (bytes.size() < sizeof(Number)) throw truncated();
   Number value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }
