@@ -38,8 +38,8 @@ class Files(Case):
         scene = wp.load(file, defines={"sky": 3})
         assert scene.setup is not None
         self.assertEqual((scene.setup.size, scene.setup.options["spp"]), ((4, 2), 4))
-        frames = render(scene, wp.Cameras.from_scene(scene, scene.setup.size), **scene.setup.options)
-        self.assert_near(frames["radiance"][..., :3], 1.5, 1e-3)
+        frames = wp.Renderer(scene, "cpu").render(wp.Cameras.from_scene(scene, scene.setup.size), **scene.setup.options)
+        self.assert_near(np.from_dlpack(frames["radiance"])[..., :3], 1.5, 1e-3)
         self.assertIsNone(wp.load(CORNELL_BOX).setup)
         self.assert_refused({"`defines`": lambda: wp.load(file)}, wp.Error)
 
