@@ -13,6 +13,7 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
+#include "host/cli/replay.h"
 #include "host/cli/scene_options.h"
 #include "host/cli/signals.h"
 #include "host/system/files.h"
@@ -40,29 +41,12 @@ struct Arguments {
 
 std::string joined(const Words& words, const char* separator) { return fmt::format("{}", fmt::join(words, separator)); }
 
-// Appends an option as the user gave it, on the command line or in a --config file.
-void repeat(const CLI::Option& option, Words& words) {
-  const std::string name = option.get_name();
-  if (option.count() == 0 || option.get_positional() || name == "--size" || name == "--spp") return;
-  if (option.get_expected_max() == 0) {
-    if (option.as<bool>()) words.push_back(name);
-    return;
-  }
-  if (name == "--define") {
-    for (const std::string& pair : option.results()) words.insert(words.end(), {name, pair});
-    return;
-  }
-  // A TOML array arrives as several words, and so does a repeated option, of which the last counts.
-  const Words parts = option.reduced_results();
-  const bool is_array = parts.back().find(',') == std::string::npos && (name != "--env" || parts.size() == 3);
-  const std::string value = is_array ? joined(parts, ",") : parts.back();
-  words.insert(words.end(), {name, value});
-}
-
 Words replay_words(const Arguments& arguments, const Settings& settings, std::optional<int> gpu) {
   const std::string scene = arguments.scene.file;
   Words words{program_invocation_name, "render", scene.starts_with('-') ? "./" + scene : scene, "-o", "replay.exr"};
-  for (const CLI::Option* option : arguments.picture_options) repeat(*option, words);
+  for (const CLI::Option* option : arguments.picture_options) {
+    if (option->get_name() != "--size" && option->get_name() != "--spp") repeat_option(*option, words);
+  }
   words.insert(words.end(), {"--device", gpu ? fmt::format("cuda:{}", *gpu) : "cpu"});
   if (arguments.device.exact) words.emplace_back("--exact");
   if (const Specialize mode = arguments.plan.specialize; mode != Specialize::automatic) {

@@ -2,7 +2,6 @@
 #include <memory>
 #include <set>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -13,8 +12,10 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
+#include "host/cli/replay.h"
 #include "host/cli/scene_options.h"
 #include "host/cli/signals.h"
+#include "host/system/shell_command.h"
 
 namespace warpath::cli {
 namespace {
@@ -31,6 +32,7 @@ struct Arguments {
 // What the command needs of the staged scene.
 struct FirstView {
   std::uint32_t width = 0, height = 0;
+  double aperture = 0;
   float sky_rotation = 0;
   std::vector<Camera> cameras;
 };
@@ -40,16 +42,6 @@ std::string camera_word(const std::vector<Camera>& cameras, std::size_t index) {
   if (index >= cameras.size()) throw Error("there is no such camera");
   const std::string number = std::to_string(index);
   return std::ranges::count(cameras, number, &Camera::name) > 0 ? cameras[index].name : number;
-}
-
-// For a POSIX shell.
-std::string quoted(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return letter < 0x80 &&
-           (std::isalnum(letter) != 0 || std::string_view("+,-./:=_").find(letter) != std::string::npos);
-  };
-  return !word.empty() && std::ranges::all_of(word, is_plain) ? word
-                                                              : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
 }
 
 // The options that the page has set, by name. They replace those of the same name.
@@ -63,10 +55,8 @@ std::map<std::string, std::string> options_of(const ViewerState& state, const Fi
     set("--up", fmt::join(*state.up, ","));
     set(state.fov ? "--fov" : "--orthographic", state.fov ? *state.fov : *state.orthographic_height);
   }
-  if (state.aperture > 0) {
-    set("--aperture", state.aperture);
-    set("--focus-distance", state.focus_distance);
-  }
+  if (state.aperture > 0 || first.aperture > 0) set("--aperture", state.aperture);
+  if (state.aperture > 0) set("--focus-distance", state.focus_distance);
   if (!state.sky.empty()) set("--env", state.sky == "none" ? "0,0,0" : state.sky);
   if (state.sky_rotation != first.sky_rotation) set("--env-rotate", state.sky_rotation);
   if (state.layer) {
@@ -81,26 +71,19 @@ std::map<std::string, std::string> options_of(const ViewerState& state, const Fi
 std::string render_command(const CLI::App& command, const std::string& file, const FirstView& first,
                            const ViewerState& state) {
   const std::map<std::string, std::string> own = options_of(state, first);
-  std::set<std::string> left_out{"scene", "--port", "--json", "--quiet", "--config"};
+  std::set<std::string> left_out{"--port", "--json", "--quiet", "--config"};
   left_out.insert({"--aperture", "--focus-distance", "--exposure", "--tonemap", "--denoise"});
   if (state.camera || state.eye)
     left_out.insert({"--camera", "--eye", "--target", "--up", "--fov", "--orthographic", "--orbit", "--zoom"});
 
-  std::string line = "warpath render " + quoted(file.starts_with('-') ? "./" + file : file);
+  std::vector<std::string> words{"warpath", "render", file.starts_with('-') ? "./" + file : file};
   for (const CLI::Option* option : command.get_options()) {
-    const std::string name = option->get_name();
-    if (left_out.contains(name) || own.contains(name) || option->count() == 0) continue;
-    if (option->get_delimiter() != '\0') {
-      line += ' ' + quoted(name + '=' + join(option->results(), std::string(1, option->get_delimiter())));
-      continue;
-    }
-    for (const std::string& value : option->results())
-      line +=
-          ' ' + quoted(option->get_expected_max() == 0 && value == "true" ? name : fmt::format("{}={}", name, value));
+    if (!left_out.contains(option->get_name()) && !own.contains(option->get_name())) repeat_option(*option, words);
   }
-  for (const auto& [name, value] : own) line += ' ' + quoted(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : own) words.insert(words.end(), {name, value});
+  const std::string line = shell_command(words);
   if (!state.layer) return line + (state.denoise ? " --denoise -o view.png" : " -o view.png");
-  return fmt::format("{} -o view.exr && warpath tonemap view.exr --layer={} -o view.png", line, name_of(*state.layer));
+  return fmt::format("{} -o view.exr && warpath tonemap view.exr --layer {} -o view.png", line, name_of(*state.layer));
 }
 
 void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
@@ -116,7 +99,8 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
   request.denoise = arguments.denoise;
   request.rename = with_option_names;
   request.on_load = [&](const StagedScene& staged) {
-    first = {staged.settings.width, staged.settings.height, staged.lighting.sky_rotation, staged.scene.cameras};
+    first = {staged.settings.width, staged.settings.height, staged.settings.aperture, staged.lighting.sky_rotation,
+             staged.scene.cameras};
     for (const std::string& warning : staged.scene.warnings) print_warning(warning);
     for (const std::string& note : staged.notes) print_note(note);
     if (!context.fallback_reason().empty()) print_note("rendering on the CPU: " + context.fallback_reason());

@@ -8,6 +8,7 @@
 #include <warpath/error.h>
 #include <warpath/sweep.h>
 
+#include "host/system/shell_command.h"
 #include "host/tune/search.h"
 
 namespace warpath {
@@ -17,14 +18,6 @@ namespace {
 constexpr double gpu_search_seconds = 35;
 constexpr double cpu_search_seconds = 10;
 constexpr double share_before_confirming = 0.85;
-
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
-}
 
 void measure_product(TrialRunner& runner, const SweepPlan& plan) {
   std::vector<Choices> product(1);
@@ -129,8 +122,7 @@ void validate(const SweepPlan& plan) {
 Sweep run_sweep(Testbed& testbed, const SweepPlan& plan) {
   validate(plan);
   Sweep sweep{.machine = testbed.machine(), .scene = plan.scene};
-  for (const std::string& word : plan.command)
-    sweep.command += (sweep.command.empty() ? "" : " ") + tune::shell_word(word);
+  sweep.command = shell_command(plan.command);
   const double start = testbed.now();
   tune::TrialRunner runner(testbed, plan, sweep);
   try {

@@ -11,6 +11,7 @@ void run_viewer(Context& context, const ViewerRequest& request) {
   require(request.on_listening && request.cancelled,
           "give `ViewerRequest::on_listening` and `ViewerRequest::cancelled`");
   StagedScene staged = load_staged(request.scene);
+  staged.settings.crop.reset();  // of a pbrt or Mitsuba scene
   if (request.on_load) request.on_load(staged);
   viewer::LiveRender render(context, request, std::move(staged));
   viewer::serve(request.port, viewer::handlers_of(render, request, context.device_name()), request.on_listening,

@@ -1,6 +1,7 @@
 #include "test/cli/program.h"
 
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include <catch2/catch_test_macros.hpp>
@@ -43,7 +44,8 @@ Program::Program(const ScratchFolder& folder, const Words& arguments, const Star
     return pointers;
   };
   const Words command = starter.command + arguments;
-  const Words variables = starter.environment + Words{"CUDA_VISIBLE_DEVICES="};
+  Words variables = starter.environment + Words{"CUDA_VISIBLE_DEVICES="};
+  if (const char* options = std::getenv("TSAN_OPTIONS")) variables.push_back(std::string("TSAN_OPTIONS=") + options);
   const std::vector<const char*> words = pointers_to(command);
   const std::vector<const char*> environment = pointers_to(variables);
   const std::string out = streams_.write("out", "");

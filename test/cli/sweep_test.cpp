@@ -65,10 +65,11 @@ TEST_CASE("A point's command replays it, and a scene's name stays text there and
   const std::string name = "=<i>'caf\xC3\xA9' &amp; \"$HOME\" `x`.gltf";
   folder.write(name, read_file(box));
   folder.write("view.toml", "eye = [-0.1, 1, 3]\ntarget = \"0,1,0\"\nground = true\nrefill = [1, 8]\n");
-  const json report =
-      run(folder, {"sweep", name, "--config=view.toml", "--size=16x12", "--spp=3", "--seed=4", "--seed=5",
-                   "--env=1,2,3", "--scheduler=persistent,wavefront", "--threads=1:2:1", "--json", "-o", "a.html"})
-          .json();
+  const json report = run(folder, {"sweep", name, "--config=view.toml", "--size=16x12", "--spp=3", "--seed=4",
+                                   "--seed=5", "--env=1,2,3", "--light=point:position=0,1,1",
+                                   "--light=sun:direction=0,0,-1", "--single-scatter=false",
+                                   "--scheduler=persistent,wavefront", "--threads=1:2:1", "--json", "-o", "a.html"})
+                          .json();
   REQUIRE(report.at("points").size() == 9);
   const json& point = report.at("points").back();
   const json replay = run_in_shell(folder, point.at("command"));

@@ -126,7 +126,7 @@ class Server(Case):
         node["name"] = "1"
         self.start("--spp=1", model=json.dumps(gltf))
         command = json.loads(self.post("/command", self.first_state() | {"camera": 1})[1])
-        self.assertIn("--camera=it's 2", shlex.split(command))
+        self.assertIn("it's 2", shlex.split(command))
         self.run_command(command)
 
 
