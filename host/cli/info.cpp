@@ -46,7 +46,7 @@ void print_outline(const Json& json) {
 Json describe(const SceneFile& file) {
   Json json = Json::parse(scene_json(file.scene));
   if (!file.setup) return json;
-  const auto& [lighting, settings, samples] = *file.setup;
+  const auto& [lighting, settings, samples, has_lights] = *file.setup;
   Json& setup = json["setup"] = {{"width", settings.width},
                                  {"height", settings.height},
                                  {"spp", samples},

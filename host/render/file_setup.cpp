@@ -10,7 +10,7 @@ namespace warpath {
 namespace {
 
 void adopt_sky(Lighting own, Staging& staging, StagedScene& staged) {
-  if (sky_is_given(staging, staged.lighting) || !keeps_own_sky(staged.scene, own)) return;
+  if (sky_is_given(staging, staged.lighting)) return;
   if (own.sky_map && staging.z_up) {
     const import::SkyLayer turned{.kind = import::SkyLayer::Kind::lat_long, .to_world = z_up_to_y_up()};
     own = import::sum_sky({&turned, 1}, {&*own.sky_map, 1});
@@ -49,7 +49,7 @@ Staging adopt_setup(RenderSetup setup, const SceneRequest& request, StagedScene&
       staging.focus_distance = own.focus_distance;
     }
   }
-  adopt_sky(std::move(setup.lighting), staging, staged);
+  if (setup.has_lights) adopt_sky(std::move(setup.lighting), staging, staged);
   staged.file_samples = setup.samples;
   return staging;
 }

@@ -25,6 +25,8 @@ constexpr std::uint64_t pixels = 24 * 20;
 Words sanitizer_variables() {
 #ifdef __SANITIZE_ADDRESS__
   return {"OMPI_MCA_memory=^patcher", "LSAN_OPTIONS=print_suppressions=0:suppressions='" WARPATH_MPI_LEAKS "'"};
+#elif defined(__SANITIZE_THREAD__)
+  return {"PMIX_MCA_gds=hash"};  // its shared memory needs addresses that the sanitizer has taken
 #else
   return {};
 #endif

@@ -54,6 +54,26 @@ TEST_CASE("A Mitsuba scene brings its film, samples, filter, depth and lens") {
              says("only Mitsuba scenes have parameters"));
 }
 
+TEST_CASE("Mirroring turns Mitsuba's sphere inside out, and keeps an instance's tangents right-handed") {
+  const std::string mirror = R"(<transform name="to_world"><scale x="-1"/></transform>)";
+  const Scene ball = load(xml(R"(<shape type="sphere">)" + mirror + "</shape>"));
+  const Primitive& surface = ball.meshes.at(0).primitives.at(0);
+  CHECK(dot(widen(surface.normals.at(0)), widen(surface.positions.at(0))) < 0);
+
+  const std::string group = R"(<shape type="shapegroup" id="g"><shape type="rectangle"><bsdf type="normalmap">
+      <texture type="checkerboard" name="normalmap"/><bsdf type="diffuse"/></bsdf></shape></shape>)";
+  const Scene both = load(
+      xml(fmt::format(R"({0}{1}</shape>{1}{2}</shape>)", group, R"(<shape type="instance"><ref id="g"/>)", mirror)));
+  REQUIRE(both.instances.size() == 2);
+  for (const Instance& instance : both.instances)
+    CHECK(both.meshes[instance.mesh].primitives.at(0).tangents.at(0)[3] * determinant(instance.to_world) > 0);
+}
+
+TEST_CASE("Glass that is denser than a liquid around it gets a warning") {
+  CHECK_THAT(warnings_of(with_bsdf(R"(<bsdf type="dielectric"><float name="ext_ior" value="1.33"/></bsdf>)")),
+             says("refracts too little"));
+}
+
 TEST_CASE("Mitsuba's fields of view follow their axis") {
   const auto camera = [](const std::string& inside, const char* type = "perspective") {
     return load(xml(fmt::format(R"(<sensor type="{}">{}</sensor>{})", type, inside, rectangle))).cameras.at(0);

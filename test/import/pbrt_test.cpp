@@ -57,6 +57,39 @@ TEST_CASE("A pbrt scene brings its film, samples, filter, depth and lens") {
   CHECK(!load_with_setup({{"a.ply", ply}}).setup);
 }
 
+TEST_CASE("A large sphere is closed, and is finest near the camera") {
+  const Scene scene = load(world(R"(Translate 300 -400 1200 Shape "sphere" "float radius" 1299)"));
+  std::map<std::array<Double3, 2>, int> edges;
+  double nearest = HUGE_VAL;
+  for (const auto& corners : triangles_of(scene)) {
+    const Double3 middle = (corners[0] + corners[1] + corners[2]) * (1.0 / 3);
+    nearest = std::min(nearest, length(middle));
+    if (length(middle) < 30) CHECK(1299 - length(middle - Double3{300, -400, 1200}) < 3e-4 * length(middle));
+    for (std::size_t i = 0; i < 3; ++i)
+      ++edges[{std::min(corners[i], corners[(i + 1) % 3]), std::max(corners[i], corners[(i + 1) % 3])}];
+  }
+  CHECK(nearest < 3);
+  CHECK(std::ranges::all_of(edges, [](const auto& edge) { return edge.second == 2; }));
+}
+
+TEST_CASE("A bilinear patch has its own coordinates and its whole power") {
+  const Scene scene = load(world(R"(AreaLightSource "diffuse" "rgb L" [1 1 1] "float power" 10
+      Texture "t" "spectrum" "checkerboard" Material "diffuse" "texture reflectance" "t"
+      Shape "bilinearmesh" "point3 P" [0 0 0 2 0 0 0 2 0 2 2 0] "integer indices" [0 1 2 3])"));
+  CHECK(near(scene.materials.at(0).emission[1], 10 / (4 * pi)));
+  const Primitive& patch = scene.meshes.at(0).primitives.at(0);
+  for (std::size_t i = 0; i < patch.positions.size(); ++i)
+    CHECK(patch.uvs[0].at(i) == Float2{patch.positions[i][0] / 2, 1 - patch.positions[i][1] / 2});
+}
+
+TEST_CASE("A black light still counts as the scene's own, and a spot that cannot be honoured is named") {
+  CHECK(!load_with_setup(world(triangle)).setup->has_lights);
+  for (const char* light : {R"(LightSource "infinite")", R"(AreaLightSource "diffuse")"})
+    CHECK(load_with_setup(world(fmt::format(R"({} "rgb L" [0 0 0] {})", light, triangle))).setup->has_lights);
+  const Scene spot = with_material(R"(Scale 2 1 1 LightSource "spot" "float coneangle" 150)");
+  CHECK_THAT(warnings_of(spot), says("ends at 90 degrees") && says("does not stretch"));
+}
+
 TEST_CASE("pbrt's left-handed camera keeps its picture") {
   for (const auto& [before, is_right] : {std::pair("", false), {"Scale -1 1 1", true}}) {
     const Scene scene = load({{"a.pbrt", fmt::format(R"({} LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" WorldBegin

@@ -5,7 +5,6 @@
 
 #include <boost/context/fiber.hpp>
 #include <boost/context/pooled_fixedsize_stack.hpp>
-#include <catch2/catch_test_macros.hpp>
 #include <fmt/format.h>
 
 namespace warpath::test {
@@ -96,9 +95,6 @@ Progress advance(Lanes& lanes, std::mt19937_64& random) {
 }  // namespace
 
 void emulate(const Emulation& emulation, const std::function<void(EmulatedWarp&)>& kernel) {
-#ifdef __SANITIZE_THREAD__
-  SKIP("ThreadSanitizer cannot follow these fibers, which all run on one thread");
-#endif
   // Fresh stacks for each fiber would take most of a short emulation.
   static boost::context::pooled_fixedsize_stack stacks;
   std::vector<Lanes> warps(emulation.warps);

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include "host/import/description/description.h"
+#include "host/import/description/refine_sphere.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -14,6 +15,8 @@ constexpr std::uint32_t finest_segments = 128;
 std::uint32_t segments_for(std::size_t curved_meshes) {
   return curved_meshes <= 512 ? finest_segments : curved_meshes <= 4096 ? finest_segments / 2 : finest_segments / 4;
 }
+
+constexpr std::size_t max_refined_spheres = 64;
 
 // To a sixteenth of an octave, so that similar shapes share a material.
 double rounded(double length) { return std::exp2(std::round(16 * std::log2(length)) / 16); }
@@ -57,6 +60,7 @@ class Assembler {
 
   SceneFile assemble() && {
     std::erase_if(description_.groups, [](const ShapeGroup& group) { return group.shapes.empty(); });
+    refine_near_spheres();
     make_geometry();
     scene_.bitmaps = sources_.decode_images();
     for (const Shape& shape : description_.shapes) add_shape(shape);
@@ -74,7 +78,8 @@ class Assembler {
         layer.where.fail("the sky map is not an equal-area square; convert it with pbrt's imgtool");
       if (layer.illuminance) layer.scale = layer.scale * (*layer.illuminance / illuminance_of(map));
     }
-    RenderSetup setup{sum_sky(description_.sky, scene_.bitmaps), description_.settings, description_.samples};
+    RenderSetup setup{sum_sky(description_.sky, scene_.bitmaps), description_.settings, description_.samples,
+                      description_.has_lights};
     sources_.flush_warnings();
     return {std::move(scene_), std::move(setup)};
   }
@@ -102,6 +107,18 @@ class Assembler {
   // Whether its material does, so that it cannot share a mesh.
   static bool depends_on_size(const Shape& shape) {
     return shape.power > 0 || !shape.appearance->heights.is_constant();
+  }
+
+  // Those whose surface is nearer to the first camera than a quarter of their radius. Each becomes a mesh of its own.
+  void refine_near_spheres() {
+    std::size_t count = 0;
+    for (Shape& shape : description_.shapes) {
+      if (description_.cameras.empty() || !shape.geometry.key.starts_with("sphere ")) continue;
+      const Double3 eye = map_point(inverse(shape.to_world), column(description_.cameras.front().to_world, 3));
+      if (!(std::abs(length(eye) - 1) < 0.25) || ++count > max_refined_spheres) continue;
+      shape.geometry = edited(std::move(shape.geometry), fmt::format("refined {}", count),
+                              [eye](Primitive& mesh) { refine_sphere(mesh, eye); });
+    }
   }
 
   void make_geometry() {
@@ -238,8 +255,23 @@ class Assembler {
       transform_primitive(mesh.primitives.emplace_back(primitive_of(shape)), shape.to_world);
     }
     const auto index = static_cast<std::uint32_t>(scene_.meshes.size());
-    for (const Transform& placement : group.placements) scene_.instances.push_back({index, placement});
+    const bool has_tangents =
+        std::ranges::any_of(mesh.primitives, [](const Primitive& part) { return !part.tangents.empty(); });
+    bool needs_mirrored = false;
+    for (const Transform& placement : group.placements) {
+      const bool is_mirrored = has_tangents && determinant(placement) < 0;
+      scene_.instances.push_back({is_mirrored ? index + 1 : index, placement});
+      needs_mirrored |= is_mirrored;
+    }
     scene_.meshes.push_back(std::move(mesh));
+    if (!needs_mirrored) return;
+
+    // Its tangents must stay right-handed under a mirroring placement too.
+    Mesh mirrored = scene_.meshes.back();
+    for (Primitive& part : mirrored.primitives) {
+      for (Float4& tangent : part.tangents) tangent[3] = -tangent[3];
+    }
+    scene_.meshes.push_back(std::move(mirrored));
   }
 
   void mirror() {

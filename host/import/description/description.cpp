@@ -70,6 +70,7 @@ Light directional_light(const Double3& direction, const Double3& irradiance) {
 Light spot_light(const Light& point, const Double3& direction, double inner, double outer, double falloff) {
   constexpr double degree = std::numbers::pi / 180;
   constexpr double own_falloff = 1.0 / 3;
+  outer = std::min(outer, 90.0);
   const double cosine =
       std::lerp(std::cos(outer * degree), std::cos(std::min(inner, outer) * degree), (1 - falloff) / (1 - own_falloff));
   Light light = point;
@@ -78,6 +79,13 @@ Light spot_light(const Light& point, const Double3& direction, double inner, dou
   light.outer_cone = static_cast<float>(outer * degree);
   light.inner_cone = std::min(static_cast<float>(std::acos(std::min(cosine, 1.0))), light.outer_cone);
   return light;
+}
+
+void warn_of_spot(const Location& where, const Transform& to_world, double outer, Sources& sources) {
+  if (outer > 90) sources.warn(where, "a spot light's cone ends at 90 degrees from its axis");
+  const auto [least, most] =
+      std::minmax({length(column(to_world, 0)), length(column(to_world, 1)), length(column(to_world, 2))});
+  if (most > 1.001 * least) sources.warn(where, "a spot light's transform does not stretch its cone");
 }
 
 void fill_with_medium(Appearance& appearance, const Entity& medium, const Double3& absorption, bool scatters,

@@ -47,6 +47,7 @@ struct Description {
   std::vector<Projection> cameras;
   Settings settings{.single_scatter = true};
   std::uint64_t samples = 1;
+  bool has_lights = false;              // as in RenderSetup
   std::array<Float2, 3> default_uvs{};  // of each triangle of a mesh that has none
 
   // Equal appearances share a material.
@@ -74,6 +75,9 @@ Light directional_light(const Double3& direction, const Double3& irradiance);
 // Angles are in degrees from the axis. Between them, the file's curve has the mean `falloff` over the solid angle. The
 // inner cone is moved so that Light's curve gives the same power.
 Light spot_light(const Light& point, const Double3& direction, double inner, double outer, double falloff);
+
+// A Light's cone is round, and at most a half space.
+void warn_of_spot(const Location& where, const Transform& to_world, double outer, Sources& sources);
 
 // Puts a homogeneous medium inside a shape, as far as Material can: it only absorbs, and only in solid glass.
 void fill_with_medium(Appearance& appearance, const Entity& medium, const Double3& absorption, bool scatters,

@@ -53,6 +53,11 @@ Appearance Bsdfs::conductor(const Element& bsdf) {
 
 Appearance Bsdfs::dielectric(const Element& bsdf) {
   const double ior = relative_ior(bsdf, "bk7");
+  if (ior > 1 && ior_of(bsdf, "ext_ior", "air") > 1.01 && bsdf.type != "thindielectric") {
+    sources_.warn(
+        bsdf.where,
+        "if this glass is closed and lies in another closed solid, it refracts too little; give it an ext_ior of 1");
+  }
   const Pattern tint = textures_.color(bsdf, "specular_transmittance", 1);
   Appearance glass = bsdf.type == "thindielectric" ? thin_glass(ior, tint) : solid_glass({ior}, alphas(bsdf), tint);
   glass.specular_color = glass.specular_color * textures_.color(bsdf, "specular_reflectance", 1);

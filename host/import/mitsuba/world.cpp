@@ -94,6 +94,7 @@ class World {
     } else if (type == "sphere") {
       const double radius = element.number("radius", 1);
       shape.geometry = sphere();
+      shape.is_reversed ^= determinant(shape.to_world) < 0;
       shape.to_world =
           shape.to_world * translation_by(element.triple("center", {})) * scaling_by({radius, radius, radius});
     } else if (type == "cylinder") {
@@ -175,6 +176,7 @@ class World {
 
   // An opacity dims a Material's emission, but not Mitsuba's.
   void add_emission(Appearance& appearance, const Element& emitter) {
+    description_.has_lights = true;
     if (emitter.type != "area") return emitter.warn_of_type(sources_, "is left out");
     if (appearance.opacity.is(0)) {
       sources_.warn(emitter.where, passable_emitter_warning);
@@ -191,6 +193,7 @@ class World {
   }
 
   void add_emitter(const Element& emitter) {
+    description_.has_lights = true;
     const std::string& type = emitter.type;
     const Transform to_world = transform_of(emitter, "to_world");
     const auto value = [&](const char* key) {
@@ -207,6 +210,7 @@ class World {
       const double inner = emitter.number("beam_width", 0.75 * outer);
       Light lamp = point();
       lamp.intensity = narrow(times(widen(lamp.intensity), value("texture")));
+      warn_of_spot(emitter.where, to_world, outer, sources_);
       description_.lights.push_back(spot_light(lamp, column(to_world, 2), inner, outer, linear_falloff(inner, outer)));
     } else if (type == "directional") {
       description_.lights.push_back(

@@ -32,10 +32,7 @@ Primitive listed_mesh(const Entity& shape, std::size_t corners) {
   constexpr std::array in_order{0.0, 1.0, 2.0, 3.0};
   if (vertices != corners) shape.require("indices");
   std::span<const double> indices = shape.numbers("indices", corners);
-  if (indices.empty() && vertices == corners) {
-    indices = std::span(in_order).first(corners);
-    if (corners == 4 && mesh.uvs[0].empty()) mesh.uvs[0] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
-  }
+  if (indices.empty() && vertices == corners) indices = std::span(in_order).first(corners);
   const auto vertex = [&](std::size_t i) {
     if (indices[i] < 0 || indices[i] >= static_cast<double>(vertices) || indices[i] != std::floor(indices[i])) {
       shape.require("indices").fail(fmt::format("uses vertex {} of {}; correct it", indices[i], vertices));
@@ -45,6 +42,11 @@ Primitive listed_mesh(const Entity& shape, std::size_t corners) {
   for (std::size_t i = 0; i < indices.size(); i += corners) {
     mesh.triangles.push_back({vertex(i), vertex(i + 1), vertex(i + corners - 1)});
     if (corners == 4) mesh.triangles.push_back({vertex(i), vertex(i + 3), vertex(i + 2)});
+  }
+  if (corners == 4 && mesh.uvs[0].empty()) {
+    constexpr std::array<Float2, 6> of_patch{{{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}}};
+    split_corners(mesh);
+    for (std::size_t i = 0; i < mesh.positions.size(); ++i) mesh.uvs[0].push_back(of_patch.at(i % 6));
   }
   flip_v(mesh);
   shape.ignore({"faceIndices"});
@@ -146,6 +148,7 @@ class World {
 
     const Pattern alpha = materials_.number(entity, "alpha", 1);
     if (statement.area_light) add_emission(shape, appearance, *statement.area_light);
+    if (entity.type == "bilinearmesh") shape.power /= 2;  // a patch is two triangles
     if (statement.area_light && (!material || alpha.is(0))) {
       sources_.warn(entity.where, passable_emitter_warning);
       appearance = {.name = appearance.name,
@@ -175,6 +178,7 @@ class World {
   }
 
   void add_emission(Shape& shape, Appearance& appearance, const Entity& light) {
+    description_.has_lights = true;
     if (light.type != "diffuse") return light.warn_of_type(sources_, "is left out");
     const auto [entry, added] = emissions_.try_emplace(&light);
     if (added) {
@@ -191,6 +195,7 @@ class World {
   }
 
   void add_light(const Entity& light, const Transform& to_world) {
+    description_.has_lights = true;
     const double scale = light.number("scale", 1) * exposure_;
     const auto per = [&](const char* key, double amount) {
       return light.number(key, 0) > 0 ? light.number(key, 0) / amount : 1;
@@ -208,6 +213,7 @@ class World {
       const double outer = light.number("coneangle", 30);
       const double inner = outer - light.number("conedeltaangle", 5);
       const double solid_angle = pi * (2 - std::cos(inner * pi / 180) - std::cos(outer * pi / 180));
+      warn_of_spot(light.where, to_world, outer, sources_);
       description_.lights.push_back(spot_light(point(solid_angle), direction(), inner, outer, 0.5));
     } else if (light.type == "distant") {
       const Double3 irradiance = illuminant(light, "L", sources_) * (scale * per("illuminance", 1));

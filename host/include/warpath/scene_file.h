@@ -14,6 +14,9 @@ struct RenderSetup {
   Lighting lighting;  // the sky, which is black if the file has none
   Settings settings;  // with the scene's first camera, if it has one
   std::uint64_t samples = 0;
+
+  // The file names a light or an emitter, even a black one. If not, it gets the default sky.
+  bool has_lights = false;
 };
 
 struct SceneFile {

@@ -9,7 +9,6 @@
 #include "host/python/binding/errors.h"
 #include "host/python/binding/images.h"
 #include "host/python/binding/interpreter.h"
-#include "host/scene/staging/sky.h"
 
 namespace warpath::python {
 namespace {
@@ -82,7 +81,7 @@ std::tuple<Scene, std::optional<SetupValues>, std::optional<Lighting>> load(
   SetupValues values({own.width, own.height}, crop, setup->samples, own.max_bounces, name_of(own.filter), own.clamp,
                      own.aperture, own.focus_distance, own.transparent);
   std::optional<Lighting> sky;
-  if (keeps_own_sky(scene, setup->lighting)) sky = std::move(setup->lighting);
+  if (setup->has_lights) sky = std::move(setup->lighting);
   return {std::move(scene), std::move(values), std::move(sky)};
 }
 

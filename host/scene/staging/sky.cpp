@@ -29,10 +29,6 @@ bool sky_is_given(const Staging& staging, const Lighting& lighting) {
          lighting.sky_radiance != Float3{};
 }
 
-bool keeps_own_sky(const Scene& scene, const Lighting& own) {
-  return sky_is_given({}, own) || has_punctual_lights(scene) || has_emitters(scene);
-}
-
 void choose_sky(const Staging& staging, const Scene& scene, Lighting& lighting, std::vector<std::string>& notes) {
   if (staging.sky_file) {
     lighting.sky_map = load_bitmap(*staging.sky_file);

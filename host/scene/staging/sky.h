@@ -19,7 +19,4 @@ void choose_sky(const Staging& staging, const Scene& scene, Lighting& lighting, 
 // checkpoint did, and today's rule does not, this goes back to that choice and replaces the note.
 void keep_checkpoint_sky(bool had_sky, const Scene& scene, Lighting& lighting, std::vector<std::string>& notes);
 
-// Whether a pbrt or Mitsuba scene keeps its own sky, even a black one. One with no light at all gets the default.
-bool keeps_own_sky(const Scene& scene, const Lighting& own);
-
 }  // namespace warpath
