@@ -21,12 +21,13 @@ using Catch::Matchers::ContainsSubstring;
 
 constexpr std::uint64_t pixels = 24 * 20;
 
-// Open MPI's memory hooks overwrite AddressSanitizer's own, which ends the rank with an illegal instruction.
+// Open MPI's memory hooks overwrite a sanitizer's own, which ends the rank with an illegal instruction.
 Words sanitizer_variables() {
 #ifdef __SANITIZE_ADDRESS__
   return {"OMPI_MCA_memory=^patcher", "LSAN_OPTIONS=print_suppressions=0:suppressions='" WARPATH_MPI_LEAKS "'"};
 #elif defined(__SANITIZE_THREAD__)
-  return {"PMIX_MCA_gds=hash"};  // its shared memory needs addresses that the sanitizer has taken
+  return {"OMPI_MCA_memory=^patcher",
+          "PMIX_MCA_gds=hash"};  // its shared memory needs addresses that the sanitizer has taken
 #else
   return {};
 #endif
