@@ -12,6 +12,7 @@ project(warpath VERSION 0.1.0 LANGUAGES CXX)
 option(WARPATH_LIBRARY "Build libwarpath.so, for other programs" ON)
 option(WARPATH_PORTABLE "Build for every supported GPU, also on a machine that has one" OFF)
 option(WARPATH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPATH_UNITY_BUILD "Compile neighbouring sources together, which makes a clean build much shorter" ON)
 set(WARPATH_KERNELS all CACHE STRING "The GPU kernels to compile: all, untuned or one")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -55,20 +56,6 @@ foreach(folder system image compare scene import compile backend distribute rend
   add_subdirectory(host/${folder})
 endforeach()
 
-# Most of a clean build is spent reading the same headers, so the larger targets precompile them.
-function(warpath_precompile name)
-  target_precompile_headers(${name} PRIVATE
-    <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <variant> <vector> <fmt/format.h> ${ARGN})
-endfunction()
-
-foreach(library bvh image compare import compile render)
-  warpath_precompile(warpath_${library} <tbb/parallel_for.h>)
-endforeach()
-foreach(library codecs scene backend export dataset)
-  warpath_precompile(warpath_${library})
-endforeach()
-warpath_precompile(warpath_cli <CLI/CLI.hpp> <nlohmann/json.hpp>)
-
 include(cmake/parts.cmake)
 if(WARPATH_LIBRARY)
   include(cmake/library.cmake)
@@ -78,3 +65,6 @@ if(WARPATH_TESTS)
   add_subdirectory(test)
 endif()
 include(cmake/install.cmake)
+if(WARPATH_UNITY_BUILD)
+  include(cmake/unity.cmake)
+endif()

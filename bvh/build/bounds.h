@@ -1,4 +1,4 @@
-// The boxes of a triangle's pieces and of instances, for the CPU's builders.
+// The boxes of a triangle's pieces and of a mesh, for the CPU's builders.
 #pragma once
 
 #include "bvh/build/fragments.h"
@@ -13,8 +13,5 @@ void clip_triangle(const Triangle& triangle, const Box& box, int axis, std::span
 // A few boxes that together cover a tree, which must not be empty. Under a rotation they bound it more tightly than its
 // root's box.
 std::vector<Box> covering_boxes(const BinaryTree& tree);
-
-// In world space, padded for the rounding in transforming a ray to object space.
-Box instance_bounds(std::span<const Box> covering_boxes, const Placement& placement);
 
 }  // namespace warpath::bvh

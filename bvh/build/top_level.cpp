@@ -12,6 +12,15 @@ bool any_dynamic(std::span<const SourceInstance> instances) {
   return std::ranges::any_of(instances, &SourceInstance::dynamic);
 }
 
+std::vector<Box> boxes_of(std::span<const SourceInstance> instances, std::span<const std::vector<Box>> mesh_boxes) {
+  std::vector<Box> boxes(checked_rows(instances.size()));
+  tbb::parallel_for(std::size_t{0}, instances.size(), [&](std::size_t i) {
+    const std::vector<Box>& own = mesh_boxes[instances[i].mesh];
+    if (!own.empty()) boxes[i] = instance_bounds(own, instances[i].placement);
+  });
+  return boxes;
+}
+
 }  // namespace
 
 std::shared_ptr<const MeshRoots> keep_mesh_roots(std::span<const SourceInstance> instances, MeshRoots meshes) {
@@ -27,13 +36,16 @@ std::vector<PlacementRecord> placements_of(std::span<const SourceInstance> insta
 template <typename Node>
 TopLevel<Node>::TopLevel(std::span<const SourceInstance> instances, std::span<const std::vector<Box>> mesh_boxes,
                          Builder builder)
+    : TopLevel(instances, boxes_of(instances, mesh_boxes), builder) {}
+
+template <typename Node>
+TopLevel<Node>::TopLevel(std::span<const SourceInstance> instances, std::span<const Box> boxes, Builder builder)
     : instances_(instances) {
-  std::vector<Fragment> fragments(checked_rows(instances.size()));
-  tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(instances.size()), [&](std::uint32_t i) {
-    const std::vector<Box>& boxes = mesh_boxes[instances[i].mesh];
-    fragments[i] = boxes.empty() ? Fragment{{}, no_index} : Fragment{instance_bounds(boxes, instances[i].placement), i};
-  });
-  std::erase_if(fragments, [](const Fragment& fragment) { return fragment.primitive == no_index; });
+  std::vector<Fragment> fragments;
+  fragments.reserve(boxes.size());
+  for (std::uint32_t i = 0; i < boxes.size(); ++i) {
+    if (!boxes[i].empty()) fragments.push_back({boxes[i], i});
+  }
   if (fragments.empty()) return;
 
   binary_ = build_top_down(std::move(fragments), max_top_depth);
@@ -63,9 +75,15 @@ template class TopLevel<Node4>;
 template class TopLevel<Node8>;
 
 Tree rebuild_top_level(const MeshRoots& meshes, std::span<const SourceInstance> instances) {
-  Tree tree{.layout = meshes.layout, .placements = placements_of(instances)};
+  Tree tree = rebuild_top_level(meshes, instances, boxes_of(instances, meshes.boxes));
+  tree.placements = placements_of(instances);
+  return tree;
+}
+
+Tree rebuild_top_level(const MeshRoots& meshes, std::span<const SourceInstance> instances, std::span<const Box> boxes) {
+  Tree tree{.layout = meshes.layout};
   with_node_of(meshes.layout, [&]<typename Node>(Node) {
-    const TopLevel<Node> top(instances, meshes.boxes, Builder::sah);
+    const TopLevel<Node> top(instances, boxes, Builder::sah);
     tree.rows.resize(top.used_rows());
     tree.root = top.write(tree.rows.data(), meshes.roots);
   });

@@ -19,6 +19,8 @@ class TopLevel {
  public:
   // `mesh_boxes` is as MeshRoots::boxes.
   TopLevel(std::span<const SourceInstance> instances, std::span<const std::vector<Box>> mesh_boxes, Builder builder);
+  // `boxes` has each instance's, in world space. One whose box is empty is left out.
+  TopLevel(std::span<const SourceInstance> instances, std::span<const Box> boxes, Builder builder);
   TopLevel(const TopLevel&) = delete;
   TopLevel& operator=(const TopLevel&) = delete;
 
@@ -35,5 +37,8 @@ class TopLevel {
   BinaryTree binary_;
   std::optional<Serializer<Node>> serializer_;  // points to binary_
 };
+
+// As the one in tree.h, but over the given boxes of the instances, and with no placements.
+Tree rebuild_top_level(const MeshRoots& meshes, std::span<const SourceInstance> instances, std::span<const Box> boxes);
 
 }  // namespace warpath::bvh

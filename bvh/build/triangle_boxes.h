@@ -1,4 +1,4 @@
-// The boxes of triangles and of their pieces, on the CPU or the GPU.
+// The boxes of triangles, of their pieces and of instances, on the CPU or the GPU.
 //
 // A ray that the triangle test accepts must not miss a box on the way, so boxes are padded for that test's rounding.
 // The amounts passed the tests; they are not proved.
@@ -12,6 +12,7 @@ namespace warpath::bvh {
 
 inline constexpr float extent_padding = 0x1p-19F;
 inline constexpr float coordinate_padding = 0x1p-22F;
+inline constexpr float transform_padding = 0x1p-18F;
 
 // An instance's bounds are computed from at most this many boxes of its mesh.
 inline constexpr std::uint32_t max_covering_boxes = 16;
@@ -36,6 +37,23 @@ WARPATH_FUNCTION Box widened(const Box& box, Vec3 amount) {
 // `box` bounds the triangle or a piece of it. The test's rounding grows with the whole triangle either way.
 WARPATH_FUNCTION Box padded(const Box& box, const Triangle& triangle) {
   return widened(box, splat(extent_padding * max_component(bounds(triangle).extent())));
+}
+
+// In world space, padded for the rounding in transforming a ray to object space.
+WARPATH_FUNCTION Box instance_bounds(std::span<const Box> covering_boxes, const Placement& placement) {
+  const Matrix3 stretch = abs(placement.to_world);
+  Box object;
+  Box turned;
+  for (const Box& box : covering_boxes) {
+    const Vec3 center = placement.to_world * box.center();
+    const Vec3 radius = stretch * (box.extent() * 0.5F);
+    object.grow(box);
+    turned.grow({center - radius, center + radius});
+  }
+  // The rounding of to_object x point, seen from the world, grows with the matrix's condition.
+  const Vec3 rounding = stretch * (abs(placement.to_object) * (stretch * reach(object)));
+  return widened({turned.lower + placement.translation, turned.upper + placement.translation},
+                 splat(transform_padding * max_component(rounding)));
 }
 
 // Where the line from `from` to the higher point `to` meets the plane, or the nearer end if it does not.

@@ -47,7 +47,11 @@ struct alignas(16) InstanceRecord {
 };
 static_assert(sizeof(InstanceRecord) == 16);
 
-struct alignas(16) PlacementRecord : Placement {};
+// The three words are the caller's, for an instance that moves while rays are traced. Builders leave them zero.
+struct alignas(16) PlacementRecord : Placement {
+  std::uint32_t first_key, segments;  // its keys follow the instances' records, and are one more than the segments
+  std::uint32_t deforms;
+};
 static_assert(sizeof(PlacementRecord) == 96);
 
 }  // namespace warpath::bvh

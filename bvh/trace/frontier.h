@@ -72,12 +72,13 @@ class Frontier {
   }
 
   // Returns the instance's index.
-  WARPATH_FUNCTION std::uint32_t enter_instance(const View& tree) {
+  template <typename Pose>
+  WARPATH_FUNCTION std::uint32_t enter_instance(const View& tree, const Pose& pose) {
     const auto record = tree.leaf<InstanceRecord>(leaf_);
     if constexpr (shared_stack) stack_.spill_if_full();
     stack_.push(next_);
     stack_.push(instance_exit);
-    next_ = record.root;
+    next_ = pose.root(record.root);
     leaf_ = no_reference;
     return record.instance;
   }

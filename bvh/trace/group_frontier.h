@@ -44,13 +44,14 @@ class Frontier<Node8, two_level, shared_stack> {
     advance();
   }
 
-  WARPATH_FUNCTION std::uint32_t enter_instance(const View& tree) {
+  template <typename Pose>
+  WARPATH_FUNCTION std::uint32_t enter_instance(const View& tree, const Pose& pose) {
     const auto record = tree.leaf<InstanceRecord>(leaves_.first<InstanceRecord>());
     leaves_.drop_first();
     stack_.push(nodes_);
     stack_.push({leaves_.children, leaves_.bits});
     stack_.push({waiting_, exit_marker});
-    enter(tree, record.root, false);
+    enter(tree, pose.root(record.root), false);
     return record.instance;
   }
 

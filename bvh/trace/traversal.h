@@ -33,6 +33,19 @@ struct AcceptAll {
   WARPATH_FUNCTION bool operator()(Candidate& /*candidate*/) const { return true; }
 };
 
+// A pose says where the instances and the triangles are for one ray. They must lie within the tree's boxes.
+struct AtRest {
+  static WARPATH_FUNCTION Placement placement(const View& tree, std::uint32_t instance) {
+    return load(tree.placements + instance);
+  }
+
+  static WARPATH_FUNCTION Reference root(Reference of_mesh) { return of_mesh; }
+
+  static WARPATH_FUNCTION Projection project(const View& tree, Reference triangle, const ShearedRay& ray) {
+    return bvh::project(tree, triangle, ray);
+  }
+};
+
 // With `two_level`, it traces scenes with or without instances; otherwise only those without. With `shared_stack`, the
 // kernel must be launched with `shared_stack_bytes` of dynamic shared memory for each thread. Node8 always uses a local
 // stack.
@@ -57,9 +70,10 @@ class Traversal {
 
   // Recomputes the values that are derived from the ray. If every lane calls this at the start of each round of
   // traversal, those eighteen or more registers are free between rounds.
-  WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
+  template <typename Pose = AtRest>
+  WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose = {}) {
     frontier_.resume();
-    set_ray(tree, origin, direction);
+    set_ray(tree, origin, direction, pose);
   }
 
   // The state without the values that resume() recomputes.
@@ -110,13 +124,14 @@ class Traversal {
   }
 
   // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
-  template <typename Filter>
-  WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter) {
+  template <typename Filter, typename Pose = AtRest>
+  WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter,
+                                  const Pose& pose = {}) {
     if (frontier_.reloads_spill()) {
       // The leaf was a spill marker.
     } else if (two_level && (instance_ == top_level || frontier_.at_exit())) {
-      change_level(tree, origin, direction);
-    } else if (test_triangle(tree, filter) && any_hit_) {
+      change_level(tree, origin, direction, pose);
+    } else if (test_triangle(tree, filter, pose) && any_hit_) {
       return stop();
     }
     frontier_.postpone_leaf();
@@ -125,9 +140,10 @@ class Traversal {
  private:
   static constexpr std::uint32_t top_level = 0xFFFFFFFFU;
 
-  WARPATH_FUNCTION void set_ray(const View& tree, Vec3 origin, Vec3 direction) {
+  template <typename Pose>
+  WARPATH_FUNCTION void set_ray(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose) {
     if (two_level && tree.placements != nullptr && instance_ != top_level) {
-      const PlacementRecord placement = load(tree.placements + instance_);
+      const Placement placement = pose.placement(tree, instance_);
       origin = placement.point_to_object(origin);
       direction = placement.to_object * direction;
     }
@@ -136,21 +152,22 @@ class Traversal {
     frontier_.set_ray(slab_);
   }
 
-  WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction) {
+  template <typename Pose>
+  WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose) {
     if (frontier_.at_exit()) {
       instance_ = top_level;
       frontier_.leave_instance();
     } else {
-      instance_ = frontier_.enter_instance(tree);
+      instance_ = frontier_.enter_instance(tree, pose);
     }
-    set_ray(tree, origin, direction);
+    set_ray(tree, origin, direction, pose);
   }
 
   // Returns whether the triangle became the closest hit.
-  template <typename Filter>
-  WARPATH_FUNCTION bool test_triangle(const View& tree, const Filter& filter) {
+  template <typename Filter, typename Pose>
+  WARPATH_FUNCTION bool test_triangle(const View& tree, const Filter& filter, const Pose& pose) {
     const Reference tested = frontier_.triangle();
-    const Projection triangle = project(tree, tested, sheared_);
+    const Projection triangle = pose.project(tree, tested, sheared_);
     frontier_.pass_triangle(triangle.tag);
 
     float distance = distance_to<Math>(triangle, sheared_);

@@ -49,14 +49,20 @@ struct Projection {
   WARPATH_FUNCTION float total_weight() const { return weights.x + weights.y + weights.z; }
 };
 
-WARPATH_FUNCTION Projection project(const View& tree, Reference triangle, const ShearedRay& ray) {
-  const auto row_x = tree.leaf<TriangleRow>(add_byte<0>(triangle, ray.rows));
-  const auto row_y = tree.leaf<TriangleRow>(add_byte<1>(triangle, ray.rows));
-  const auto row_z = tree.leaf<TriangleRow>(add_byte<2>(triangle, ray.rows));
+// The rows are in the order of the ray's axes.
+WARPATH_FUNCTION Projection project(const TriangleRow& row_x, const TriangleRow& row_y, const TriangleRow& row_z,
+                                    const ShearedRay& ray) {
   const Vec3 z = Vec3{row_z.a, row_z.b, row_z.c} - splat(ray.origin.z);
   const Vec3 x = madd(z, ray.shear.x, Vec3{row_x.a, row_x.b, row_x.c} - splat(ray.origin.x));
   const Vec3 y = madd(z, ray.shear.y, Vec3{row_y.a, row_y.b, row_y.c} - splat(ray.origin.y));
   return {accurate_cross(x, y), z, row_x.word ^ row_y.word ^ row_z.word};
+}
+
+WARPATH_FUNCTION Projection project(const View& tree, Reference triangle, const ShearedRay& ray) {
+  const auto row_x = tree.leaf<TriangleRow>(add_byte<0>(triangle, ray.rows));
+  const auto row_y = tree.leaf<TriangleRow>(add_byte<1>(triangle, ray.rows));
+  const auto row_z = tree.leaf<TriangleRow>(add_byte<2>(triangle, ray.rows));
+  return project(row_x, row_y, row_z, ray);
 }
 
 // NaN or infinite for a triangle seen edge on.

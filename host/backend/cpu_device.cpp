@@ -15,6 +15,8 @@
 #include "host/backend/develop_task.h"
 #include "host/backend/device.h"
 #include "host/backend/frame_task.h"
+#include "host/backend/guide_build_task.h"
+#include "host/backend/pilot_task.h"
 #include "host/backend/tuning/options.h"
 
 namespace warpath {
@@ -54,7 +56,7 @@ class CpuDevice final : public Device {
       return KernelCall{.address = address, .blocks = threads, .shared_bytes = shared_bytes, .resident_warps = threads};
     };
     return {.scheduler = request.scheduler,
-            .features = feature::general,
+            .features = feature::everything,
             .main = call(entries.main),
             .advance = {entries.advance},
             .begin = call(entries.begin),
@@ -106,6 +108,11 @@ class CpuDevice final : public Device {
   }
 
   void trace_gbuffer(const GBufferTask& task) override { trace_gbuffer_on_cpu(task); }
+  void trace_pilot(const PilotTask& task) override { trace_pilot_on_cpu(task); }
+
+  void build_guide(const GuideBuildTask& task) override {
+    tbb::parallel_for(std::uint32_t{0}, task.count(), [&](std::uint32_t row) { task.run(row); });
+  }
 
  private:
   Allocation track(void* address, std::uint64_t bytes) {

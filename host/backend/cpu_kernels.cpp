@@ -15,7 +15,7 @@ struct CpuEntries {
 
 template <typename Node>
 Entries entries_on(Scheduler scheduler) {
-  return entries_of<KernelTraits<feature::general, ExactMath, Node>, CpuEntries>(scheduler);
+  return entries_of<KernelTraits<feature::everything, ExactMath, Node>, CpuEntries>(scheduler);
 }
 
 }  // namespace

@@ -13,6 +13,8 @@
 #include "host/backend/develop_task.h"
 #include "host/backend/frame_task.h"
 #include "host/backend/gbuffer_task.h"
+#include "host/backend/guide_build_task.h"
+#include "host/backend/pilot_task.h"
 #include "host/backend/returned_memory.h"
 #include "megakernel/launch/film_kernel.h"
 
@@ -24,6 +26,8 @@ namespace {
 std::uint64_t pooled_bytes(const Gpu& gpu) { return std::max(std::uint64_t{2} << 30, gpu.memory_bytes / 8); }
 
 constexpr int develop_block = 256;
+
+int blocks_for(std::uint32_t threads, int block) { return static_cast<int>(threads + block - 1) / block; }
 
 class CudaDevice final : public Device {
  public:
@@ -133,18 +137,25 @@ class CudaDevice final : public Device {
   }
 
   void develop(const DevelopTask& task) override {
-    run({develop_kernel_address(), static_cast<int>(task.pixels() + develop_block - 1) / develop_block, develop_block},
-        task);
+    run({develop_kernel_address(), blocks_for(task.pixels(), develop_block), develop_block}, task);
   }
 
   void develop_frames(const FrameTask& task) override {
-    const int blocks = static_cast<int>(task.pixels() + develop_block - 1) / develop_block;
+    const int blocks = blocks_for(task.pixels(), develop_block);
     run({frame_kernel_address(), std::min(blocks, 32 * gpu_.sms), develop_block}, task);
   }
 
   void trace_gbuffer(const GBufferTask& task) override {
-    const int blocks = static_cast<int>(task.jobs.count + gbuffer_block - 1) / gbuffer_block;
+    const int blocks = blocks_for(task.jobs.count, gbuffer_block);
     run({gbuffer_kernel_address(task.layout, exact_), blocks, gbuffer_block}, task);
+  }
+
+  void trace_pilot(const PilotTask& task) override {
+    run({pilot_kernel_address(exact_), blocks_for(task.count(), pilot_block), pilot_block}, task);
+  }
+
+  void build_guide(const GuideBuildTask& task) override {
+    run({guide_build_kernel_address(), blocks_for(task.count(), pilot_block), pilot_block}, task);
   }
 
   std::uint64_t free_bytes() const override {

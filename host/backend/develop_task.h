@@ -32,15 +32,16 @@ struct DevelopTask {
     const auto value_of = [&](std::uint32_t channel) {
       return develop_value(words + channel, film.plane_size(), counts);
     };
+    const bool has_alpha = film.alpha != no_layer;
+    const float alpha = develop_alpha(film.alpha, film.catcher, [&](std::uint32_t at) { return value_of(at).mean; });
     if (texels != nullptr) {
-      const bool has_alpha = film.alpha != no_layer;
-      display.write({value_of(0).mean, value_of(1).mean, value_of(2).mean}, has_alpha ? value_of(film.alpha).mean : 1,
-                    has_alpha, texels + std::size_t{pixel} * (has_alpha ? 4 : 3));
+      display.write({value_of(0).mean, value_of(1).mean, value_of(2).mean}, alpha, has_alpha,
+                    texels + std::size_t{pixel} * (has_alpha ? 4 : 3));
       return;
     }
     for (std::uint32_t channel = 0; channel < film.channels; ++channel) {
       const DevelopedValue value = value_of(channel);
-      planes[channel * pixels() + pixel] = value.mean;
+      planes[channel * pixels() + pixel] = has_alpha && channel == film.alpha ? alpha : value.mean;
       if (channel < 3) planes[(film.channels + channel) * pixels() + pixel] = value.variance;
     }
   }

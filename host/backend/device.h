@@ -18,6 +18,8 @@ namespace warpath {
 struct DevelopTask;
 struct FrameTask;
 struct GBufferTask;
+struct GuideBuildTask;
+struct PilotTask;
 
 class Device {
  public:
@@ -65,6 +67,8 @@ class Device {
   virtual void develop(const DevelopTask& task) = 0;
   virtual void develop_frames(const FrameTask& task) = 0;
   virtual void trace_gbuffer(const GBufferTask& task) = 0;
+  virtual void trace_pilot(const PilotTask& task) = 0;
+  virtual void build_guide(const GuideBuildTask& task) = 0;
 
   // Allocations and uploads throw past this.
   virtual std::uint64_t free_bytes() const { return memory_.available(); }

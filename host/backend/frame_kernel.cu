@@ -11,6 +11,7 @@ __global__ void frame_kernel(const __grid_constant__ FrameTask task) {
   if (threadIdx.x == 0) {
     display.gain = task.display.gain;
     display.tone_map = task.display.tone_map;
+    display.balance = task.display.balance;
   }
   __syncthreads();
   for (std::uint32_t pixel = blockIdx.x * blockDim.x + threadIdx.x; pixel < task.pixels();

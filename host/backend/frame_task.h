@@ -35,7 +35,7 @@ struct FrameTask {
     const auto mean = [&](std::uint32_t channel) {
       return develop_value(film.words + place * film.channels + channel, film.plane_size(), counts).mean;
     };
-    const std::array<float, 4> means{mean(0), mean(1), mean(2), film.alpha != no_layer ? mean(film.alpha) : 1};
+    const std::array<float, 4> means{mean(0), mean(1), mean(2), develop_alpha(film.alpha, film.catcher, mean)};
     if (radiance != nullptr) reinterpret_cast<std::array<float, 4>*>(radiance)[place] = means;
     if (rgba != nullptr) transform.write({means[0], means[1], means[2]}, means[3], true, rgba + 4 * place);
   }

@@ -7,12 +7,13 @@
 #include <warpath/device.h>
 #include <warpath/settings.h>
 
+#include "host/backend/motion/flow.h"
 #include "host/compile/source_ids.h"
 #include "megakernel/path/hit_filter.h"
 
 namespace warpath {
 
-inline constexpr std::size_t gbuffer_layers = static_cast<std::size_t>(GBufferLayer::triangle) + 1;
+inline constexpr std::size_t gbuffer_layers = static_cast<std::size_t>(GBufferLayer::flow_backward) + 1;
 
 // All pointers are to the device's memory.
 struct GBufferTask {
@@ -20,6 +21,7 @@ struct GBufferTask {
   TreeLayout layout;
   SourceIdView ids;
   JobSlice jobs;  // of one sample
+  OtherFrame next, previous;
 
   // By GBufferLayer; null for one that is not wanted. Each is indexed [view][y][x][channel].
   std::array<void*, gbuffer_layers> layers;
@@ -30,9 +32,11 @@ struct GBufferTask {
     const Job job = jobs[index];
     const ViewRecord& view = render.views[job.view];
     const Ray ray = central_ray<Math>(view.camera, render.left + job.x, render.top + job.y);
-    const Seen seen = trace<Kernel>(view, ray);
+    const SceneMotion& motion = render.scene.motion;
+    const SceneView& scene = motion.has_worlds() ? motion.variants[render.world_of(job.view)] : render.scene;
+    const Seen seen = trace<Kernel>(scene, view, ray);
     const std::size_t pixel = (std::size_t{job.view} * render.height + job.y) * render.width + job.x;
-    const Values values = seen.hit.found() ? values_at<Kernel>(view.camera, ray, seen) : Values{};
+    const Values values = seen.hit.found() ? values_at<Kernel>(scene, view.camera, ray, seen) : Values{};
     write(GBufferLayer::depth, pixel, values.depth);
     write(GBufferLayer::distance, pixel, values.distance);
     write(GBufferLayer::position, pixel, values.position);
@@ -46,6 +50,12 @@ struct GBufferTask {
     write(GBufferLayer::instance, pixel, values.source.instance);
     write(GBufferLayer::material, pixel, values.material);
     write(GBufferLayer::triangle, pixel, values.source.triangle);
+    const auto write_flow = [&](GBufferLayer layer, const OtherFrame& other) {
+      if (!wants(layer)) return;
+      write(layer, pixel, seen.hit.found() ? other.flow<Math>(scene, view.camera, job.view, ray, seen.hit) : Vec2{});
+    };
+    write_flow(GBufferLayer::flow, next);
+    write_flow(GBufferLayer::flow_backward, previous);
   }
 
  private:
@@ -80,8 +90,7 @@ struct GBufferTask {
 
   // As hit_filter() for a camera ray, but alpha has a threshold.
   template <typename Kernel>
-  WARPATH_FUNCTION bool accepts(const Ray& ray, bvh::Candidate& candidate) const {
-    const SceneView& scene = render.scene;
+  static WARPATH_FUNCTION bool accepts(const SceneView& scene, const Ray& ray, bvh::Candidate& candidate) {
     const TriangleAttributes triangle = bvh::load(scene.triangles + candidate.id);
     const MaterialRecord& material = scene.materials[triangle.material];
     if (triangle.front_only && !candidate.front) return false;
@@ -89,6 +98,7 @@ struct GBufferTask {
         opacity<Kernel>(scene, material, attributes_at<Kernel>(scene, triangle, candidate.at)) < 0.5F) {
       return false;
     }
+    if (material.is(MaterialRecord::null_surface)) return false;
     if (!triangle.coplanar) return true;
     const float gap =
         coincidence_gap(scene.overlaps.wall_size, madd(ray.direction, candidate.hit.distance, ray.origin));
@@ -99,8 +109,7 @@ struct GBufferTask {
 
   // Without the delay that orders decals.
   template <typename Math>
-  WARPATH_FUNCTION float distance_of(const bvh::Hit& hit, Ray ray) const {
-    const bvh::View& tree = render.scene.tree;
+  static WARPATH_FUNCTION float distance_of(const bvh::View& tree, const bvh::Hit& hit, Ray ray) {
     if (tree.placements != nullptr) {
       const Placement placement = bvh::load(tree.placements + hit.instance);
       ray = {placement.point_to_object(ray.origin), placement.to_object * ray.direction, ray.limit};
@@ -111,17 +120,16 @@ struct GBufferTask {
 
   // Passes what the camera does not see: clipped geometry and culled back faces.
   template <typename Kernel>
-  WARPATH_FUNCTION Seen trace(const ViewRecord& view, const Ray& central) const {
+  static WARPATH_FUNCTION Seen trace(const SceneView& scene, const ViewRecord& view, const Ray& central) {
     using Math = typename Kernel::Math;
-    const SceneView& scene = render.scene;
     const float per_depth = Math::reciprocal(dot(central.direction, view.camera.forward));
     Ray ray{madd(central.direction, view.znear * per_depth, central.origin), central.direction, infinity};
-    const auto filter = [&](bvh::Candidate& candidate) { return accepts<Kernel>(ray, candidate); };
+    const auto filter = [&](bvh::Candidate& candidate) { return accepts<Kernel>(scene, ray, candidate); };
     for (int passed = 0; passed < max_back_faces; ++passed) {
       const bvh::Hit hit = bvh::trace<Math, typename Kernel::Node>(scene.tree, ray, false, filter);
       if (!hit.found()) break;
       const Surface surface = surface_at<Kernel>(scene, hit, ray.origin, ray.direction);
-      const float ahead = scene.overlaps.wall_size > 0 ? distance_of<Math>(hit, ray) : hit.distance;
+      const float ahead = scene.overlaps.wall_size > 0 ? distance_of<Math>(scene.tree, hit, ray) : hit.distance;
       const float distance = dot(ray.origin - central.origin, ray.direction) + ahead;
       if (distance > view.zfar * per_depth) break;
       if (surface.front || !scene.materials[surface.material].is(MaterialRecord::culled))
@@ -134,8 +142,8 @@ struct GBufferTask {
   }
 
   template <typename Kernel>
-  WARPATH_FUNCTION Values values_at(const CameraRecord& camera, const Ray& ray, const Seen& seen) const {
-    const SceneView& scene = render.scene;
+  WARPATH_FUNCTION Values values_at(const SceneView& scene, const CameraRecord& camera, const Ray& ray,
+                                    const Seen& seen) const {
     const Surface& surface = seen.surface;
     Values values{.depth = camera.orthographic ? seen.distance : seen.distance * dot(ray.direction, camera.forward),
                   .distance = seen.distance,

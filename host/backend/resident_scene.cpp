@@ -16,6 +16,8 @@ void ResidentScene::update() {
     if (parts_[part].version != scene_.versions[part]) parts_[part] = {};
   }
   const CompiledMaterials& materials = scene_.materials;
+  const bool has_new_materials = !parts_[static_cast<std::size_t>(ScenePart::materials)].version;
+  const SceneMotion motion = view_.motion;
   UploadedPart& textures = parts_[static_cast<std::size_t>(ScenePart::textures)];
   if (!textures.version) {
     textures_ = materials.textures;
@@ -35,7 +37,24 @@ void ResidentScene::update() {
     return static_cast<const Value*>(part.addresses[next[index]++]);
   });
   view_.tree = tree_->view;
+  view_.motion = motion;
+  if (has_new_materials) update_texture_transforms();
   for (std::size_t part = 0; part < scene_parts; ++part) parts_[part].version = scene_.versions[part];
+}
+
+// They change with the materials, while the texels stay on the device.
+void ResidentScene::update_texture_transforms() {
+  bool has_changed = false;
+  for (std::size_t i = 0; i < textures_.size(); ++i) {
+    const TextureRecord& wanted = scene_.materials.textures[i];
+    const Vec3 change = abs(textures_[i].to_u - wanted.to_u) + abs(textures_[i].to_v - wanted.to_v);
+    has_changed = has_changed || max_component(change) != 0;
+    textures_[i].to_u = wanted.to_u;
+    textures_[i].to_v = wanted.to_v;
+  }
+  auto* records = const_cast<TextureRecord*>(view_.textures.records);
+  if (has_changed && records != textures_.data())
+    device_.copy(records, textures_.data(), std::span(textures_).size_bytes());
 }
 
 void ResidentScene::set_tree(std::shared_ptr<const bvh::Tree> tree, TreeLayout layout, TreeBuilder builder) {

@@ -17,6 +17,11 @@ struct ResidentTree {
   std::shared_ptr<const bvh::MeshRoots> mesh_roots;  // null unless an instance is dynamic
 };
 
+// `geometry` is what the tree was built from.
+inline std::uint64_t count_rows(const ResidentTree& tree, const CompiledGeometry& geometry) {
+  return (tree.bytes - geometry.instances.size() * sizeof(bvh::PlacementRecord)) / sizeof(bvh::Row);
+}
+
 // The device and the scene must outlive it.
 class ResidentScene {
  public:
@@ -39,6 +44,9 @@ class ResidentScene {
   // After the geometry has changed: clears the tree, and reuses no earlier one.
   void forget_trees();
 
+  // It stays through update().
+  void set_motion(const SceneMotion& motion) { view_.motion = motion; }
+
   Device& device() const { return device_; }
   const CompiledScene& compiled() const { return scene_; }
   const std::shared_ptr<const ResidentTree>& tree() const { return tree_; }
@@ -52,6 +60,7 @@ class ResidentScene {
     std::vector<Allocation> allocations;
   };
 
+  void update_texture_transforms();
   const void* upload(std::span<const std::byte> bytes, std::vector<Allocation>& allocations);
 
   Device& device_;

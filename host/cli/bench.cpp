@@ -6,7 +6,6 @@
 
 #include "host/cli/command.h"
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/scene_options.h"
 
@@ -15,7 +14,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Arguments {
+struct BenchArguments {
   SceneArguments scene;
   DeviceChoice device;
   BenchPlan plan;
@@ -69,7 +68,7 @@ void print_table(const BenchReport& report, int repeats) {
   }
 }
 
-void run(const Arguments& arguments, const Console& console) {
+void run(const BenchArguments& arguments, const Console& console) {
   StagedScene staged = load_staged(arguments.scene);
   BenchPlan plan = arguments.plan;
   plan.samples = arguments.scene.samples;
@@ -99,7 +98,7 @@ void run(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 void add_bench(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchArguments>();
   BenchPlan& plan = arguments->plan;
   CLI::App& command = add_command(program, console, "bench", "Time traversal alone, by layout, form and kind of ray");
   add_names(

@@ -50,26 +50,49 @@ void add_display_options(CLI::App& command, Display& display) {
     display.exposure = text == "auto" ? std::nullopt : std::optional(stops);
   };
   command
-      .add_option_function<std::string>("--exposure", read_exposure, "Exposure of PNG outputs, in stops (default auto)")
+      .add_option_function<std::string>("--exposure", read_exposure,
+                                        "Exposure of PNG and JPEG outputs, in stops (default auto)")
       ->type_name("EV|auto");
   add_choice<ToneMap>(command, "--tonemap", display.tone_map,
-                      "Tone mapping of PNG outputs (default neutral, which is Khronos PBR Neutral)");
+                      "Tone mapping of PNG and JPEG outputs (default neutral, which is Khronos PBR Neutral)");
+  command
+      .add_option("--white-balance", display.white_balance,
+                  "Show light of this colour temperature as white in PNG and JPEG outputs")
+      ->type_name("KELVIN")
+      ->check(CLI::Range(2000.0, 25000.0).description(""));
+}
+
+void add_backdrop_option(CLI::App& command, std::optional<Backdrop>& backdrop) {
+  const auto read = [&backdrop](const std::string& text) {
+    backdrop.emplace();
+    if (text.find_first_not_of("0123456789.,+-eE ") == std::string::npos) {
+      backdrop->color = read_parts<std::array<float, 3>>(text, "--backdrop", "R,G,B", ',');
+      return;
+    }
+    Bitmap image = load_bitmap(text);
+    image.name = text;  // so that no output replaces it
+    backdrop->image = std::make_shared<const Bitmap>(std::move(image));
+  };
+  command
+      .add_option_function<std::string>(
+          "--backdrop", read,
+          "Show an sRGB colour from 0 to 1, or an image, behind the model in PNG and JPEG outputs; it lights nothing")
+      ->type_name("FILE|R,G,B");
+}
+
+void add_file_options(CLI::App& command, OutputOptions& options) {
+  add_backdrop_option(command, options.backdrop);
+  command.add_flag("--half", options.half, "Write EXRs as half floats, without what resuming and merging need");
 }
 
 bool has_display_options(const CLI::App& command) {
-  return command.count("--exposure") + command.count("--tonemap") > 0;
+  return command.count("--exposure") + command.count("--tonemap") + command.count("--white-balance") > 0;
 }
 
 Display display_for(const Image& image, const CLI::App& command, const Display& given) {
   if (has_display_options(command) || !image.provenance || !image.provenance->is_unlit) return given;
   print_note(unlit_note);
   return unlit_display;
-}
-
-std::string without_leading_zeros(std::string number) {
-  while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0)
-    number.erase(0, 1);
-  return number;
 }
 
 std::string printable(std::string_view text) {

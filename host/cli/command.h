@@ -8,7 +8,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <warpath/error.h>
-#include <warpath/image.h>
+#include <warpath/outputs.h>
 
 namespace warpath::cli {
 
@@ -22,11 +22,16 @@ struct Console {
 // Adds a command with --json, --quiet and --config.
 CLI::App& add_command(CLI::App& program, Console& console, const std::string& name, const std::string& description);
 
-// Adds --exposure and --tonemap.
+// Adds --exposure, --tonemap and --white-balance.
 void add_display_options(CLI::App& command, Display& display);
 
-// Whether the command line has either of them.
+// Whether the command line has any of them.
 bool has_display_options(const CLI::App& command);
+
+void add_backdrop_option(CLI::App& command, std::optional<Backdrop>& backdrop);
+
+// Adds --backdrop and --half.
+void add_file_options(CLI::App& command, OutputOptions& options);
 
 // `given`, unless there are no display options and the image is of an unlit model. Then it prints a note.
 Display display_for(const Image& image, const CLI::App& command, const Display& given);

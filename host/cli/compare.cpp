@@ -18,7 +18,7 @@
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct CompareArguments {
   std::string test;
   std::vector<std::string> others;  // further tests if there are `references`, and else the references
   std::vector<std::string> references;
@@ -130,7 +130,7 @@ std::vector<NamedImage> read_all(const std::vector<std::string>& files, const st
   return images;
 }
 
-void check_outputs(const Arguments& arguments) {
+void check_outputs(const CompareArguments& arguments) {
   if (!arguments.heat_map.empty()) require_extension("--heatmap", arguments.heat_map, {".png"});
   if (!arguments.page.empty()) require_extension("--html", arguments.page, {".html", ".htm"});
   if (!arguments.svg.empty()) require_extension("--svg", arguments.svg, {".svg"});
@@ -148,7 +148,7 @@ void use_option_names(Comparison& comparison) {
   for (std::string& warning : comparison.warnings) warning = with_option_names(warning);
 }
 
-void compare_one(const Arguments& arguments, const CompareOptions& options, Console& console) {
+void compare_one(const CompareArguments& arguments, const CompareOptions& options, Console& console) {
   NamedImage test{arguments.test, read_colour(arguments.test, arguments.layer)};
   std::vector<NamedImage> references = read_all(arguments.others, arguments.reference_layer);
   Comparison comparison;
@@ -169,7 +169,7 @@ void compare_one(const Arguments& arguments, const CompareOptions& options, Cons
   console.exit_status = is_same(comparison) ? 0 : 1;
 }
 
-void compare_several(const Arguments& arguments, const CompareOptions& options, const CLI::App& command,
+void compare_several(const CompareArguments& arguments, const CompareOptions& options, const CLI::App& command,
                      Console& console) {
   std::vector<std::string> tests{arguments.test};
   tests.insert(tests.end(), arguments.others.begin(), arguments.others.end());
@@ -196,10 +196,10 @@ void compare_several(const Arguments& arguments, const CompareOptions& options, 
   console.exit_status = std::ranges::all_of(set.comparisons, is_same) ? 0 : 1;
 }
 
-void run(const Arguments& arguments, const CLI::App& command, Console& console) {
+void run(const CompareArguments& arguments, const CLI::App& command, Console& console) {
   const bool names_references = !arguments.references.empty();
   if (!names_references && arguments.others.empty()) throw CLI::RequiredError("references");
-  for (const char* option : {"--svg", "--inset", "--label", "--metric", "--exposure", "--tonemap"}) {
+  for (const char* option : {"--svg", "--inset", "--label", "--metric", "--exposure", "--tonemap", "--white-balance"}) {
     if (command.count(option) == 0) continue;
     if (!names_references) throw Error(fmt::format("{} is for a figure; name its reference with --reference", option));
     if (arguments.page.empty() && arguments.svg.empty())
@@ -211,7 +211,7 @@ void run(const Arguments& arguments, const CLI::App& command, Console& console) 
   names_references ? compare_several(arguments, options, command, console) : compare_one(arguments, options, console);
 }
 
-void add_figure_options(CLI::App& command, Arguments& arguments) {
+void add_figure_options(CLI::App& command, CompareArguments& arguments) {
   FigureOptions& figure = arguments.figure;
   command.add_option("--svg", arguments.svg, "Write a figure of insets with their errors; needs --reference")
       ->type_name("FILE.svg");
@@ -235,7 +235,7 @@ void add_figure_options(CLI::App& command, Arguments& arguments) {
 }  // namespace
 
 void add_compare(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   CLI::App& command =
       add_command(program, console, "compare", "Test whether two images differ by more than their noise");
   command.add_option("test", arguments->test, "The image to test, as EXR or PFM")->required();

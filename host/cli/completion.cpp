@@ -30,7 +30,8 @@ Option describe(const CLI::Option& option) {
   for (const std::string& name : option.get_snames()) result.names.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) result.names.push_back("--" + name);
   Words values = split(option.get_type_name(), '|');
-  result.takes_file = std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("FILE"); });
+  result.takes_file =
+      std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("FILE") || value == "DIR"; });
   std::erase_if(values, [](const std::string& value) {
     return value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos;
   });

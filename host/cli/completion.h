@@ -5,7 +5,8 @@
 
 namespace warpath::cli {
 
-// An option's type name gives its values: FILE stands for files, and lower-case words between bars for themselves.
+// An option's type name gives its values: FILE and DIR stand for paths, and lower-case words between bars for
+// themselves.
 void add_completion(CLI::App& program);
 
 }  // namespace warpath::cli

@@ -2,8 +2,9 @@
 
 #include "host/cli/command.h"
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/options.h"
+#include "host/cli/time_options.h"
+#include "host/cli/tuning_options.h"
 
 namespace warpath::cli {
 namespace {
@@ -90,6 +91,7 @@ void add_output_options(CLI::App& command, DatasetArguments& arguments) {
       ->type_name("white|black|sky|R,G,B");
   command.add_flag("--denoise", own.denoise, "Denoise each view, on the CPU");
   command.add_flag("--save-mesh,!--no-save-mesh", own.save_mesh, "Write the normalised mesh as mesh.ply");
+  command.add_flag("--boxes", own.boxes, "Write each instance's 2D and 3D box for each view, as JSON");
   command.add_flag("--colmap", own.colmap, "Write the cameras as a COLMAP text model too");
   add_count(command, "--webdataset", own.assets_per_tar,
             "Pack the assets into WebDataset tar files, this many in each");
@@ -128,6 +130,7 @@ void add_dataset_options(CLI::App& command, DatasetArguments& arguments) {
   add_gbuffer_option(command, arguments.shared.settings);
   add_light_options(command, arguments.shared);
   command.add_flag("--random-env-rotate", arguments.own.random_sky_rotation, "Turn the sky at random for each asset");
+  add_time_options(command, arguments.shared, &arguments.own.frames);
   add_output_options(command, arguments);
   add_run_options(command, arguments);
   add_device_options(command, arguments.own.device, DeviceCount::several);
@@ -139,6 +142,7 @@ void add_dataset_options(CLI::App& command, DatasetArguments& arguments) {
            {"--aov", "Means over each pixel's samples, as .npy files; separated by commas"},
            {"--gbuffer", "Exact layers from the ray through each pixel's centre, as .npy files; separated by commas"},
            {"--transparent", "Hide the sky from the camera, as is the default"},
+           {"--transparent-glass", "Let the background show through smooth glass"},
            {"--env", "Sky: a map, a folder of maps to draw from, a constant radiance or a preset (default neutral)"},
            {"--exposure", "Exposure of PNG and JPEG files, in stops (default 0)"},
            {"--tonemap", "Tone mapping of PNG and JPEG files (default linear)"}}) {
@@ -148,14 +152,13 @@ void add_dataset_options(CLI::App& command, DatasetArguments& arguments) {
 }
 
 DatasetRequest DatasetArguments::request(const CLI::App& command) const {
-  const SceneRequest scene = shared.request();
   DatasetRequest whole = own;
   whole.output = output;
   whole.samples = shared.samples.value_or(own.samples);
-  whole.settings = scene.settings;
-  whole.lighting = scene.lighting;
-  whole.load = scene.load;
-  whole.staging = scene.staging;
+  whole.settings = shared.settings;
+  whole.lighting = shared.lighting;
+  whole.load = shared.load;
+  whole.staging = shared.staging;
   if (command.count("--env") == 0) whole.staging.sky_radiance = own.staging.sky_radiance;
   whole.staging.lights.insert(whole.staging.lights.begin(), own.staging.lights.begin(), own.staging.lights.end());
   if (shard) std::tie(whole.shard, whole.shards) = std::pair((*shard)[0], (*shard)[1]);

@@ -7,7 +7,7 @@
 namespace warpath::cli {
 
 void refuse_decimal_commas(CLI::App& program) {
-  const std::set<std::string> one_number{"BYTES", "D", "DEG", "EV|auto", "H", "METRIC=X", "N", "R", "S", "X"};
+  const std::set<std::string> one_number{"BYTES", "D", "DEG", "EV|auto", "H", "METRIC=X", "N", "R", "S", "T", "X"};
   const auto fault = [](const std::string& text) -> std::string {
     if (text.find(',') == std::string::npos) return {};
     return fmt::format("\"{}\" has a decimal comma or several numbers; give one, with a point if it has decimals",

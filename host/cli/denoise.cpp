@@ -12,22 +12,23 @@
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct DenoiseArguments {
   std::string input;
   std::vector<std::string> outputs;
   DenoiseLayers layers;
   Display display;
+  OutputOptions options;
   std::optional<int> threads;
 };
 
-void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
-  ImageOutputs outputs(arguments.outputs, arguments.display);
+void run(const DenoiseArguments& arguments, const CLI::App& command, const Console& console) {
+  ImageOutputs outputs(arguments.outputs, arguments.display, arguments.options);
   outputs.require_writable({arguments.input});
   const Denoiser denoiser(arguments.threads);
   const NoisyImage noisy = read_noisy_image(arguments.input, arguments.layers);
   for (const std::string& warning : noisy.warnings) print_warning(warning);
   if (outputs.has_png())
-    outputs = ImageOutputs(arguments.outputs, display_for(noisy.image, command, arguments.display));
+    outputs = ImageOutputs(arguments.outputs, display_for(noisy.image, command, arguments.display), arguments.options);
   const std::optional<float> exposure = outputs.write(denoiser.denoise(noisy.image));
 
   if (console.json) {
@@ -44,11 +45,11 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
 }  // namespace
 
 void add_denoise(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DenoiseArguments>();
   CLI::App& command = add_command(program, console, "denoise", "Denoise an image with Open Image Denoise");
   command.add_option("image", arguments->input, "The EXR or PFM file to read; best rendered with --aov albedo,normal")
       ->required();
-  command.add_option("-o,--output", arguments->outputs, "An .exr or .png file to write; may be repeated")
+  command.add_option("-o,--output", arguments->outputs, "An .exr, .png or .jpg file to write; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();
@@ -56,6 +57,7 @@ void add_denoise(CLI::App& program, Console& console) {
   command.add_option("--albedo", arguments->layers.albedo, "Layer of the albedo guide (default Albedo)");
   command.add_option("--normal", arguments->layers.normal, "Layer of the normal guide (default N)");
   add_display_options(command, arguments->display);
+  add_file_options(command, arguments->options);
   add_count(command, "--threads", arguments->threads, "Number of CPU threads (default: all)")
       ->check(CLI::Range(1, 4096));
   command.callback([arguments, &command, &console] { run(*arguments, command, console); });

@@ -7,14 +7,14 @@
 
 #include "host/cli/command.h"
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/scene_options.h"
+#include "host/cli/tuning_options.h"
 
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct ExportArguments {
   SceneArguments scene;
   Peer peer = Peer::mitsuba;
   std::string folder;
@@ -23,7 +23,7 @@ struct Arguments {
   Tuning tuning;
 };
 
-void run(const Arguments& arguments, const Console& console) {
+void run(const ExportArguments& arguments, const Console& console) {
   const std::filesystem::path folder = arguments.folder;
   const StagedScene staged = load_staged(arguments.scene, {folder / "scene.xml", folder / "scene.pbrt"});
   const std::uint64_t samples = arguments.scene.samples.value_or(staged.file_samples.value_or(*Plan().samples));
@@ -41,7 +41,7 @@ void run(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 void add_export(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ExportArguments>();
   CLI::App& command = add_command(program, console, "export", "Write a scene for Mitsuba 3 or pbrt-v4");
   const Names<Peer> peers{{"mitsuba", Peer::mitsuba}, {"pbrt", Peer::pbrt}};
   add_names(
@@ -54,11 +54,13 @@ void add_export(CLI::App& program, Console& console) {
       ->group(first_group);
   add_device_options(command, arguments->device, DeviceCount::several);
   add_tuning_options(command, arguments->tuning);
-  for (const char* name : {"-o,--output", "--exposure", "--tonemap", "--time-limit", "--noise-target",
-                           "--checkpoint-every", "--shard", "--reference", "--profile", "--gbuffer"}) {
+  for (const char* name :
+       {"-o,--output", "--exposure", "--tonemap", "--time-limit", "--noise-target", "--checkpoint-every", "--shard",
+        "--reference", "--profile", "--gbuffer", "--white-balance", "--backdrop"}) {
     command.add_option(name)->group("");
   }
-  for (const char* name : {"--resume", "--benchmark", "--mpi", "--denoise"}) command.add_flag(name)->group("");
+  for (const char* name : {"--resume", "--benchmark", "--mpi", "--denoise", "--half"})
+    command.add_flag(name)->group("");
   command.callback([arguments, &console] { run(*arguments, console); });
 }
 

@@ -14,10 +14,11 @@
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct MergeArguments {
   std::vector<std::string> parts;
   std::vector<std::string> outputs;
   Display display;
+  OutputOptions options;
   bool denoise = false;
 };
 
@@ -32,12 +33,12 @@ nlohmann::ordered_json to_json(const std::vector<JobRange>& ranges, const Image&
   return json;
 }
 
-void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
-  ImageOutputs outputs(arguments.outputs, arguments.display);
+void run(const MergeArguments& arguments, const CLI::App& command, const Console& console) {
+  ImageOutputs outputs(arguments.outputs, arguments.display, arguments.options);
   outputs.require_writable();
-  // An EXR may replace a part, since it holds all of that part's samples.
+  // An EXR may replace a part, since it holds all of that part's samples, unless it is of half floats.
   for (const std::string& file : arguments.outputs) {
-    if (lowercase_extension(file) != ".exr")
+    if (lowercase_extension(file) != ".exr" || arguments.options.half)
       require_not_input("-o", file, {arguments.parts.begin(), arguments.parts.end()});
   }
   std::optional<Denoiser> denoiser;
@@ -47,7 +48,8 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
   Merged merged = std::move(merger).finish();
   const Image& image = merged.image;
   if (denoiser) denoiser->add_layer(merged.image);
-  if (outputs.has_png()) outputs = ImageOutputs(arguments.outputs, display_for(image, command, arguments.display));
+  if (outputs.has_png())
+    outputs = ImageOutputs(arguments.outputs, display_for(image, command, arguments.display), arguments.options);
   outputs.write(image);
 
   for (const std::string& warning : merged.warnings) print_warning(warning);
@@ -67,14 +69,15 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
 }  // namespace
 
 void add_merge(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MergeArguments>();
   CLI::App& command = add_command(program, console, "merge", "Merge the shards of one render");
   command.add_option("parts", arguments->parts, "EXR shards or checkpoints, in any order")->required();
-  command.add_option("-o,--output", arguments->outputs, "An .exr or .png file to write; may be repeated")
+  command.add_option("-o,--output", arguments->outputs, "An .exr, .png or .jpg file to write; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();
   add_display_options(command, arguments->display);
+  add_file_options(command, arguments->options);
   command.add_flag("--denoise", arguments->denoise,
                    "Add a denoised layer; the parts must have been rendered with --aov albedo,normal");
   command.callback([arguments, &command, &console] { run(*arguments, command, console); });

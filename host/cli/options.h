@@ -12,9 +12,6 @@
 
 namespace warpath::cli {
 
-// CLI11 would read a padded number such as 010 as octal.
-std::string without_leading_zeros(std::string number);
-
 template <typename Target>
 CLI::Option* add_count(CLI::App& command, const std::string& name, Target& target, const std::string& description) {
   return command.add_option(name, target, description)->type_name("N")->transform(without_leading_zeros);

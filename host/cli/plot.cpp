@@ -13,14 +13,14 @@
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct PlotArguments {
   std::vector<std::string> inputs;
   std::vector<std::string> labels;
   std::string output;
   ErrorMetric metric = ErrorMetric::relmse;
 };
 
-void run(const Arguments& arguments, const Console& console) {
+void run(const PlotArguments& arguments, const Console& console) {
   require_extension("-o", arguments.output, {".svg"});
   require_not_input("-o", arguments.output, {arguments.inputs.begin(), arguments.inputs.end()});
   const std::vector<ConvergenceRun> runs = read_convergence_runs(arguments.inputs, arguments.labels);
@@ -40,7 +40,7 @@ void run(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 void add_plot(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PlotArguments>();
   CLI::App& command = add_command(program, console, "plot", "Plot the convergence of several renders together");
   command.add_option("runs", arguments->inputs, "The .convergence.csv files that `render --reference` wrote")
       ->required();

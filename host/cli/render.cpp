@@ -1,10 +1,11 @@
 #include <memory>
 
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/render_run.h"
 #include "host/cli/scene_options.h"
+#include "host/cli/time_options.h"
+#include "host/cli/tuning_options.h"
 
 namespace warpath::cli {
 namespace {
@@ -20,11 +21,11 @@ struct RenderArguments {
 
 RenderRequest request_of(const RenderArguments& arguments, const CLI::App& command) {
   RenderRequest request = arguments.request;
-  request.scene = arguments.scene.request();
+  request.scene = arguments.scene;
   Plan& plan = request.plan;
   if (arguments.scene.samples || plan.time_limit || plan.noise_target) plan.samples = arguments.scene.samples;
   if (arguments.shard) std::tie(plan.shard, plan.shards) = std::pair((*arguments.shard)[0], (*arguments.shard)[1]);
-  plan.keep_sums = arguments.shard.has_value();
+  plan.keep_sums = arguments.shard && !request.scene.tour.frames;
   request.use_profile = arguments.profile != "none";
   request.profile = arguments.profile;
   request.keep_unlit_colors = !has_display_options(command);
@@ -55,16 +56,19 @@ void add_tour_options(CLI::App& command, Tour& tour) {
 void add_render(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<RenderArguments>();
   Plan& plan = arguments->request.plan;
-  CLI::App& command = add_command(program, console, "render", "Render a scene to EXR or PNG");
-  command.add_option("-o,--output", arguments->request.outputs, "Output file, .exr or .png; may be repeated")
+  CLI::App& command = add_command(program, console, "render", "Render a scene to EXR, PNG or JPEG");
+  command.add_option("-o,--output", arguments->request.outputs, "Output file, .exr, .png or .jpg; may be repeated")
       ->type_name("FILE")
       ->required()
       ->allow_extra_args(false);
   add_display_options(command, arguments->request.display);
-  command.add_flag("--denoise", arguments->request.denoise, "Add a denoised layer to the EXR, and show it in the PNG");
+  add_file_options(command, arguments->request.output_options);
+  command.add_flag("--denoise", arguments->request.denoise,
+                   "Add a denoised layer to the EXR, and show it in a PNG or JPEG");
   add_scene_options(command, arguments->scene);
   add_gbuffer_option(command, arguments->scene.settings);
   add_tour_options(command, arguments->scene.tour);
+  add_time_options(command, arguments->scene, &arguments->scene.tour.frames);
 
   command.option_defaults()->group("Long renders");
   command.add_option("--time-limit", plan.time_limit, "Stop after this many seconds of rendering")->type_name("S");
@@ -72,9 +76,11 @@ void add_render(CLI::App& program, Console& console) {
       ->type_name("X");
   command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")
       ->type_name("S");
-  command.add_flag("--resume", arguments->request.resume, "Continue from the first .exr output, if it exists");
-  add_parts(command, "--shard", arguments->shard, "I/N", '/',
-            "Render part I of N of the samples, counted from 0; `merge` joins the parts");
+  command.add_flag("--resume", arguments->request.resume,
+                   "Continue from the first .exr output, if it exists; a sequence of PNGs skips those that do");
+  add_parts(
+      command, "--shard", arguments->shard, "I/N", '/',
+      "Render part I of N of the samples, counted from 0; `merge` joins the parts. With --frames, every Nth frame");
   command
       .add_option("--reference", arguments->request.reference,
                   "Record the error against this image in OUT.convergence.csv and .svg")

@@ -30,7 +30,7 @@ std::optional<std::string> check_launcher(const Team* team, const Plan& plan) {
                     "MPI that warpath loads, or srun --mpi=pmix",
                     ranks));
   }
-  if (team != nullptr || plan.keep_sums) return std::nullopt;
+  if (team != nullptr || plan.keep_sums || plan.shards > 1) return std::nullopt;
   return fmt::format("each of {} processes makes a render of its own; --mpi shares one among them", ranks);
 }
 

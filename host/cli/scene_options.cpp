@@ -3,6 +3,7 @@
 #include <warpath/light_spec.h>
 
 #include "host/cli/command.h"
+#include "host/cli/fog_option.h"
 #include "host/cli/options.h"
 #include "host/system/inputs.h"
 
@@ -13,7 +14,7 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
   command.option_defaults()->group("Image");
   add_parts(command, "--size", arguments.staging.size, "WxH", 'x',
             "Image size in pixels (default 1280 on the long side)");
-  add_parts(command, "--crop", arguments.crop, "X,Y,W,H", ',', "Render only this window, measured from the top left");
+  add_crop(command, settings.crop, "Render only this window, measured from the top left");
   add_count(command, "--spp", arguments.samples,
             "Samples per pixel (default 256; unlimited with --time-limit or --noise-target)");
   add_count(command, "--seed", settings.seed, "Random seed (default 0)");
@@ -32,6 +33,17 @@ void add_film_options(CLI::App& command, SceneArguments& arguments) {
       ->delimiter(',')
       ->take_all();
   command.add_flag("--transparent", settings.transparent, "Hide the sky from the camera, and write alpha");
+  command.add_flag("--transparent-glass", settings.transparent_glass,
+                   "Let the background show through smooth glass; implies --transparent");
+
+  Sampling& sampling = settings.sampling;
+  command.option_defaults()->group("Sampling");
+  add_choice<Guiding>(command, "--guiding", sampling.guiding,
+                      "Learn where the light comes from (default auto: where that pays)");
+  add_choice<Roulette>(command, "--roulette", sampling.roulette, "How paths are ended at random (default auto)");
+  add_choice<Sequence>(command, "--sampler", sampling.sequence, "Random numbers (default sobol)");
+  add_choice<Strategy>(command, "--strategy", sampling.strategy,
+                       "Find light by light samples, BSDF samples or both (default mis)");
 }
 
 void add_gbuffer_option(CLI::App& command, Settings& settings) {
@@ -77,6 +89,14 @@ void add_view_options(CLI::App& command, SceneArguments& arguments) {
   command.add_option("--zoom", staging.zoom, "Magnify the automatic view by this factor")->type_name("X");
   command.add_flag("--normalize", staging.normalize, "Centre the model and scale its longest side to 1");
   command.add_flag("--ground", staging.ground, "Add a grey floor under the model");
+  add_parts(command, "--ground-color", staging.ground_color, "R,G,B", ',',
+            "Add a floor of this linear colour (default 0.5,0.5,0.5)");
+  command
+      .add_option("--ground-roughness", staging.ground_roughness,
+                  "Add a glossy floor, from 0 for polished to 1 (default: matte)")
+      ->type_name("X");
+  command.add_flag("--shadow-catcher", arguments.settings.shadow_catcher,
+                   "Add a floor that shows only as shadow in alpha; implies --transparent");
   add_model_options(command, staging);
 }
 
@@ -121,8 +141,10 @@ void add_light_options(CLI::App& command, SceneArguments& arguments) {
       ->allow_extra_args(false)
       ->take_all();
   command
-      .add_option("--light-scale", lighting.light_scale, "Multiply the intensity of point, spot, sun and area lights")
+      .add_option("--light-scale", lighting.light_scale,
+                  "Multiply the intensity of all lights but the sky and emitting meshes")
       ->type_name("X");
+  add_fog_option(command, arguments.staging);
 }
 
 void add_load_options(CLI::App& command, LoadOptions& options) {
@@ -176,15 +198,9 @@ void add_scene_options(CLI::App& command, SceneArguments& arguments) {
   }
 }
 
-SceneRequest SceneArguments::request() const {
-  SceneRequest whole = *this;
-  if (crop) whole.settings.crop = {(*crop)[0], (*crop)[1], (*crop)[2], (*crop)[3]};
-  return whole;
-}
-
 StagedScene load_staged(const SceneArguments& arguments, const std::vector<std::filesystem::path>& outputs) {
   std::vector<std::filesystem::path> files_read;
-  StagedScene staged = warpath::load_staged(arguments.request(), files_read);
+  StagedScene staged = warpath::load_staged(arguments, files_read);
   for (const std::filesystem::path& output : outputs) require_not_input("the output", output, files_read);
   for (const std::string& warning : staged.scene.warnings) print_warning(warning);
   for (const std::string& note : staged.notes) print_note(note);

@@ -8,11 +8,7 @@
 namespace warpath::cli {
 
 struct SceneArguments : SceneRequest {
-  std::optional<std::array<std::uint32_t, 4>> crop;
   std::optional<std::uint64_t> samples;
-
-  // With the crop window in its settings.
-  SceneRequest request() const;
 };
 
 // add_scene_options() adds these groups too.

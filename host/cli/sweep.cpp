@@ -10,7 +10,6 @@
 
 #include "host/cli/command.h"
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
 #include "host/cli/replay.h"
@@ -29,7 +28,7 @@ using Words = std::vector<std::string>;
 constexpr std::array<std::uint32_t, 2> gpu_size{1280, 720};
 constexpr std::array<std::uint32_t, 2> cpu_size{320, 180};
 
-struct Arguments {
+struct SweepArguments {
   SceneArguments scene;
   std::vector<CLI::Option*> picture_options;
   Words outputs;
@@ -39,9 +38,7 @@ struct Arguments {
   std::optional<std::string> save;  // empty for the default file
 };
 
-std::string joined(const Words& words, const char* separator) { return fmt::format("{}", fmt::join(words, separator)); }
-
-Words replay_words(const Arguments& arguments, const Settings& settings, std::optional<int> gpu) {
+Words replay_words(const SweepArguments& arguments, const Settings& settings, std::optional<int> gpu) {
   const std::string scene = arguments.scene.file;
   Words words{program_invocation_name, "render", scene.starts_with('-') ? "./" + scene : scene, "-o", "replay.exr"};
   for (const CLI::Option* option : arguments.picture_options) {
@@ -57,7 +54,7 @@ Words replay_words(const Arguments& arguments, const Settings& settings, std::op
 }
 
 // Returns the profile to save to, if any.
-std::optional<fs::path> check_outputs(const Arguments& arguments) {
+std::optional<fs::path> check_outputs(const SweepArguments& arguments) {
   std::optional<fs::path> profile(arguments.save);
   if (profile && profile->empty()) profile = default_profile_file();
   if (arguments.save && !profile) throw Error("--save: neither XDG_CONFIG_HOME nor HOME is set; name a file");
@@ -129,7 +126,7 @@ void print_sweep(const Sweep& sweep, bool json) {
   if (const SweepPoint* best = fastest(sweep)) fmt::print("Replay the best: {}\n", printable(command_of(sweep, *best)));
 }
 
-void run(Arguments& arguments, Console& console) {
+void run(SweepArguments& arguments, Console& console) {
   catch_signals();
   SweepPlan& plan = arguments.plan;
   plan.samples = arguments.scene.samples;
@@ -148,7 +145,7 @@ void run(Arguments& arguments, Console& console) {
 
   const std::optional<int> gpu = gpu_for(arguments.device);
   auto& size = arguments.scene.staging.size;
-  if (!size && !arguments.scene.crop) size = gpu ? gpu_size : cpu_size;
+  if (!size && !arguments.scene.settings.crop) size = gpu ? gpu_size : cpu_size;
   StagedScene staged = load_staged(arguments.scene, {arguments.outputs.begin(), arguments.outputs.end()});
   plan.command = replay_words(arguments, staged.settings, gpu);
   Renderer renderer(std::exchange(staged.scene, {}), std::exchange(staged.lighting, {}), arguments.device);
@@ -174,18 +171,18 @@ void run(Arguments& arguments, Console& console) {
   }
 }
 
-void add_axes(CLI::App& command, Arguments& arguments) {
+void add_axes(CLI::App& command, SweepArguments& arguments) {
   command.remove_option(command.get_option("--threads"));
   command.option_defaults()->group("Axes (each takes A,B,C or FROM:TO:STEP; with no axis, the search is guided)");
   for (const Axis axis : all_axes()) {
     if (axis == Axis::classic) continue;
     const auto read = [&arguments, axis](const Words& words) {
-      arguments.plan.axes[axis] = read_values(axis, joined(words, ","));
+      arguments.plan.axes[axis] = read_values(axis, join(words));
     };
     Words names;
     for (const auto& entry : value_names(axis)) names.push_back(entry.first);
     command.add_option_function<Words>("--" + name_of(axis), read, help_of(axis))
-        ->type_name(names.empty() ? "N" : joined(names, "|"))
+        ->type_name(names.empty() ? "N" : join(names, "|"))
         ->allow_extra_args(false);
   }
   command.add_flag("--classic", arguments.classic, "Trace as in Aila and Laine 2009, in every point but the default");
@@ -194,7 +191,7 @@ void add_axes(CLI::App& command, Arguments& arguments) {
 }  // namespace
 
 void add_sweep(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SweepArguments>();
   CLI::App& command = add_command(program, console, "sweep", "Find the fastest launch for a scene, and show why");
   command.add_option("-o,--output", arguments->outputs, "Report file: .csv, .json, .html or .svg; may be repeated")
       ->type_name("FILE")

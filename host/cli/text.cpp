@@ -1,5 +1,6 @@
 #include "host/cli/text.h"
 
+#include <cctype>
 #include <ranges>
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -21,5 +22,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view delimit
 
 std::string trimmed(std::string_view text) { return boost::trim_copy(std::string(text)); }
 std::string lowercase(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+std::string without_leading_zeros(std::string number) {
+  while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0)
+    number.erase(0, 1);
+  return number;
+}
 
 }  // namespace warpath::cli

@@ -16,6 +16,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view delimit
 std::string trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 
+// CLI11 would read a padded number such as 010 as octal.
+std::string without_leading_zeros(std::string number);
+
 // Reads `text` by the rules that CLI11 applies to a numeric option. Returns whether it could.
 template <typename Number>
 bool read_number(const std::string& text, Number& number) {

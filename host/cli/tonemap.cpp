@@ -13,7 +13,7 @@
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct TonemapArguments {
   std::string input;
   std::string output;
   std::string layer;
@@ -42,12 +42,15 @@ void print(const LayerPicture& shown, const std::string& output, const Console& 
   fmt::print("{}: {}x{}, {}\n", printable(output), picture.width, picture.height, scale);
 }
 
-void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
-  require_extension("-o", arguments.output, {".png"});
+void run(const TonemapArguments& arguments, const CLI::App& command, const Console& console) {
+  require_extension("-o", arguments.output, {".png", ".jpg", ".jpeg"});
   require_not_input("-o", arguments.output, {arguments.input});
+  if (const auto& backdrop = arguments.view.backdrop; backdrop && backdrop->image)
+    require_not_input("-o", arguments.output, {backdrop->image->name});
   const ImageLayer layer = read_layer(arguments.input, arguments.layer);
   LayerView view = arguments.view;
-  if (!view.mapping) view.mapping = has_display_options(command) ? LayerMapping::colour : default_mapping(layer);
+  if (!view.mapping)
+    view.mapping = has_display_options(command) || view.backdrop ? LayerMapping::colour : default_mapping(layer);
   if (view.mapping == LayerMapping::colour) view.display = display_for(layer.image, command, view.display);
   const LayerPicture shown = show_layer(layer, view);
   write_picture(shown.picture, arguments.output);
@@ -57,14 +60,15 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
 }  // namespace
 
 void add_tonemap(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TonemapArguments>();
   CLI::App& command =
-      add_command(program, console, "tonemap", "Show an EXR or PFM image, or any of its layers, as a PNG");
+      add_command(program, console, "tonemap", "Show an EXR or PFM image, or any of its layers, as a PNG or JPEG");
   command.add_option("image", arguments->input, "The EXR or PFM file to read")->required();
-  command.add_option("-o,--output", arguments->output, "The PNG file to write")->type_name("FILE.png")->required();
+  command.add_option("-o,--output", arguments->output, "The .png or .jpg file to write")->type_name("FILE")->required();
   command.add_option("--layer", arguments->layer, "EXR layer, part or channel to show (default: the main one)");
   LayerView& view = arguments->view;
   add_display_options(command, view.display);
+  add_backdrop_option(command, view.backdrop);
   add_names(
       command, "--as", mapping_names(), [&view](LayerMapping mapping) { view.mapping = mapping; },
       "How values become colours (default: by the layer's name)");

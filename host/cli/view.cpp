@@ -9,18 +9,19 @@
 
 #include "host/cli/command.h"
 #include "host/cli/device_options.h"
-#include "host/cli/launch_options.h"
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
 #include "host/cli/replay.h"
 #include "host/cli/scene_options.h"
 #include "host/cli/signals.h"
+#include "host/cli/time_options.h"
+#include "host/cli/tuning_options.h"
 #include "host/system/shell_command.h"
 
 namespace warpath::cli {
 namespace {
 
-struct Arguments {
+struct ViewArguments {
   SceneArguments scene;
   Display display;
   bool denoise = false;
@@ -35,6 +36,7 @@ struct FirstView {
   double aperture = 0;
   float sky_rotation = 0;
   std::vector<Camera> cameras;
+  bool is_animated = false;
 };
 
 // A name that is a number hides the camera of that index.
@@ -59,6 +61,7 @@ std::map<std::string, std::string> options_of(const ViewerState& state, const Fi
   if (state.aperture > 0) set("--focus-distance", state.focus_distance);
   if (!state.sky.empty()) set("--env", state.sky == "none" ? "0,0,0" : state.sky);
   if (state.sky_rotation != first.sky_rotation) set("--env-rotate", state.sky_rotation);
+  if (first.is_animated) set("--time", state.time);
   if (state.layer) {
     set("--gbuffer", name_of(*state.layer));
   } else {
@@ -76,6 +79,7 @@ std::string render_command(const CLI::App& command, const std::string& file, con
   if (state.camera || state.eye)
     left_out.insert({"--camera", "--eye", "--target", "--up", "--fov", "--orthographic", "--orbit", "--zoom"});
 
+  if (state.layer) left_out.insert("--white-balance");  // `render` refuses it without a PNG
   std::vector<std::string> words{"warpath", "render", file.starts_with('-') ? "./" + file : file};
   for (const CLI::Option* option : command.get_options()) {
     if (!left_out.contains(option->get_name()) && !own.contains(option->get_name())) repeat_option(*option, words);
@@ -86,7 +90,7 @@ std::string render_command(const CLI::App& command, const std::string& file, con
   return fmt::format("{} -o view.exr && warpath tonemap view.exr --layer {} -o view.png", line, name_of(*state.layer));
 }
 
-void run(const Arguments& arguments, const CLI::App& command, const Console& console) {
+void run(const ViewArguments& arguments, const CLI::App& command, const Console& console) {
   catch_signals();
   Context context(arguments.device);
   FirstView first;
@@ -99,8 +103,8 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
   request.denoise = arguments.denoise;
   request.rename = with_option_names;
   request.on_load = [&](const StagedScene& staged) {
-    first = {staged.settings.width, staged.settings.height, staged.settings.aperture, staged.lighting.sky_rotation,
-             staged.scene.cameras};
+    first = {staged.settings.width,        staged.settings.height, staged.settings.aperture,
+             staged.lighting.sky_rotation, staged.scene.cameras,   staged.scene.animation.has_value()};
     for (const std::string& warning : staged.scene.warnings) print_warning(warning);
     for (const std::string& note : staged.notes) print_note(note);
     if (!context.fallback_reason().empty()) print_note("rendering on the CPU: " + context.fallback_reason());
@@ -117,11 +121,12 @@ void run(const Arguments& arguments, const CLI::App& command, const Console& con
 }  // namespace
 
 void add_view(CLI::App& program, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ViewArguments>();
   CLI::App& command =
       add_command(program, console, "view", "Serve a page on which to move through a scene as it renders");
   add_count(command, "--port", arguments->port, "Port on the loopback address; 0 takes a free one (default 8642)");
   add_scene_options(command, arguments->scene);
+  add_time_options(command, arguments->scene, nullptr);
   for (const char* name : {"--crop", "--aov"}) command.remove_option(command.get_option(name));
   command.get_option("--spp")->description("Samples per pixel at which a picture is finished (default 1024)");
   command.option_defaults()->group("Display");

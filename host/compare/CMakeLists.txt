@@ -2,5 +2,5 @@ find_package(Boost 1.91 CONFIG REQUIRED)
 
 warpath_add_library(warpath_compare warpath_image)
 target_link_libraries(warpath_compare PRIVATE Boost::headers)
-# To vectorise its filters. Clang refuses a header that was precompiled at another level.
-set_source_files_properties(flip.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+# To vectorise its filters.
+set_source_files_properties(flip.cpp PROPERTIES COMPILE_OPTIONS -O3)

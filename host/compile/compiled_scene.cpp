@@ -1,19 +1,32 @@
 #include "host/compile/compiled_scene.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <warpath/error.h>
 
 #include "host/compile/decals.h"
+#include "host/compile/motion/placing.h"
 #include "host/compile/overlaps.h"
 #include "host/compile/scene_features.h"
 #include "host/compile/shells.h"
 #include "host/compile/skipped_subtrees.h"
 #include "host/compile/stages.h"
+#include "host/compile/volumes.h"
+#include "host/scene/animation/lights_at.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
+
+void CompiledLights::set_shares(const CompiledSky& sky, Lights& view) const {
+  const bool has_map = !sky.texels.empty();
+  const int kinds = int{has_tree} + int{has_map} + int{!directional.empty()} + int{!sized.empty()};
+  const float share = 1.0F / static_cast<float>(max(kinds, 1));
+  view.tree_share = has_tree ? share : 0;
+  view.sky_share = has_map ? share : 0;
+  view.directional_share = directional.empty() ? 0 : share;
+}
 
 CompiledScene compile_scene(const Scene& scene, const Lighting& lighting) { return compile_scene(scene, lighting, {}); }
 
@@ -22,13 +35,23 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
   CompiledScene compiled;
   compiled.materials = compile_materials(scene, copied);
   compiled.geometry = compile_geometry(scene, compiled.materials.records);
+  std::vector<Light> lights = scene.lights;
+  if (scene.animation) {
+    // Overlaps are measured in the world, as it is at time 0.
+    const Pose start(*scene.animation, 0);
+    lights = lights_at(start, lights);
+    for (const auto& [source, index] : compiled.geometry.dynamic_instances)
+      compiled.geometry.instances[index].placement =
+          placement_in(start, scene.instances[source], compiled.geometry, index);
+  }
   std::vector<Double3> points;
-  for (const Light& light : scene.lights) {
+  for (const Light& light : lights) {
     if (light.kind != Light::Kind::directional) points.push_back(position_of(light) - scene.origin);
   }
   mark_overlaps(compiled.geometry, compiled.materials, points);
-  compiled.lights = compile_lights(scene.lights, lighting.light_scale, compiled);
+  compiled.lights = compile_lights(lights, lighting.light_scale, compiled);
   compiled.sky = compile_sky(lighting);
+  compiled.volumes = compile_volumes(scene);
   compiled.material_ids = material_ids_of(scene);
   summarise(compiled);
   return compiled;
@@ -46,7 +69,8 @@ void summarise(CompiledScene& compiled) {
   }
   compiled.features = features_of(compiled);
   compiled.rays_find_light = (compiled.features & (feature::emitters | feature::unlit | feature::sized_lights)) != 0 ||
-                             max_component(compiled.sky.scale) > 0;
+                             max_component(compiled.sky.scale) > 0 ||
+                             std::ranges::any_of(compiled.volumes.records, &VolumeRecord::emits);
   if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
     compiled.warnings.emplace_back(
         "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");

@@ -68,6 +68,8 @@ struct CompiledMaterials {
   bool transmits_at_infinite_index = false;
 };
 
+struct CompiledSky;
+
 struct CompiledLights {
   std::vector<LightNode> nodes;
   std::vector<PunctualLight> punctual;
@@ -78,6 +80,23 @@ struct CompiledLights {
   bool has_tree = false;
   std::vector<SizedLight> sized;
   std::vector<DirectionalLight> directional_and_sized;  // the bytes of both, as Lights::directional holds them
+
+  // With no shares. Here and below, `place(span)` returns the address of an array on the device.
+  template <typename Place>
+  Lights view(const Place& place) const {
+    const auto at = [&](const auto& array) { return array.empty() ? nullptr : place(std::span(array)); };
+    return {.nodes = at(nodes),
+            .punctual = at(punctual),
+            .emitters = at(emitters),
+            .instances = at(instances),
+            .directional = at(directional_and_sized),
+            .directional_count = static_cast<std::uint32_t>(directional.size()),
+            .root = root,
+            .sized_count = static_cast<std::uint32_t>(sized.size())};
+  }
+
+  // Each kind of light that there is, with the sky's map, is sampled equally often.
+  void set_shares(const CompiledSky& sky, Lights& view) const;
 };
 
 struct CompiledSky {
@@ -90,17 +109,31 @@ struct CompiledSky {
   std::uint32_t height = 0;
   float rotation = 0;  // in turns
   std::vector<std::string> warnings;
+
+  template <typename Place>
+  Sky view(const Place& place) const {
+    const auto at = [&](const auto& array) { return array.empty() ? nullptr : place(std::span(array)); };
+    return {scale, at(texels), at(row_cumulative), at(cumulative), at(row_guide), at(guide), width, height, rotation};
+  }
+};
+
+struct CompiledVolumes {
+  std::vector<VolumeRecord> records;
+  std::vector<float> values;
+  std::uint32_t at_camera = no_volume;
+  bool has_grids = false;
 };
 
 // The groups of arrays that a device uploads together.
-enum class ScenePart { geometry, materials, textures, lights, sky };
-inline constexpr std::size_t scene_parts = 5;
+enum class ScenePart { geometry, materials, textures, lights, sky, volumes };
+inline constexpr std::size_t scene_parts = 6;
 
 struct CompiledScene {
   CompiledGeometry geometry;
   CompiledMaterials materials;
   CompiledLights lights;
   CompiledSky sky;
+  CompiledVolumes volumes;
   Features features = 0;
   bool rays_find_light = false;
   std::vector<std::uint32_t> material_ids;  // for the G-buffer
@@ -130,10 +163,8 @@ SceneView CompiledScene::view(const Place& place) const {
   const auto at = [&](ScenePart part, const auto& array) {
     return array.empty() ? nullptr : place(part, std::span(array));
   };
-  const bool has_directional = !lights.directional.empty();
-  const bool has_map = !sky.texels.empty();
-  const int kinds = int{lights.has_tree} + int{has_map} + int{has_directional} + int{!lights.sized.empty()};
-  const float share = 1.0F / static_cast<float>(max(kinds, 1));
+  Lights all_lights = lights.view([&](auto array) { return place(ScenePart::lights, array); });
+  lights.set_shares(sky, all_lights);
   return {.triangles = at(ScenePart::geometry, geometry.triangles),
           .vertices = at(ScenePart::geometry, geometry.vertices),
           .extras = at(ScenePart::geometry, geometry.extras),
@@ -141,16 +172,12 @@ SceneView CompiledScene::view(const Place& place) const {
           .tables = at(ScenePart::materials, materials.tables),
           .textures = {at(ScenePart::textures, materials.textures), at(ScenePart::textures, materials.texels),
                        at(ScenePart::textures, srgb_to_linear())},
-          .lights = {at(ScenePart::lights, lights.nodes), at(ScenePart::lights, lights.punctual),
-                     at(ScenePart::lights, lights.emitters), at(ScenePart::lights, lights.instances),
-                     at(ScenePart::lights, lights.directional_and_sized),
-                     static_cast<std::uint32_t>(lights.directional.size()), lights.root, lights.has_tree ? share : 0,
-                     has_map ? share : 0, has_directional ? share : 0, static_cast<std::uint32_t>(lights.sized.size())},
-          .sky = {sky.scale, at(ScenePart::sky, sky.texels), at(ScenePart::sky, sky.row_cumulative),
-                  at(ScenePart::sky, sky.cumulative), at(ScenePart::sky, sky.row_guide), at(ScenePart::sky, sky.guide),
-                  sky.width, sky.height, sky.rotation},
+          .lights = all_lights,
+          .sky = sky.view([&](auto array) { return place(ScenePart::sky, array); }),
           .rays_find_light = rays_find_light,
-          .overlaps = materials.overlaps};
+          .overlaps = materials.overlaps,
+          .volumes = {at(ScenePart::volumes, volumes.records), at(ScenePart::volumes, volumes.values),
+                      volumes.at_camera, (features & feature::shadow_segments) != 0}};
 }
 
 inline SceneView CompiledScene::host_view() const {

@@ -6,11 +6,11 @@ namespace warpath {
 namespace {
 
 // Half of coincidence_gap(), relative to the largest coordinate.
-constexpr float tolerance = 0x1p-19F;
+constexpr float plane_tolerance = 0x1p-19F;
 constexpr std::size_t leaf_size = 4;
 
 bool overlap_in_one_plane(const WideTriangle& first, const WideTriangle& second) {
-  const double margin = tolerance * std::max(first.magnitude(), second.magnitude());
+  const double margin = plane_tolerance * std::max(first.magnitude(), second.magnitude());
   const bool first_is_larger = length(first.scaled_normal()) > length(second.scaled_normal());
   const WideTriangle& larger = first_is_larger ? first : second;
   const Double3 normal = unit(larger.scaled_normal());
@@ -76,7 +76,7 @@ CoplanarTree::CoplanarTree(std::vector<PlacedTriangle> triangles)
 
 void CoplanarTree::for_each_overlapping(const Triangle& triangle,
                                         const std::function<void(const PlacedTriangle&)>& visit) const {
-  const float margin = tolerance * magnitude(box_of(triangle));
+  const float margin = plane_tolerance * magnitude(box_of(triangle));
   const Box box = widened_by(box_of(triangle), 4 * margin);
   if (!intersect(box, nodes_[1].box)) return;
   const WideTriangle wide = widen(triangle);
@@ -97,7 +97,7 @@ void CoplanarTree::build(std::size_t node, std::size_t first, std::size_t end) {
     centers.grow(point(corner_sum(triangles_[i])));
   }
   for (const Box& corners : own.corners) own.box.grow(corners);
-  own.box = widened_by(own.box, tolerance * magnitude(own.box));
+  own.box = widened_by(own.box, plane_tolerance * magnitude(own.box));
   nodes_[node] = own;
   if (end - first <= leaf_size) return;
   const std::size_t middle = (first + end) / 2;

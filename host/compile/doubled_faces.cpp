@@ -24,10 +24,13 @@ struct Direction {
 
   static Direction of(const Triangle& corners) {
     const Double3 normal = widen(corners).scaled_normal();
+    if (normal == Double3{}) return {};  // a triangle that deforms may have no area at rest
     const double scale = 16 / length(normal);
     const auto round = [&](double value) { return static_cast<std::int8_t>(std::lrint(value * scale)); };
     return {round(normal[0]), round(normal[1]), round(normal[2])};
   }
+
+  bool operator==(const Direction&) const = default;
 };
 
 // A hash of a corner's position and of the direction that its triangle faces, or of the reverse.
@@ -67,6 +70,7 @@ std::vector<Corner> suspect_corners(const bvh::SourceMesh& mesh, std::span<Direc
   });
   tbb::concurrent_vector<Corner> found;
   for_each_index(mesh.size(), [&](std::size_t i) {
+    if (directions[i] == Direction{}) return;
     const std::array corners = corners_of(mesh[i]);
     for (const Vec3 corner : corners) {
       if (!is_seen(key_of(corner, directions[i], -1))) return;

@@ -13,6 +13,7 @@
 #include "host/compile/for_each_index.h"
 #include "host/compile/huge_triangles.h"
 #include "host/compile/instances.h"
+#include "host/compile/motion/deformers.h"
 #include "host/compile/stages.h"
 #include "host/compile/triangle_flags.h"
 #include "host/scene/transform.h"
@@ -27,6 +28,7 @@ struct Piece {
   std::uint32_t mesh;
   std::size_t order;  // in the scene
   bool is_copy;       // an earlier piece has the same primitive
+  bool deforms = false;
   std::uint32_t first_vertex = 0;
   std::uint32_t first_id = 0;
   std::uint32_t first_in_mesh = 0;
@@ -90,15 +92,16 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
 }
 
 // Gives the pieces their places, in their order, and sizes the arrays.
-void lay_out(std::span<Piece> pieces, CompiledGeometry& geometry) {
-  std::size_t vertices = 0;
+void lay_out(std::span<Piece> pieces, const DeformedVertices& deformed, CompiledGeometry& geometry) {
+  std::size_t vertices = deformed.count;
   std::size_t extras = 0;
   std::size_t triangles = 0;
   std::vector<std::size_t> in_mesh(geometry.meshes.size());
   geometry.runs.resize(pieces.size());
   for (Piece& piece : pieces) {
     const Primitive& primitive = *piece.primitive;
-    piece.first_vertex = static_cast<std::uint32_t>(vertices);
+    piece.deforms = deformed.firsts.contains(&primitive);
+    piece.first_vertex = piece.deforms ? deformed.firsts.at(&primitive) : static_cast<std::uint32_t>(vertices);
     piece.first_id = static_cast<std::uint32_t>(triangles);
     piece.first_in_mesh = static_cast<std::uint32_t>(in_mesh[piece.mesh]);
     triangles += primitive.triangles.size();
@@ -108,8 +111,8 @@ void lay_out(std::span<Piece> pieces, CompiledGeometry& geometry) {
           fmt::format("the scene has more than {} triangles; instance the meshes that repeat", bvh::max_triangles));
     }
     geometry.runs[piece.order] = {piece.first_id, static_cast<std::uint32_t>(triangles), primitive.material};
-    if (has_vertices(primitive)) vertices += primitive.positions.size();
-    if (has_extras(primitive)) extras = vertices;
+    if (has_vertices(primitive) && !piece.deforms) vertices += primitive.positions.size();
+    if (has_extras(primitive)) extras = std::max(extras, piece.first_vertex + primitive.positions.size());
     geometry.has_normals = geometry.has_normals || !primitive.normals.empty();
   }
   bvh::resize_large(geometry.vertices, vertices);
@@ -203,7 +206,8 @@ class PieceCompiler {
     if (mirrored_) std::swap(corners[1], corners[2]);
     const Triangle triangle{position(corners[0]), position(corners[1]), position(corners[2])};
     const auto id = static_cast<std::uint32_t>(piece_.first_id + i);
-    if (max_component(abs(accurate_cross(triangle.b - triangle.a, triangle.c - triangle.a))) < 1e-36F) {
+    if (!piece_.deforms &&
+        max_component(abs(accurate_cross(triangle.b - triangle.a, triangle.c - triangle.a))) < 1e-36F) {
       flat.push_back(id);
     }
     const auto has_normal = [&](std::uint32_t corner) { return primitive_.normals[corner] != Float3{}; };
@@ -243,7 +247,7 @@ CompiledGeometry compile_pieces(const Scene& scene, std::span<const MaterialReco
   const auto material_of = [&](const Piece& piece) -> auto& { return materials[piece.primitive->material]; };
   const auto emits = [&](const Piece& piece) { return TriangleFlags::of(material_of(piece)).emits; };
   const auto dark = std::stable_partition(pieces.begin(), pieces.end(), emits);
-  lay_out(pieces, geometry);
+  lay_out(pieces, DeformedVertices(scene), geometry);
   geometry.emitter_count =
       dark == pieces.end() ? static_cast<std::uint32_t>(geometry.triangles.size()) : dark->first_id;
 

@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 
 #include "host/compile/light_tree.h"
+#include "host/compile/motion/emitter_motion.h"
 #include "host/compile/stages.h"
 #include "host/scene/transform.h"
 #include "megakernel/shade/frame.h"
@@ -40,21 +41,37 @@ float mean_emission(const SceneView& scene, const TriangleAttributes& triangle) 
   return max(sum / static_cast<float>(probes), 1e-3F * mean(material.emission));
 }
 
-std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::SourceMesh& mesh, CompiledLights& lights) {
+// One light that is at each of these places for an equal time.
+LightCluster over_time(std::span<const LightCluster> keys, std::size_t all_keys) {
+  LightCluster all;
+  for (const LightCluster& key : keys) all.merge(key);
+  all.intensity /= static_cast<float>(all_keys);
+  return all;
+}
+
+std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::SourceMesh& mesh,
+                                        const EmitterMotion& motion, CompiledLights& lights) {
   std::size_t count = 0;
   while (count < mesh.size() && mesh[count].id < lights.emitters.size()) ++count;
   std::vector<LightCluster> clusters(count);
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
-    const Triangle& corners = mesh[i].corners;
     const TriangleAttributes& triangle = scene.triangles[mesh[i].id];
-    const SurfacePoint point =
-        point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
-    lights.emitters[mesh[i].id] = {corners};
-    clusters[i] = {.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
-                   .axis = point.normal,
-                   .intensity = point.area * mean_emission(scene, triangle),
-                   .two_sided = scene.materials[triangle.material].is(MaterialRecord::double_sided),
-                   .content = {mesh[i].id, LightReference::emitter}};
+    const float radiance = mean_emission(scene, triangle);
+    const auto cluster_of = [&](const Triangle& corners) {
+      const SurfacePoint point =
+          point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
+      const bool has_area = point.area > 0;  // a triangle that deforms may have none
+      return LightCluster{.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
+                          .axis = has_area ? point.normal : LightCluster{}.axis,
+                          .intensity = has_area ? point.area * radiance : 0,
+                          .two_sided = scene.materials[triangle.material].is(MaterialRecord::double_sided),
+                          .content = {mesh[i].id, LightReference::emitter}};
+    };
+    const std::vector<Triangle> keys = motion.corners ? motion.corners(mesh[i].id) : std::vector<Triangle>();
+    std::vector<LightCluster> moving(keys.size());
+    std::ranges::transform(keys, moving.begin(), cluster_of);
+    lights.emitters[mesh[i].id] = {keys.empty() ? mesh[i].corners : keys.front()};
+    clusters[i] = keys.empty() ? cluster_of(mesh[i].corners) : over_time(moving, keys.size());
   });
   return clusters;
 }
@@ -86,12 +103,13 @@ void mark_trails(CompiledLights& lights, LightReference light, LightTrail trail 
   mark_trails(lights, lights.nodes[light.index + 1].content, trail | LightTrail{1} << depth, depth + 1);
 }
 
-void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::vector<LightCluster>& top) {
+void add_instances(const CompiledScene& compiled, const EmitterMotion& motion, CompiledLights& lights,
+                   std::vector<LightCluster>& top) {
   const CompiledGeometry& geometry = compiled.geometry;
   if (geometry.emitter_count == 0) return;
   std::vector<LightCluster> mesh_roots(geometry.meshes.size());
   for (std::size_t mesh = 1; mesh < mesh_roots.size(); ++mesh) {
-    std::vector<LightCluster> clusters = list_emitters(compiled.host_view(), geometry.meshes[mesh], lights);
+    std::vector<LightCluster> clusters = list_emitters(compiled.host_view(), geometry.meshes[mesh], motion, lights);
     if (clusters.empty()) continue;
     mesh_roots[mesh] = build_light_tree(clusters, lights.nodes);
     mark_trails(lights, mesh_roots[mesh].content);
@@ -99,8 +117,14 @@ void add_instances(const CompiledScene& compiled, CompiledLights& lights, std::v
   for (const bvh::SourceInstance& instance : geometry.instances) {
     const LightCluster& root = mesh_roots[instance.mesh];
     const auto index = static_cast<std::uint32_t>(lights.instances.size());
-    if (!root.box.empty()) top.push_back(place_cluster(root, instance.placement, index));
     lights.instances.push_back({.root = root.content});
+    if (root.box.empty()) continue;
+    const std::vector<Placement> keys = motion.placements ? motion.placements(index) : std::vector{instance.placement};
+    std::vector<LightCluster> shown;
+    for (const Placement& key : keys) {
+      if (!is_hidden(key)) shown.push_back(place_cluster(root, key, index));
+    }
+    if (!shown.empty()) top.push_back(over_time(shown, keys.size()));
   }
 }
 
@@ -133,6 +157,13 @@ void build_distribution(std::vector<DirectionalLight>& lights) {
 }
 
 SizedLight sized_light(const Light& light, const Double3& position, Vec3 intensity) {
+  if (light.kind == Light::Kind::sphere) {
+    return {.center = to_vec3(position),
+            .half_width = light.radius,
+            .chord_squared = -1,
+            .radiance = intensity,
+            .strength = mean(intensity)};
+  }
   const Double3 axis = unit(widen(light.direction));
   if (light.kind == Light::Kind::directional) {
     const double sine = std::sin(light.angle / 2.0);
@@ -169,11 +200,16 @@ void list_sized(CompiledLights& lights) {
 }  // namespace
 
 CompiledLights compile_lights(std::span<const Light> given, float light_scale, const CompiledScene& compiled) {
+  return compile_lights(given, light_scale, compiled, {});
+}
+
+CompiledLights compile_lights(std::span<const Light> given, float light_scale, const CompiledScene& compiled,
+                              const EmitterMotion& motion) {
   check_lights(given);
   CompiledLights lights;
   lights.emitters.resize(compiled.geometry.emitter_count);
-  std::vector<LightCluster> top = list_emitters(compiled.host_view(), compiled.geometry.meshes[0], lights);
-  add_instances(compiled, lights, top);
+  std::vector<LightCluster> top = list_emitters(compiled.host_view(), compiled.geometry.meshes[0], {}, lights);
+  add_instances(compiled, motion, lights, top);
   for (const Light& light : given) {
     const Vec3 intensity = max(to_vec3(light.intensity) * light_scale, splat(0));
     if (max_component(intensity) <= 0) continue;

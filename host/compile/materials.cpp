@@ -11,11 +11,9 @@
 namespace warpath {
 namespace {
 
-using Record = MaterialRecord;
-
 Vec3 to_unit_color(const Float3& color) { return min(max(to_vec3(color), splat(0)), splat(1)); }
 
-void set_dielectric(Record& record, const Material& material) {
+void set_dielectric(MaterialRecord& record, const Material& material) {
   const bool infinite_index = material.ior <= 0;
   record.ior = infinite_index ? max_ior : material.ior;
   record.specular = saturate(material.specular);
@@ -32,9 +30,9 @@ void set_dielectric(Record& record, const Material& material) {
   record.ior = clamp(record.ior, 1 / max_ior, max_ior);
 }
 
-void set_volume(Record& record, const Material& material) {
+void set_volume(MaterialRecord& record, const Material& material) {
   if (record.transmission <= 0 || !material.solid) return;
-  record.flags |= Record::solid;
+  record.flags |= MaterialRecord::solid;
   record.dispersion = record.ior == 1 ? 0 : max(material.dispersion, 0.0F);
   const auto absorption = [&](float color) {
     const double halvings = -std::log2(double{clamp(color, 1e-6F, 1.0F)});
@@ -42,10 +40,10 @@ void set_volume(Record& record, const Material& material) {
   };
   const Float3& color = material.attenuation_color;
   record.absorption = {absorption(color[0]), absorption(color[1]), absorption(color[2])};
-  if (max_component(record.absorption) > 0) record.flags |= Record::absorbs;
+  if (max_component(record.absorption) > 0) record.flags |= MaterialRecord::absorbs;
 }
 
-void set_film_and_translucency(Record& record, const Material& material, TextureGatherer& textures) {
+void set_film_and_translucency(MaterialRecord& record, const Material& material, TextureGatherer& textures) {
   record.iridescence = material.unlit ? 0 : saturate(material.iridescence);
   record.film_ior = max(material.iridescence_ior, 1.0F);
   record.film_thinnest = material.iridescence_thickness_min;
@@ -59,13 +57,13 @@ void set_film_and_translucency(Record& record, const Material& material, Texture
   record.translucency_color_texture = textures.add(material.diffuse_transmission_color_texture, Encoding::srgb);
 }
 
-bool is_pane(const Record& record) {
+bool is_pane(const MaterialRecord& record) {
   const bool may_be_smooth =
       record.metallic_roughness_texture != no_texture || Ggx<ExactMath>::of(record.roughness).smooth();
-  return record.transmission > 0 && !record.is(Record::solid | Record::lambertian) && may_be_smooth;
+  return record.transmission > 0 && !record.is(MaterialRecord::solid | MaterialRecord::lambertian) && may_be_smooth;
 }
 
-void set_coatings(Record& record, const Material& material, TextureGatherer& textures) {
+void set_coatings(MaterialRecord& record, const Material& material, TextureGatherer& textures) {
   record.clearcoat = saturate(material.clearcoat);
   record.clearcoat_roughness = material.clearcoat_roughness;
   record.clearcoat_normal_scale = material.clearcoat_normal_scale;
@@ -88,37 +86,55 @@ void set_coatings(Record& record, const Material& material, TextureGatherer& tex
                        record.translucency > 0;
   const bool bare = !layered && record.metallic == 0 && record.specular == 0 && record.transmission == 0;
   if (bare || material.unlit) {
-    record.flags |= Record::lambertian;
+    record.flags |= MaterialRecord::lambertian;
   } else if (layered || record.anisotropy > 0 || material.specular_texture || material.specular_color_texture ||
              material.transmission_texture) {
-    record.flags |= Record::coated;
+    record.flags |= MaterialRecord::coated;
   }
 }
 
-Record record_of(const Material& material, TextureGatherer& textures) {
-  Record record{.base_color = to_unit_color(material.base_color),
-                .base_color_texture = textures.add(material.base_color_texture, Encoding::srgb),
-                .normal_texture = textures.add(material.normal_texture, Encoding::linear),
-                .metallic_roughness_texture = textures.add(material.metallic_roughness_texture, Encoding::linear),
-                .normal_scale = material.normal_scale,
-                .metallic = saturate(material.metallic),
-                .roughness = saturate(material.roughness),
-                .emission = max(to_vec3(material.emission), splat(0)),
-                .emission_texture = textures.add(material.emission_texture, Encoding::srgb),
-                .alpha = material.alpha,
-                .alpha_cutoff = material.alpha_cutoff,
-                .anisotropy = saturate(material.anisotropy)};
-  if (material.unlit) record.flags |= Record::unlit;
-  if (!material.unlit && max_component(record.emission) > 0) record.flags |= Record::emits;
-  if (material.double_sided) record.flags |= Record::double_sided;
-  if (material.alpha_mode == AlphaMode::mask) record.flags |= Record::alpha_mask;
-  if (material.alpha_mode == AlphaMode::blend) record.flags |= Record::alpha_blend;
+void set_media(MaterialRecord& record, const Material& material) {
+  if (!material.media) return;
+  record.flags |= MaterialRecord::bounds_volumes;
+  record.volume_inside = static_cast<std::uint16_t>(material.media->inside.value_or(no_volume));
+  record.volume_outside = static_cast<std::uint16_t>(material.media->outside.value_or(no_volume));
+}
+
+MaterialRecord record_of(const Material& material, TextureGatherer& textures) {
+  MaterialRecord record{
+      .base_color = to_unit_color(material.base_color),
+      .base_color_texture = textures.add(material.base_color_texture, Encoding::srgb),
+      .normal_texture = textures.add(material.normal_texture, Encoding::linear),
+      .metallic_roughness_texture = textures.add(material.metallic_roughness_texture, Encoding::linear),
+      .normal_scale = material.normal_scale,
+      .metallic = saturate(material.metallic),
+      .roughness = saturate(material.roughness),
+      .emission = max(to_vec3(material.emission), splat(0)),
+      .emission_texture = textures.add(material.emission_texture, Encoding::srgb),
+      .alpha = material.alpha,
+      .alpha_cutoff = material.alpha_cutoff,
+      .anisotropy = saturate(material.anisotropy)};
+  if (material.unlit) record.flags |= MaterialRecord::unlit;
+  if (!material.unlit && max_component(record.emission) > 0) record.flags |= MaterialRecord::emits;
+  if (material.double_sided) record.flags |= MaterialRecord::double_sided;
+  if (material.alpha_mode == AlphaMode::mask) record.flags |= MaterialRecord::alpha_mask;
+  if (material.alpha_mode == AlphaMode::blend) record.flags |= MaterialRecord::alpha_blend;
   set_dielectric(record, material);
   set_volume(record, material);
   set_film_and_translucency(record, material, textures);
   set_coatings(record, material, textures);
-  if (material.cull_back_faces && !record.is(Record::solid)) record.flags |= Record::culled;
-  if (is_pane(record)) record.flags |= Record::pane;
+  if (material.cull_back_faces && !record.is(MaterialRecord::solid)) record.flags |= MaterialRecord::culled;
+  if (is_pane(record)) record.flags |= MaterialRecord::pane;
+  if (material.shadow_catcher) record.flags |= MaterialRecord::catches_shadows;
+  if (material.relative_ior) record.flags |= MaterialRecord::relative_ior;
+  record.edge_tint = to_unit_color(material.edge_tint);
+  if (record.metallic > 0 && max_component(splat(1) - record.edge_tint) > 0) record.flags |= MaterialRecord::tints_edge;
+  // Its textures have been gathered all the same, so that they keep their places when the material is edited.
+  if (material.null_surface) {
+    record.flags = MaterialRecord::null_surface | MaterialRecord::lambertian;
+    record.transmission = record.translucency = record.iridescence = record.dispersion = 0;
+  }
+  set_media(record, material);
   return record;
 }
 
@@ -126,7 +142,7 @@ class TableGatherer {
  public:
   explicit TableGatherer(std::vector<AlbedoTable>& tables) : tables_(tables) {}
 
-  void add_gloss(const Record& record) {
+  void add_gloss(const MaterialRecord& record) {
     if (tables_.empty()) tables_.push_back(ggx_table());
     if (max_component(record.sheen_color) > 0) {
       grow_to(table::sheen + 1);
@@ -136,7 +152,7 @@ class TableGatherer {
   }
 
   // After all gloss, whose tables have fixed places. Returns the first table's index.
-  std::uint32_t add_glass(const Record& record) {
+  std::uint32_t add_glass(const MaterialRecord& record) {
     const bool anisotropic = record.anisotropy > 0;
     // Smooth glass loses nothing, and makes no use of what it reads from table 0.
     if (record.roughness == 0 && !anisotropic) return 0;
@@ -155,7 +171,7 @@ class TableGatherer {
   void grow_to(std::size_t count) { tables_.resize(std::max(tables_.size(), count)); }
 
   // The two strengths around the record's, and all below them if a texture can weaken it.
-  void add_strengths(const Record& record, const std::optional<GlassKind>& glass, std::size_t run) {
+  void add_strengths(const MaterialRecord& record, const std::optional<GlassKind>& glass, std::size_t run) {
     const int below = GridPlace::of(record.anisotropy, table::strengths).index;
     for (int strength = record.anisotropy_texture == no_texture ? below : 0; strength <= below + 1; ++strength) {
       const std::size_t first = run + strength * table::azimuths;
@@ -172,11 +188,12 @@ class TableGatherer {
 
 void add_tables(CompiledMaterials& materials) {
   TableGatherer tables(materials.tables);
-  for (const Record& record : materials.records) {
-    if (!record.is(Record::lambertian)) tables.add_gloss(record);
+  for (const MaterialRecord& record : materials.records) {
+    if (!record.is(MaterialRecord::lambertian)) tables.add_gloss(record);
   }
-  for (Record& record : materials.records) {
-    if (record.is(Record::solid) && !record.is(Record::lambertian)) record.glass_table = tables.add_glass(record);
+  for (MaterialRecord& record : materials.records) {
+    if (record.is(MaterialRecord::solid) && !record.is(MaterialRecord::lambertian))
+      record.glass_table = tables.add_glass(record);
   }
 }
 
@@ -195,7 +212,8 @@ CompiledMaterials compile_materials(std::span<const Material> materials, std::sp
   CompiledMaterials compiled{.used = used};
   TextureGatherer textures(bitmaps, compiled);
   for (std::size_t i = 0; i < used.size(); ++i) {
-    compiled.records.push_back(used[i] ? record_of(materials[i], textures) : Record{.flags = Record::lambertian});
+    compiled.records.push_back(used[i] ? record_of(materials[i], textures)
+                                       : MaterialRecord{.flags = MaterialRecord::lambertian});
     compiled.transmits_at_infinite_index |= materials[i].ior <= 0 && compiled.records[i].transmission > 0;
   }
   tbb::parallel_invoke([&] { textures.copy_texels(copied); }, [&] { add_tables(compiled); });
@@ -206,8 +224,8 @@ void add_relative_tables(CompiledMaterials& materials) {
   float lowest = max_ior;
   float highest = 0;
   bool is_rough = false;
-  for (const Record& record : materials.records) {
-    if (!record.is(Record::nests)) continue;
+  for (const MaterialRecord& record : materials.records) {
+    if (!record.is(MaterialRecord::nests)) continue;
     lowest = min(lowest, record.ior);
     highest = max(highest, record.ior);
     is_rough = is_rough || record.roughness > 0;

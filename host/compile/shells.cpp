@@ -99,8 +99,8 @@ std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::spa
   std::map<std::uint32_t, PlacedSolid> by_material;
   for (const bvh::SourceInstance& instance : all_instances(geometry)) {
     for (const Shell& shell : shells_of(geometry, instance.mesh)) {
-      if (!materials[shell.material].is(Record::solid) || shell.volume <= 0 ||
-          shell.material >= SolidSet::max_materials)
+      if (!materials[shell.material].is(Record::solid) || materials[shell.material].is(Record::relative_ior) ||
+          shell.volume <= 0 || shell.material >= SolidSet::max_materials)
         continue;
       const Matrix3& matrix = instance.placement.to_world;
       const Vec3 center = instance.placement.point_to_world(shell.box.center());

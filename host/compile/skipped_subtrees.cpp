@@ -26,11 +26,11 @@ constexpr double epsilon = 0x1p-24;
 // leave large triangles most often.
 constexpr double base_tests = 12;
 constexpr double tests_by_area = 24;
-constexpr double max_tests = 4096;
+constexpr double max_subtree_tests = 4096;
 
 double dot_in_double(const std::array<double, 3>& a, Vec3 b) { return a[0] * b.x + a[1] * b.y + a[2] * b.z; }
 
-Box box_of(const Triangle& triangle) {
+Box triangle_box(const Triangle& triangle) {
   return {min(min(triangle.a, triangle.b), triangle.c), max(max(triangle.a, triangle.b), triangle.c)};
 }
 
@@ -55,7 +55,7 @@ class RayOrigins {
 
     // Two lower bounds on dot(abs(normal), abs(position)). The position and the origin are each rounded once at that
     // magnitude, and the offset from corner a three times at the magnitude of the edges.
-    const Box box = box_of(triangle);
+    const Box box = triangle_box(triangle);
     const Vec3 nearest = max(max(box.lower, -box.upper), splat(0));
     const double magnitude = std::max({dot_in_double(weights, nearest), lowest, -highest});
     const Vec3 edges = max(abs(b - a), abs(c - a));
@@ -69,7 +69,7 @@ class RayOrigins {
 
   bool cannot_hit(const Triangle& other) const {
     const double top = std::max({height(other.a), height(other.b), height(other.c)});
-    return top + error_per_extent_ * max_component(box_of(other).extent()) < lowest_origin_;
+    return top + error_per_extent_ * max_component(triangle_box(other).extent()) < lowest_origin_;
   }
 
  private:
@@ -171,7 +171,8 @@ void find_skipped_subtrees(bvh::Tree& tree) {
   std::vector<Reference> behind(tree.rows.size(), bvh::no_reference);
   search.for_each_leaf(root, {}, [&](const Ancestors& ancestors) {
     search.all_triangles(ancestors.back(), [&](Reference reference, const Triangle& corners) {
-      const double tests = std::min(max_tests, base_tests + tests_per_area * length_of(scaled_normal_of(corners)));
+      const double tests =
+          std::min(max_subtree_tests, base_tests + tests_per_area * length_of(scaled_normal_of(corners)));
       for (const bool front : {true, false}) {
         behind[reference / 2 + (front ? 0 : 1)] =
             search.highest_behind({corners, front}, ancestors, static_cast<int>(tests));

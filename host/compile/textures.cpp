@@ -18,7 +18,7 @@ using Words = std::vector<std::uint16_t>;
 constexpr std::size_t step_bytes = std::size_t{1} << 26;
 constexpr std::size_t piece_bytes = std::size_t{1} << 22;
 
-struct Piece {
+struct TexturePiece {
   std::uint64_t offset;  // in CompiledMaterials::texels
   std::span<const std::byte> source;
   bool decode;
@@ -48,7 +48,7 @@ void decode_words(std::span<const std::uint16_t> texels, std::uint8_t* target) {
   }
 }
 
-void copy(const Piece& piece, std::uint8_t* target) {
+void copy(const TexturePiece& piece, std::uint8_t* target) {
   const std::span<const std::byte> bytes = piece.source;
   if (piece.decode)
     return decode_words({reinterpret_cast<const std::uint16_t*>(bytes.data()), bytes.size() / 2}, target);
@@ -96,7 +96,7 @@ std::uint64_t TextureGatherer::place(std::uint32_t bitmap, bool decode) {
 }
 
 void TextureGatherer::copy_texels(const TexelsCopied& copied) const {
-  std::vector<Piece> pieces;
+  std::vector<TexturePiece> pieces;
   for (const auto& [placed, offset] : offsets_) {
     const auto [bitmap, decode] = placed;
     const auto other = offsets_.find({bitmap, !decode});
@@ -106,17 +106,18 @@ void TextureGatherer::copy_texels(const TexelsCopied& copied) const {
                         other == offsets_.end() || other->second < offset});
     }
   }
-  std::ranges::sort(pieces, {}, &Piece::offset);
+  std::ranges::sort(pieces, {}, &TexturePiece::offset);
 
   // Reserved memory is not resident until a step reaches it.
   std::vector<std::uint8_t>& texels = target_.texels;
   texels.reserve(bytes_);
   for (auto first = pieces.begin(); first != pieces.end();) {
-    const auto end = std::ranges::lower_bound(first, pieces.end(), first->offset + step_bytes, {}, &Piece::offset);
+    const auto end =
+        std::ranges::lower_bound(first, pieces.end(), first->offset + step_bytes, {}, &TexturePiece::offset);
     const std::span step(first, end);
     bvh::resize_large(texels, end == pieces.end() ? bytes_ : end->offset);
-    tbb::parallel_for_each(step, [&](const Piece& piece) { copy(piece, &texels[piece.offset]); });
-    for (const Piece& piece : step) {
+    tbb::parallel_for_each(step, [&](const TexturePiece& piece) { copy(piece, &texels[piece.offset]); });
+    for (const TexturePiece& piece : step) {
       if (copied && piece.is_last_use && end != pieces.end()) copied(piece.source);
     }
     first = end;

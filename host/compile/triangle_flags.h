@@ -17,17 +17,17 @@ struct TriangleFlags {
   bool plain;  // two copies of a face look and act as one
 
   static TriangleFlags of(const MaterialRecord& material) {
-    using Record = MaterialRecord;
     const bool textured = material.base_color_texture != no_texture || material.normal_texture != no_texture ||
                           material.metallic_roughness_texture != no_texture;
-    return {.emits = material.is(Record::emits),
-            .filtered = material.alpha_rank() > 0 || material.is(Record::pane),
+    return {.emits = material.is(MaterialRecord::emits),
+            .filtered = material.alpha_rank() > 0 || material.is(MaterialRecord::pane | MaterialRecord::null_surface),
             .complex = material.is_complex(),
             .rank = decal_rank(material),
-            .culled = material.is(Record::culled),
-            .solid = material.is(Record::solid),
+            .culled = material.is(MaterialRecord::culled),
+            .solid = material.is(MaterialRecord::solid) && !material.is(MaterialRecord::relative_ior),
             .plain = !textured && !material.is_complex() && material.alpha_rank() == 0 &&
-                     !material.is(Record::emits | Record::culled)};
+                     !material.is(MaterialRecord::emits | MaterialRecord::culled | MaterialRecord::bounds_volumes |
+                                  MaterialRecord::null_surface)};
   }
 
   bvh::SourceTriangle source_triangle(const Triangle& corners, std::uint32_t id) const {

@@ -57,7 +57,11 @@ void replace_sky(CompiledScene& scene, const Lighting& lighting) {
 }
 
 void replace_lights(CompiledScene& scene, std::span<const Light> lights, float light_scale) {
-  scene.lights = compile_lights(lights, light_scale, scene);
+  replace_lights(scene, compile_lights(lights, light_scale, scene));
+}
+
+void replace_lights(CompiledScene& scene, CompiledLights lights) {
+  scene.lights = std::move(lights);
   mark_replaced(scene, ScenePart::lights);
   summarise(scene);
 }
@@ -81,6 +85,10 @@ void replace_materials(CompiledScene& scene, CompiledMaterials materials, bool k
     keep_overlaps(scene.materials, materials);
   }
   if (keep_textures) {
+    for (std::size_t i = 0; i < materials.textures.size(); ++i) {
+      scene.materials.textures.at(i).to_u = materials.textures[i].to_u;
+      scene.materials.textures.at(i).to_v = materials.textures[i].to_v;
+    }
     materials.textures = std::move(scene.materials.textures);
     materials.texels = std::move(scene.materials.texels);
   } else {

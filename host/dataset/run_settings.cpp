@@ -2,13 +2,16 @@
 
 #include <fmt/ranges.h>
 
+#include <warpath/names.h>
 #include <warpath/plan.h>
 
 #include "host/dataset/light_sampler.h"
 #include "host/dataset/sha256.h"
 #include "host/dataset/views.h"
 #include "host/image/display/tone_map.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/check_scene.h"
+#include "host/scene/media.h"
 #include "host/scene/validate.h"
 #include "host/system/require.h"
 
@@ -21,6 +24,7 @@ void check(const DatasetRequest& request) {
   validate(Plan{.samples = request.samples, .tuning = request.tuning});
   validate(request.device);
   check_scene({.lights = request.staging.lights});
+  validate(request.staging.fog.value_or(Fog{}));
   require(!request.output.empty(), "`DatasetRequest::output`: give a folder");
   require(request.device.team == nullptr,
           "a data set is not shared by `DeviceChoice::team`; use `DatasetRequest::shard`");
@@ -32,11 +36,14 @@ void check(const DatasetRequest& request) {
           "`DatasetRequest::formats`: png and png16 have the same file name; give one of them");
   require(request.display.exposure.has_value(),
           "`Display::exposure`: all views of a data set share one; give its stops");
-  DisplayTransform::of(*request.display.exposure, request.display.tone_map);
+  DisplayTransform::of(*request.display.exposure, request.display);
   for (const float value : request.background.value_or(Float3{}))
     require_within("`DatasetRequest::background`", value, 0, 1);
   require(!request.background || request.settings.transparent,
           "`DatasetRequest::background` shows only with `Settings::transparent`");
+  require(!request.settings.shadow_catcher, "a data set has no floor, so it takes no `Settings::shadow_catcher`");
+  require(!request.settings.transparent_glass || request.settings.transparent,
+          "`Settings::transparent_glass` cannot show the sky as `DatasetRequest::background`; drop one of them");
   require_positive("`DatasetRequest::timeout`", request.timeout);
   require(request.parser_memory >= min_parser_memory, "`DatasetRequest::parser_memory`: give at least 64MiB");
   require_within("`DatasetRequest::parsers`", request.parsers.value_or(1), 1, 256);
@@ -76,6 +83,7 @@ std::string describe(const std::vector<Light>& lights) {
     all += fmt::format("{} {} {} {} {} {} {} {} {} {} {}\n", static_cast<int>(light.kind), light.intensity,
                        light.position, light.direction, light.inner_cone, light.outer_cone, light.range, light.offset,
                        light.size, light.up, light.angle);
+    if (light.kind == Light::Kind::sphere) all += text_of(light.radius);
   }
   return lights.empty() ? "none" : fmt::format("{} lights {:.16}", lights.size(), sha256(all));
 }
@@ -94,6 +102,21 @@ RunSettings describe(const DatasetViews& wanted, const std::vector<View>& views)
     all += fmt::format("{} {} {} {} {} {} {} {}\n", view.pose, k.width, k.height, k.fx, k.fy, k.cx, k.cy, k.distortion);
   }
   return {{"poses", fmt::format("{} poses {:.16}", views.size(), sha256(all))}};
+}
+
+// A data set that is still has none of these.
+RunSettings describe_time(const DatasetRequest& request) {
+  const Settings& settings = request.settings;
+  RunSettings described;
+  const std::optional<std::string> clip = with_needed_clip(request.load, settings, request.frames).animation;
+  if (!clip) return described;
+  described.insert({{"animation", clip->empty() ? "the first" : *clip},
+                    {"fps", text_of(settings.fps)},
+                    {"shutter", text_of(settings.shutter)},
+                    {"time", text_of(settings.time)}});
+  if (const std::optional<FrameRange>& frames = request.frames)
+    described["frames"] = fmt::format("{}:{}", frames->first, frames->last ? text_of(frames->last) : "");
+  return described;
 }
 
 }  // namespace
@@ -130,7 +153,11 @@ RunSettings check_and_describe(const DatasetRequest& request) {
       {"random-env-rotate", text_of(request.random_sky_rotation)},
       {"random-top-light", text_of(request.random_top_light)},
       {"save-mesh", text_of(request.save_mesh)},
+      {"guiding", name_of(settings.sampling.guiding)},
+      {"roulette", name_of(settings.sampling.roulette)},
+      {"sampler", name_of(settings.sampling.sequence)},
       {"seed", text_of(settings.seed)},
+      {"strategy", name_of(settings.sampling.strategy)},
       {"shading-version", text_of(settings.shading_version)},
       {"single-scatter", text_of(settings.single_scatter)},
       {"size", fmt::format("{}x{}", views[0].settings.width, views[0].settings.height)},
@@ -139,7 +166,14 @@ RunSettings check_and_describe(const DatasetRequest& request) {
       {"up-axis", request.staging.z_up ? "z" : "y"},
       {"variant", text_of(request.load.variant)},
       {"world-up", request.z_up_world ? "z" : "y"}};
+  if (const std::optional<Fog>& fog = request.staging.fog)
+    described["fog"] =
+        fmt::format("{}:albedo={}:anisotropy={}", fog->extinction, text_of(fog->albedo), fog->anisotropy);
+  if (request.boxes) described["boxes"] = "on";
+  if (settings.transparent_glass) described["transparent-glass"] = "on";
+  if (request.display.white_balance) described["white-balance"] = text_of(request.display.white_balance);
   described.merge(describe(request.views, views));
+  described.merge(describe_time(request));
   return described;
 }
 

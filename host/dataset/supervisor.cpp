@@ -1,5 +1,6 @@
 #include "host/dataset/supervisor.h"
 
+#include <algorithm>
 #include <deque>
 #include <list>
 
@@ -67,9 +68,9 @@ class Supervisor {
 
   void run() {
     while (settled_ < assets_.size() && callbacks_.go_on()) {
-      for (bool dealt = true; dealt;) {
-        dealt = false;
-        for (Slot& slot : slots_) guard(slot, [&] { dealt |= deal(slot); });
+      for (bool assigned = true; assigned;) {
+        assigned = false;
+        for (Slot& slot : slots_) guard(slot, [&] { assigned |= assign_job(slot); });
       }
       wait_for_reports();
       for (Slot& slot : slots_) guard(slot, [&] { listen(slot); });
@@ -102,7 +103,7 @@ class Supervisor {
   }
 
   // Gives the slot one job, if it has room. A suspect waits until the worker holds nothing else.
-  bool deal(Slot& slot) {
+  bool assign_job(Slot& slot) {
     const bool has_suspects = !suspects_.empty();
     const std::size_t room = has_suspects ? 1 : 2 * parsers_of(slot.request) + 2;
     if (slot.is_retired || (slot.is_isolating && !slot.drafts.empty()) || slot.drafts.size() >= room) return false;

@@ -4,6 +4,7 @@
 
 #include "host/dataset/random.h"
 #include "host/dataset/world_axes.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/transform.h"
 #include "host/system/require.h"
 
@@ -11,7 +12,6 @@ namespace warpath::dataset {
 namespace {
 
 constexpr double turn = 2 * std::numbers::pi;
-constexpr double degree = turn / 360;
 constexpr std::array<std::uint32_t, 2> default_size{512, 512};
 
 // In radians; the azimuth runs from +Z towards +X.
@@ -113,6 +113,9 @@ ViewSampler::ViewSampler(const DatasetRequest& request) : request_(request) {
     if (wanted.radius) require_interval("`DatasetViews::radius`", *wanted.radius, 0.001, 1e6);
   }
   for (const View& view : views(0)) validate(view.settings);
+  require(!request.frames || request.settings.time == 0,
+          "`Settings::time` cannot be combined with `Tour::frames`; leave one out");
+  if (request.frames) views(0, std::nullopt);
 }
 
 // The camera is made from the pose that is written, so that the file gives the same bits again.
@@ -144,6 +147,26 @@ std::vector<View> ViewSampler::views(std::uint64_t seed) const {
   }
   for (View& view : views) view.settings.seed = seed++;
   return views;
+}
+
+std::vector<View> ViewSampler::views(std::uint64_t seed, const std::optional<Animation>& animation) const {
+  std::vector<View> each = views(seed);
+  if (!request_.frames) return each;
+  const double fps = request_.settings.fps;
+  const std::vector<std::uint32_t> frames = list_frames(*request_.frames, animation, fps);
+  require(frames.size() * each.size() <= DatasetViews::max_count,
+          fmt::format("{} frames of {} views are more than {}; give fewer `Tour::frames` or `DatasetViews::count`",
+                      frames.size(), each.size(), DatasetViews::max_count));
+  std::vector<View> all;
+  for (const std::uint32_t frame : frames) {
+    for (std::uint32_t number = 0; number < each.size(); ++number) {
+      View& view = all.emplace_back(each[number]);
+      view.settings.time = frame / fps;
+      view.number = number;
+      view.frame = frame;
+    }
+  }
+  return all;
 }
 
 }  // namespace warpath::dataset

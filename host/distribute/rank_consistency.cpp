@@ -1,6 +1,7 @@
 #include "host/distribute/rank_consistency.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -10,6 +11,8 @@
 
 namespace warpath {
 namespace {
+
+using WorkSettings = std::map<std::string, std::string>;  // the value of each setting, by its name
 
 std::string as_message(const std::vector<std::string>& lines) { return fmt::format("{}", fmt::join(lines, "\n")); }
 
@@ -24,40 +27,51 @@ std::string to_text(std::optional<Number> value) {
   return value ? fmt::format("{}", *value) : "none";
 }
 
-std::map<std::string, std::string> describe_work(const Image& blank, const Plan& plan) {
+WorkSettings describe_work(const Image& blank, const Plan& plan) {
   const Provenance& provenance = *blank.provenance;
-  std::map<std::string, std::string> work{
-      {"scene", provenance.scene_hash},
-      {"size", fmt::format("{}x{}", blank.frame_width, blank.frame_height)},
-      {"crop", fmt::format("{},{},{},{}", blank.left, blank.top, blank.width, blank.height)},
-      {"seed", std::to_string(provenance.seed)},
-      {"spp", to_text(plan.samples)},
-      {"shard", fmt::format("{}/{}", plan.shard, plan.shards)},
-      {"time-limit", to_text(plan.time_limit)},
-      {"noise-target", to_text(plan.noise_target)},
-      {"checkpoint-every", to_text(plan.on_checkpoint ? plan.checkpoint_every : std::nullopt)},
-      {"reference", plan.on_doubling ? "given" : "none"},
-      {"benchmark", plan.benchmark ? "on" : "off"}};
+  WorkSettings work{{"scene", provenance.scene_hash},
+                    {"size", fmt::format("{}x{}", blank.frame_width, blank.frame_height)},
+                    {"crop", fmt::format("{},{},{},{}", blank.left, blank.top, blank.width, blank.height)},
+                    {"seed", std::to_string(provenance.seed)},
+                    {"spp", to_text(plan.samples)},
+                    {"shard", fmt::format("{}/{}", plan.shard, plan.shards)},
+                    {"time-limit", to_text(plan.time_limit)},
+                    {"noise-target", to_text(plan.noise_target)},
+                    {"checkpoint-every", to_text(plan.on_checkpoint ? plan.checkpoint_every : std::nullopt)},
+                    {"reference", plan.on_doubling ? "given" : "none"},
+                    {"benchmark", plan.benchmark ? "on" : "off"}};
   work.insert(provenance.settings.begin(), provenance.settings.end());
   return work;
 }
 
-void require_same(Team* team, const std::map<std::string, std::string>& work) {
-  std::vector<std::string> names;
-  std::vector<std::string> values;
-  for (const auto& [name, value] : work) {
-    names.push_back(name);
-    values.push_back(value);
+std::string encode_work(const WorkSettings& work) {
+  std::vector<std::string> lines;
+  lines.reserve(work.size());
+  for (const auto& [name, value] : work) lines.push_back(fmt::format("{}={}", name, value));
+  return as_message(lines);
+}
+
+WorkSettings decode_work(const std::string& message) {
+  WorkSettings work;
+  for (const std::string& line : lines_of(message)) {
+    const std::size_t equals = line.find('=');
+    work[line.substr(0, equals)] = line.substr(equals + 1);
   }
-  const std::vector<std::string> messages = share(team, as_message(values));
+  return work;
+}
+
+// Some settings are recorded only if they are used, so ranks may differ in the names too.
+void require_same(Team* team, const WorkSettings& work) {
+  const std::vector<std::string> messages = share(team, encode_work(work));
   const auto odd = std::ranges::find_if(messages, [&](const std::string& message) { return message != messages[0]; });
   if (odd == messages.end()) return;
-  const std::vector<std::string> first = lines_of(messages[0]);
-  const std::vector<std::string> second = lines_of(*odd);
+  WorkSettings first = decode_work(messages[0]);
+  WorkSettings second = decode_work(*odd);
+  for (const auto& entry : second) first.try_emplace(entry.first, "unset");
   std::vector<std::string> differences;
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (first[at] != second[at])
-      differences.push_back(fmt::format("{} ({} against {})", names[at], first[at], second[at]));
+  for (const auto& [name, value] : first) {
+    const std::string& other = second.try_emplace(name, "unset").first->second;
+    if (value != other) differences.push_back(fmt::format("{} ({} against {})", name, value, other));
   }
   throw Error(fmt::format(
       "`DeviceChoice::team`: ranks 0 and {} differ in {}; give every rank the same program, files and options",

@@ -57,9 +57,9 @@ bool ExportFolder::is_new(const std::string& file) {
   return written_.insert(file).second;
 }
 
-std::string ExportFolder::add_mesh(std::string_view name, std::string_view ply) {
-  std::string file = fmt::format("meshes/{}-{:016x}.ply", slug(name), XXH3_64bits(ply.data(), ply.size()));
-  if (is_new(file)) replace_file(path_ / file, ply);
+std::string ExportFolder::add_file(const std::string& stem, std::string_view extension, std::string_view bytes) {
+  std::string file = fmt::format("{}-{:016x}.{}", stem, XXH3_64bits(bytes.data(), bytes.size()), extension);
+  if (is_new(file)) replace_file(path_ / file, bytes);
   return file;
 }
 

@@ -1,4 +1,5 @@
-// An export's output folder, with meshes and textures named by a hash of their contents, and the export's warnings.
+// An export's output folder, with meshes, grids and textures named by a hash of their contents, and the export's
+// warnings.
 #pragma once
 
 #include <functional>
@@ -33,7 +34,12 @@ class ExportFolder {
   Peer peer() const { return peer_; }
 
   // Each returns the file's path relative to the folder.
-  std::string add_mesh(std::string_view name, std::string_view ply);
+  std::string add_mesh(std::string_view name, std::string_view ply) {
+    return add_file("meshes/" + slug(name), "ply", ply);
+  }
+  std::string add_volume(std::string_view name, std::string_view vol) {
+    return add_file("volumes/" + slug(name), "vol", vol);
+  }
   std::string add_texture(const RgbImage& texture);
 
   // Each problem is reported once, with the names of the materials or lights that it affects.
@@ -43,6 +49,7 @@ class ExportFolder {
 
  private:
   bool is_new(const std::string& file);
+  std::string add_file(const std::string& stem, std::string_view extension, std::string_view bytes);
 
   Peer peer_;
   std::filesystem::path path_;

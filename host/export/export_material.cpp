@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "host/export/media.h"
 #include "host/image/srgb.h"
 #include "host/import/textures/bake.h"
 #include "host/scene/coating.h"
@@ -57,6 +58,24 @@ RgbImage resample_to_powers_of_two(const RgbImage& image, Wrap wrap, bool neares
           }};
 }
 
+struct ConductorFit {
+  double eta = 1, k = 0, error = HUGE_VAL;
+};
+
+// Walks along the indices that reflect `head_on`.
+ConductorFit fit_conductor(double head_on, double at_edge) {
+  constexpr int steps = 1024;
+  const double widest = (1 + std::sqrt(head_on)) / (1 - std::sqrt(head_on));
+  ConductorFit best;
+  for (int step = -steps; step <= steps; ++step) {
+    const double eta = std::pow(widest, static_cast<double>(step) / steps);
+    const double k = std::sqrt(std::max((head_on * std::pow(eta + 1, 2) - std::pow(eta - 1, 2)) / (1 - head_on), 0.0));
+    const double error = std::abs(fresnel_reflectance(edge_cosine, eta, k) - at_edge);
+    if (error < best.error) best = {eta, k, error};
+  }
+  return best;
+}
+
 }  // namespace
 
 ExportMaterial::ExportMaterial(const Scene& scene, const MaterialVariant& variant, ExportFolder& folder)
@@ -72,7 +91,7 @@ std::string ExportMaterial::name() const {
 }
 
 ExportMaterial::Kind ExportMaterial::kind() const {
-  if (source_.unlit) return Kind::lambert;
+  if (source_.unlit || source_.null_surface) return Kind::lambert;
   if (layered()) return Kind::general;
   if (source_.metallic >= 1 && !source_.metallic_roughness_texture) return Kind::metal;
   if (source_.metallic > 0) return Kind::general;
@@ -101,7 +120,9 @@ bool ExportMaterial::has_plain_fresnel() const {
 }
 
 bool ExportMaterial::has_normal_map() const { return source_.normal_texture && !source_.unlit; }
-bool ExportMaterial::emits() const { return any_above_zero(source_.unlit ? source_.base_color : source_.emission); }
+bool ExportMaterial::emits() const {
+  return !source_.null_surface && any_above_zero(source_.unlit ? source_.base_color : source_.emission);
+}
 float ExportMaterial::ior() const { return index_matched() ? 1 : source_.ior > 0 ? source_.ior : 1.5F; }
 
 std::optional<Float3> ExportMaterial::absorption() const {
@@ -111,6 +132,38 @@ std::optional<Float3> ExportMaterial::absorption() const {
     return std::log(1 / clamp(color, 1e-6F, 1.0F)) / max(source_.attenuation_distance, 1e-20F);
   });
   return any_above_zero(rates) ? std::optional(rates) : std::nullopt;
+}
+
+std::string ExportMaterial::inside() const {
+  return medium_id(scene_, source_.media.value_or(MediumInterface{}).inside);
+}
+
+std::string ExportMaterial::outside() const {
+  return medium_id(scene_, source_.media.value_or(MediumInterface{}).outside);
+}
+
+const Medium* ExportMaterial::subsurface() const {
+  if (!source_.media || !source_.media->inside || source_.null_surface || source_.diffuse_transmission < 1)
+    return nullptr;
+  const Medium& medium = scene_.media[*source_.media->inside];
+  return medium.subsurface && !medium.box ? &medium : nullptr;
+}
+
+std::optional<std::array<Float3, 2>> ExportMaterial::conductor() const {
+  if (!has_edge_tint()) return std::nullopt;
+  if (source_.base_color_texture || variant_.vertex_colors) {
+    warn("a metal's edge tint is left out");
+    return std::nullopt;
+  }
+  std::array<Float3, 2> indices{};
+  for (std::size_t i = 0; i < 3; ++i) {
+    const double head_on = std::clamp<double>(source_.base_color[i], 1e-4, 0.9999);
+    const ConductorFit fit = fit_conductor(head_on, schlick_at_edge(head_on) * source_.edge_tint[i]);
+    if (fit.error > 0.02) warn("no conductor has this edge tint, so it gets the nearest");
+    indices[0][i] = static_cast<float>(fit.eta);
+    indices[1][i] = static_cast<float>(fit.k);
+  }
+  return indices;
 }
 
 const Texture* ExportMaterial::primary_texture() const {

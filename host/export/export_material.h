@@ -53,6 +53,19 @@ class ExportMaterial {
   // The absorption coefficients, per unit of length. Absent if the interior absorbs nothing.
   std::optional<Float3> absorption() const;
 
+  // The ids of the scene's media on its two sides; empty for none.
+  std::string inside() const;
+  std::string outside() const;
+
+  // The medium of a random walk that light enters through this surface, or null.
+  const Medium* subsurface() const;
+
+  bool has_edge_tint() const { return source_.metallic > 0 && source_.edge_tint != Float3{1, 1, 1}; }
+
+  // The eta and k whose Fresnel term has the colour head on, and comes nearest to the edge tint. Absent without an edge
+  // tint, and, with a warning, if the colour varies.
+  std::optional<std::array<Float3, 2>> conductor() const;
+
   // Null if the material has no texture.
   const Texture* primary_texture() const;
 

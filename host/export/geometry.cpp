@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "host/export/color_atlas.h"
 #include "host/export/ply.h"
 #include "host/scene/transform.h"
 
@@ -125,13 +126,9 @@ class GeometryWriter {
 
   ExportMaterial material_of(const Primitive& primitive) const {
     const ExportMaterial plain(scene_, {primitive.material}, folder_);
-    const auto is_tinted = [](const Float4& color) { return widen(color) != Double3{1, 1, 1}; };
-    if (plain.has_opacity() &&
-        std::ranges::any_of(primitive.colors, [](const Float4& color) { return color[3] < 1; })) {
-      plain.warn("the alpha of vertex colours is left out");
-    }
-    if (std::ranges::none_of(primitive.colors, is_tinted)) return plain;
     const Material& source = plain.source();
+    if (has_transparent_vertices(primitive, source)) plain.warn("the alpha of vertex colours is left out");
+    if (!has_tinted_vertices(primitive)) return plain;
     if (for_mitsuba() && !source.base_color_texture && !source.unlit && !plain.transmits()) {
       return {scene_, {.material = primitive.material, .vertex_colors = true}, folder_};
     }
@@ -153,7 +150,7 @@ class GeometryWriter {
     const bool curved = align_normals(mesh);
     // Both peers would emit light around an emitter's shading normal, not its geometric one.
     if (!curved || material.emits()) mesh.normals.clear();
-    if (curved && !material.source().unlit) {
+    if (curved && !material.source().unlit && !material.source().null_surface) {
       material.warn(material.emits() ? "emitters are shaded flat"
                                      : "smooth normals are treated differently where light or the view grazes a facet");
     }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "host/export/geometry.h"
+#include "host/export/lights.h"
+#include "host/export/media.h"
 
 namespace warpath::exporting {
 
@@ -14,9 +16,11 @@ struct ExportScene {
   std::int32_t samples;
   std::int32_t seed;
   Geometry geometry;
-  std::vector<Light> lights;  // scaled; none is black
+  std::vector<ExportLight> lights;
   std::optional<Value> sky;
   float sky_rotation;
+  std::vector<ExportMedium> media;
+  std::string camera_medium;  // its id, or empty
 };
 
 std::string mitsuba_scene(const ExportScene& scene, ExportFolder& folder);

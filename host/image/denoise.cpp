@@ -15,11 +15,11 @@
 namespace warpath {
 namespace {
 
-using Names = std::array<const char*, 3>;
+using ChannelNames = std::array<const char*, 3>;
 
 constexpr std::string_view denoised_prefix = "Denoised.";
-constexpr Names albedo_names{"Albedo.R", "Albedo.G", "Albedo.B"};
-constexpr Names normal_names{"N.X", "N.Y", "N.Z"};
+constexpr ChannelNames albedo_names{"Albedo.R", "Albedo.G", "Albedo.B"};
+constexpr ChannelNames normal_names{"N.X", "N.Y", "N.Z"};
 
 constexpr int cpu_device = 1;
 constexpr int three_floats = 3;
@@ -30,7 +30,7 @@ constexpr std::size_t alpha_radius = 2;
 using Triple = std::array<float, 3>;
 using Triples = std::vector<Triple>;
 
-Triples interleave(const Image& image, const Names& names) {
+Triples interleave(const Image& image, const ChannelNames& names) {
   Triples triples(count_pixels(image));
   for (std::size_t channel = 0; channel < names.size(); ++channel) {
     const Plane plane = plane_of(image, names[channel]);
@@ -46,7 +46,7 @@ bool is_pinhole(const Image& image) {
 }
 
 // Empty if the image lacks the guide. The library expects values from `lowest` to 1.
-Triples guide_of(const Image& image, const Names& names, float lowest) {
+Triples guide_of(const Image& image, const ChannelNames& names, float lowest) {
   if (image.find(names[0]) == nullptr) return {};
   Triples guide = interleave(image, names);
   for (Triple& triple : guide) {
@@ -66,12 +66,9 @@ bool is_uniform_around(const Image& image, Plane alpha, std::size_t pixel) {
   return true;
 }
 
-Image without_channels(const Image& image) {
-  return {image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
-}
-
 // Adds the layer `given`, or else the usual one if the file has it, under the names that the denoiser looks for.
-void add_guide(const std::filesystem::path& file, const std::string& given, const Names& names, NoisyImage& noisy) {
+void add_guide(const std::filesystem::path& file, const std::string& given, const ChannelNames& names,
+               NoisyImage& noisy) {
   const std::string_view first = names[0];
   const std::string name = given.empty() ? std::string(first.substr(0, first.find('.'))) : given;
   const std::vector<std::string> present = list_layers(file);
@@ -174,7 +171,7 @@ Image Denoiser::denoise(const Image& image) const {
   library_->filter(image, {{"albedo", &albedo}}, false);
   library_->filter(image, {{"normal", &normal}}, false);
   library_->filter(image, {{"color", &colour}, {"albedo", &albedo}, {"normal", &normal}}, true);
-  Image picture = without_channels(image);
+  Image picture = with_same_window(image);
   for (std::size_t channel = 0; channel < colour_names.size(); ++channel) {
     std::vector<float>& values = picture.channels.emplace_back(*image.find(colour_names[channel])).values;
     for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
@@ -187,10 +184,7 @@ Image Denoiser::denoise(const Image& image) const {
   std::vector<float>& values = picture.channels.emplace_back(*image.find("A")).values;
   if (std::ranges::adjacent_find(alpha, std::not_equal_to()) == alpha.end()) return picture;
   Triples grey = guide_of(image, {"A", "A", "A"}, 0);
-  if (std::getenv("FIG_GUIDED"))
-    library_->filter(image, {{"color", &grey}, {"albedo", &albedo}, {"normal", &normal}}, false);
-  else
-    library_->filter(image, {{"color", &grey}}, false);
+  library_->filter(image, {{"color", &grey}}, false);
   for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
     if (is_uniform_around(image, alpha, pixel)) continue;
     values[pixel] = std::clamp((grey[pixel][0] + grey[pixel][1] + grey[pixel][2]) / 3, 0.0F, 1.0F);
@@ -214,7 +208,7 @@ void Denoiser::add_layer(Image& image) const {
 std::optional<Image> denoised_picture(const Image& image) {
   const auto denoised = [](const char* name) { return std::string(denoised_prefix) + name; };
   if (image.find(denoised("R")) == nullptr) return std::nullopt;
-  Image picture = without_channels(image);
+  Image picture = with_same_window(image);
   for (const char* name : colour_names) {
     const Plane plane = plane_of(image, denoised(name));
     picture.channels.push_back({name, {plane.begin(), plane.end()}});

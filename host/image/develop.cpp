@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <warpath/image.h>
 
 #include "bvh/build/large_array.h"
@@ -9,7 +11,15 @@
 namespace warpath {
 namespace {
 
+// Where those channels begin among the sums, or no_layer.
+std::uint32_t find_sums(const FilmSums& sums, std::span<const char* const> names) {
+  const auto found = std::ranges::search(sums.channels, names);
+  return found.empty() ? no_layer : static_cast<std::uint32_t>(found.begin() - sums.channels.begin());
+}
+
 void develop_row(Image& image, std::uint32_t y) {
+  const std::uint32_t alpha = find_sums(*image.sums, std::array{"A"});
+  const std::uint32_t catcher = find_sums(*image.sums, catcher_names);
   const std::size_t pixels = count_pixels(image);
   const std::size_t channels = image.sums->channels.size();
   const std::size_t plane = pixels * channels;
@@ -23,6 +33,8 @@ void develop_row(Image& image, std::uint32_t y) {
       image.channels[channel].values[pixel] = value.mean;
       if (channel < variance_names.size()) image.channels[channels + channel].values[pixel] = value.variance;
     }
+    const auto mean_of = [&](std::uint32_t channel) { return image.channels[channel].values[pixel]; };
+    if (alpha != no_layer) image.channels[alpha].values[pixel] = develop_alpha(alpha, catcher, mean_of);
   }
 }
 

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-#include "bvh/math/function.h"
+#include "bvh/math/policy.h"
+#include "megakernel/path/film.h"
 
 namespace warpath {
 
@@ -35,6 +36,21 @@ WARPATH_FUNCTION DevelopedValue develop_value(const std::uint64_t* words, std::u
   if (counts.even == 0 || counts.odd == 0) return {mean};
   const double spread = (even / counts.even - odd / counts.odd) / count;
   return {mean, static_cast<float>(spread * spread * counts.even * counts.odd)};
+}
+
+// `mean_of` gives a channel's mean, and `catcher` is as in FilmView. The shadow on a catcher is the share of its light
+// that does not arrive.
+template <typename MeanOf>
+WARPATH_FUNCTION float develop_alpha(std::uint32_t alpha, std::uint32_t catcher, const MeanOf& mean_of) {
+  if (alpha == no_layer) return 1;
+  float covered = mean_of(alpha);
+  if (catcher != no_layer) {
+    const float unshadowed = mean_of(catcher + CatcherChannel::unshadowed);
+    const float lit = mean_of(catcher + CatcherChannel::lit);
+    const float shadow = unshadowed > 0 ? saturate(ExactMath::divide(unshadowed - lit, unshadowed)) : 0;
+    covered = fmaf(mean_of(catcher + CatcherChannel::coverage), shadow, covered);
+  }
+  return saturate(covered);
 }
 
 }  // namespace warpath

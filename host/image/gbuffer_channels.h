@@ -22,6 +22,7 @@ inline bool holds_ids(GBufferLayer layer) {
 inline std::string_view components_of(GBufferLayer layer) {
   using enum GBufferLayer;
   if (layer == position || layer == normal || layer == geometric_normal || layer == camera_normal) return "XYZ";
+  if (layer == flow || layer == flow_backward) return "XY";
   return layer == albedo ? "RGB" : layer == uv ? "UV" : "";
 }
 

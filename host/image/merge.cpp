@@ -15,6 +15,9 @@
 namespace warpath {
 namespace {
 
+// These change the noise, and not the picture that the samples converge to.
+constexpr std::array sampling_settings{"guiding", "roulette", "sampler", "strategy"};
+
 const Provenance& require_provenance(const Image& image, const std::string& name) {
   if (image.format_version > exr_format_version) {
     throw Error(
@@ -87,6 +90,7 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
   settings.insert(second.settings.begin(), second.settings.end());
   // A view that shows no back face is the same with culling and without.
   if (setting(first, "culling") == "unseen" || setting(second, "culling") == "unseen") settings.erase("culling");
+  for (const char* name : sampling_settings) settings.erase(name);
   for (const auto& [name, value] : settings) note(name, setting(first, name), setting(second, name));
   if (a.sums && b.sums) {
     note("layers", fmt::format("{}", fmt::join(a.sums->channels, ",")),
@@ -100,6 +104,7 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
   }
 
   note("build", first.build, second.build);
+  for (const char* name : sampling_settings) note(name, setting(first, name), setting(second, name));
   note("arithmetic", first.arithmetic, second.arithmetic);
   for (std::string& difference : differences) {
     difference = fmt::format("{} and {} differ in {}, so the result may not have an unbroken render's bits", a_name,
@@ -110,6 +115,12 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
 
 void require_sums(const Image& image, const std::string& name) {
   require_provenance(image, name);
+  if (!image.sums && image.find("R") != nullptr && image.find(variance_names[0]) == nullptr) {
+    throw Error(
+        fmt::format("{}: it holds no variances or sums, as `OutputOptions::half` leaves them out, so it cannot be "
+                    "resumed or merged; render it again without that",
+                    name));
+  }
   if (!image.sums) {
     throw Error(
         fmt::format("{}: it holds no exact sums, so it cannot be resumed or merged; render it with `Plan::shard`, "

@@ -19,6 +19,9 @@ using ColourPlanes = std::array<Plane, 3>;
 inline constexpr std::array<const char*, 3> colour_names = {"R", "G", "B"};
 inline constexpr std::array<const char*, 3> variance_names = {"MeanVariance.R", "MeanVariance.G", "MeanVariance.B"};
 
+// In the order of CatcherChannel.
+inline constexpr std::array<const char*, 3> catcher_names = {"Catcher.coverage", "Catcher.lit", "Catcher.unshadowed"};
+
 inline std::size_t count_pixels(const Image& image) { return std::size_t{image.width} * image.height; }
 
 // Of linear Rec. 709.

@@ -11,6 +11,7 @@
 
 #include "host/image/exr/layers.h"
 #include "host/image/exr/read_exr.h"
+#include "host/image/window.h"
 #include "host/system/files.h"
 #include "host/system/git_lfs.h"
 #include "host/system/shared_bytes.h"
@@ -93,7 +94,7 @@ ImageLayer layer_of(const Image& image, const std::string& name) {
     const ColourLayer main = choose_layer({&part, 1}, name, "the image");
     layer = {.stored = {main.colour[0], main.colour[1], main.colour[2], main.alpha}, .names = {"R", "G", "B", "A"}};
   }
-  Image own{image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
+  Image own = with_same_window(image);
   own.provenance = image.provenance;
   for (std::size_t at = 0; at < layer->stored.size(); ++at) {
     if (const Channel* channel = image.find(layer->stored[at]))

@@ -36,6 +36,10 @@ std::array<std::uint32_t, 2> frame_of(const Image& image) {
   return {image.frame_width, image.frame_height};
 }
 
+Image with_same_window(const Image& image) {
+  return {image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
+}
+
 std::string describe_window(const Crop& window) {
   return fmt::format("{},{},{},{}", window.left, window.top, window.width, window.height);
 }

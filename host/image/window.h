@@ -13,6 +13,9 @@ namespace warpath {
 // Width and height. An image that does not give its frame is the whole of it.
 std::array<std::uint32_t, 2> frame_of(const Image& image);
 
+// An image of the same pixels of the same frame, with nothing else.
+Image with_same_window(const Image& image);
+
 // As X,Y,W,H.
 std::string describe_window(const Crop& window);
 

@@ -14,3 +14,6 @@ warpath_add_library(warpath_import warpath_scene)
 target_link_libraries(warpath_import PRIVATE assimp::assimp Boost::url draco::draco libzip::zip
   meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json pugixml::pugixml simdutf::simdutf utf8proc::utf8proc
   ZLIB::ZLIB)
+
+# Its operators would hide those of Double3 from the sources after it.
+set_source_files_properties(description/pattern.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

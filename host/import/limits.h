@@ -26,6 +26,8 @@ constexpr Limit node_limit{1ULL << 21, "nodes", "merge some, or export the model
 constexpr Limit depth_limit{1024, "levels of nested nodes", "flatten the hierarchy"};
 constexpr Limit decompressed_limit{1ULL << 34, "bytes of decompressed geometry", "simplify the meshes"};
 constexpr Limit texel_limit{1ULL << 33, "texels", "scale the textures down"};
+constexpr Limit key_limit{1ULL << 28, "numbers in the keys of one animation", "simplify or split it"};
+constexpr Limit deformer_limit{1ULL << 28, "joint weights and morph offsets", "simplify the meshes"};
 
 // Of pbrt's and Mitsuba's scenes.
 constexpr Limit statement_limit{1ULL << 22, "shapes, materials, textures and lights", "merge or instance some"};

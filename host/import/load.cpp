@@ -10,6 +10,7 @@
 
 #include "host/import/assimp/reader.h"
 #include "host/import/collada/reader.h"
+#include "host/import/common/clips.h"
 #include "host/import/diagnose.h"
 #include "host/import/fbx/reader.h"
 #include "host/import/gltf/reader.h"
@@ -86,6 +87,9 @@ SceneFile read_and_repair(fs::path file, const LoadOptions& options, std::vector
   import::LoadContext context(file, options);
   SceneFile loaded = read_any_format(file, context);
   Scene& scene = loaded.scene;
+  // This refuses the name of a clip for a format that has none.
+  if (options.animation && !scene.animation && !import::choose_clip(scene.clips, options))
+    context.warnings.add("the file has no animation, so nothing in it moves");
   import::repair(scene, context.warnings);
   for (const std::string& line : context.warnings.lines()) scene.warnings.push_back(one_line(line));
   scene.corrections = context.warnings.corrections();
@@ -94,7 +98,7 @@ SceneFile read_and_repair(fs::path file, const LoadOptions& options, std::vector
   files_read.insert(files_read.end(), context.files.found().begin(), context.files.found().end());
   files_read.insert(files_read.end(), context.opened_by_assimp.begin(), context.opened_by_assimp.end());
   scene.generator = one_line(scene.generator);
-  clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras);
+  clean_names(scene.meshes, scene.materials, scene.bitmaps, scene.lights, scene.cameras, scene.clips);
   if (loaded.setup && !scene.cameras.empty()) loaded.setup->settings.camera = scene.cameras.front();
   return loaded;
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <unordered_map>
 
 #include <meshoptimizer.h>
 
@@ -19,6 +20,29 @@ void select(std::vector<Value>& values, std::span<const std::uint32_t> sources) 
     for (std::size_t i = first; i < end; ++i) selected[i] = values[sources[i]];
   });
   values = std::move(selected);
+}
+
+std::span<const JointWeight> weights_of(const Primitive& primitive, std::size_t vertex) {
+  const std::size_t count = primitive.joint_weights.size() / primitive.positions.size();
+  return std::span(primitive.joint_weights).subspan(vertex * count, count);
+}
+
+// Vertices get the same number if their joint weights and morph offsets have the same bits. Empty if there are none.
+std::vector<std::uint32_t> number_by_deformers(const Primitive& primitive) {
+  if (primitive.joint_weights.empty() && primitive.morph_targets.empty()) return {};
+  std::unordered_map<std::string, std::uint32_t> numbers;
+  std::vector<std::uint32_t> all(primitive.positions.size());
+  for (std::size_t vertex = 0; vertex < all.size(); ++vertex) {
+    const std::span<const JointWeight> weights = weights_of(primitive, vertex);
+    std::string bytes(reinterpret_cast<const char*>(weights.data()), weights.size_bytes());
+    for (const MorphTarget& target : primitive.morph_targets) {
+      for (const auto* offsets : {&target.positions, &target.normals, &target.tangents}) {
+        if (!offsets->empty()) bytes.append(reinterpret_cast<const char*>(&(*offsets)[vertex]), sizeof(Float3));
+      }
+    }
+    all[vertex] = numbers.try_emplace(std::move(bytes), numbers.size()).first->second;
+  }
+  return all;
 }
 
 void transform_vertex(Primitive& primitive, std::size_t vertex, const Transform& map) {
@@ -83,6 +107,15 @@ std::vector<std::uint32_t> renumber_vertices(std::vector<Triangle>& triangles) {
 }
 
 void select_vertices(Primitive& primitive, std::span<const std::uint32_t> sources) {
+  if (!primitive.joint_weights.empty()) {
+    std::vector<JointWeight> selected;
+    for (const std::uint32_t source : sources)
+      std::ranges::copy(weights_of(primitive, source), std::back_inserter(selected));
+    primitive.joint_weights = std::move(selected);
+  }
+  for (MorphTarget& target : primitive.morph_targets) {
+    for (auto* offsets : {&target.positions, &target.normals, &target.tangents}) select(*offsets, sources);
+  }
   select(primitive.positions, sources);
   select(primitive.normals, sources);
   select(primitive.tangents, sources);
@@ -100,6 +133,8 @@ void join_equal_vertices(Primitive& primitive) {
   add(primitive.uvs[0]);
   add(primitive.uvs[1]);
   add(primitive.colors);
+  const std::vector<std::uint32_t> deformers = number_by_deformers(primitive);
+  add(deformers);
   std::vector<std::uint32_t> remap(primitive.positions.size());
   std::vector<std::uint32_t> sources(meshopt_generateVertexRemapMulti(remap.data(), nullptr, remap.size(), remap.size(),
                                                                       streams.data(), streams.size()));
@@ -124,18 +159,28 @@ Transform JointBlend::mean() const {
   return scaled.sum_;
 }
 
+std::vector<JointBlend> blend_joints(const Primitive& primitive, std::span<const Transform> joints) {
+  std::vector<JointBlend> blends(primitive.positions.size());
+  for (std::size_t vertex = 0; vertex < blends.size(); ++vertex) {
+    for (const auto& [joint, weight] : weights_of(primitive, vertex)) {
+      if (weight != 0) blends[vertex].add(joints[joint], weight);
+    }
+  }
+  return blends;
+}
+
+bool is_mirrored(std::span<const JointBlend> blends) {
+  return std::ranges::all_of(blends, [](const JointBlend& blend) { return determinant(blend.mean()) < 0; });
+}
+
 void flip_winding(Primitive& primitive) {
   for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
 }
 
 void apply_skin(Primitive& primitive, std::span<const JointBlend> blends) {
-  bool mirrored = true;
-  for (std::size_t vertex = 0; vertex < blends.size(); ++vertex) {
-    const Transform map = blends[vertex].mean();
-    transform_vertex(primitive, vertex, map);
-    mirrored = mirrored && determinant(map) < 0;
-  }
-  if (mirrored) flip_winding(primitive);
+  for (std::size_t vertex = 0; vertex < blends.size(); ++vertex)
+    transform_vertex(primitive, vertex, blends[vertex].mean());
+  if (is_mirrored(blends)) flip_winding(primitive);
 }
 
 void transform_primitive(Primitive& primitive, const Transform& map) {

@@ -40,6 +40,12 @@ class JointBlend {
   double weight_ = 0;
 };
 
+// By Primitive::joint_weights.
+std::vector<JointBlend> blend_joints(const Primitive& primitive, std::span<const Transform> joints);
+
+// Whether every vertex is.
+bool is_mirrored(std::span<const JointBlend> blends);
+
 void flip_winding(Primitive& primitive);
 
 void apply_skin(Primitive& primitive, std::span<const JointBlend> blends);

@@ -38,14 +38,21 @@ void adopt_checkpoint_sky(const RenderRequest& request, const std::vector<std::s
 std::vector<std::string> adopt_checkpoint_visibility(const Plan& plan, Team* team, DeviceScene::State& scene,
                                                      Film::State& film) {
   std::vector<std::string> warnings;
-  const auto leaves_out = [&](const char* setting, bool is_used, const char* feature) {
-    const bool lacks =
+  const auto lacks = [&](const char* setting) {
+    const bool is_absent =
         plan.resume != nullptr && plan.resume->provenance && !plan.resume->provenance->settings.contains(setting);
-    if (share(team, lacks ? setting : "").front().empty() || !is_used) return false;
+    return !share(team, is_absent ? setting : "").front().empty();
+  };
+  const auto leaves_out = [&](const char* setting, bool is_used, const char* feature) {
+    if (!lacks(setting) || !is_used) return false;
     warnings.push_back(fmt::format("{} was made without {}, and goes on so", plan.resume_name, feature));
     return true;
   };
   scene.suspend_culling(leaves_out("culling", scene.culls(), "back-face culling"));
+  for (Settings& view : film.views) view.sampling = film.given_sampling;
+  Sampling& sampling = film.views.front().sampling;
+  if (lacks("guiding") && sampling.guiding == Guiding::automatic) sampling.guiding = Guiding::off;
+  if (lacks("roulette") && sampling.roulette == Roulette::automatic) sampling.roulette = Roulette::throughput;
   Camera& camera = film.views.front().camera;
   if (leaves_out("clip", has_clipping_planes(film.views.front()), "clipping planes")) remove_planes(camera);
   return warnings;

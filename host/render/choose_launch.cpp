@@ -48,7 +48,7 @@ KernelRequest request_for(Scheduler scheduler, const Tuning& tuning, const Workl
       has_many_lights(workload) && (scheduler == Scheduler::persistent || scheduler == Scheduler::grid);
   return {.scheduler = scheduler,
           .features = workload.features | (tuning.loop == Loop::if_if ? feature::if_if : 0),
-          .layout = tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4),
+          .layout = layout_for(tuning),
           .tuning = tuning,
           .wait = wait,
           .default_registers = wants_registers ? std::optional(96) : std::nullopt};
@@ -101,7 +101,7 @@ WarpTuning choose_tuning(const Tuning& wanted, const ChosenKernel& kernel, const
 }
 
 const char* preset_name(Features features) {
-  const Features preset = feature::preset_for(features & ~feature::if_if);
+  const Features preset = feature::preset_for(features & ~(feature::if_if | feature::guiding));
   return preset == feature::matte      ? "matte"
          : preset == feature::opaque   ? "opaque"
          : preset == feature::standard ? "standard"

@@ -21,6 +21,10 @@ struct ChosenLaunch {
   LaunchReport report;
 };
 
+inline TreeLayout layout_for(const Tuning& tuning) {
+  return tuning.layout.value_or(tuning.classic ? TreeLayout::bvh2 : TreeLayout::bvh4);
+}
+
 // Refers to `tuning`. `wait` is as in KernelRequest.
 KernelRequest request_for(const Device& device, const Tuning& tuning, const Workload& workload, bool wait);
 

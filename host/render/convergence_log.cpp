@@ -5,6 +5,7 @@
 #include <warpath/error.h>
 #include <warpath/layers.h>
 
+#include "host/render/frame_setup.h"
 #include "host/system/files.h"
 
 namespace warpath {
@@ -19,7 +20,7 @@ ConvergenceLog::ConvergenceLog(const std::string& reference, const std::filesyst
     : reference_(read_colour(reference)), csv_(files_beside(output)[0]), plot_(files_beside(output)[1]) {
   require_writable(csv_);
   require_writable(plot_);
-  const Crop window = settings.crop.value_or(Crop{0, 0, settings.width, settings.height});
+  const Crop window = window_of(settings);
   if (reference_.width == settings.width && reference_.height == settings.height) {
     reference_.left = reference_.top = 0;
     reference_ = crop_image(reference_, window);

@@ -6,12 +6,15 @@
 
 #include "bvh/build/large_array.h"
 #include "host/backend/develop_task.h"
+#include "host/backend/device_vector.h"
 #include "host/backend/frame_task.h"
 #include "host/compile/filter_table.h"
 #include "host/compile/stages.h"
 #include "host/image/job_ranges.h"
 #include "host/image/planes.h"
 #include "host/render/frame_setup.h"
+#include "host/render/guiding/pilot.h"
+#include "host/render/motion/view_motion.h"
 
 namespace warpath {
 namespace {
@@ -57,14 +60,6 @@ void for_each_count(std::span<const JobRange> jobs, Task& task, const Run& run) 
   }
 }
 
-template <typename Value>
-Allocation copy_to(Device& device, const std::vector<Value>& values) {
-  if (values.empty()) return nullptr;
-  Allocation memory = device.allocate(std::span(values).size_bytes());
-  device.copy(memory.get(), values.data(), std::span(values).size_bytes());
-  return memory;
-}
-
 }  // namespace
 
 DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const CompiledScene& scene)
@@ -80,6 +75,8 @@ DeviceFilm::DeviceFilm(Device& device, std::span<const Settings> views, const Co
     records.push_back(view_record_of(view, static_cast<const float*>(filter_.get()), scene));
   records_ = copy_to(device, records);
   view_.views = static_cast<const ViewRecord*>(records_.get());
+  view_.motions =
+      upload_view_motions(device, views, static_cast<const float*>(filter_.get()), scene.geometry.origin, motions_);
   view_.film.scene_origin = to_vec3(scene.geometry.origin);
   view_.film.words = static_cast<std::uint64_t*>(sums_.get());
 }
@@ -88,6 +85,11 @@ std::uint64_t DeviceFilm::bytes(std::span<const Settings> views) {
   const RenderView view = render_view_of(views);
   return film_planes * view.film.plane_size() * sizeof(std::uint64_t) + staging_bytes(view) +
          filter_table(views.front().filter).size() * sizeof(float) + views.size() * sizeof(ViewRecord);
+}
+
+void DeviceFilm::set_guide(std::shared_ptr<const LearnedGuide> guide) {
+  guide_ = std::move(guide);
+  view_.guide = guide_->guide;
 }
 
 void DeviceFilm::clear() { device_.clear(sums_.get(), words() * sizeof(std::uint64_t)); }
@@ -158,12 +160,13 @@ Image DeviceFilm::develop(std::size_t view, Image blank, bool keep_sums) const {
   return image;
 }
 
-Picture DeviceFilm::quantise(std::size_t view, std::span<const JobRange> jobs, float exposure, ToneMap tone_map) const {
+Picture DeviceFilm::quantise(std::size_t view, std::span<const JobRange> jobs, float exposure,
+                             const Display& display) const {
   const bool has_alpha = view_.film.alpha != no_layer;
   const std::size_t stride = has_alpha ? 4 : 3;
   Picture picture{view_.width, view_.height, has_alpha, std::vector<std::uint8_t>(view_pixels() * stride), exposure};
   const DevelopTask task{.texels = static_cast<std::uint8_t*>(staging_.get()),
-                         .display = DisplayTransform::of(exposure, tone_map)};
+                         .display = DisplayTransform::of(exposure, display)};
   develop_rows(view, jobs, task, [&](std::size_t first, std::size_t pixels) {
     device_.copy(&picture.texels[first * stride], task.texels, pixels * stride);
   });

@@ -10,6 +10,8 @@
 
 namespace warpath {
 
+struct LearnedGuide;
+
 // The views are those of one Film. The caller keeps the record of which jobs the sums hold.
 class DeviceFilm {
  public:
@@ -20,6 +22,8 @@ class DeviceFilm {
 
   // Everything but the scene.
   const RenderView& render_view() const { return view_; }
+
+  void set_guide(std::shared_ptr<const LearnedGuide> guide);
 
   void clear();
 
@@ -39,7 +43,7 @@ class DeviceFilm {
   Image develop(std::size_t view, Image blank, bool keep_sums) const;
 
   // `jobs` are those that the view holds.
-  Picture quantise(std::size_t view, std::span<const JobRange> jobs, float exposure, ToneMap tone_map) const;
+  Picture quantise(std::size_t view, std::span<const JobRange> jobs, float exposure, const Display& display) const;
 
   // Queues `task` for `count` views from `first`, which hold `jobs`. Several must hold the same samples in every pixel.
   void develop_frames(std::size_t first, std::size_t count, std::span<const JobRange> jobs, FrameTask task) const;
@@ -56,6 +60,8 @@ class DeviceFilm {
   std::vector<std::string> channels_;
   RenderView view_;
   Allocation sums_, staging_, filter_, records_;
+  std::vector<Allocation> motions_;
+  std::shared_ptr<const LearnedGuide> guide_;
 };
 
 }  // namespace warpath

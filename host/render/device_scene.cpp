@@ -9,7 +9,10 @@
 #include "host/compile/stages.h"
 #include "host/compile/update_scene.h"
 #include "host/render/frame_setup.h"
+#include "host/render/motion/animated_scene.h"
+#include "host/render/motion/many_worlds.h"
 #include "host/render/scene_state.h"
+#include "host/scene/animation/check_animation.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/material_fields.h"
 #include "host/scene/scene_hash.h"
@@ -45,15 +48,35 @@ void compile_part(DeviceScene::State& state, const std::function<void()>& work) 
   const Stopwatch stopwatch;
   state.known_hash.clear();
   state.context.state().arena.execute(work);
+  if (state.moving) state.moving->edited();
+  state.compile_seconds += stopwatch.seconds();
+}
+
+ManyWorlds* worlds_of(const DeviceScene::State& state) { return dynamic_cast<ManyWorlds*>(state.moving.get()); }
+
+ManyWorlds& require_worlds(const DeviceScene::State& state) {
+  require(worlds_of(state) != nullptr, "the scene has no worlds yet; give it their poses first");
+  return *worlds_of(state);
+}
+
+std::size_t count_nodes(const DeviceScene::State& state) {
+  const auto* animated = dynamic_cast<const AnimatedScene*>(state.moving.get());
+  return animated != nullptr ? animated->nodes() : 0;
+}
+
+// Counts its time towards the next render's.
+void update_motion(DeviceScene::State& state) {
+  const Stopwatch stopwatch;
+  state.context.state().arena.execute([&] { state.moving->update(); });
   state.compile_seconds += stopwatch.seconds();
 }
 
 void apply_materials(DeviceScene::State& state, std::vector<Material> materials, std::span<const Bitmap> bitmaps,
                      bool keep_textures) {
+  check_attached(materials, "material", count_nodes(state));
+  check_media(materials, state.compiled.volumes.records.size());
   compile_part(state, [&] {
-    CompiledMaterials compiled = compile_materials(materials, bitmaps, state.compiled.materials.used);
-    if (changes_triangles(state.compiled, compiled)) state.trees.discard(state.residents);
-    replace_materials(state.compiled, std::move(compiled), keep_textures);
+    state.compile_materials(materials, bitmaps, keep_textures);
     replace_lights(state.compiled, state.editable.lights, state.light_scale);
   });
   state.editable.materials = std::move(materials);
@@ -83,9 +106,25 @@ void DeviceScene::State::compile(const Scene& source, const Lighting& light, boo
   compile_part(*this, [&] {
     compiled = compile_scene(source, light, expendable ? free_texels : nullptr);
     hashing.get();
+    if (source.animation) moving = std::make_unique<AnimatedScene>(*this, source);
   });
   light_scale = light.light_scale;
   corrections = source.corrections;
+}
+
+void DeviceScene::State::compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps,
+                                           bool keep_textures) {
+  CompiledMaterials replacement = warpath::compile_materials(materials, bitmaps, compiled.materials.used);
+  if (changes_triangles(compiled, replacement)) trees.discard(residents);
+  replace_materials(compiled, std::move(replacement), keep_textures);
+}
+
+void DeviceScene::State::pose(std::span<Settings> views) {
+  if (!moving) return require_motion(views, false, 1);
+  require(views.front().shading_version > 1,
+          "`Settings::shading_version` 1 cannot render animation or worlds; leave it out");
+  moving->begin(views);
+  update_motion(*this);
 }
 
 std::string DeviceScene::State::hash() const {
@@ -109,7 +148,8 @@ bool DeviceScene::State::culls() const { return std::ranges::any_of(editable.mat
 Workload DeviceScene::State::workload(const Settings& settings, std::size_t views) const {
   const Crop window = window_of(settings);
   const bool has_layers = settings.transparent || !settings.layers.empty();
-  return {compiled.features | (has_layers ? feature::layers : 0) | features_of_camera(settings),
+  return {compiled.features | (moving ? moving->features() : 0) | (has_layers ? feature::layers : 0) |
+              features_of_view(settings),
           compiled.geometry.triangles.size(), compiled.lights.nodes.size(),
           std::uint64_t{window.width} * window.height * views, context.state().threads};
 }
@@ -117,6 +157,10 @@ Workload DeviceScene::State::workload(const Settings& settings, std::size_t view
 std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLaunch> launches, const Plan& plan,
                                                         const Workload& work, Rendering& rendering,
                                                         const TreeManager::MemoryCheck& check) {
+  if (moving) {
+    require(launches[0].report.layout == TreeLayout::bvh4, "a scene that moves needs `Tuning::layout` bvh4");
+    update_motion(*this);
+  }
   const Stopwatch uploading;
   const auto& devices = context.state().devices();
   std::vector<ResidentScene*> scenes(launches.size());
@@ -129,7 +173,17 @@ std::vector<ResidentScene*> DeviceScene::State::prepare(std::span<const ChosenLa
     scenes[at] = residents[at].get();
   });
   rendering.upload_seconds = uploading.seconds();
-  const TreeManager::Outcome outcome = trees.provide(scenes, launches[0].report, plan, work, check);
+  TreeManager::Outcome outcome;
+  if (moving) {
+    // With its builder named, no other tree is built in the background.
+    outcome =
+        trees.provide(scenes, launches[0].report, {.tuning = {.builder = launches[0].report.builder}}, work, check);
+    const Stopwatch placing;
+    for (std::size_t at = 0; at < scenes.size(); ++at) context.state().arena.execute([&] { moving->place(at); });
+    outcome.build_seconds += placing.seconds();
+  } else {
+    outcome = trees.provide(scenes, launches[0].report, plan, work, check);
+  }
   rendering.build_seconds = outcome.build_seconds + std::exchange(compile_seconds, 0);
   rendering.upload_seconds += outcome.upload_seconds;
   if (!outcome.warning.empty()) rendering.warnings.push_back(outcome.warning);
@@ -161,6 +215,7 @@ std::uint64_t DeviceScene::triangles() const { return state_->compiled.geometry.
 void DeviceScene::set_sky(const Lighting& lighting) {
   validate(lighting);
   compile_part(*state_, [&] { replace_sky(state_->compiled, lighting); });
+  if (ManyWorlds* worlds = worlds_of(*state_)) worlds->share_sky();
   state_->lighting = describe(lighting);
   record_light_scale(state_->lighting, state_->light_scale);
 }
@@ -173,7 +228,9 @@ void DeviceScene::set_sky_rotation(float degrees) {
 
 void DeviceScene::set_lights(std::vector<Light> lights, float light_scale) {
   validate(Lighting{.light_scale = light_scale});
+  check_attached(lights, "light", count_nodes(*state_));
   compile_part(*state_, [&] { replace_lights(state_->compiled, lights, light_scale); });
+  if (ManyWorlds* worlds = worlds_of(*state_)) worlds->share_lights();
   state_->editable.lights = std::move(lights);
   state_->light_scale = light_scale;
   record_light_scale(state_->lighting, light_scale);
@@ -192,25 +249,47 @@ void DeviceScene::set_materials(std::vector<Material> materials) {
 
 void DeviceScene::set_materials(std::vector<Material> materials, std::vector<Bitmap> bitmaps) {
   require_same_count(materials, state_->editable);
-  const Scene given{.materials = materials, .bitmaps = std::move(bitmaps)};
-  check_scene(given);
-  apply_materials(*state_, std::move(materials), given.bitmaps, false);
-  state_->editable.bitmaps.resize(given.bitmaps.size());
+  const std::vector<Bitmap> given = std::move(bitmaps);
+  check_textures(materials, given);
+  apply_materials(*state_, std::move(materials), given, false);
+  state_->editable.bitmaps.resize(given.size());
   state_->replaced_bitmaps_hash.clear();
-  for (const Bitmap& bitmap : given.bitmaps) state_->replaced_bitmaps_hash += hash_of(bitmap);
+  for (const Bitmap& bitmap : given) state_->replaced_bitmaps_hash += hash_of(bitmap);
 }
 
 void DeviceScene::set_transforms(const std::map<std::size_t, Transform>& transforms) {
   if (transforms.empty()) return;
   State& state = *state_;
+  require(worlds_of(state) == nullptr, "the scene has worlds, so give new poses for them all");
   compile_part(state, [&] {
     replace_transforms(state.compiled, transforms);
     for (const auto& [index, transform] : transforms)
       state.editable.instances[state.editable_instances.at(index)].to_world = transform;
     if (state.compiled.geometry.emitter_count > 0)
       replace_lights(state.compiled, state.editable.lights, state.light_scale);
-    state.trees.move_instances(state.residents);
+    if (!state.moving) state.trees.move_instances(state.residents);
   });
+}
+
+void DeviceScene::set_worlds(const DeviceArray& poses, void* stream) {
+  State& state = *state_;
+  require(!state.moving || worlds_of(state) != nullptr,
+          "an animated scene cannot have worlds; make it still with scene_at()");
+  std::unique_ptr<ManyWorlds> first = state.moving ? nullptr : std::make_unique<ManyWorlds>(state);
+  ManyWorlds& worlds = first ? *first : *worlds_of(state);
+  state.context.state().arena.execute([&] { worlds.set_poses(poses, stream); });
+  if (first) state.moving = std::move(first);
+}
+
+std::uint32_t DeviceScene::worlds() const { return worlds_of(*state_) != nullptr ? worlds_of(*state_)->count() : 1; }
+
+void DeviceScene::set_world_sky(std::span<const std::uint32_t> worlds, const Lighting& lighting) {
+  compile_part(*state_, [&] { require_worlds(*state_).set_sky(worlds, lighting); });
+}
+
+void DeviceScene::set_world_lights(std::span<const std::uint32_t> worlds, std::vector<Light> lights,
+                                   float light_scale) {
+  require_worlds(*state_).set_lights(worlds, std::move(lights), light_scale);
 }
 
 LaunchReport DeviceScene::resolve(const Settings& settings, const Tuning& tuning) {

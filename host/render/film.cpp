@@ -9,6 +9,7 @@
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
 #include "host/render/gbuffer.h"
+#include "host/render/motion/view_motion.h"
 #include "host/system/concurrently.h"
 
 namespace warpath {
@@ -62,6 +63,7 @@ Image Film::State::blank(std::size_t view) const {
   own.seed = settings.seed;
   own.is_unlit = is_unlit;
   own.settings.merge(describe(settings));
+  own.settings.merge(describe_motion(settings));
   own.settings.merge(std::map(shading_settings[starts_in_solid[view]]));
   // Far from zero, floats would not tell two eyes apart.
   if (scene_origin != Double3{}) own.settings["eye"] = fmt::format("{}", fmt::join(settings.camera.eye, ","));
@@ -121,9 +123,11 @@ bool Film::can_share(const Settings& first, const Settings& second) {
   const auto shared = [](const Settings& view) {
     const Crop window = window_of(view);
     return std::tuple(view.width, view.height, window.left, window.top, window.width, window.height, view.filter,
-                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.shading_version);
+                      view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.shading_version,
+                      view.time, view.shutter, view.fps, view.shadow_catcher, view.transparent_glass);
   };
-  return shared(first) == shared(second) && first.layers == second.layers && first.gbuffer == second.gbuffer;
+  return shared(first) == shared(second) && first.sampling == second.sampling && first.layers == second.layers &&
+         first.gbuffer == second.gbuffer;
 }
 
 std::size_t Film::views() const { return state_->views.size(); }
@@ -153,7 +157,7 @@ Picture Film::picture(std::size_t view, const Display& display) const {
   }
   require_rendered(*state_, view);
   const float exposure = display.exposure ? *display.exposure : choose_exposure(image(view));
-  return state_->devices.front().quantise(view, state_->blank(view).provenance->jobs, exposure, display.tone_map);
+  return state_->devices.front().quantise(view, state_->blank(view).provenance->jobs, exposure, display);
 }
 
 }  // namespace warpath

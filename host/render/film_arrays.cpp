@@ -65,7 +65,7 @@ void develop_on_device(const Film::State& film, const Display& display, FrameTas
   const std::uint64_t view_pixels = pixels / film.views.size();
   for (std::size_t view = 0; view < film.views.size(); view += step) {
     const float exposure = chooses_exposure ? choose_exposure(film.develop(view, false)) : display.exposure.value_or(0);
-    task.display = DisplayTransform::of(exposure, display.tone_map);
+    task.display = DisplayTransform::of(exposure, display);
     sums.develop_frames(view, step, jobs_of_pixels(jobs, pixels, view * view_pixels, step * view_pixels), task);
   }
 }
@@ -79,7 +79,7 @@ void develop_on_host(const Film::State& film, const Display& display, FrameTask 
     const auto [red, green, blue] = colour_of(image);
     const Plane alpha = alpha_of(image);
     const DisplayTransform transform =
-        DisplayTransform::of(display.exposure ? *display.exposure : choose_exposure(image), display.tone_map);
+        DisplayTransform::of(display.exposure ? *display.exposure : choose_exposure(image), display);
     std::vector<std::array<float, 4>> means(red.size());
     std::vector<std::uint8_t> texels(4 * red.size());
     for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {

@@ -43,6 +43,9 @@ struct Film::State {
 
   bool is_unlit = false;  // for the provenance
 
+  // A resumed render samples as its checkpoint did.
+  Sampling given_sampling = views.empty() ? Sampling{} : views.front().sampling;
+
   // A resumed render may lower the views' shading version. See shading_version.h.
   std::uint32_t given_shading_version = views.empty() ? 0 : views.front().shading_version;
   std::vector<bool> starts_in_solid = std::vector<bool>(views.size());

@@ -1,7 +1,6 @@
 #include "host/render/frame_setup.h"
 
 #include <algorithm>
-#include <numbers>
 
 #include <fmt/ranges.h>
 
@@ -9,6 +8,8 @@
 
 #include "host/compile/shells.h"
 #include "host/compile/stages.h"
+#include "host/image/planes.h"
+#include "host/render/motion/view_motion.h"
 #include "host/scene/cameras/calibration.h"
 #include "host/scene/scene_hash.h"
 #include "host/scene/transform.h"
@@ -19,28 +20,8 @@ namespace {
 // Without intrinsics, one division fewer keeps the bits of version 0.1.
 Vec2 pixel_size_of(const Camera& camera, const Intrinsics& intrinsics) {
   if (camera.intrinsics) return {static_cast<float>(1 / intrinsics.fx), static_cast<float>(1 / intrinsics.fy)};
-  const bool orthographic = camera.orthographic_height > 0;
-  const double seen = orthographic ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
-  const auto size = static_cast<float>(seen / intrinsics.height);
+  const auto size = static_cast<float>(view_height(camera) / intrinsics.height);
   return {size, size};
-}
-
-CameraRecord camera_of(const Settings& settings) {
-  const Camera& camera = settings.camera;
-  const CameraFrame axes = frame_of(camera);
-  const bool orthographic = camera.orthographic_height > 0;
-  const Intrinsics intrinsics = intrinsics_of(camera, settings.width, settings.height);
-  return {.eye = to_vec3(camera.eye),
-          .right = to_vec3(axes.right),
-          .down = -to_vec3(axes.up),
-          .forward = to_vec3(axes.forward),
-          .center = {static_cast<float>(intrinsics.cx), static_cast<float>(intrinsics.cy)},
-          .pixel_size = pixel_size_of(camera, intrinsics),
-          .orthographic = orthographic,
-          .is_distorted = is_distorted(camera),
-          .aperture = static_cast<float>(settings.aperture),
-          .focus_distance = static_cast<float>(settings.focus_distance),
-          .distortion = LensDistortion::of(intrinsics.distortion.data())};
 }
 
 std::set<Layer> layers_of(const Settings& settings) {
@@ -63,6 +44,16 @@ LayerFormat format_of(Layer layer) {
   return formats.at(layer);
 }
 
+RouletteRule rule_of(Roulette roulette) {
+  if (roulette == Roulette::off) return {RouletteRule::never};
+  if (roulette == Roulette::throughput) return {};
+  return {.first_bounce = 2, .first_capped_bounce = 16, .scale = 4, .spares_sharp_bounces = true};
+}
+
+Features features_of(const Sampling& sampling) {
+  return sampling.sequence == Sequence::sobol && sampling.strategy == Strategy::mis ? 0 : feature::ablations;
+}
+
 // Adding zero turns -0 into 0.
 std::string to_text(Vec3 value) { return fmt::format("{},{},{}", value.x + 0.0F, value.y + 0.0F, value.z + 0.0F); }
 std::string to_text(double value) { return fmt::format("{}", static_cast<float>(value)); }
@@ -81,6 +72,7 @@ std::vector<std::string> channels_of(const Settings& settings) {
   std::vector<std::string> channels{"R", "G", "B"};
   for (const Layer layer : layers_of(settings))
     std::ranges::copy(format_of(layer).channels, std::back_inserter(channels));
+  if (settings.shadow_catcher) channels.insert(channels.end(), catcher_names.begin(), catcher_names.end());
   return channels;
 }
 
@@ -92,6 +84,10 @@ RenderView render_view_of(const Settings& settings) {
     film.*format.first_channel = film.channels;
     film.channels += static_cast<std::uint32_t>(format.channels.size());
   }
+  if (settings.shadow_catcher) {
+    film.catcher = film.channels;
+    film.channels += catcher_names.size();
+  }
   return {.scene = {.version_1 = settings.shading_version == 1},
           .film = film,
           .left = window.left,
@@ -102,22 +98,44 @@ RenderView render_view_of(const Settings& settings) {
           .max_bounces = settings.max_bounces,
           .clamp = settings.clamp.value_or(infinity),
           .single_scatter = settings.single_scatter,
-          .transparent = settings.transparent};
+          .transparent = settings.transparent,
+          .ablations = {settings.sampling.sequence == Sequence::white, settings.sampling.strategy == Strategy::lights,
+                        settings.sampling.strategy == Strategy::bsdf},
+          .transparent_glass = settings.transparent_glass,
+          .roulette = rule_of(settings.sampling.roulette)};
+}
+
+CameraRecord camera_record_of(const Settings& settings, const Camera& camera, const Double3& origin) {
+  const CameraFrame axes = frame_of(camera);
+  const bool orthographic = camera.orthographic_height > 0;
+  const Intrinsics intrinsics = intrinsics_of(camera, settings.width, settings.height);
+  return {.eye = to_vec3(camera.eye - origin),
+          .right = to_vec3(axes.right),
+          .down = -to_vec3(axes.up),
+          .forward = to_vec3(axes.forward),
+          .center = {static_cast<float>(intrinsics.cx), static_cast<float>(intrinsics.cy)},
+          .pixel_size = pixel_size_of(camera, intrinsics),
+          .orthographic = orthographic,
+          .is_distorted = is_distorted(camera),
+          .aperture = static_cast<float>(settings.aperture),
+          .focus_distance = static_cast<float>(settings.focus_distance),
+          .distortion = LensDistortion::of(intrinsics.distortion.data())};
 }
 
 ViewRecord view_record_of(const Settings& settings, const float* filter, const CompiledScene& scene) {
   const Camera& camera = settings.camera;
-  ViewRecord view{camera_of(settings), SeedKey::of(settings.seed), static_cast<float>(camera.znear),
-                  static_cast<float>(camera.zfar)};
-  view.camera.eye = to_vec3(camera.eye - scene.geometry.origin);
+  ViewRecord view{camera_record_of(settings, camera, scene.geometry.origin), SeedKey::of(settings.seed),
+                  static_cast<float>(camera.znear), static_cast<float>(camera.zfar)};
   view.camera.filter = filter;
   if (settings.shading_version > 1)
     view.media = media_at(scene, madd(view.camera.forward, view.znear, view.camera.eye));
   return view;
 }
 
-Features features_of_camera(const Settings& settings) {
-  return (has_clipping_planes(settings) ? feature::clipping : 0) |
+Features features_of_view(const Settings& settings) {
+  return features_of(settings.sampling) | (has_clipping_planes(settings) ? feature::clipping : 0) |
+         (camera_moves(settings) ? feature::motion_blur : 0) |
+         (settings.shadow_catcher || settings.transparent_glass ? feature::compositing : 0) |
          (is_distorted(settings.camera) ? feature::distortion : 0);
 }
 
@@ -137,7 +155,7 @@ std::array<float, 16> world_to_camera(const Camera& camera) {
 }
 
 std::map<std::string, std::string> describe(const Settings& settings) {
-  const CameraRecord camera = camera_of(settings);
+  const CameraRecord camera = camera_record_of(settings, settings.camera, {});
   std::vector<std::string> layers;
   for (const Layer layer : layers_of(settings)) layers.push_back(name_of(layer));
   std::map<std::string, std::string> described{
@@ -154,6 +172,14 @@ std::map<std::string, std::string> describe(const Settings& settings) {
       {"single-scatter", settings.single_scatter ? "on" : "off"},
       {"transparent", settings.transparent ? "on" : "off"},
       {"aov", layers.empty() ? "none" : fmt::format("{}", fmt::join(layers, ","))}};
+  // Version 0.1 recorded none of these, and sampled as their absence says.
+  const Sampling& sampling = settings.sampling;
+  if (sampling.guiding != Guiding::off) described["guiding"] = name_of(sampling.guiding);
+  if (sampling.roulette != Roulette::throughput) described["roulette"] = name_of(sampling.roulette);
+  if (sampling.sequence != Sequence::sobol) described["sampler"] = name_of(sampling.sequence);
+  if (sampling.strategy != Strategy::mis) described["strategy"] = name_of(sampling.strategy);
+  if (settings.shadow_catcher) described["shadow-catcher"] = "on";
+  if (settings.transparent_glass) described["transparent-glass"] = "on";
   if (!settings.camera.intrinsics) return described;
   const Intrinsics intrinsics = intrinsics_of(settings.camera, settings.width, settings.height);
   described["intrinsics"] = list_of(std::array{intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy});

@@ -23,11 +23,14 @@ std::vector<std::string> channels_of(const Settings& settings);
 // For one view. The caller adds the scene, the view's record and the film's words.
 RenderView render_view_of(const Settings& settings);
 
+// As the view would see through that camera, with no filter. Its eye is measured from `origin`.
+CameraRecord camera_record_of(const Settings& settings, const Camera& camera, const Double3& origin);
+
 // `filter` is the address of the filter's table on the device, or null for the box filter.
 ViewRecord view_record_of(const Settings& settings, const float* filter, const CompiledScene& scene);
 
 bool has_clipping_planes(const Settings& settings);
-Features features_of_camera(const Settings& settings);
+Features features_of_view(const Settings& settings);
 
 std::array<float, 16> world_to_camera(const Camera& camera);
 

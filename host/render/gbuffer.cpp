@@ -4,10 +4,12 @@
 
 #include <nvtx3/nvtx3.hpp>
 
+#include "host/backend/device_vector.h"
 #include "host/backend/gbuffer_task.h"
 #include "host/image/gbuffer_channels.h"
 #include "host/render/film_arrays.h"
 #include "host/render/frame_setup.h"
+#include "host/render/motion/moving_scene.h"
 #include "host/render/scene_state.h"
 
 namespace warpath {
@@ -17,6 +19,14 @@ namespace {
 constexpr std::uint32_t pixels_per_thread = 1U << 15;
 
 std::size_t count_channels(GBufferLayer layer) { return std::max<std::size_t>(components_of(layer).size(), 1); }
+
+std::vector<CameraRecord> other_cameras(const Film::State& film, std::optional<Camera> Settings::* other) {
+  std::vector<CameraRecord> cameras;
+  cameras.reserve(film.views.size());
+  for (const Settings& view : film.views)
+    cameras.push_back(camera_record_of(view, (view.*other).value_or(view.camera), film.scene_origin));
+  return cameras;
+}
 
 }  // namespace
 
@@ -39,6 +49,13 @@ bool trace_gbuffer(DeviceScene::State& scene, const RenderView& views, Film::Sta
     if (!scene.ids || !scene.ids->is_current(scene.compiled)) scene.ids.emplace(device, scene.compiled);
     task.ids = scene.ids->view();
   }
+  if (scene.moving) std::tie(task.next, task.previous) = std::tuple_cat(scene.moving->other_frames());
+  DeviceVector<CameraRecord> next_cameras;
+  DeviceVector<CameraRecord> previous_cameras;
+  if (layers.contains(GBufferLayer::flow))
+    task.next.cameras = next_cameras.assign(device, other_cameras(film, &Settings::next_camera));
+  if (layers.contains(GBufferLayer::flow_backward))
+    task.previous.cameras = previous_cameras.assign(device, other_cameras(film, &Settings::previous_camera));
   std::map<GBufferLayer, DeviceArray> arrays;
   for (const GBufferLayer layer : layers) {
     const DeviceArray& array = arrays[layer] = allocate_array(

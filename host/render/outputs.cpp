@@ -6,8 +6,11 @@
 #include <warpath/error.h>
 #include <warpath/outputs.h>
 
+#include "host/image/codecs/encoders.h"
+#include "host/image/display/tone_map.h"
 #include "host/system/files.h"
 #include "host/system/inputs.h"
+#include "host/system/require.h"
 
 namespace warpath {
 namespace {
@@ -27,18 +30,25 @@ std::string with_number(const fs::path& file, std::size_t number) {
 
 }  // namespace
 
-ImageOutputs::ImageOutputs(std::vector<std::string> files, const Display& display)
-    : files_(std::move(files)), display_(display) {
+ImageOutputs::ImageOutputs(std::vector<std::string> files, const Display& display, OutputOptions options)
+    : files_(std::move(files)), display_(display), options_(std::move(options)) {
   for (const std::string& file : files_) {
-    if (is_exr(file) || lowercase_extension(file) == ".png") continue;
-    throw Error(
-        fmt::format("`RenderRequest::outputs`: cannot write \"{}\"; give a name that ends in .exr or .png", file));
-  }
-  if (!has_png() && (display.exposure || display.tone_map != Display{}.tone_map)) {
+    if (is_exr(file) || lowercase_extension(file) == ".png" || is_jpeg_name(file)) continue;
     throw Error(fmt::format(
-        "{} is only for a PNG, since an EXR holds the radiance as it is; add `RenderRequest::outputs` NAME.png",
-        display.exposure ? "`Display::exposure`" : "`Display::tone_map`"));
+        "`RenderRequest::outputs`: cannot write \"{}\"; give a name that ends in .exr or .png, or in .jpg", file));
   }
+  if (!has_png() && (display != Display{} || options_.backdrop)) {
+    throw Error(
+        fmt::format("{} is only for a PNG or a JPEG, since an EXR holds the radiance as it is; add "
+                    "`RenderRequest::outputs` NAME.png",
+                    options_.backdrop ? "`OutputOptions::backdrop`" : changed_setting(display)));
+  }
+  require(!options_.half || !checkpoint().empty(),
+          "`OutputOptions::half` is only for an EXR; add `RenderRequest::outputs` NAME.exr");
+  // These would otherwise be refused only after the render.
+  WhiteBalance::of(display.white_balance);
+  for (const float value : options_.backdrop.value_or(Backdrop{}).color)
+    require_within("`Backdrop::color`", value, 0, 1);
 }
 
 bool ImageOutputs::has_png() const { return !std::ranges::all_of(files_, is_exr); }
@@ -58,18 +68,21 @@ void ImageOutputs::require_writable(const std::vector<fs::path>& inputs) const {
   for (const std::string& file : files_) {
     warpath::require_writable(file);
     require_not_input("`RenderRequest::outputs`", file, inputs);
+    if (options_.backdrop && options_.backdrop->image)
+      require_not_input("`RenderRequest::outputs`", file, {options_.backdrop->image->name});
   }
 }
 
 // EXRs come first, so that a failure to write a PNG cannot lose a checkpoint.
 std::optional<float> ImageOutputs::write(const Image& image, std::optional<Picture> picture) const {
   for (const std::string& file : files_) {
-    if (is_exr(file)) write_exr(image, file);
+    if (is_exr(file)) (options_.half ? write_half_exr : write_exr)(image, file);
   }
   if (!has_png()) return std::nullopt;
-  if (!picture) {
+  if (!picture || options_.backdrop) {
     const std::optional<Image> denoised = denoised_picture(image);
-    picture = picture_of(denoised ? *denoised : image, display_);
+    const Image& shown = denoised ? *denoised : image;
+    picture = options_.backdrop ? picture_over(*options_.backdrop, shown, display_) : picture_of(shown, display_);
   }
   for (const std::string& file : files_) {
     if (!is_exr(file)) write_picture(*picture, file);

@@ -12,6 +12,7 @@
 #include "host/render/checkpoint_scene.h"
 #include "host/render/frame_setup.h"
 #include "host/render/gbuffer.h"
+#include "host/render/guiding/film_guide.h"
 #include "host/render/memory_budget.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/scene_state.h"
@@ -88,8 +89,9 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   film.gbuffer.clear();
   film.scene_origin = scene.compiled.geometry.origin;
   const std::vector<std::string> adopted = adopt_checkpoint_visibility(plan, context.team(), scene, film);
+  scene.pose(film.views);
   Workload workload = scene.workload(film.views.front(), film.views.size());
-  for (const Settings& view : film.views) workload.features |= features_of_camera(view);
+  for (const Settings& view : film.views) workload.features |= features_of_view(view);
   const std::vector<ChosenLaunch> launches = choose_launches(context, scene, film, plan, workload);
   film.provenance = {.build = build_name(),
                      .device = context.device_names,
@@ -98,6 +100,7 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
                      .scene_hash = scene.hash(),
                      .settings = scene.lighting,
                      .planned_samples = plan.samples.value_or(0)};
+  if (scene.moving) film.provenance.settings.merge(scene.moving->describe());
   if (scene.culls() && !scene.culling_suspended)
     film.provenance.settings["culling"] = film.culling_is_unseen ? "unseen" : "on";
   Rendering rendering{.launch = launches[0].report, .warnings = early_warnings(context, scene, film, plan)};
@@ -132,6 +135,10 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
   for (const std::unique_ptr<Device>& device : devices) check_memory(*device, 0);  // it may have built a tree itself
   RenderSession session(launches, scenes, scene.trees, film,
                         [&](Device& device) { return choose_launch(device, plan, workload, false); });
+  if (guide_film(scene, film, plan, rendering)) {
+    workload.features |= feature::guiding;
+    session.choose_again([&](Device& device) { return choose_launch(device, plan, workload, plan.benchmark); });
+  }
   if (!has_gbuffer || trace_gbuffer(scene, film.devices.front().render_view(), film, plan.cancelled)) {
     run_plan(plan, session, rendering);
   } else {
@@ -153,7 +160,12 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
 
 Rendering Context::render(DeviceScene& scene, Film& film, const Plan& plan) {
   Rendering rendering;
-  together(state_->team(), [&] { rendering = render_film(*state_, scene.state(), film.state(), plan); });
+  std::optional<Plan> on_bvh4;
+  if (scene.state().moving && layout_for(plan.tuning) != TreeLayout::bvh4)
+    on_bvh4.emplace(plan).tuning.layout = TreeLayout::bvh4;
+  together(state_->team(),
+           [&] { rendering = render_film(*state_, scene.state(), film.state(), on_bvh4 ? *on_bvh4 : plan); });
+  if (on_bvh4) rendering.launch.note = "a scene that moves is traced with `Tuning::layout` bvh4";
   return rendering;
 }
 

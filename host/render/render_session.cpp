@@ -41,6 +41,11 @@ RenderSession::RenderSession(std::span<const ChosenLaunch> launches, std::vector
   film.devices.swap(films);
 }
 
+void RenderSession::choose_again(const ChooseLaunch& choose) {
+  launchers_.clear();
+  for (const ResidentScene* scene : scenes_) launchers_.emplace_back(scene->device(), choose(scene->device()));
+}
+
 std::uint64_t RenderSession::warm_up(JobRange planned) {
   const JobBlock block = first_block(planned, film_.pixels(), UINT64_MAX, largest_group);
   std::uint64_t own_jobs = 0;

@@ -32,6 +32,9 @@ class RenderSession {
   RenderSession(std::span<const ChosenLaunch> launches, std::vector<ResidentScene*> scenes, TreeManager& trees,
                 Film::State& film, ChooseLaunch choose);
 
+  // Replaces each device's launch, for a render that has turned out to need another kernel.
+  void choose_again(const ChooseLaunch& choose);
+
   // Runs a short launch on each device, and empties the film again. Returns the jobs of a round under Plan::benchmark.
   std::uint64_t warm_up(JobRange planned);
 

@@ -12,6 +12,7 @@
 #include "host/render/film_state.h"
 #include "host/render/frame_setup.h"
 #include "host/render/memory_budget.h"
+#include "host/render/motion/clip_exposure.h"
 #include "host/render/output_policy.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/requested_tuning.h"
@@ -61,9 +62,10 @@ class FileRender {
         request_(request),
         team_(context.state().team()),
         plan_(request.plan),
-        outputs_(request.outputs, request.display),
+        outputs_(request.outputs, request.display, request.output_options),
         result_{.is_tour = request.scene.tour.is_given()},
         writer_(context.state().threads, [this](ViewResult view) { report(std::move(view)); }) {
+    if (request.scene.tour.frames) std::tie(plan_.shard, plan_.shards) = std::pair(0, 1);
     // A resumed render of many views needs each view's sums, to tell whether that view has met its noise target.
     plan_.keep_sums |= request.resume || (result_.is_tour && plan_.noise_target);
     plan_.resume = nullptr;
@@ -74,6 +76,7 @@ class FileRender {
   RenderResult run() {
     check_request();
     StagedScene staged = load();
+    if (staged.scene.animation) duration_ = staged.scene.animation->clip.duration;
     DeviceScene scene(context_, std::move(staged.scene), std::exchange(staged.lighting, {}));
     result_.triangles = scene.triangles();
     if (!context_.fallback_reason().empty()) note("rendering on the CPU: " + context_.fallback_reason());
@@ -81,7 +84,12 @@ class FileRender {
     if (!tuning.note.empty()) note(tuning.note);
     plan_.tuning = tuning.tuning;
     result_.profile = tuning.profile;
+    if (request_.scene.tour.frames) keep_own_frames(staged.views);
     require_same_views(team_, staged.views.size());
+    const bool is_of_clip = request_.scene.tour.frames || (duration_ && !result_.is_tour);
+    if (is_of_clip && !staged.views.empty() && outputs_.has_png() && !outputs_.display().exposure)
+      outputs_.fix_exposure(
+          choose_clip_exposure(context_, scene, staged.settings, duration_.value_or(0), plan_.tuning));
 
     for (std::span<const TourView> left = staged.views; !left.empty() && !result_.cancelled;) {
       if (is_cancelled()) {
@@ -124,6 +132,30 @@ class FileRender {
     if (request_.on_view) request_.on_view(result_.views.back());
   }
 
+  // Nothing in a PNG says whether it is finished, so such a sequence writes only finished frames.
+  bool is_png_sequence() const { return request_.scene.tour.frames && outputs_.checkpoint().empty(); }
+
+  // Those of this shard, less the PNGs that a resumed sequence has.
+  void keep_own_frames(std::vector<TourView>& views) {
+    std::erase_if(views,
+                  [&](const TourView& view) { return view.number % request_.plan.shards != request_.plan.shard; });
+    if (views.empty()) note("no frame belongs to this shard");
+    if (!request_.resume || !is_png_sequence()) return;
+    std::string written;
+    for (const TourView& view : views) {
+      const ImageOutputs outputs = outputs_of(view.number);
+      written +=
+          std::ranges::all_of(outputs.files(), [](const std::string& file) { return fs::exists(file); }) ? 'y' : 'n';
+    }
+    written = share(team_, written).front();
+    std::vector<TourView> left;
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      if (written.at(i) == 'n') left.push_back(std::move(views[i]));
+    }
+    if (left.size() < views.size()) note(fmt::format("frames that exist are kept: {}", views.size() - left.size()));
+    views = std::move(left);
+  }
+
   bool is_cancelled() const {
     const std::vector<std::string> answers = share(team_, plan_.cancelled && plan_.cancelled() ? "yes" : "");
     return std::ranges::count(answers, "yes") > 0;
@@ -135,10 +167,10 @@ class FileRender {
 
   // Whatever can be refused before the scene is loaded.
   void check_request() {
-    validate(plan_);
+    validate(request_.plan);
     if (outputs_.files().empty()) throw Error("`RenderRequest::outputs`: give at least one .exr or .png file");
     const std::pair<const char*, bool> needs_exr[] = {
-        {"`Plan::resume`", request_.resume},
+        {"`Plan::resume`", request_.resume && !is_png_sequence()},
         {"`Plan::checkpoint_every`", plan_.checkpoint_every.has_value()},
         {"`Plan::shard`", plan_.shards > 1 || request_.plan.keep_sums},
         {"`Settings::layers`", !request_.scene.settings.layers.empty()},
@@ -146,6 +178,12 @@ class FileRender {
     for (const auto& [setting, given] : needs_exr) {
       if (given && outputs_.checkpoint().empty())
         throw Error(fmt::format("{} needs an EXR to write to; add `RenderRequest::outputs` NAME.exr", setting));
+    }
+    const bool needs_sums = request_.resume || plan_.checkpoint_every || plan_.shards > 1 || request_.plan.keep_sums;
+    if (needs_sums && outputs_.options().half) {
+      throw Error(
+          "`OutputOptions::half` leaves out the sums that `Plan::resume`, `Plan::checkpoint_every` and `Plan::shard` "
+          "need; drop it, or give it to `warpath merge` afterwards");
     }
     if (request_.reference && result_.is_tour)
       throw Error("`RenderRequest::reference` is the picture of one view, and this render has several; leave it out");
@@ -158,6 +196,7 @@ class FileRender {
   StagedScene load() {
     SceneRequest scene = request_.scene;
     if (request_.denoise) scene.settings.layers.insert({Layer::albedo, Layer::normal});
+    if (outputs_.options().backdrop) scene.settings.transparent = true;
     std::vector<fs::path> read = inputs();
     StagedScene staged = load_staged(scene, read);
     plan_.samples = samples_for(request_, staged);
@@ -165,15 +204,16 @@ class FileRender {
     std::vector<std::string> checkpoints(request_.resume ? staged.views.size() : 0);
     for (std::size_t i = 0; i < checkpoints.size(); ++i)
       checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();
-    adopt_checkpoint_sky(request_, checkpoints, team_, staged);
+    if (!staged.scene.animation) adopt_checkpoint_sky(request_, checkpoints, team_, staged);
     for (const std::string& text : staged.scene.warnings) warn(text);
     for (const std::string& text : staged.notes) note(text);
     const auto sees_backs = [&](const TourView& view) { return sees_culled_faces(staged.scene, view.settings); };
-    culling_is_unseen_ =
-        plan_.shards > 1 && staged.views.size() <= most_probed_views && std::ranges::none_of(staged.views, sees_backs);
+    culling_is_unseen_ = plan_.shards > 1 && !staged.scene.animation && staged.views.size() <= most_probed_views &&
+                         std::ranges::none_of(staged.views, sees_backs);
     is_unlit_ = staged.is_unlit;
     if (is_unlit_) keep_unlit_colors();
-    if (staged.views.size() > 1 && !scene.tour.turntable && outputs_.has_png() && !outputs_.display().exposure)
+    if (staged.views.size() > 1 && !scene.tour.turntable && !scene.tour.frames && outputs_.has_png() &&
+        !outputs_.display().exposure)
       note("each camera's PNG gets its own automatic exposure; `Display::exposure` gives them all the same");
     for (const TourView& view : staged.views) {
       if (leads(team_)) outputs_of(view.number).require_writable(read);
@@ -201,9 +241,8 @@ class FileRender {
   }
 
   void keep_unlit_colors() {
-    const bool is_default = !request_.display.exposure && request_.display.tone_map == Display{}.tone_map;
-    if (!request_.keep_unlit_colors || !is_default || !outputs_.has_png()) return;
-    outputs_ = ImageOutputs(outputs_.files(), unlit_display);
+    if (!request_.keep_unlit_colors || request_.display != Display{} || !outputs_.has_png()) return;
+    outputs_ = ImageOutputs(outputs_.files(), unlit_display, outputs_.options());
     note(unlit_note);
   }
 
@@ -265,11 +304,12 @@ class FileRender {
       if (!leads(team_)) continue;
       // As if views were traced one at a time, a stop replaces at most the first one's earlier picture.
       const Rendering& own = finished.result.rendering;
-      const bool is_kept = own.samples > 0 && policies[view].may_write_partial(own.image) &&
+      const bool is_kept = own.samples > 0 && !is_png_sequence() && policies[view].may_write_partial(own.image) &&
                            (view == 0 || !policies[view].replaces_picture());
       if (result_.cancelled && !is_kept) continue;
       wrote = true;
-      if (!outputs_.checkpoint().empty()) checkpoints.push_back(finished.outputs.checkpoint());
+      if (!outputs_.checkpoint().empty() && !outputs_.options().half)
+        checkpoints.push_back(finished.outputs.checkpoint());
       write(std::move(finished), convergence);
     }
     if (!result_.cancelled || !leads(team_)) return;
@@ -291,7 +331,8 @@ class FileRender {
     FinishedView finished{.outputs = outputs_of(number), .result = {number}, .measure = request_.measure};
     if (!result_.cancelled) finished.denoiser = denoiser_;
     Display display = outputs_.display();
-    const bool on_device = outputs_.has_png() && !request_.denoise && film.state().is_on_one_device();
+    const bool on_device =
+        outputs_.has_png() && !request_.denoise && !outputs_.options().backdrop && film.state().is_on_one_device();
     const bool needs_floats =
         !on_device || !display.exposure || !outputs_.checkpoint().empty() || request_.measure || request_.reference;
     Image image =
@@ -304,6 +345,7 @@ class FileRender {
     finished.result.rendering = share_of(batch, std::move(image), view, film.views());
     finished.result.views_in_batch = film.views();
     finished.result.camera = film.state().views[view].camera;
+    if (duration_) finished.result.time = film.state().views[view].time;
     finished.result.develop_seconds = stopwatch.seconds();
     return finished;
   }
@@ -323,6 +365,7 @@ class FileRender {
   Plan plan_;
   ImageOutputs outputs_;
   std::optional<Denoiser> denoiser_;
+  std::optional<double> duration_;  // of the clip, if the scene is animated
   bool culling_is_unseen_ = false;
   bool is_unlit_ = false;
   RenderResult result_;

@@ -3,9 +3,12 @@
 
 #include "host/backend/resident_ids.h"
 #include "host/render/context_state.h"
+#include "host/render/motion/moving_scene.h"
 #include "host/render/tree_manager.h"
 
 namespace warpath {
+
+struct LearnedGuide;
 
 struct DeviceScene::State {
   explicit State(const Context& owner) : context(owner) {}
@@ -15,6 +18,12 @@ struct DeviceScene::State {
 
   // The original scene's hash if the edits have changed nothing, and else a hash of that and the edited parts.
   std::string hash() const;
+
+  // Replaces the compiled materials, and neither `editable` nor the lights.
+  void compile_materials(std::span<const Material> materials, std::span<const Bitmap> bitmaps, bool keep_textures);
+
+  // Brings the compiled scene, and any camera that has a node, to the views' time. Throws if it cannot serve them.
+  void pose(std::span<Settings> views);
 
   // Compiles the materials without culling, or with their own again. `editable` does not change.
   void suspend_culling(bool suspended);
@@ -46,9 +55,12 @@ struct DeviceScene::State {
   std::string replaced_bitmaps_hash;            // empty while the bitmaps are the original ones
   std::map<std::string, std::string> lighting;  // as in Provenance::settings
 
-  std::vector<std::unique_ptr<ResidentScene>> residents;  // by device; null until it is first used
-  std::optional<ResidentIds> ids;                         // on the first device
+  std::vector<std::unique_ptr<ResidentScene>> residents;    // by device; null until it is first used
+  std::optional<ResidentIds> ids;                           // on the first device
+  std::vector<std::shared_ptr<const LearnedGuide>> guides;  // by device, of the view that `guide_key` describes
+  std::string guide_key;
   TreeManager trees{compiled, context.state().arena};
+  std::unique_ptr<MovingScene> moving;  // null unless it is animated, or has worlds
 };
 
 }  // namespace warpath

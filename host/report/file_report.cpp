@@ -22,6 +22,19 @@ Json describe(const Camera& camera) {
   return json;
 }
 
+Json describe(const Medium& medium) {
+  Json json = {{"name", medium.name},
+               {"extinction", medium.extinction},
+               {"albedo", medium.albedo},
+               {"anisotropy", medium.anisotropy}};
+  if (medium.emission != Float3{}) json["emission"] = medium.emission;
+  if (medium.extinction_grid) json["extinction_grid"] = medium.extinction_grid->size;
+  if (medium.albedo_grid) json["albedo_grid"] = medium.albedo_grid->size;
+  if (medium.emission_grid) json["emission_grid"] = medium.emission_grid->size;
+  if (medium.subsurface) json["subsurface"] = true;
+  return json;
+}
+
 Json describe(const Scene& scene) {
   const auto [stored, placed, emissive] = statistics_of(scene);
   Json json = {{"generator", scene.generator},  {"triangles", stored},
@@ -34,17 +47,23 @@ Json describe(const Scene& scene) {
   for (const Bitmap& bitmap : scene.bitmaps) {
     json["textures"].push_back({{"name", bitmap.name}, {"width", bitmap.width}, {"height", bitmap.height}});
   }
-  constexpr std::array kinds{"point", "spot", "directional", "area"};
+  constexpr std::array kinds{"point", "spot", "directional", "area", "sphere"};
   for (const Light& light : scene.lights) {
     json["lights"].push_back({{"name", light.name},
                               {"kind", kinds.at(static_cast<std::size_t>(light.kind))},
                               {"intensity", light.intensity}});
     if (light.kind == Light::Kind::area) json["lights"].back()["size"] = light.size;
+    if (light.kind == Light::Kind::sphere) json["lights"].back()["radius"] = light.radius;
     if (light.kind == Light::Kind::directional && light.angle > 0) json["lights"].back()["angle"] = light.angle;
   }
   for (const Camera& camera : scene.cameras) json["cameras"].push_back(describe(camera));
+  for (const Medium& medium : scene.media) json["media"].push_back(describe(medium));
+  if (scene.camera_medium) json["camera_medium"] = *scene.camera_medium;
   if (!scene.material_ids.empty()) json["material_ids"] = scene.material_ids;
   json["variants"] = scene.variants;
+  json["animations"] = Json::array();
+  for (const auto& [name, duration] : scene.clips)
+    json["animations"].push_back({{"name", name}, {"duration", duration}});
   json["warnings"] = scene.warnings;
   return json;
 }

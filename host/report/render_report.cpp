@@ -73,6 +73,7 @@ Json view_json(const ViewResult& view, const RenderResult& result) {
                   {{"load", result.load_seconds},
                    {"build", rendering.build_seconds},
                    {"upload", rendering.upload_seconds},
+                   {"pilot", rendering.pilot_seconds},
                    {"render", rendering.render_seconds},
                    {"develop", view.develop_seconds},
                    {"write", view.write_seconds},
@@ -82,6 +83,7 @@ Json view_json(const ViewResult& view, const RenderResult& result) {
                  {"mrays_per_s", millions_a_second(rendering.rays, rendering)},
                  {"launch", launch_json(rendering.launch)},
                  {"launches", rendering.launches},
+                 {"guided_from", rendering.guided_from ? Json(*rendering.guided_from) : Json()},
                  {"longest_launch_seconds", rendering.longest_launch_seconds},
                  {"geometry_bytes", rendering.geometry_bytes},
                  {"peak_device_bytes", rendering.peak_device_bytes},
@@ -92,6 +94,7 @@ Json view_json(const ViewResult& view, const RenderResult& result) {
   if (result.profile) report["profile"] = result.profile->string();
   if (rendering.noise) report["noise"] = *rendering.noise;
   if (view.exposure) report["exposure"] = *view.exposure;
+  if (view.time) report["time"] = *view.time;
   if (rendering.samples_by_device.size() > 1) report["samples_by_device"] = rendering.samples_by_device;
   if (!rendering.samples_by_rank.empty()) report["samples_by_rank"] = rendering.samples_by_rank;
   return report;
@@ -131,7 +134,7 @@ std::string summary_of(const ViewResult& view) {
                                             : "";
   return fmt::format("{}: {}x{} at {:.6g} spp, {:.3g} s on {}{}, {:.1f} Msamples/s, {:.1f} Mrays/s",
                      fmt::join(view.outputs, ", "), image.width, image.height, samples_per_pixel(image),
-                     rendering.render_seconds, image.provenance->device, sharing,
+                     rendering.pilot_seconds + rendering.render_seconds, image.provenance->device, sharing,
                      millions_a_second(rendering.samples, rendering), millions_a_second(rendering.rays, rendering));
 }
 

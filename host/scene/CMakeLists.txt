@@ -1,3 +1,3 @@
-warpath_add_library(warpath_scene warpath_codecs)
+warpath_add_library(warpath_scene warpath_image)
 target_link_libraries(warpath_scene PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(warpath_scene PRIVATE XXH_INLINE_ALL)

@@ -1,5 +1,7 @@
 #include "host/scene/bounds.h"
 
+#include "host/scene/animation/clip_bounds.h"
+#include "host/scene/animation/pose.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -67,8 +69,12 @@ Bounds bounds_of(const Scene& scene) {
   Bounds bounds;
   Extent extent;
   for (const Instance& instance : scene.instances) {
+    if (is_animated(scene, instance)) continue;
     for (const Double3& point : hulls[instance.mesh])
       extent.grow(bounds.hull.emplace_back(map_point(instance.to_world, point)));
+  }
+  for (const Extent& box : boxes_over_clip(scene)) {
+    for (const Double3& corner : box.corners()) extent.grow(bounds.hull.emplace_back(corner));
   }
   if (bounds.hull.empty()) return bounds;
   bounds.lower = extent.lower;

@@ -28,6 +28,7 @@ struct Bounds {
 // Those that a triangle names.
 std::vector<Double3> used_vertices(const Mesh& mesh);
 
+// Of an animated scene, over its whole clip.
 Bounds bounds_of(const Scene& scene);
 
 // For a ray from zero, in multiples of `direction`. It is negative behind the ray, and NaN or infinite for a miss.

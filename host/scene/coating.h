@@ -11,6 +11,10 @@ namespace warpath {
 // Of unpolarised light, at a boundary to a medium with the relative index eta + ik.
 double fresnel_reflectance(double cosine, double eta, double k = 0);
 
+// Material::edge_tint multiplies Schlick's term at this cosine, of about 82 degrees.
+inline constexpr double edge_cosine = 1.0 / 7;
+inline double schlick_at_edge(double head_on) { return std::lerp(head_on, 1, std::pow(1 - edge_cosine, 5)); }
+
 class Coating {
  public:
   // The coat has GGX's `alpha`, and loses what its microfacets scatter twice, as in both programs. Light is dimmed by

@@ -15,19 +15,17 @@
 namespace warpath {
 namespace {
 
-using Kind = Light::Kind;
-
 struct KindSyntax {
-  Kind kind;
+  Light::Kind kind;
   std::vector<std::string> fields;
 };
 
 const std::map<std::string, KindSyntax>& kinds() {
   static const std::map<std::string, KindSyntax> all{
-      {"point", {Kind::point, {"position", "intensity", "color"}}},
-      {"spot", {Kind::spot, {"position", "direction", "target", "angle", "inner-angle", "intensity", "color"}}},
-      {"sun", {Kind::directional, {"direction", "angle", "intensity", "color"}}},
-      {"area", {Kind::area, {"position", "direction", "target", "size", "up", "intensity", "color"}}}};
+      {"point", {Light::Kind::point, {"position", "intensity", "color"}}},
+      {"spot", {Light::Kind::spot, {"position", "direction", "target", "angle", "inner-angle", "intensity", "color"}}},
+      {"sun", {Light::Kind::directional, {"direction", "angle", "intensity", "color"}}},
+      {"area", {Light::Kind::area, {"position", "direction", "target", "size", "up", "intensity", "color"}}}};
   return all;
 }
 
@@ -64,10 +62,10 @@ class LightSpec {
     const Double3 intensity = color("intensity");
     const Double3 tint = color("color");
     light.intensity = narrow({intensity[0] * tint[0], intensity[1] * tint[1], intensity[2] * tint[2]});
-    if (kind_ != Kind::directional) set_position(light, required_vector("position"));
-    if (kind_ != Kind::point) light.direction = narrow(unit(direction()));
-    if (kind_ == Kind::directional) light.angle = radians(angle("angle", 0, 180));
-    if (kind_ == Kind::spot) {
+    if (kind_ != Light::Kind::directional) set_position(light, required_vector("position"));
+    if (kind_ != Light::Kind::point) light.direction = narrow(unit(direction()));
+    if (kind_ == Light::Kind::directional) light.angle = radians(angle("angle", 0, 180));
+    if (kind_ == Light::Kind::spot) {
       const double outer = angle("angle", 90, 180);
       if (outer == 0) refuse("give an angle above 0");
       light.outer_cone = radians(outer / 2);
@@ -123,14 +121,14 @@ class LightSpec {
   Double3 direction() const {
     const auto target = numbers<3>("target", "X,Y,Z");
     if (target && fields_.contains("direction")) refuse("give a direction or a target, not both");
-    if (kind_ == Kind::directional || fields_.contains("direction")) return required_vector("direction");
+    if (kind_ == Light::Kind::directional || fields_.contains("direction")) return required_vector("direction");
     const Double3 offset = target.value_or(Double3{}) - required_vector("position");
     if (offset == Double3{}) refuse("it lies at its target; give another target, or a direction");
     return offset;
   }
 
   std::string text_, name_;
-  Kind kind_ = Kind::point;
+  Light::Kind kind_ = Light::Kind::point;
   std::map<std::string, std::string> fields_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "host/scene/require_of.h"
 #include "host/scene/transform.h"
 #include "host/system/require.h"
 
@@ -19,6 +20,8 @@ std::string fault_of(const Light& light) {
   using Kind = Light::Kind;
   if (!is_finite(light.intensity)) return "has an intensity that is not finite";
   if (light.kind != Kind::directional && !is_finite(position_of(light))) return "has a position that is not finite";
+  if (light.kind == Kind::sphere)
+    return light.radius >= 1e-12F && light.radius <= 1e12F ? "" : "has a radius that is not from 1e-12 to 1e12";
   if (light.kind != Kind::point && unit(widen(light.direction)) == Double3{})
     return "has a direction that is zero or not finite";
   if (light.kind == Kind::directional && !(light.angle >= 0 && light.angle <= std::numbers::pi_v<float>))
@@ -32,13 +35,15 @@ std::string fault_of(const Light& light) {
 void check_lights(std::span<const Light> lights) {
   for (std::size_t i = 0; i < lights.size(); ++i) {
     const std::string fault = fault_of(lights[i]);
-    if (!fault.empty()) throw Error(fmt::format("the scene's light {} {}", i, fault));
+    require_of(fault.empty(), "light", i, fault);
   }
   const auto sized = static_cast<std::size_t>(std::ranges::count_if(lights, is_sized));
-  require(sized <= max_sized_lights,
-          fmt::format("the scene has {} area lights and suns with an angle; give at most {}, and make the others "
-                      "emitting surfaces",
-                      sized, max_sized_lights));
+  require(
+      sized <= max_sized_lights,
+      fmt::format(
+          "the scene has {} area lights, sphere lights and suns with an angle; give at most {}, and make the others "
+          "emitting surfaces",
+          sized, max_sized_lights));
 }
 
 }  // namespace warpath

@@ -11,9 +11,10 @@ namespace warpath {
 // Every bounce ray is tested against each of them.
 inline constexpr std::size_t max_sized_lights = 64;
 
-// Whether rays can meet it: an area light, or a directional one with an angle whose cone floats can resolve.
+// Whether rays can meet it: an area or sphere light, or a sun with an angle whose cone floats can resolve.
 inline bool is_sized(const Light& light) {
-  return light.kind == Light::Kind::area || (light.kind == Light::Kind::directional && light.angle >= 1e-4F);
+  return light.kind == Light::Kind::area || light.kind == Light::Kind::sphere ||
+         (light.kind == Light::Kind::directional && light.angle >= 1e-4F);
 }
 
 // The unit vector along an area light's height.

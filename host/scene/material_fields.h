@@ -22,7 +22,7 @@ struct MaterialField {
   };
 
   // Checkpoints store the scene hash, so the fields of version 0.1 keep their positions in it. A later field counts
-  // only where it differs from its default, and is then tagged with its glTF path.
+  // only where it differs from its default, and is then tagged with its glTF path, or else its name.
   static constexpr int hashed_if_set = 1000;
   static constexpr int not_hashed = 1001;  // for a field that belongs to the settings of a render
 
@@ -138,6 +138,11 @@ inline constexpr auto rows = std::to_array<MaterialField>({
      "KHR_materials_diffuse_transmission/diffuseTransmissionTexture", translucent},
     {&M::diffuse_transmission_color_texture, "diffuse transmission colour texture", if_set, none,
      "KHR_materials_diffuse_transmission/diffuseTransmissionColorTexture", translucent},
+
+    {&M::edge_tint, "edge tint", if_set, unit, "", lit},
+    {&M::relative_ior, "relative index of refraction", if_set, none, "", lit},
+    {&M::null_surface, "null surface", if_set, none, "", always},
+    {&M::shadow_catcher, "shadow catcher", if_set, none, "", always},
 });
 // clang-format on
 

@@ -2,6 +2,8 @@
 
 #include <warpath/placement.h>
 
+#include "host/scene/animation/clip_bounds.h"
+#include "host/scene/animation/pose.h"
 #include "host/scene/bounds.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/transform.h"
@@ -71,7 +73,12 @@ BoundingBox bounding_box(const Scene& scene) {
   check_scene(scene);
   const std::vector<VertexTree> trees(scene.meshes.begin(), scene.meshes.end());
   Extent extent;
-  for (const Instance& instance : scene.instances) trees[instance.mesh].grow(extent, instance.to_world);
+  for (const Instance& instance : scene.instances) {
+    if (!is_animated(scene, instance)) trees[instance.mesh].grow(extent, instance.to_world);
+  }
+  for (const Extent& box : boxes_over_clip(scene)) {
+    for (const Double3& corner : {box.lower, box.upper}) extent.grow(corner);
+  }
   return VertexTree::is_empty(extent) ? BoundingBox{} : BoundingBox{extent.lower, extent.upper};
 }
 
@@ -81,23 +88,32 @@ Normalization normalize_scene(Scene& scene) {
   const double scale = std::isnormal(longest) ? 1 / longest : 1;
   const Double3 center = (low + high) * 0.5;
   const auto moved = [&](const Double3& point) { return (point - center) * scale; };
-  for (Instance& instance : scene.instances) {
-    Transform& map = instance.to_world;
+  const auto move = [&](Transform& map) {
     map = from_columns(column(map, 0) * scale, column(map, 1) * scale, column(map, 2) * scale, moved(column(map, 3)));
+  };
+  if (scene.animation) move(scene.animation->to_world);
+  for (Instance& instance : scene.instances) {
+    if (!instance.node) move(instance.to_world);
+  }
+  for (Medium& medium : scene.media) {
+    medium.extinction = narrow(widen(medium.extinction) * (1 / scale));
+    if (medium.box) move(*medium.box);
   }
   for (Material& material : scene.materials) material.attenuation_distance *= scale;
   for (Light& light : scene.lights) {
     if (light.kind == Light::Kind::directional) continue;
-    set_position(light, moved(position_of(light)));
+    if (!light.node) set_position(light, moved(position_of(light)));
     if (light.kind == Light::Kind::area) {
       for (float& side : light.size) side *= scale;
-      continue;
+    } else if (light.kind == Light::Kind::sphere) {
+      light.radius *= scale;
+    } else {
+      light.intensity = narrow(widen(light.intensity) * (scale * scale));
+      light.range *= scale;
     }
-    light.intensity = narrow(widen(light.intensity) * (scale * scale));
-    light.range *= scale;
   }
   for (Camera& camera : scene.cameras) {
-    camera.eye = moved(camera.eye);
+    if (!camera.node) camera.eye = moved(camera.eye);
     scale_camera(camera, scale);
   }
   if (scene.origin != Double3{}) scene.origin = moved(scene.origin);

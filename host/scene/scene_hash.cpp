@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "host/scene/material_fields.h"
+#include "host/scene/media.h"
 
 namespace warpath {
 namespace {
@@ -56,11 +57,50 @@ void add_material(Hasher& hasher, const Material& material) {
       if (field.hash_position < MaterialField::hashed_if_set) {
         hasher.add(material.*member);
       } else if (field.hash_position == MaterialField::hashed_if_set && is_set(material.*member, defaults.*member)) {
-        hasher.add(field.gltf_path, material.*member);
+        hasher.add(field.gltf_path.empty() ? std::string_view(field.name) : field.gltf_path, material.*member);
       }
     };
     std::visit(add_field, field.member);
   }
+  if (!material.media) return;
+  hasher.add("media", material.media->inside.value_or(UINT32_MAX), material.media->outside.value_or(UINT32_MAX));
+}
+
+void add_medium(Hasher& hasher, const Medium& medium) {
+  hasher.add(medium.extinction, medium.albedo, medium.emission, medium.anisotropy, medium.subsurface);
+  if (medium.box) hasher.add(medium.box->rows);
+  for (const std::optional<VoxelGrid>* grid : grid_slots(medium)) {
+    hasher.add(grid->has_value());
+    if (*grid) hasher.add((*grid)->size, (*grid)->values);
+  }
+}
+
+template <typename Object>
+void add_nodes_of(Hasher& hasher, const std::vector<Object>& objects) {
+  for (const Object& object : objects) hasher.add(object.node.value_or(UINT32_MAX));
+}
+
+// Cameras belong to the settings, as in a still scene.
+void add_animation(Hasher& hasher, const Scene& scene) {
+  hasher.add(scene.animation->to_world.rows);
+  for (const AnimationNode& node : scene.animation->nodes) {
+    hasher.add(node.parent.value_or(UINT32_MAX), node.matrix.rows, node.translation, node.rotation, node.scale,
+               node.weights, node.visible);
+    for (const AnimationTrack& track : node.tracks)
+      hasher.add(track.property, track.interpolation, track.times, track.values, std::string_view(track.field));
+  }
+  for (const Mesh& mesh : scene.meshes) {
+    hasher.add(mesh.morph_node.value_or(UINT32_MAX));
+    for (const Joint& joint : mesh.joints) hasher.add(joint.node, joint.inverse_bind.rows);
+    for (const Primitive& primitive : mesh.primitives) {
+      hasher.add(primitive.joint_weights);
+      for (const MorphTarget& target : primitive.morph_targets)
+        hasher.add(target.positions, target.normals, target.tangents);
+    }
+  }
+  add_nodes_of(hasher, scene.instances);
+  add_nodes_of(hasher, scene.materials);
+  add_nodes_of(hasher, scene.lights);
 }
 
 void add_bitmap(Hasher& hasher, const Bitmap& bitmap) {
@@ -89,8 +129,12 @@ std::string hash_of(const Scene& scene) {
     if (l.offset != Double3{}) hasher.add(l.offset);
     if (l.kind == Light::Kind::area) hasher.add(l.size, l.up);
     if (l.kind == Light::Kind::directional && l.angle != 0) hasher.add(l.angle);
+    if (l.kind == Light::Kind::sphere) hasher.add(l.radius);
   }
   if (scene.origin != Double3{}) hasher.add(scene.origin);
+  for (const Medium& medium : scene.media) add_medium(hasher, medium);
+  if (scene.camera_medium) hasher.add(*scene.camera_medium);
+  if (scene.animation) add_animation(hasher, scene);
   return hasher.digest();
 }
 

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <warpath/scene.h>
 
 namespace warpath {
+
+inline constexpr double degree = std::numbers::pi / 180;
 
 template <std::size_t Size>
 Double3 widen(const std::array<float, Size>& a) {

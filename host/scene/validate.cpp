@@ -1,5 +1,6 @@
 #include "host/scene/validate.h"
 
+#include "host/scene/animation/check_animation.h"
 #include "host/scene/cameras/calibration.h"
 #include "host/scene/transform.h"
 #include "host/system/require.h"
@@ -23,6 +24,21 @@ void validate_camera(const Camera& camera) {
   } else if (camera.orthographic_height == 0 && !(camera.fov > 0 && camera.fov < 180)) {
     throw Error(fmt::format("`Staging::fov` {}: give an angle between 0 and 180 degrees", camera.fov));
   }
+}
+
+void validate_motion(const Settings& settings) {
+  require_time(settings.time);
+  require_within("`Settings::shutter`", settings.shutter, 0, max_time);
+  require_within("`Settings::fps`", settings.fps, 1e-3, 1e6);
+  require_within("the number of `Settings::shutter_cameras`", settings.shutter_cameras.size(), 0,
+                 Settings::max_shutter_cameras);
+  for (const Camera& camera : settings.shutter_cameras) {
+    validate_camera(camera);
+    require((camera.orthographic_height > 0) == (settings.camera.orthographic_height > 0),
+            "`Settings::shutter_cameras`: a camera cannot change between perspective and orthographic");
+  }
+  if (settings.next_camera) validate_camera(*settings.next_camera);
+  if (settings.previous_camera) validate_camera(*settings.previous_camera);
 }
 
 }  // namespace
@@ -62,6 +78,10 @@ void validate(const Settings& settings) {
   require_within("`Settings::max_bounces`", settings.max_bounces, 0, Settings::most_bounces);
   require_within("`Settings::shading_version`", settings.shading_version, 1, 2);
   require_positive("`Settings::clamp`", settings.clamp);
+  require(settings.transparent || !settings.shadow_catcher, "`Settings::shadow_catcher` needs `Settings::transparent`");
+  require(settings.transparent || !settings.transparent_glass,
+          "`Settings::transparent_glass` needs `Settings::transparent`");
+  validate_motion(settings);
 }
 
 }  // namespace warpath

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include <warpath/animation.h>
 #include <warpath/layers.h>
 #include <warpath/names.h>
 
 #include "host/image/codecs/encoders.h"
 #include "host/image/planes.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/staging/clipping.h"
 #include "host/scene/staging/sky_presets.h"
 #include "host/scene/transform.h"
@@ -17,7 +19,7 @@ namespace warpath::viewer {
 namespace {
 
 // Tracing a preview takes this long, which leaves time for 30 frames a second.
-constexpr double preview_seconds = 0.015;
+constexpr double preview_seconds = 0.008;
 
 // Later steps grow to this, which bounds the wait when the camera moves again.
 constexpr double step_seconds = 0.1;
@@ -29,15 +31,24 @@ constexpr double max_reduction = 16;
 constexpr std::size_t max_cameras = 64;  // each costs a pass over the triangles
 constexpr int backdrop = 128;            // the grey behind a transparent picture
 
-std::vector<NamedCamera> cameras_of(Scene& scene, const Settings& first) {
+std::vector<Camera> cameras_of(Scene& scene, const Settings& first) {
+  const FirstPose pose(scene);
   std::vector<TourView> views{{0, first}};
   for (const Camera& camera : std::span(scene.cameras).first(std::min(scene.cameras.size(), max_cameras))) {
     views.push_back({views.size() - 1, first});
     views.back().settings.camera = camera;
   }
   keep_effective_planes(scene, std::span(views).subspan(1));
-  std::vector<NamedCamera> cameras(views.size());
-  for (std::size_t i = 0; i < views.size(); ++i) cameras[i].camera = views[i].settings.camera;
+  pose.attach_cameras({}, {}, std::span(views).subspan(1));
+  std::vector<Camera> cameras(views.size());
+  for (std::size_t i = 0; i < views.size(); ++i) cameras[i] = views[i].settings.camera;
+  return cameras;
+}
+
+std::vector<NamedCamera> posed(const std::vector<Camera>& attached, const Scene& scene, double time) {
+  std::vector<NamedCamera> cameras(attached.size());
+  for (std::size_t i = 0; i < cameras.size(); ++i)
+    cameras[i].camera = attached[i].node ? camera_at(*scene.animation, attached[i], time) : attached[i];
   return cameras;
 }
 
@@ -49,12 +60,15 @@ ViewerState first_state_of(const ViewerRequest& request, const StagedScene& stag
           .sky_rotation = staged.lighting.sky_rotation,
           .exposure = display.exposure,
           .tone_map = display.tone_map,
-          .denoise = request.denoise};
+          .denoise = request.denoise,
+          .time = settings.time};
 }
 
 double pixels_of(const Settings& settings) { return static_cast<double>(settings.width) * settings.height; }
 
-Display display_of(const ViewerState& state) { return {state.exposure, state.tone_map}; }
+Display display_of(const ViewerState& state, const ViewerRequest& request) {
+  return {state.exposure, state.tone_map, request.display.value_or(Display{}).white_balance};
+}
 
 }  // namespace
 
@@ -63,14 +77,17 @@ LiveRender::LiveRender(Context& context, const ViewerRequest& request, StagedSce
       request_(request),
       settings_(staged.settings),
       lighting_(staged.lighting),
-      cameras_(cameras_of(staged.scene, settings_)),
+      duration_(staged.scene.animation ? std::optional(staged.scene.animation->clip.duration) : std::nullopt),
+      attached_(cameras_of(staged.scene, settings_)),
+      cameras_(posed(attached_, staged.scene, settings_.time)),
       first_state_(first_state_of(request, staged)),
       scene_(context, std::move(staged.scene), lighting_) {
   for (NamedCamera& named : cameras_) named.target = target_of(named.camera);
   const Staging& staging = request.scene.staging;
   const bool is_aimed = cameras_.size() == 1 || staging.target || staging.orbit || staging.zoom;
-  if (is_aimed) cameras_[0].target = settings_.camera.eye + settings_.camera.forward;
-  if (settings_.aperture == 0) first_state_.focus_distance = length(cameras_[0].target - settings_.camera.eye);
+  const Camera& first = cameras_[0].camera;
+  if (is_aimed) cameras_[0].target = first.eye + first.forward;
+  if (settings_.aperture == 0) first_state_.focus_distance = length(cameras_[0].target - first.eye);
 
   // This builds the tree, and finds what cannot be rendered before any page is open. The second measures the speed.
   for (int i = 0; i < 2; ++i) preview({.exposure = 0}, settings_, max_reduction);
@@ -78,8 +95,12 @@ LiveRender::LiveRender(Context& context, const ViewerRequest& request, StagedSce
 
 // At the lower quartile of the depths that it sees, since its central ray may pass the subject.
 Double3 LiveRender::target_of(const Camera& camera) {
-  const Settings coarse{
-      .width = 16, .height = 16, .camera = camera, .max_bounces = 0, .gbuffer = {GBufferLayer::depth}};
+  const Settings coarse{.width = 16,
+                        .height = 16,
+                        .camera = camera,
+                        .max_bounces = 0,
+                        .gbuffer = {GBufferLayer::depth},
+                        .time = settings_.time};
   std::vector<float> depths = layer_of(trace(coarse, 0, 1).image(), "depth").image.channels.at(0).values;
   std::erase(depths, 0);
   std::ranges::sort(depths);
@@ -90,12 +111,13 @@ Settings LiveRender::settings_of(const ViewerState& state) const {
   Settings settings = settings_;
   if (state.camera) {
     require(*state.camera < cameras_.size() - 1, "there is no such camera");
-    settings.camera = cameras_[*state.camera + 1].camera;
+    settings.camera = attached_[*state.camera + 1];
   } else if (state.eye) {
     settings.camera = {.eye = *state.eye, .forward = *state.target - *state.eye, .up = *state.up};
     settings.camera.fov = state.fov.value_or(settings.camera.fov);
     settings.camera.orthographic_height = state.orthographic_height.value_or(0);
   }
+  settings.time = state.time;
   settings.aperture = state.aperture;
   settings.focus_distance = state.focus_distance;
   settings.layers = state.denoise ? std::set{Layer::albedo, Layer::normal} : std::set<Layer>{};
@@ -150,7 +172,7 @@ Frame LiveRender::preview(const ViewerState& state, Settings settings, double re
   const double affordable = preview_seconds / seconds_a_sample_ / pixels_of(settings);
   const Film film = trace(settings, 0, state.layer ? 1 : static_cast<std::uint64_t>(std::clamp(affordable, 1.0, 16.0)));
   const Picture picture = state.layer ? show_layer(layer_of(film.image(), name_of(*state.layer))).picture
-                                      : film.picture(0, display_of(state));
+                                      : film.picture(0, display_of(state, request_));
   return frame_of(picture, 0, false);
 }
 
@@ -178,13 +200,13 @@ void LiveRender::add_samples(const ViewerState& state, const Settings& settings)
 Picture LiveRender::picture_of_mean(const ViewerState& state) {
   if (state.layer) return show_layer(layer_of(mean_, name_of(*state.layer))).picture;
   if (!state.denoise || samples_ < std::min(samples_to_denoise, request_.samples))
-    return picture_of(mean_, display_of(state));
+    return picture_of(mean_, display_of(state, request_));
   if (samples_ >= std::min(2 * denoised_samples_, request_.samples) && samples_ != denoised_samples_) {
     if (!denoiser_) denoiser_.emplace(context_.choice().threads);
     denoised_ = denoiser_->denoise(mean_);
     denoised_samples_ = samples_;
   }
-  return picture_of(denoised_, display_of(state));
+  return picture_of(denoised_, display_of(state, request_));
 }
 
 Frame LiveRender::refine(const ViewerState& state) {

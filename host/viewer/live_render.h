@@ -24,10 +24,11 @@ class LiveRender {
  public:
   LiveRender(Context& context, const ViewerRequest& request, StagedScene staged);
 
-  // The request's view, and then the file's cameras.
+  // The request's view, and then the file's cameras, as they stand at the request's time.
   const std::vector<NamedCamera>& cameras() const { return cameras_; }
   const Settings& settings() const { return settings_; }
   const ViewerState& first_state() const { return first_state_; }
+  std::optional<double> duration() const { return duration_; }  // of the clip, if the scene is animated
   bool has_sky_map() const { return lighting_.sky_map.has_value(); }
 
   // The first frame of a state comes quickly. A change of the display alone keeps the samples.
@@ -50,6 +51,8 @@ class LiveRender {
   const ViewerRequest& request_;
   Settings settings_;
   Lighting lighting_;
+  std::optional<double> duration_;
+  std::vector<Camera> attached_;  // as `cameras_`, but with their nodes
   std::vector<NamedCamera> cameras_;
   ViewerState first_state_;
   DeviceScene scene_;

@@ -37,7 +37,8 @@ ViewerState read_state(const Json& json) {
                     .sky_rotation = json.at("sky_rotation"),
                     .exposure = optional_at<float>(json, "exposure"),
                     .tone_map = choice_named<ToneMap>(json.at("tone_map")),
-                    .denoise = json.at("denoise")};
+                    .denoise = json.at("denoise"),
+                    .time = json.value("time", 0.0)};
   if (const auto layer = optional_at<std::string>(json, "layer")) state.layer = choice_named<GBufferLayer>(*layer);
   if (const auto pose = optional_at<Json>(json, "pose")) {
     state.eye = pose->at("eye").get<Double3>();
@@ -68,10 +69,12 @@ Json describe(const LiveRender& render) {
                    {"sky_rotation", first.sky_rotation},
                    {"exposure", first.exposure ? Json(*first.exposure) : Json()},
                    {"tone_map", name_of(first.tone_map)},
-                   {"denoise", first.denoise}};
+                   {"denoise", first.denoise},
+                   {"time", first.time}};
   return {{"width", render.settings().width},
           {"height", render.settings().height},
           {"cameras", cameras},
+          {"duration", render.duration() ? Json(*render.duration()) : Json()},
           {"has_sky_map", render.has_sky_map()},
           {"layers", list_names<GBufferLayer>()},
           {"tone_maps", list_names<ToneMap>()},
@@ -99,9 +102,10 @@ Handler taking_json(const ViewerRequest& request, std::function<Reply(const Json
 std::map<std::string, Handler> handlers_of(LiveRender& render, const ViewerRequest& request,
                                            const std::string& device) {
   Json scene = describe(render);
-  scene.update({{"name", request.scene.file.filename().string()},
-                {"device", device},
-                {"has_ground", request.scene.staging.ground}});
+  const Staging& staging = request.scene.staging;
+  const bool has_ground =
+      staging.ground || staging.ground_color || staging.ground_roughness || render.settings().shadow_catcher;
+  scene.update({{"name", request.scene.file.filename().string()}, {"device", device}, {"has_ground", has_ground}});
   const auto frame = [&render](const Json& json) {
     Frame next = render.refine(read_state(json));
     const Json report{{"samples", next.samples},

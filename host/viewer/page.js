@@ -153,7 +153,7 @@ function listenToPicture() {
 function showState() {
   const values = {...state, camera: state.pose ? 'free' : state.camera ?? '', fov: rounded(currentPose().fov),
                   focus_distance: rounded(state.focus_distance), sky_rotation: (state.sky_rotation % 360 + 360) % 360};
-  for (const id of ['camera', 'fov', 'aperture', 'focus_distance', 'sky', 'sky_rotation', 'exposure', 'tone_map'])
+  for (const id of ['camera', 'fov', 'aperture', 'focus_distance', 'sky', 'sky_rotation', 'exposure', 'tone_map', 'time'])
     element(id).value = values[id] ?? '';
   element('fov').disabled = currentPose().orthographic_height > 0;
   element('sky_rotation').disabled = state.sky ? state.sky === 'none' : !scene.has_sky_map;
@@ -171,6 +171,7 @@ function listenToControls() {
   on('denoise', () => { state.denoise = element('denoise').checked; });
   on('sky', () => Object.assign(state, {sky: element('sky').value, sky_rotation: scene.state.sky_rotation}));
   element('sky_rotation').oninput = () => { state.sky_rotation = number('sky_rotation'); };
+  element('time').oninput = () => { state.time = rounded(number('time')); };
   element('copy').onclick = async () => {
     await showCommand();
     element('command').select();
@@ -238,6 +239,8 @@ async function start() {
   picture.style.setProperty('--aspect', scene.width / scene.height);
   scene.cameras.forEach(({name}, i) =>
     element('camera').add(i === 0 ? new Option('As given', '') : new Option(name || `Camera ${i - 1}`, i - 1)));
+  element('clock').hidden = scene.duration === null;
+  element('time').max = Math.max(scene.duration ?? 0, state.time);
   for (const name of scene.layers) element('layer').add(new Option(name));
   for (const name of scene.tone_maps) element('tone_map').add(new Option(name));
   showState();

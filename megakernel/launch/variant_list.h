@@ -10,15 +10,17 @@
   VARIANT(exchange, standard, FastMath, Node4, 72, shared) \
   VARIANT(exchange, standard_aov, FastMath, Node4, 72, shared) \
   VARIANT(exchange, one_level, FastMath, Node4, 72, shared) \
+  VARIANT(exchange, guided, FastMath, Node4, 72, shared) \
   VARIANT(exchange, two_level, FastMath, Node4, 72, shared) \
   VARIANT(exchange, general, FastMath, Node4, 72, shared) \
-  VARIANT(persistent, general, FastMath, Node4, 80, local) \
-  VARIANT(persistent, general, FastMath, Node2, 80, local) \
-  VARIANT(persistent, general, FastMath, Node8, 96, local) \
-  VARIANT(persistent, general, ExactMath, Node4, 96, local) \
-  VARIANT(persistent, general, ExactMath, Node2, 96, local) \
-  VARIANT(persistent, general, ExactMath, Node8, 96, local) \
-  VARIANT(grid, general, FastMath, Node4, 80, local) \
-  VARIANT(wavefront, general, FastMath, Node4, 72, local) \
-  VARIANT(cooperative, general, FastMath, Node4, 80, local)
+  VARIANT(exchange, everything, FastMath, Node4, 72, shared) \
+  VARIANT(persistent, everything, FastMath, Node4, 80, local) \
+  VARIANT(persistent, everything, FastMath, Node2, 80, local) \
+  VARIANT(persistent, everything, FastMath, Node8, 96, local) \
+  VARIANT(persistent, everything, ExactMath, Node4, 96, local) \
+  VARIANT(persistent, everything, ExactMath, Node2, 96, local) \
+  VARIANT(persistent, everything, ExactMath, Node8, 96, local) \
+  VARIANT(grid, everything, FastMath, Node4, 80, local) \
+  VARIANT(wavefront, everything, FastMath, Node4, 72, local) \
+  VARIANT(cooperative, everything, FastMath, Node4, 80, local)
 // clang-format on

@@ -14,12 +14,18 @@ inline constexpr std::uint32_t no_layer = 0;
 // The largest value that a sample can add; with the most samples allowed, sums still fit.
 inline constexpr float max_sample_value = 0x1p32F;
 
+// The channels of a shadow catcher, counted from FilmView::catcher. compositing.h describes them.
+struct CatcherChannel {
+  static constexpr std::uint32_t coverage = 0, lit = 1, unshadowed = 2;
+};
+
 struct FilmView {
   std::uint64_t* words;
   std::uint32_t pixels;
   std::uint32_t channels;
   std::uint32_t albedo, normal, depth, position, alpha;  // each layer's first channel, after R, G and B, or no_layer
-  Vec3 scene_origin;  // added to the position layer, which is in the file's coordinates
+  Vec3 scene_origin;      // added to the position layer, which is in the file's coordinates
+  std::uint32_t catcher;  // its first channel, or no_layer
 
   WARPATH_FUNCTION std::uint64_t plane_size() const { return std::uint64_t{pixels} * channels; }
 

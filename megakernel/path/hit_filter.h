@@ -10,12 +10,14 @@ namespace warpath {
 
 // The absolute cosine between a unit direction and the normal of the triangle that it hits.
 template <typename Kernel>
-WARPATH_FUNCTION float cosine_at(const SceneView& scene, const bvh::Hit& hit, Vec3 direction) {
+WARPATH_FUNCTION float cosine_at(const SceneView& scene, const bvh::Hit& hit, Vec3 direction, float time = 0) {
   using Math = typename Kernel::Math;
-  const Triangle corners = scene.tree.leaf<bvh::TriangleRecord>(hit.triangle).corners();
+  const auto record = scene.tree.leaf<bvh::TriangleRecord>(hit.triangle);
+  const Triangle corners = corners_at<Kernel>(scene, hit.triangle, record, time);
   Vec3 normal = accurate_cross(corners.b - corners.a, corners.c - corners.a);
   normal *= Math::reciprocal(max_component(abs(normal)));
-  if (scene.has_instances<Kernel>()) normal = bvh::load(scene.tree.placements + hit.instance).normal_to_world(normal);
+  if (scene.has_instances<Kernel>())
+    normal = placement_at<Kernel>(scene.tree, hit.instance, time).normal_to_world(normal);
   return max(fabsf(dot(normalize<Math>(normal), direction)), 1e-6F);
 }
 
@@ -24,10 +26,9 @@ WARPATH_FUNCTION float cosine_at(const SceneView& scene, const bvh::Hit& hit, Ve
 template <typename Kernel>
 WARPATH_FUNCTION bool passes_pane(const SceneView& scene, const bvh::Candidate& candidate, const Ray& ray, Path& path) {
   const Vec3 direction = normalize<typename Kernel::Math>(ray.direction);
-  const Surface surface = surface_at<Kernel>(scene, candidate.hit, ray.origin, direction);
-  using Lobes = typename Kernel::template Without<feature::solid_glass | feature::lambert | feature::translucency>;
-  const MaterialParameters parameters = parameters_at<Lobes>(scene, scene.materials[surface.material], surface);
-  const Vec3 passed = Bsdf<Lobes>(scene.tables, parameters, surface.normal, -direction, true).straight_transmittance();
+  const Surface surface =
+      surface_at<Kernel>(scene, candidate.hit, ray.origin, direction, time_of<Kernel>(scene, path.sampler));
+  const Vec3 passed = pane_transmittance<Kernel>(scene, surface, direction);
   const std::uint32_t stream = hash(hash(path.dimension(Dimension::shadow_alpha)) + candidate.hit.instance);
   const float u = path.sampler.one(hash(stream ^ candidate.id));
   Vec3& light = path.unshadowed;
@@ -42,7 +43,7 @@ template <typename Kernel>
 WARPATH_FUNCTION bool order_coincident(const SceneView& scene, const MaterialRecord& material, std::uint32_t index,
                                        const Ray& ray, const Path& path, bvh::Candidate& candidate) {
   const bool solid = nests<Kernel>(scene, material);
-  const float cosine = cosine_at<Kernel>(scene, candidate.hit, ray.direction);
+  const float cosine = cosine_at<Kernel>(scene, candidate.hit, ray.direction, time_of<Kernel>(scene, path.sampler));
   const float gap = coincidence_gap(solid ? scene.overlaps.solid_size : scene.overlaps.wall_size,
                                     madd(ray.direction, candidate.hit.distance, ray.origin));
   if (solid && path.media.solids.contains(index) == candidate.front) {
@@ -62,12 +63,19 @@ template <typename Kernel, typename GetPath, typename GetRay, typename StoreLigh
 WARPATH_FUNCTION auto hit_filter(const SceneView& scene, bool shadow, const GetPath& get_path, const GetRay& get_ray,
                                  const StoreLight& store_light) {
   return [&scene, shadow, &get_path, &get_ray, &store_light](bvh::Candidate& candidate) {
-    constexpr Features rare = feature::doubled_faces | feature::panes | feature::overlays | feature::nested_solids;
+    constexpr Features rare =
+        feature::doubled_faces | feature::panes | feature::overlays | feature::nested_solids | feature::shadow_segments;
     if (!Kernel::has(feature::alpha | rare)) return true;
     const TriangleAttributes triangle = bvh::load(scene.triangles + candidate.id);
     const MaterialRecord& material = scene.materials[triangle.material];
     if (Kernel::has(feature::doubled_faces) && triangle.front_only && !candidate.front && !scene.version_1)
       return false;
+    // A null surface yields to any surface in its plane, such as the floor under a box of smoke. Where two touch, the
+    // ray crosses only one, which is the front of the medium that it enters.
+    if (Kernel::has(feature::shadow_segments) && material.is(MaterialRecord::null_surface)) {
+      candidate.delay = (candidate.front ? 1.0F : 2.0F) * coincidence_gap(candidate.hit.distance, get_ray().origin);
+      return true;
+    }
     // A culled back yields to any surface in its plane. Only step() can note that the camera has passed a hull.
     if (Kernel::has(feature::culling) && !shadow && !candidate.front && material.is(MaterialRecord::culled)) {
       if (material.hull_bit == 0 && get_path().bounces == 0) return false;

@@ -46,11 +46,15 @@ struct SolidSet {
 
 // Most paths keep the default.
 struct Media {
-  float eta_squared = 1;  // the squared refractive index, relative to the camera's; roulette ignores its radiance scale
+  // Undoes for roulette what does not make a path less important: the radiance scale of refraction, and the lower
+  // weight of a direction that a guide has preferred.
+  float roulette_factor = 1;
   std::uint32_t absorber = no_medium;  // the absorbing material that the path is in
   SolidSet solids;
 
-  WARPATH_FUNCTION bool is_default() const { return eta_squared == 1 && absorber == no_medium && solids.slots == 0; }
+  WARPATH_FUNCTION bool is_default() const {
+    return roulette_factor == 1 && absorber == no_medium && solids.slots == 0;
+  }
 
   // For a material with MaterialRecord::nests.
   WARPATH_FUNCTION void set_inside(const MaterialRecord* materials, std::uint32_t material, bool inside) {

@@ -23,12 +23,15 @@ struct PathBuffer {
 };
 
 enum class PathPart : std::uint32_t {
-  throughput,        // and the sampler's index
-  unshadowed,        // and the sampler's key
-  radiance,          // and the film slot
-  mis,               // the receiver's normal and the pdf
-  media,             // rare
-  passed,            // rare: the receiver's position before a pane, and the hulls that the path ignores
+  throughput,      // and the sampler's index
+  unshadowed,      // and the sampler's key
+  radiance,        // and the film slot, with the Sight above it
+  mis,             // the receiver's normal, its cell of the guide, and the pdf
+  media,           // rare
+  passed,          // rare: the receiver's position before a pane, and the hulls that the path ignores
+  volume,          // rare: the VolumeState
+  waiting_origin,  // rare, with the next: the WaitingRay
+  waiting_direction,
   origin,            // and the status
   direction,         // and the subtree to skip
   shadow_origin,     // and the shadow ray's limit
@@ -43,7 +46,8 @@ namespace status {
 inline constexpr std::uint32_t bounces = (1U << 20) - 1;
 inline constexpr std::uint32_t has_media = 1U << 20;
 inline constexpr std::uint32_t has_passed = 1U << 21;
-inline constexpr int scheduler_shift = 26;
+inline constexpr std::uint32_t has_volume = 1U << 26;
+inline constexpr int scheduler_shift = 27;
 
 }  // namespace status
 
@@ -51,24 +55,29 @@ template <typename Kernel>
 inline constexpr bool uses_receiver_normal = Kernel::has(feature::emitters | feature::sized_lights);
 
 template <typename Kernel>
-inline constexpr bool uses_mis = uses_receiver_normal<Kernel> || Kernel::has(feature::sky_map | feature::panes);
+inline constexpr bool uses_mis =
+    uses_receiver_normal<Kernel> ||
+    Kernel::has(feature::sky_map | feature::panes | feature::guiding | feature::shadow_segments);
 
 template <typename Kernel>
-inline constexpr bool uses_media = Kernel::has(feature::solid_glass);
+inline constexpr bool uses_media = Kernel::has(feature::solid_glass | feature::guiding);
 
 template <typename Kernel>
-inline constexpr bool uses_passed = Kernel::has(feature::panes | feature::overlays);
+inline constexpr bool uses_passed = Kernel::has(feature::panes | feature::shadow_segments | feature::overlays);
 
 template <typename Kernel>
-inline constexpr std::uint32_t used_marks = (Kernel::has(feature::clipping | feature::layers) ? mark::restarted : 0) |
-                                            (Kernel::has(feature::panes) ? mark::crossed_pane : 0) |
-                                            (Kernel::has(feature::spectral) ? mark::has_wavelength : 0);
+inline constexpr std::uint32_t used_marks =
+    (Kernel::has(feature::clipping | feature::layers) ? mark::restarted : 0) |
+    (Kernel::has(feature::panes | feature::shadow_segments) ? mark::crossed_pane : 0) |
+    (Kernel::has(feature::guiding) ? mark::guided : 0) | (Kernel::has(feature::spectral) ? mark::has_wavelength : 0);
 
 template <typename Kernel>
 WARPATH_FUNCTION std::uint32_t status_of(const Path& path) {
   const bool has_passed = uses_passed<Kernel> && ((path.marks & mark::crossed_pane) != 0 || path.passed_hulls != 0);
   return path.bounces | (uses_media<Kernel> && !path.media.is_default() ? status::has_media : 0) |
-         (has_passed ? status::has_passed : 0) | (path.marks & used_marks<Kernel>);
+         (has_passed ? status::has_passed : 0) |
+         (Kernel::has(feature::volumes) && !path.volume.is_default() ? status::has_volume : 0) |
+         (path.marks & used_marks<Kernel>);
 }
 
 // Resets the state that this kernel never reads. Copying a path would otherwise keep that state alive in registers.
@@ -78,8 +87,12 @@ WARPATH_FUNCTION void drop_unused_state(Path& path) {
   if (!uses_receiver_normal<Kernel>) path.receiver_normal = {};
   if (!uses_media<Kernel>) path.media = {};
   if (!Kernel::has(feature::nested_solids)) path.media.solids = {};
-  if (!Kernel::has(feature::panes)) path.receiver_position = {};
+  if (!Kernel::has(feature::panes | feature::shadow_segments)) path.receiver_position = {};
+  if (!Kernel::has(feature::guiding)) path.cell = 0;
+  if (!Kernel::has(feature::volumes)) path.volume = {};
+  if (!Kernel::has(feature::shadow_segments)) path.waiting = {};
   if (!Kernel::has(feature::overlays)) path.passed_hulls = 0;
+  if (!Kernel::has(feature::compositing)) path.sight = Sight::ordinary;
   path.marks &= used_marks<Kernel>;
 }
 
@@ -119,8 +132,16 @@ class StoredPath {
     }
     if (uses_passed<Kernel> && (path_status & status::has_passed) != 0) {
       const PathRow passed = rows_.read(PathPart::passed);
-      path.receiver_position = Kernel::has(feature::panes) ? passed.vector : Vec3{};
+      path.receiver_position = Kernel::has(feature::panes | feature::shadow_segments) ? passed.vector : Vec3{};
       path.passed_hulls = Kernel::has(feature::overlays) ? passed.word : 0;
+    }
+    if (Kernel::has(feature::volumes) && (path_status & status::has_volume) != 0) {
+      path.volume = bits_as<VolumeState>(rows_.read(PathPart::volume).vector);
+      if (path.is_in_shadow_segment<Kernel>()) {
+        const PathRow origin = rows_.read(PathPart::waiting_origin);
+        const PathRow direction = rows_.read(PathPart::waiting_direction);
+        path.waiting = {origin.vector, origin.word, direction.vector, direction.word};
+      }
     }
     return path;
   }
@@ -129,7 +150,8 @@ class StoredPath {
   WARPATH_FUNCTION void store_scattering(const Path& path) const {
     rows_.write(PathPart::throughput, {path.throughput, bits_as<SamplerWords>(path.sampler).index});
     if (!uses_mis<Kernel>) return;
-    const Vec3 normal = uses_receiver_normal<Kernel> ? path.receiver_normal : Vec3{};
+    Vec3 normal = uses_receiver_normal<Kernel> ? path.receiver_normal : Vec3{};
+    if (path.is_guided<Kernel>()) normal = with_low_bytes(normal, path.cell);
     rows_.write(PathPart::mis, {normal, bits_as<std::uint32_t>(path.pdf)});
   }
 
@@ -139,21 +161,30 @@ class StoredPath {
     if ((path_status & status::has_passed) != 0) {
       rows_.write(PathPart::passed, {path.receiver_position, path.passed_hulls});
     }
+    if ((path_status & status::has_volume) != 0) rows_.write(PathPart::volume, {bits_as<Vec3>(path.volume), 0});
+    if (path.is_in_shadow_segment<Kernel>()) {
+      rows_.write(PathPart::waiting_origin, {path.waiting.origin, path.waiting.volume});
+      rows_.write(PathPart::waiting_direction, {path.waiting.direction, path.waiting.exists});
+    }
   }
 
   WARPATH_FUNCTION void store_unshadowed(const Path& path) const {
     rows_.write(PathPart::unshadowed, {path.unshadowed, bits_as<SamplerWords>(path.sampler).key});
   }
 
-  // These two move the film slot as well.
+  // These two move the film slot and the sight as well.
   WARPATH_FUNCTION void store_radiance(const Path& path) const {
-    rows_.write(PathPart::radiance, {path.radiance, path.slot});
+    const auto sight = static_cast<std::uint32_t>(Kernel::has(feature::compositing) ? path.sight : Sight::ordinary);
+    rows_.write(PathPart::radiance, {path.radiance, path.slot | sight << sight_shift});
   }
 
   WARPATH_FUNCTION void load_radiance(Path& path) const {
     const PathRow row = rows_.read(PathPart::radiance);
     path.radiance = row.vector;
     path.slot = row.word;
+    if (!Kernel::has(feature::compositing)) return;
+    path.slot &= (1U << sight_shift) - 1;
+    path.sight = Sight{row.word >> sight_shift};
   }
 
   // A camera ray has no pdf, so its row need not have been stored.
@@ -161,6 +192,9 @@ class StoredPath {
     const PathRow row = uses_mis<Kernel> && path.bounces > 0 ? rows_.read(PathPart::mis) : PathRow{};
     path.receiver_normal = row.vector;
     path.pdf = bits_as<float>(row.word);
+    if (!path.is_guided<Kernel>()) return;
+    path.receiver_normal = with_low_bytes(row.vector, 0);
+    path.cell = low_bytes_of(row.vector);
   }
 
   // The camera or bounce ray. The status word is stored with it, and load_ray() returns that.
@@ -200,6 +234,8 @@ class StoredPath {
   }
 
  private:
+  static constexpr int sight_shift = 30;  // a film has at most 2^28 pixels, so slots are below 3 x 2^28
+
   struct SamplerWords {
     std::uint32_t key, index;
   };

@@ -3,6 +3,7 @@
 
 #include "megakernel/path/film.h"
 #include "megakernel/path/media.h"
+#include "megakernel/scene/guide_records.h"
 #include "megakernel/shade/camera.h"
 
 namespace warpath {
@@ -21,6 +22,30 @@ struct alignas(16) ViewRecord {
 };
 static_assert(sizeof(ViewRecord) == 160);
 
+// A path survives a bounce with the probability of its throughput times `scale`.
+struct RouletteRule {
+  static constexpr std::uint32_t never = 0xFFFFFFFFU;
+  static constexpr float cap = 0.95F;  // on that probability, so that paths end where nothing is absorbed
+
+  std::uint32_t first_bounce = 3;
+  std::uint32_t first_capped_bounce = 3;
+  float scale = 1;
+
+  // Until the cap applies. The ray of a sharp bounce may find a light that no light sample could.
+  bool spares_sharp_bounces = false;
+};
+
+struct Ablations {
+  bool white_noise;
+  bool only_light_samples, only_bsdf_samples;  // wherever the other kind could find the same light
+};
+
+struct ViewMotion {
+  const CameraRecord* cameras;  // keys over the shutter, one more than the segments
+  std::uint32_t segments;       // 0 if the camera stays
+  std::uint32_t world;
+};
+
 struct RenderView {
   SceneView scene;
   const ViewRecord* views;
@@ -33,6 +58,15 @@ struct RenderView {
   bool single_scatter;
   bool transparent;  // the camera does not see the sky
   bool clips;        // some view has a clipping plane
+  Ablations ablations;
+  bool transparent_glass;  // nor does the camera see the sky through glass
+  RouletteRule roulette;
+  Guide guide;
+  const ViewMotion* motions;  // by view; null if no camera moves and all are of world 0
+
+  WARPATH_FUNCTION std::uint32_t world_of(std::uint32_t view) const {
+    return motions != nullptr ? motions[view].world : 0;
+  }
 };
 
 }  // namespace warpath

@@ -4,46 +4,21 @@
 // and both backends call these same functions.
 #pragma once
 
-#include "megakernel/path/camera_hits.h"
-#include "megakernel/path/hit_light.h"
 #include "megakernel/path/solid_hits.h"
-#include "megakernel/shade/bsdf.h"
+#include "megakernel/path/volume_hits.h"
 
 namespace warpath {
 
-// The shadow ray is traced first, and its result goes to add_direct_light(). With neither ray, the path has ended.
-struct Requests {
-  bool shadow = false;
-  bool bounce = false;  // Path::ray()
-  Ray shadow_ray{};
-};
-
-// Where the parts of a path that step() seldom needs are kept. step() loads each just before it is read, and stores
-// each as soon as it is final, so a scheduler that keeps them in memory frees their registers for the BSDF. This one
-// is for a path that is wholly in registers.
-struct InRegisters {
-  WARPATH_FUNCTION void load_radiance(Path& /*path*/) const {}
-  WARPATH_FUNCTION void load_mis(Path& /*path*/) const {}
-  WARPATH_FUNCTION void store_radiance(const Path& /*path*/) const {}
-  WARPATH_FUNCTION void store_unshadowed(const Path& /*path*/) const {}
-  WARPATH_FUNCTION void store_shadow_ray(const Ray& /*ray*/) const {}
-};
-
-inline constexpr std::uint32_t first_roulette_bounce = 3;
-inline constexpr float max_survival = 0.95F;
 inline constexpr std::uint32_t max_panes_past_last_bounce = 4096;
-
-WARPATH_FUNCTION void add_direct_light(Path& path, bool blocked) {
-  if (!blocked) path.radiance += path.unshadowed;
-}
 
 // Sets `path.unshadowed`, and returns whether the shadow ray is worth tracing.
 template <typename Kernel, typename Lobes>
-WARPATH_FUNCTION bool weigh_light_sample(const SceneView& scene, Path& path, const Surface& surface,
+WARPATH_FUNCTION bool weigh_light_sample(const RenderView& render, Path& path, const Surface& surface,
                                          const Bsdf<Lobes>& bsdf, const LightSample& light, const Ray& shadow_ray) {
+  const SceneView& scene = render.scene;
   const BsdfValue scattering = bsdf.evaluate(light.direction, light.pdf == 0);
   path.unshadowed = path.throughput * scattering.value * light.weight;
-  if (light.pdf > 0) path.unshadowed *= power_heuristic<typename Kernel::Math>(light.pdf, scattering.pdf);
+  if (light.pdf > 0) path.unshadowed *= light_sample_weight<Kernel>(render, light.pdf, scattering.pdf);
   if (Kernel::has(feature::absorption) && !light.distant) {
     const bool through = bsdf.passes_through(light.direction);
     const std::uint32_t absorber = (through ? media_beyond<Kernel>(scene, path.media, surface) : path.media).absorber;
@@ -54,8 +29,11 @@ WARPATH_FUNCTION bool weigh_light_sample(const SceneView& scene, Path& path, con
   return max_component(path.unshadowed) > 0;
 }
 
-// Shadow rays pass panes too. So a ray that goes straight through one keeps the MIS state of the bounce before it.
-WARPATH_FUNCTION void cross_pane(Path& path, const Surface& surface) {
+// Shadow rays pass panes and null surfaces too. So a ray that goes straight through one keeps the MIS state of the
+// bounce before it.
+template <typename Kernel>
+WARPATH_FUNCTION void cross_pane(const SceneView& scene, Path& path, const Surface& surface) {
+  path.volume.index = volume_beside<Kernel>(scene, path, surface, true);
   if (path.pdf > 0 && (path.marks & mark::crossed_pane) == 0) {
     path.receiver_position = path.origin;
     path.marks |= mark::crossed_pane;
@@ -63,24 +41,34 @@ WARPATH_FUNCTION void cross_pane(Path& path, const Surface& surface) {
   path.origin = surface.origin_for(path.direction, true);
 }
 
-// Samples the BSDF and plays Russian roulette. Returns whether the path goes on.
+// Samples the BSDF and plays Russian roulette. Returns whether the path goes on. `cell` is a guided path's.
 template <typename Kernel, typename Lobes, typename Storage>
 WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surface& surface, const Bsdf<Lobes>& bsdf,
-                              const Storage& storage) {
+                              std::uint32_t cell, const Storage& storage) {
   const SceneView& scene = render.scene;
   const MaterialRecord& material = scene.materials[surface.material];
-  const float choice = bsdf.lambertian() ? 0 : path.sampler.one(path.dimension(Dimension::lobe));
-  const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Dimension::direction)));
+  BounceGuide<typename Kernel::Math> guide;
+  if (path.is_guided<Kernel>()) {
+    const GuideCell& learned = render.guide.cells[cell];
+    guide = {&learned.bounces, learned.bounce_share * bsdf.diffuse_share()};
+    if constexpr (is_pilot<Storage>) storage.observe_bounce(bsdf.diffuse_share(), guide.share);
+  }
+  const float choice = bsdf.lambertian() && guide.share == 0 ? 0 : path.sampler.one(path.dimension(Dimension::lobe));
+  const BsdfSample sample = bsdf.sample(choice, path.sampler.two(path.dimension(Dimension::direction)), guide);
   const bool through = bsdf.passes_through(sample.in);
   path.throughput *= sample.weight;
+  if (Kernel::has(feature::guiding) && sample.guided_factor > 1) path.media.roulette_factor *= sample.guided_factor;
   if (through && sample.pdf == 0 && is_pane<Lobes>(scene, material)) {
     storage.load_mis(path);
-    cross_pane(path, surface);
+    cross_pane<Lobes>(scene, path, surface);
   } else {
     path.origin = surface.origin_for(sample.in, through);
     path.direction = sample.in;
     path.pdf = sample.pdf;
     path.receiver_normal = bsdf.receiver_normal();
+    if (path.is_guided<Kernel>()) path.receiver_normal = with_low_bytes(path.receiver_normal, 0);
+    path.cell = cell;
+    path.volume.index = volume_beside<Kernel>(scene, path, surface, through);
     path.marks &= ~mark::crossed_pane;
   }
   if (!surface.rises(sample.in, through)) path.skipped = bvh::no_reference;
@@ -90,24 +78,18 @@ WARPATH_FUNCTION bool scatter(const RenderView& render, Path& path, const Surfac
   }
   if (through) {
     path.media = media_beyond<Kernel>(scene, path.media, surface);
-    path.media.eta_squared *= square(bsdf.eta());
+    path.media.roulette_factor *= square(bsdf.eta());
   }
-
-  float survival = max_component(path.throughput);
-  if (path.bounces + 1 < first_roulette_bounce) return survival > 0;
-  if (Kernel::has(feature::solid_glass)) survival *= path.media.eta_squared;
-  survival = min(survival, max_survival);
-  if (!(unit_float(path.sampler.white(path.dimension(Dimension::roulette))) < survival)) return false;
-  path.throughput *= Kernel::Math::reciprocal(survival);
-  return true;
+  return survives_bounce<Kernel>(render.roulette, path, sample.pdf);
 }
 
 // Samples a light and the BSDF. The light is sampled before the BSDF is prepared, so that the two never need registers
 // at the same time.
 template <typename Kernel, typename Lobes, typename Storage>
 WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path, const Surface& surface,
-                                           const MaterialParameters& parameters, const Storage& storage) {
-  const SceneView& scene = render.scene;
+                                           const MaterialParameters& parameters, VertexKind kind,
+                                           const Storage& storage) {
+  const SceneView& scene = scene_of<Kernel>(render, path);
   Requests requests;
   LightSample light;
   bool shadow_rises = false;
@@ -116,24 +98,47 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
     shadow_rises = surface.rises(requests.shadow_ray.direction, through);
     storage.store_shadow_ray(requests.shadow_ray);
   };
-  if (has_lights_to_sample<Kernel>(scene.lights) && !Bsdf<Lobes>::is_smooth_glass(parameters)) {
-    const Receiver receiver{madd(surface.normal, surface.clearance, surface.position),
-                            Bsdf<Lobes>::receiver_normal(parameters)};
-    light = sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Dimension::light));
+  const bool guided = path.is_guided<Kernel>();
+  std::uint32_t cell = 0;
+  if (guided || is_pilot<Storage>) {
+    const Vec3 normal = Bsdf<Lobes>::receiver_normal(parameters);
+    const std::uint32_t facing = facing_of(dot(normal, normal) > 0 ? surface.normal : normal);
+    if (guided && !render.guide.has_one_view) storage.load_radiance(path);
+    const std::uint32_t view = render.guide.has_one_view ? 0 : view_index_of(render, path);
+    if (guided) cell = find_cell(render.guide, view, surface.position, facing);
+    if constexpr (is_pilot<Storage>) storage.observe_vertex(surface.position, normal, facing, cell);
+  }
+  if ((guided || has_lights_to_sample<Kernel>(scene.lights)) && !Bsdf<Lobes>::is_smooth_glass(parameters)) {
+    Receiver receiver{madd(surface.normal, surface.clearance, surface.position),
+                      Bsdf<Lobes>::receiver_normal(parameters)};
+    if (guided) receiver.normal = with_low_bytes(receiver.normal, 0);
+    light = sample_light<Kernel>(scene, surface.position, receiver, path.sampler, path.dimension(Dimension::light),
+                                 guided ? render.guide.cells + cell : nullptr, render.guide.cut);
+    if constexpr (is_pilot<Storage>) storage.observe_light(light);
     if (!Lobes::has(feature::transmission)) make_shadow_ray(false);
   }
 
   const Bsdf<Lobes> bsdf(scene.tables, parameters, surface.normal, -path.direction, render.single_scatter);
+  // What lies behind transparent glass is left to the bounce ray.
+  const bool is_clear = is_transparent_glass<Lobes>(render, path, parameters, storage);
+  if (is_clear && light.pdf > 0 && bsdf.passes_through(light.direction)) light.weight = {};
   if (max_component(light.weight) > 0 && !bsdf.is_delta()) {
     // With transmission, the BSDF decides on which side of the surface the shadow ray starts.
     if (Lobes::has(feature::transmission)) make_shadow_ray(bsdf.passes_through(light.direction));
-    requests.shadow = weigh_light_sample<Kernel>(scene, path, surface, bsdf, light, requests.shadow_ray);
+    requests.shadow = weigh_light_sample<Kernel>(render, path, surface, bsdf, light, requests.shadow_ray);
     if (requests.shadow) storage.store_unshadowed(path);
   }
   path.skipped = requests.shadow && !shadow_rises ? bvh::no_reference : surface.behind;
-  requests.bounce = scatter<Kernel>(render, path, surface, bsdf, storage);
-  ++path.bounces;
+  const std::uint32_t shadow_volume = volume_beside<Kernel>(scene, path, surface, bsdf.passes_through(light.direction));
+  requests.bounce = scatter<Kernel>(render, path, surface, bsdf, cell, storage);
+  path.count_bounce();
   if (path.bounces == render.max_bounces && !scene.rays_find_light) requests.bounce = false;
+  if (is_clear && bsdf.passes_through(path.direction)) kind = VertexKind::passed_glass;
+  if (composites<Kernel>(render)) update_sight<Kernel>(render, path, requests, kind, storage);
+  if constexpr (Kernel::has(feature::volumes)) {
+    if (scene.has_volumes<Kernel>())
+      return attenuate_shadow_ray<Kernel>(scene.volumes, path, requests, shadow_volume, storage);
+  }
   return requests;
 }
 
@@ -148,9 +153,9 @@ WARPATH_FUNCTION Requests after_last_bounce(const RenderView& render, Path& path
   if (path.pdf == 0 || path.bounces - render.max_bounces == max_panes_past_last_bounce) return {};
   path.throughput *=
       Bsdf<Lobes>(scene.tables, parameters, surface.normal, -path.direction, true).straight_transmittance();
-  cross_pane(path, surface);
+  cross_pane<Lobes>(scene, path, surface);
   path.skipped = bvh::no_reference;
-  ++path.bounces;
+  path.count_bounce();
   return {.bounce = max_component(path.throughput) > 0};
 }
 
@@ -160,10 +165,11 @@ WARPATH_FUNCTION Requests cross_false_boundary(const SceneView& scene, Path& pat
                                                const MaterialParameters& parameters) {
   path.throughput *= boundary_tint<typename Kernel::Math>(parameters.base_color);
   path.media = media_beyond<Kernel>(scene, path.media, surface);
+  path.volume.index = volume_beside<Kernel>(scene, path, surface, true);
   path.origin = origin_short_of(scene, surface, path.direction);
   path.pdf = 0;
   path.skipped = bvh::no_reference;
-  ++path.bounces;
+  path.count_bounce();
   return {.bounce = max_component(path.throughput) > 0};
 }
 
@@ -171,13 +177,18 @@ WARPATH_FUNCTION Requests cross_false_boundary(const SceneView& scene, Path& pat
 // not to be complex. Both give the same bits.
 template <typename Kernel, typename Lobes = Kernel, typename Storage = InRegisters>
 WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::Hit& hit, const Storage& storage = {}) {
-  const SceneView& scene = render.scene;
+  if (has_variants<Kernel>(render)) {
+    Path own = path;  // a copy, so that its radiance takes no registers
+    storage.load_radiance(own);
+    path.slot = own.slot;
+  }
+  const SceneView& scene = scene_of<Kernel>(render, path);
   if constexpr (Kernel::has(feature::sized_lights)) {
-    if (scene.lights.sized_count > 0 && path.bounces > 0) {
+    if (may_meet_sized_lights<Kernel>(scene, path)) {
       Path lit = path;  // a copy, so that its MIS state takes no registers afterwards
       storage.load_radiance(lit);
       storage.load_mis(lit);
-      add_sized_lights<Kernel>(scene, lit, hit.found() ? hit.distance : infinity);
+      add_sized_lights<Kernel>(render, lit, hit.found() ? hit.distance : infinity);
       storage.store_radiance(lit);
       path.radiance = lit.radiance;
     }
@@ -185,37 +196,56 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
   Clipped clipped = Clipped::no;
   if (Kernel::has(feature::clipping) && render.clips && path.bounces == 0 && hit.found()) {
     storage.load_radiance(path);
-    clipped = clip<typename Kernel::Math>(render, path, hit.distance);
+    clipped = clip<Kernel>(render, path, hit.distance);
     if (clipped == Clipped::near) return {.bounce = true};
+  }
+  if constexpr (Kernel::has(feature::volumes)) {
+    Requests requests;
+    if (scene.has_volumes<Kernel>() && cross_volume<Kernel, Lobes>(render, path, hit, storage, requests))
+      return requests;
   }
   if (!hit.found() || clipped == Clipped::far) {
     storage.load_radiance(path);
     storage.load_mis(path);
     add_sky<Kernel>(render, path);
+    // What a medium has taken from the camera's ray counts as covered.
+    if (scene.has_volumes<Kernel>() && path.bounces == 0 && render.film.alpha != no_layer)
+      render.film.add(path.slot, render.film.alpha, 1 - mean(path.throughput));
     storage.store_radiance(path);
     return {};
   }
-  const Surface surface = surface_at<Kernel>(scene, hit, path.origin, path.direction);
+  const Surface surface =
+      surface_at<Kernel>(scene, hit, path.origin, path.direction, time_of<Kernel>(scene, path.sampler));
   const MaterialRecord& material = scene.materials[surface.material];
   if (Lobes::has(feature::transmission)) correct_media<Kernel>(scene, path.media, surface);
   if (Kernel::has(feature::absorption) && path.media.absorber != no_medium) {
     path.throughput *= transmittance<Kernel>(scene, path.media.absorber, hit.distance);
   }
+  if ((Kernel::has(feature::shadow_segments) && material.is(MaterialRecord::null_surface)) ||
+      (Kernel::has(feature::volumes) && clipped == Clipped::surface)) {
+    storage.load_mis(path);
+    cross_pane<Kernel>(scene, path, surface);
+    if (path.bounces == 0) path.marks |= mark::restarted;
+    path.skipped = bvh::no_reference;
+    return {.bounce = path.bounces == 0 || max_component(path.throughput) > 0};
+  }
   if (Kernel::has(feature::culling) && path.bounces == 0 && !surface.front && material.is(MaterialRecord::culled)) {
+    path.volume.index = volume_beside<Kernel>(scene, path, surface, true);
     pass_back_face<Kernel>(path, surface, material);
     return {.bounce = true};
   }
+  const bool caught = composites<Kernel>(render) && meet_catcher<Kernel>(render, path, hit, surface, storage);
   if (Kernel::has(feature::emitters) && material.is(MaterialRecord::emits)) {
     storage.load_radiance(path);
     storage.load_mis(path);
-    add_emission<Kernel>(scene, path, hit, surface);
+    add_emission<Kernel>(render, path, hit, surface);
     storage.store_radiance(path);
   }
 
   MaterialParameters parameters = parameters_at<Lobes>(scene, material, surface);
   if (Kernel::has(feature::layers) && path.bounces == 0 && render.film.channels > 3) {
     storage.load_radiance(path);
-    record_layers<typename Kernel::Math>(render, path, hit, surface, parameters);
+    record_layers<Kernel>(render, path, hit.distance, surface.position, parameters.base_color, parameters.normal);
   }
   path.marks &= ~mark::restarted;
   if (Kernel::has(feature::unlit) && material.is(MaterialRecord::unlit)) {
@@ -229,7 +259,8 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
       !meet_solid<Kernel>(scene, path, surface, parameters)) {
     return cross_false_boundary<Kernel>(scene, path, surface, parameters);
   }
-  return sample_next_rays<Kernel, Lobes>(render, path, surface, parameters, storage);
+  return sample_next_rays<Kernel, Lobes>(render, path, surface, parameters,
+                                         caught ? VertexKind::catcher : VertexKind::ordinary, storage);
 }
 
 // Complex materials, those with glass or coatings, make step() much longer and need many more registers. A scheduler

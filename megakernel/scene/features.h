@@ -54,17 +54,32 @@ inline constexpr Features translucency = 1U << 31;  // diffuse transmission; com
 
 inline constexpr Features distortion = Features{1} << 32;    // of the camera's lens
 inline constexpr Features sized_lights = Features{1} << 33;  // area lights, and suns with an angle
+inline constexpr Features guiding = Features{1} << 34;
+inline constexpr Features ablations = Features{1} << 35;  // white noise, or one kind of sample without MIS
+inline constexpr Features volumes = Features{1} << 36;    // participating media
+inline constexpr Features voxel_grids = Features{1} << 37;
+inline constexpr Features shadow_segments = Features{1} << 38;  // as Volumes::has_segments
+inline constexpr Features edge_tint = Features{1} << 39;
+inline constexpr Features sphere_lights = Features{1} << 40;  // comes with `sized_lights`
+inline constexpr Features compositing = Features{1}
+                                        << 41;  // a shadow catcher, or transparent glass; comes with `layers`
 
-// The presets, for which kernels are precompiled. Each includes the one before it.
+inline constexpr Features motion_blur = Features{1} << 42;  // a camera, geometry or lights move during the shutter
+inline constexpr Features variants = Features{1} << 43;     // see SceneMotion::variants
+
+// The presets, for which kernels are precompiled. Each includes the one before it, but for `guided`.
 inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights | culling;
 inline constexpr Features opaque = matte | glossy | emitters | unlit | alpha | alpha_blend | textures | normal_maps |
                                    roughness_maps | emission_maps | texture_transforms | sky_map | doubled_faces;
 inline constexpr Features standard = opaque | transmission | thin_glass | solid_glass;
 inline constexpr Features standard_aov = standard | layers;
 inline constexpr Features one_level = standard_aov | absorption | coatings | extras;
+inline constexpr Features guided = one_level | guiding;
 inline constexpr Features two_level = one_level | instances | if_if;
 inline constexpr Features general =
     two_level | clipping | overlays | panes | nested_solids | spectral | translucency | distortion | sized_lights;
+inline constexpr Features everything = general | guiding | ablations | volumes | voxel_grids | shadow_segments |
+                                       edge_tint | sphere_lights | compositing | motion_blur | variants;
 
 // Whether a kernel with the first features can render a scene with the second.
 constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }

@@ -54,19 +54,20 @@ struct alignas(16) DirectionalLight {
 };
 static_assert(sizeof(DirectionalLight) == 32);
 
-// A light that bounce rays can meet, but that stops none: a rectangle that emits from its front, or a sun, which is a
-// cone of directions about -`axis`.
+// A light that bounce rays can meet, but that stops none: a rectangle that emits from its front; a sun, which is a
+// cone of directions about -`axis`; or a sphere, whose radius is `half_width`.
 struct alignas(16) SizedLight {
   Vec3 center;
   float half_width;
   Vec3 width_axis;
   float half_height;
   Vec3 axis;            // the way that the light travels
-  float chord_squared;  // from a sun's middle to its rim, on the unit sphere; zero for a rectangle
+  float chord_squared;  // from a sun's middle to its rim, on the unit sphere; zero for a rectangle, and -1 for a sphere
   Vec3 radiance;
-  float strength;  // a rectangle's mean radiance or a sun's mean irradiance, over the greatest among the lights
+  float strength;  // the mean radiance, or a sun's mean irradiance, over the greatest among the lights
 
   WARPATH_FUNCTION bool is_sun() const { return chord_squared > 0; }
+  WARPATH_FUNCTION bool is_sphere() const { return chord_squared < 0; }
   WARPATH_FUNCTION Matrix3 frame() const { return {width_axis, cross(axis, width_axis), axis}; }
 };
 static_assert(sizeof(SizedLight) == 64);
@@ -107,7 +108,7 @@ struct Lights {
   LightReference root;
 
   // The probability of sampling each kind of light. The sized lights, if there are any, have the rest. A constant sky
-  // is never sampled as a light, since BSDF sampling follows it better.
+  // is sampled as a light only by a guide, since BSDF sampling follows an open one better.
   float tree_share, sky_share, directional_share;
 
   // The sized lights follow the directional ones in their array. A pointer of their own would move the arguments of

@@ -41,10 +41,15 @@ struct alignas(16) MaterialRecord {
   static constexpr std::uint32_t alpha_blend = 1U << 5;
   static constexpr std::uint32_t solid = 1U << 6;
   static constexpr std::uint32_t absorbs = 1U << 7;
-  static constexpr std::uint32_t coated = 1U << 8;  // uses what feature::coatings stands for
-  static constexpr std::uint32_t culled = 1U << 9;  // the camera does not see its back
-  static constexpr std::uint32_t pane = 1U << 10;   // thin glass that is smooth, at least in places
-  static constexpr std::uint32_t nests = 1U << 11;  // a closed solid that may touch or overlap another
+  static constexpr std::uint32_t coated = 1U << 8;         // uses what feature::coatings stands for
+  static constexpr std::uint32_t culled = 1U << 9;         // the camera does not see its back
+  static constexpr std::uint32_t pane = 1U << 10;          // thin glass that is smooth, at least in places
+  static constexpr std::uint32_t nests = 1U << 11;         // a closed solid that may touch or overlap another
+  static constexpr std::uint32_t relative_ior = 1U << 12;  // a solid that never nests
+  static constexpr std::uint32_t bounds_volumes = 1U << 13;
+  static constexpr std::uint32_t null_surface = 1U << 14;
+  static constexpr std::uint32_t tints_edge = 1U << 15;
+  static constexpr std::uint32_t catches_shadows = 1U << 16;
 
   Vec3 base_color;
   std::uint32_t flags;
@@ -83,8 +88,11 @@ struct alignas(16) MaterialRecord {
   float translucency;
 
   float dispersion;
-  std::uint32_t priority;  // if it nests
-  std::uint32_t hull_bit;  // in Path::passed_hulls; zero unless it is an outline hull
+  std::uint32_t priority;                       // if it nests
+  std::uint32_t hull_bit;                       // in Path::passed_hulls; zero unless it is an outline hull
+  std::uint16_t volume_inside, volume_outside;  // if it bounds volumes
+
+  Vec3 edge_tint;
 
   WARPATH_FUNCTION bool is(std::uint32_t flag) const { return (flags & flag) != 0; }
 
@@ -94,7 +102,7 @@ struct alignas(16) MaterialRecord {
   // Whether it needs glass or coatings, which the lean step leaves out.
   WARPATH_FUNCTION bool is_complex() const { return transmission > 0 || is(coated); }
 };
-static_assert(sizeof(MaterialRecord) == 240);
+static_assert(sizeof(MaterialRecord) == 256);
 
 // Two values as a function of roughness and of the square root of the view's cosine, both evenly spaced from 0 to 1.
 // Each row ends with its cosine-weighted mean.

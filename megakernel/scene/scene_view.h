@@ -6,6 +6,8 @@
 #include "megakernel/scene/light_records.h"
 #include "megakernel/scene/material_records.h"
 #include "megakernel/scene/mesh_records.h"
+#include "megakernel/scene/motion_records.h"
+#include "megakernel/scene/volume_records.h"
 
 namespace warpath {
 
@@ -40,6 +42,13 @@ struct SceneView {
   bool rays_find_light;  // false if only punctual lights shine, so that a path's last bounce need not be traced
   bool version_1;        // Settings::shading_version is 1
   Overlaps overlaps;
+  Volumes volumes;
+  SceneMotion motion;
+
+  template <typename Kernel>
+  WARPATH_FUNCTION bool has_volumes() const {
+    return Kernel::has(feature::volumes) && (volumes.records != nullptr || volumes.has_segments);
+  }
 
   template <typename Kernel>
   WARPATH_FUNCTION bool has_instances() const {

@@ -42,6 +42,8 @@ class BaseLayer {
     const float glossed = parameters.solid ? dielectric - clear : dielectric;
     specular_ = {madd(metal_color, parameters.metallic, reflectance_ * glossed),
                  splat(fmaf(parameters.specular, glossed, parameters.metallic))};
+    if (Kernel::has(feature::edge_tint) && parameters.tints_edge)
+      specular_.tint_edge(metal_color, parameters.metallic, parameters.edge_tint);
     dielectric_ = {max_component(reflectance_), parameters.specular};
 
     const Vec2 albedo_out = read(specular_tables(tables), out_);
@@ -84,6 +86,9 @@ class BaseLayer {
 
   // The layer's approximate directional albedo.
   WARPATH_FUNCTION float albedo() const { return albedo_; }
+  WARPATH_FUNCTION float diffuse_share() const {
+    return transmits() ? 0 : lobe_pmf_.near + (roughness_ > 0.5F ? lobe_pmf_.specular : 0);
+  }
   WARPATH_FUNCTION const Frame& frame() const { return frame_; }
   WARPATH_FUNCTION Vec3 out() const { return out_; }
   WARPATH_FUNCTION bool transmits() const { return Kernel::has(feature::transmission) && transmits_; }

@@ -6,13 +6,15 @@
 #pragma once
 
 #include "megakernel/shade/base_layer.h"
+#include "megakernel/shade/guide.h"
 
 namespace warpath {
 
 struct BsdfSample {
   Vec3 in{};
-  Vec3 weight{};  // value over pdf; zero if the sample failed
-  float pdf = 0;  // zero for a delta lobe
+  Vec3 weight{};            // value over pdf; zero if the sample failed
+  float pdf = 0;            // the BSDF's own, without any guide; zero for a delta lobe
+  float guided_factor = 1;  // by which a guide has made the direction more likely
 };
 
 template <typename Kernel>
@@ -32,7 +34,7 @@ class Bsdf {
     if (Kernel::has(feature::coatings)) prepare_coatings(parameters, geometric, out);
   }
 
-  // A Lambertian BSDF ignores the `choice` of sample().
+  // Without a guide, a Lambertian BSDF ignores the `choice` of sample().
   WARPATH_FUNCTION bool lambertian() const { return !Kernel::has(feature::glossy) || lambertian_; }
   WARPATH_FUNCTION bool passes_through(Vec3 in) const { return !lambertian() && base_.passes_through(in); }
   WARPATH_FUNCTION float eta() const { return base_.eta(); }
@@ -81,17 +83,31 @@ class Bsdf {
     return sum;
   }
 
-  WARPATH_FUNCTION BsdfSample sample(float choice, Vec2 u) const {
-    if (lambertian()) {
-      const CosineLobe::Sample sampled = cosine_.sample<Kernel>(u);
-      return {sampled.in, color_, sampled.pdf};
+  // The part of the samples that spread so widely that a guide may take their place.
+  WARPATH_FUNCTION float diffuse_share() const {
+    return lambertian() ? 1 : base_.diffuse_share() * (1 - sheen_pmf_ - coat_pmf_);
+  }
+
+  WARPATH_FUNCTION BsdfSample sample(float choice, Vec2 u, const BounceGuide<Math>& guide = {}) const {
+    const bool guided = Kernel::has(feature::guiding) && guide.share > 0;
+    LobeSample sampled;
+    if (guided && choice < guide.share) {
+      sampled = {guide.sample(u), true};
+    } else if (lambertian()) {
+      const CosineLobe::Sample cosine = cosine_.sample<Kernel>(u);
+      if (!guided) return {cosine.in, color_, cosine.pdf};
+      sampled = {cosine.in, true};
+    } else {
+      sampled = sample_lobe(guided ? rescale_sample<Math>(choice, guide.share, 1 - guide.share) : choice, u);
     }
-    const LobeSample sampled = sample_lobe(choice, u);
     if (!sampled.valid) return {};
-    if (sampled.delta) return {sampled.in, sampled.weight, 0};
+    if (sampled.delta)
+      return {sampled.in, guided ? sampled.weight * Math::reciprocal(1 - guide.share) : sampled.weight, 0};
     const BsdfValue all = evaluate(sampled.in);
     if (!(all.pdf > 1e-20F)) return {};
-    return {sampled.in, all.value * Math::reciprocal(all.pdf), all.pdf};
+    if (!guided) return {sampled.in, all.value * Math::reciprocal(all.pdf), all.pdf};
+    const float pdf = guide.mixed_pdf(sampled.in, all.pdf);
+    return {sampled.in, all.value * Math::reciprocal(pdf), all.pdf, Math::divide(pdf, all.pdf)};
   }
 
  private:
@@ -200,5 +216,13 @@ class Bsdf {
   float coat_albedo_out_ = 0;
   float coat_pmf_ = 0;
 };
+
+// The light that passes straight through a pane. `direction` has unit length.
+template <typename Kernel>
+WARPATH_FUNCTION Vec3 pane_transmittance(const SceneView& scene, const Surface& surface, Vec3 direction) {
+  using Lobes = typename Kernel::template Without<feature::solid_glass | feature::lambert | feature::translucency>;
+  const MaterialParameters parameters = parameters_at<Lobes>(scene, scene.materials[surface.material], surface);
+  return Bsdf<Lobes>(scene.tables, parameters, surface.normal, -direction, true).straight_transmittance();
+}
 
 }  // namespace warpath

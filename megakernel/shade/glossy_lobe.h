@@ -10,8 +10,21 @@ namespace warpath {
 struct GlossyLobe {
   Vec3 head_on{};
   Vec3 grazing{};
+  bool has_dip = false;
+  Vec3 dip{};
 
-  WARPATH_FUNCTION Vec3 fresnel(float cosine) const { return mix(head_on, grazing, schlick_weight(cosine)); }
+  // Scales the reflectance of a metal, which has that `weight` in the lobe, by `tint` at a cosine of 1/7. This is the
+  // F82-tint model of Kutz, Hasan and Edmondson, "Novel aspects of the Adobe Standard Material" (2021).
+  WARPATH_FUNCTION void tint_edge(Vec3 color, float weight, Vec3 tint) {
+    constexpr float fifth_power = 7776.0F / 16807;  // of 6/7
+    has_dip = true;
+    dip = mix(color, splat(1), fifth_power) * (splat(1) - tint) * (weight * (49 / (6 * fifth_power)));
+  }
+
+  WARPATH_FUNCTION Vec3 fresnel(float cosine) const {
+    const Vec3 schlick = mix(head_on, grazing, schlick_weight(cosine));
+    return has_dip ? max(madd(dip, schlick_weight(cosine) * cosine * (cosine - 1), schlick), splat(0)) : schlick;
+  }
 
   // From an entry of table::ggx.
   WARPATH_FUNCTION Vec3 albedo(Vec2 entry) const { return madd(head_on, entry.x, grazing * entry.y); }

@@ -1,8 +1,7 @@
 // Sampling one of many lights, by stochastic descent of a light tree according to each node's importance at a point.
 #pragma once
 
-#include "megakernel/scene/scene_view.h"
-#include "megakernel/shade/sampler.h"
+#include "megakernel/shade/motion.h"
 
 namespace warpath {
 
@@ -60,15 +59,17 @@ struct LightChoice {
   float pmf;
 };
 
+// Within the subtree at `root`.
 template <typename Kernel>
-WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, Receiver receiver, float u) {
+WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, LightReference root, Receiver receiver, float u,
+                                          float time = 0) {
   using Math = typename Kernel::Math;
-  LightChoice choice{scene.lights.root, no_light_instance, 1};
+  LightChoice choice{root, no_light_instance, 1};
   while (true) {
     if (Kernel::has(feature::instances) && choice.light.kind == LightReference::instance) {
       choice.instance = choice.light.index;
       choice.light = scene.lights.instances[choice.instance].root;
-      receiver = receiver.inside<Math>(bvh::load(scene.tree.placements + choice.instance));
+      receiver = receiver.inside<Math>(placement_at<Kernel>(scene.tree, choice.instance, time));
     }
     if (choice.light.kind != LightReference::pair) return choice;
     const LightNode first = bvh::load(scene.lights.nodes + choice.light.index);
@@ -82,20 +83,24 @@ WARPATH_FUNCTION LightChoice choose_light(const SceneView& scene, Receiver recei
   }
 }
 
-// The probability that choose_light() returns this triangle of this instance.
+// From the root of the scene's tree to this triangle or, if it is instanced, to its instance.
 template <typename Kernel>
-WARPATH_FUNCTION float emitter_pmf(const SceneView& scene, Receiver receiver, std::uint32_t instance,
-                                   std::uint32_t id) {
+WARPATH_FUNCTION LightTrail trail_to(const SceneView& scene, std::uint32_t instance, std::uint32_t id) {
+  const bool instanced = scene.has_instances<Kernel>() && instance != 0;
+  return instanced ? scene.lights.instances[instance].trail : scene.lights.emitters[id].trail;
+}
+
+// The probability that choose_light() returns this triangle of this instance, to which `trail` leads from `light`.
+template <typename Kernel>
+WARPATH_FUNCTION float emitter_pmf(const SceneView& scene, LightReference light, LightTrail trail, Receiver receiver,
+                                   std::uint32_t instance, std::uint32_t id, float time = 0) {
   using Math = typename Kernel::Math;
   const Lights& lights = scene.lights;
-  const bool instanced = scene.has_instances<Kernel>() && instance != 0;
-  LightTrail trail = instanced ? lights.instances[instance].trail : lights.emitters[id].trail;
-  LightReference light = lights.root;
   for (float product = 1;; trail >>= 1) {
     if (Kernel::has(feature::instances) && light.kind == LightReference::instance) {
       light = lights.instances[instance].root;
       trail = lights.emitters[id].trail;
-      receiver = receiver.inside<Math>(bvh::load(scene.tree.placements + instance));
+      receiver = receiver.inside<Math>(placement_at<Kernel>(scene.tree, instance, time));
     }
     if (light.kind != LightReference::pair) return product;
     const LightNode first = bvh::load(lights.nodes + light.index);

@@ -37,6 +37,9 @@ struct MaterialParameters {
   ThinFilm film;
   float translucency = 0;  // the part of the diffuse base that transmits
   Vec3 translucency_color{};
+
+  bool tints_edge = false;
+  Vec3 edge_tint{};
 };
 
 template <typename Kernel>
@@ -133,6 +136,10 @@ WARPATH_FUNCTION MaterialParameters parameters_at(const SceneView& scene, const 
   parameters.roughness = saturate(material.roughness * texel.y);
   parameters.reflectance = material.reflectance;
   parameters.specular = material.specular;
+  if (Kernel::has(feature::edge_tint) && material.is(MaterialRecord::tints_edge)) {
+    parameters.tints_edge = true;
+    parameters.edge_tint = material.edge_tint;
+  }
   if (Kernel::has(feature::transmission)) {
     parameters.transmission = material.transmission;
     parameters.solid = Kernel::has(feature::solid_glass) && material.is(MaterialRecord::solid);

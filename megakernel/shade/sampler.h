@@ -65,6 +65,13 @@ class Sampler {
     return hash(seed_of(dimension) ^ reversed_index_);
   }
 
+  // White noise: this sample under a scramble that no other sample shares.
+  WARPATH_FUNCTION Sampler unstratified() const {
+    Sampler alone = *this;
+    alone.key_ = hash(key_ ^ hash(reversed_index_));
+    return alone;
+  }
+
  private:
   WARPATH_FUNCTION std::uint32_t seed_of(std::uint32_t dimension) const { return hash(key_ + dimension * 0x9E3779B9U); }
 

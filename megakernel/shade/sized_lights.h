@@ -1,4 +1,4 @@
-// Rectangles and suns with a size: choosing one, sampling a direction towards it, and meeting it with a ray.
+// Rectangles, spheres and suns with a size: choosing one, sampling a direction towards it, and meeting it with a ray.
 //
 // They are in no tree, so the cost of each function here is linear in their number. All pdfs are per solid angle.
 #pragma once
@@ -84,9 +84,56 @@ WARPATH_FUNCTION float sun_pdf(const SizedLight& light) {
   return Math::reciprocal(pi * light.chord_squared);
 }
 
-// How far along the ray it meets the light's front: infinite for a sun, and not above zero for a miss.
+// The cone of directions in which a point sees a sphere light.
 template <typename Math>
-WARPATH_FUNCTION float distance_to(const SizedLight& light, Vec3 origin, Vec3 direction) {
+class SphereCone {
+ public:
+  WARPATH_FUNCTION SphereCone(const SizedLight& light, Vec3 position)
+      : offset_(light.center - position), radius_(light.half_width) {
+    const float sine_squared = Math::divide(square(radius_), dot(offset_, offset_));
+    versine_ = sine_squared < 1 ? Math::divide(sine_squared, 1 + Math::sqrt(1 - sine_squared)) : 0;
+  }
+
+  // Zero from within the sphere.
+  WARPATH_FUNCTION float solid_angle() const { return 2 * pi * versine_; }
+
+  WARPATH_FUNCTION Vec3 sample(Vec2 u) const {
+    const float versine = versine_ * u.x;
+    const float sine = Math::sqrt(versine * (2 - versine));
+    const Vec2 circle = Math::on_circle(u.y - 0.5F);
+    return transposed_times(frame_around<Math>(normalize<Math>(offset_)),
+                            {sine * circle.x, sine * circle.y, 1 - versine});
+  }
+
+  // The square of half the chord that the line of `direction` cuts from the sphere; negative if it misses.
+  WARPATH_FUNCTION float half_chord_squared(Vec3 direction) const {
+    const Vec3 aside = madd(direction, -dot(offset_, direction), offset_);
+    return square(radius_) - dot(aside, aside);
+  }
+
+  // To the sphere's outside, or to the nearest point if the line misses it.
+  WARPATH_FUNCTION float distance(Vec3 direction) const {
+    return dot(offset_, direction) - safe_sqrt<Math>(half_chord_squared(direction));
+  }
+
+ private:
+  Vec3 offset_;
+  float radius_, versine_;
+};
+
+template <typename Kernel>
+WARPATH_FUNCTION bool is_sphere(const SizedLight& light) {
+  return Kernel::has(feature::sphere_lights) && light.is_sphere();
+}
+
+// How far along the ray it meets the light's front: infinite for a sun, and not above zero for a miss.
+template <typename Kernel>
+WARPATH_FUNCTION float distance_to_light(const SizedLight& light, Vec3 origin, Vec3 direction) {
+  using Math = typename Kernel::Math;
+  if (is_sphere<Kernel>(light)) {
+    const SphereCone<Math> cone(light, origin);
+    return cone.half_chord_squared(direction) > 0 ? cone.distance(direction) : 0;
+  }
   if (light.is_sun()) {
     const Vec3 chord = direction + light.axis;
     return dot(chord, chord) <= light.chord_squared ? infinity : 0;
@@ -102,8 +149,13 @@ WARPATH_FUNCTION float distance_to(const SizedLight& light, Vec3 origin, Vec3 di
 
 // An estimate of the irradiance, in proportion to which a light is chosen. It is zero for a light that faces away or
 // lies wholly below the receiver's horizon.
-template <typename Math>
+template <typename Kernel>
 WARPATH_FUNCTION float importance_of(const SizedLight& light, const Receiver& receiver) {
+  using Math = typename Kernel::Math;
+  if (is_sphere<Kernel>(light)) {
+    const bool is_below = dot(receiver.normal, light.center - receiver.position) < -light.half_width;
+    return is_below ? 0 : light.strength * SphereCone<Math>(light, receiver.position).solid_angle();
+  }
   const Frame frame = light.frame();
   const Vec3 normal = frame * receiver.normal;
   if (light.is_sun()) return normal.z > 0 && square(normal.z) > light.chord_squared ? 0 : light.strength;
@@ -125,12 +177,13 @@ struct SizedChoice {
 };
 
 // In one pass: each light replaces the choice so far with its share of the total so far.
-template <typename Math>
+template <typename Kernel>
 WARPATH_FUNCTION SizedChoice choose_sized_light(const Lights& lights, const Receiver& receiver, float u) {
+  using Math = typename Kernel::Math;
   SizedChoice choice;
 #pragma unroll 1
   for (std::uint32_t index = 0; index < lights.sized_count; ++index) {
-    const float importance = importance_of<Math>(bvh::load(lights.sized() + index), receiver);
+    const float importance = importance_of<Kernel>(bvh::load(lights.sized() + index), receiver);
     if (!(importance > 1e-30F)) continue;
     const bool is_first = choice.total == 0;
     choice.total += importance;
@@ -142,10 +195,10 @@ WARPATH_FUNCTION SizedChoice choose_sized_light(const Lights& lights, const Rece
   return choice;
 }
 
-// The probability that a light sample goes to the sized light of that importance.
+// The probability that a light sample goes to the sized light of that importance, if all of them have `share`.
 template <typename Math>
-WARPATH_FUNCTION float sized_pmf(const Lights& lights, float importance, float total) {
-  return importance > 1e-30F ? Math::divide(importance, total) * (1 - lights.unsized_share()) : 0;
+WARPATH_FUNCTION float sized_pmf(float share, float importance, float total) {
+  return importance > 1e-30F ? Math::divide(importance, total) * share : 0;
 }
 
 }  // namespace warpath

@@ -1,8 +1,8 @@
 // The geometry of a hit in world space, and the origins of the rays that leave it.
 #pragma once
 
-#include "bvh/trace/traversal.h"
 #include "megakernel/shade/attributes.h"
+#include "megakernel/shade/motion.h"
 
 namespace warpath {
 
@@ -97,11 +97,8 @@ WARPATH_FUNCTION Vec2 barycentrics_at(const Triangle& corners, Vec3 scaled_norma
 }
 
 // Fills the smooth normal, which is not yet of unit length, and the bulge, in the mesh's space.
-template <typename Math>
-WARPATH_FUNCTION void smooth(Surface& surface, const Triangle& corners, const Vertex (&vertices)[3], Vec2 at) {
-  const Vec3 a = unpack_direction<Math>(vertices[0].normal);
-  const Vec3 b = unpack_direction<Math>(vertices[1].normal);
-  const Vec3 c = unpack_direction<Math>(vertices[2].normal);
+WARPATH_FUNCTION void smooth(Surface& surface, const Triangle& corners, const Vec3 (&normals)[3], Vec2 at) {
+  const auto& [a, b, c] = normals;
   surface.smooth_normal = interpolate(a, b, c, at);
   const Vec3 facing = surface.front ? surface.normal : -surface.normal;
   const auto rise = [&](Vec3 corner, Vec3 normal) {
@@ -116,14 +113,15 @@ WARPATH_FUNCTION std::uint32_t material_at(const SceneView& scene, const bvh::Hi
 }
 
 template <typename Kernel>
-WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit, Vec3 origin, Vec3 direction) {
+WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit, Vec3 origin, Vec3 direction,
+                                    float time = 0) {
   using Math = typename Kernel::Math;
   const auto record = scene.tree.leaf<bvh::TriangleRecord>(hit.triangle);
-  const Triangle corners = record.corners();
+  const Triangle corners = corners_at<Kernel>(scene, hit.triangle, record, time);
   const TriangleAttributes triangle = bvh::load(scene.triangles + record.id());
   Placement placement{};
   if (scene.has_instances<Kernel>()) {
-    placement = bvh::load(scene.tree.placements + hit.instance);
+    placement = placement_at<Kernel>(scene.tree, hit.instance, time);
     origin = placement.point_to_object(origin);
     direction = placement.to_object * direction;
   }
@@ -143,7 +141,12 @@ WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit,
   if (has_normals || has_tangents) {
     const Vertex vertices[3] = {bvh::load(scene.vertices + triangle.a), bvh::load(scene.vertices + triangle.b),
                                 bvh::load(scene.vertices + triangle.c)};
-    if (has_normals) smooth<Math>(surface, corners, vertices, at);
+    const auto normal = [&](int corner, std::uint32_t vertex) {
+      return is_sliced<Kernel>(scene, hit.triangle) ? MovingVertices(scene.motion, time).normal<Math>(vertex)
+                                                    : unpack_direction<Math>(vertices[corner].normal);
+    };
+    if (has_normals)
+      smooth(surface, corners, {normal(0, triangle.a), normal(1, triangle.b), normal(2, triangle.c)}, at);
     if (has_tangents) {
       const auto tangent = [&](int corner) { return unpack_direction<Math>(vertices[corner].tangent & ~1U); };
       surface.tangent = interpolate(tangent(0), tangent(1), tangent(2), at);
@@ -160,6 +163,7 @@ WARPATH_FUNCTION Surface surface_at(const SceneView& scene, const bvh::Hit& hit,
     if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) surface.handedness = -surface.handedness;
   }
 
+  if (is_blurred<Kernel>(scene)) surface.clearance *= moving_clearance;
   clear_decals<Kernel>(scene, triangle, surface);
   surface.smooth_normal = is_smooth ? normalize<Math>(surface.smooth_normal) : surface.normal;
   if (!surface.front) surface.normal = -surface.normal;

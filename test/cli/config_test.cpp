@@ -49,7 +49,8 @@ TEST_CASE("A config file that was saved or typed wrongly is refused with the cau
 }
 
 TEST_CASE("A decimal comma on the command line is refused, and not read as a larger number") {
-  const std::string option = GENERATE("--fov", "--zoom", "--aperture", "--time-limit", "--exposure", "--seed");
+  const std::string option =
+      GENERATE("--fov", "--zoom", "--aperture", "--time-limit", "--exposure", "--seed", "--time");
   const Outcome outcome = render_with("", {option, "1,5"});
   CHECK((outcome.refused_for(option) && outcome.refused_for("decimal comma")));
 }

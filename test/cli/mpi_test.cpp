@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using Catch::Matchers::ContainsSubstring;
 
-constexpr std::uint64_t pixels = 24 * 20;
+constexpr std::uint64_t frame_pixels = 24 * 20;
 
 // Open MPI's memory hooks overwrite a sanitizer's own, which ends the rank with an illegal instruction.
 Words sanitizer_variables() {
@@ -54,10 +54,10 @@ std::string unbroken_hash(const ScratchFolder& folder, const Words& options) {
 
 void check_resumes(const ScratchFolder& folder, int count) {
   const std::vector<JobRange> done = read_image(folder / "a.exr").provenance->jobs;
-  const std::uint64_t samples = done.back().end / pixels + 9;
+  const std::uint64_t samples = done.back().end / frame_pixels + 9;
   const Words spp{"--spp", std::to_string(samples)};
   const nlohmann::json resumed = run(folder, shared_render() + spp + Words{"--resume"}, ranks(count)).json();
-  CHECK(resumed["samples"] == samples * pixels - count_jobs(done));
+  CHECK(resumed["samples"] == samples * frame_pixels - count_jobs(done));
   CHECK(resumed["pixel_hash"] == unbroken_hash(folder, spp));
 }
 
@@ -78,7 +78,7 @@ TEST_CASE("One, two and three ranks give the single process's bits, and only ran
   const std::vector<std::uint64_t> samples = report["samples_by_rank"];
   REQUIRE(std::ssize(samples) == count);
   CHECK(std::ranges::min(samples) > 0);
-  CHECK(std::accumulate(samples.begin(), samples.end(), std::uint64_t{0}) == 37 * pixels);
+  CHECK(std::accumulate(samples.begin(), samples.end(), std::uint64_t{0}) == 37 * frame_pixels);
   CHECK(outcome.err.find("no sky was added") == outcome.err.rfind("no sky was added"));
 }
 
@@ -89,7 +89,7 @@ TEST_CASE("Ranks share each view of a turntable, and pass over a finished one to
   fs::remove(folder / "a.0001.exr");
   const nlohmann::json shared = run(folder, shared_render() + options + Words{"--resume"}, ranks(2)).json()["views"];
   CHECK(shared[0]["samples_by_rank"] == std::vector{0, 0});
-  CHECK(shared[1]["samples"] == 9 * pixels);
+  CHECK(shared[1]["samples"] == 9 * frame_pixels);
   for (const int view : {0, 1}) CHECK(shared[view]["pixel_hash"] == alone[view]["pixel_hash"]);
 }
 
@@ -122,6 +122,7 @@ TEST_CASE("What one rank cannot do, or does differently, ends the job with one m
       {"cd other", 2, "ranks 0 and 1 differ in"},
       {"cd empty", 2, "rank 1: a.obj"},
       {R"(set -- "$@" --spp 3)", 2, "spp (2 against 3)"},
+      {R"(set -- "$@" --sampler white)", 2, "differ in sampler (unset against white);"},
       {R"(set -- "$@" --turntable 2)", 2, "number of views"},
       {R"(set -- "$@" --max-memory 100)", 3, "rank 1: at least"},
   }));

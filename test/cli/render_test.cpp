@@ -139,7 +139,7 @@ TEST_CASE("Bad usage gets status 2 and one line that names the cause, and harms 
       {{"--config", "unknown.toml"}, "sppp"},
       {{"--config", "wide.toml"}, "UTF-8"},
       {{"--config", "missing.toml"}, "missing.toml"},
-      {{"-o", "a.jpg"}, "a.jpg"},
+      {{"-o", "a.gif"}, "a.gif"},
       {{"-o", "no/such/folder/a.exr"}, "no/such/folder"},
   }));
   CHECK(run(folder, render_box() + Words{"-o", "old.exr"} + options).refused_for(cause));

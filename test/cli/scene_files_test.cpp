@@ -51,6 +51,31 @@ constexpr const char* still_life = R"(
   AreaLightSource "diffuse" "rgb L" [3 3 3]
   Shape "bilinearmesh" "point3 P" [-1 3 -1  1 3 -1  -1 3 1  1 3 1])";
 
+// Coloured fog around the camera, a grid in a null sphere, a medium in glass, copper, and a sphere light.
+constexpr const char* misty = R"(
+  MakeNamedMedium "mist" "string type" "homogeneous" "rgb sigma_a" [0.01 0.02 0.04] "rgb sigma_s" [0.05 0.05 0.05]
+    "float g" 0.4
+  MediumInterface "mist"
+  LookAt 0 2 6  0 0.6 0  0 1 0
+  Camera "perspective" "float fov" 35
+  Film "rgb" "integer xresolution" 24 "integer yresolution" 24
+  Sampler "halton" "integer pixelsamples" 64
+  PixelFilter "box"
+  WorldBegin
+  MakeNamedMedium "smoke" "string type" "uniformgrid" "integer nx" 2 "integer ny" 2 "float density" [1 9 4 0]
+    "point3 p0" [0 0 -1] "point3 p1" [2 2 1] "rgb sigma_a" [0.1 0.3 0.5]
+  MakeNamedMedium "milk" "string type" "homogeneous" "string preset" "Skimmilk"
+  Shape "bilinearmesh" "point3 P" [-3 0 3  3 0 3  -3 0 -3  3 0 -3]
+  Material "conductor" "float roughness" 0.05
+  Shape "bilinearmesh" "point3 P" [-2 0 -1  0 0 -2  -2 2 -1  0 2 -2]
+  AttributeBegin Material "interface" MediumInterface "smoke" "mist" Translate 1 1.1 0 Shape "sphere" AttributeEnd
+  AttributeBegin
+    Material "dielectric" MediumInterface "milk" "mist" Translate -1 0.6 1 Shape "sphere" "float radius" 0.5
+  AttributeEnd
+  Material "diffuse" "rgb reflectance" [0 0 0]
+  AreaLightSource "diffuse" "rgb L" [9 9 9]
+  Translate -1 4 1 Shape "sphere")";
+
 }  // namespace
 
 TEST_CASE("A scene's file gives the settings that no option gives") {
@@ -82,6 +107,25 @@ TEST_CASE("A scene's file gives the settings that no option gives") {
   CHECK(run(folder, {"info", "a.xml", "-D", "ssp=1"}).refused_for("-D sets \"ssp\""));
 }
 
+TEST_CASE("Glass inside closed glass refracts by the index that the file gives it") {
+  const ScratchFolder folder;
+  folder.write("a.xml", R"(<scene version="3.0.0">
+    <sensor type="perspective">
+      <float name="fov" value="0.1"/>
+      <transform name="to_world"><lookat origin="0.2,0.1,5" target="0.2,0.1,0" up="0,1,0"/></transform>
+    </sensor>
+    <shape type="cube"><bsdf type="dielectric"><float name="int_ior" value="2"/></bsdf></shape>
+    <shape type="cube">
+      <transform name="to_world"><scale value="0.5"/></transform>
+      <bsdf type="dielectric"><float name="int_ior" value="4"/><float name="ext_ior" value="2"/></bsdf>
+    </shape>
+    <shape type="rectangle"><transform name="to_world"><translate z="-2"/></transform><emitter type="area"/></shape>
+  </scene>)");
+  REQUIRE(run(folder, {"render", "a.xml", "-o", "a.exr", "--size=4x4", "--spp=1024"}).status == 0);
+  // Four faces that each reflect R = 1/9 pass 1 / (1 + 4 R / (1 - R)). The outer two alone would pass 0.8.
+  CHECK(run(folder, {"info", "a.exr", "--json"}).json()["mean_radiance"] == Catch::Approx(2.0 / 3).margin(0.02));
+}
+
 TEST_CASE("An export gives the same picture when it is imported") {
   const auto [peer, file] = GENERATE(std::pair("pbrt", "out/scene.pbrt"), std::pair("mitsuba", "out/scene.xml"));
   CAPTURE(peer);
@@ -98,6 +142,22 @@ TEST_CASE("An export gives the same picture when it is imported") {
   };
   CHECK(verdict({}) == "noise");
   CHECK(verdict({"--env-rotate=90"}) == "different");
+}
+
+TEST_CASE("An export with media gives the same picture when it is imported") {
+  const auto [peer, file] = GENERATE(std::pair("pbrt", "out/scene.pbrt"), std::pair("mitsuba", "out/scene.xml"));
+  CAPTURE(peer);
+  const ScratchFolder folder;
+  folder.write("a.pbrt", misty);
+  folder.write("clear.pbrt", std::string(R"(Integrator "path")") + misty);
+  REQUIRE(run(folder, {"export", "a.pbrt", "out", "--to", peer}).status == 0);
+  REQUIRE(run(folder, {"render", file, "-o", "b.exr", "--seed=1"}).status == 0);
+  const auto verdict = [&](const char* original) {
+    REQUIRE(run(folder, {"render", original, "-o", "a.exr", "--strict"}).status == 0);
+    return nlohmann::json::parse(run(folder, {"compare", "b.exr", "a.exr", "--no-flip", "--json"}).out)["verdict"];
+  };
+  CHECK(verdict("a.pbrt") == "noise");
+  CHECK(verdict("clear.pbrt") == "different");
 }
 
 }  // namespace warpath::test

@@ -102,4 +102,19 @@ TEST_CASE("A wrong --light is refused with the cause") {
   CHECK(outcome.refused_for(cause));
 }
 
+TEST_CASE("A wrong --fog is refused with the cause") {
+  const auto [spec, cause] = GENERATE(table<std::string, std::string>({
+      {"thick", "as an extinction"},
+      {"-1", "--fog: it has an extinction"},
+      {"1:color=1", "as albedo=R,G,B or anisotropy=G"},
+      {"1:albedo=1,1", "R,G,B or one number"},
+      {"1:albedo=0.5,2,1", "an albedo"},
+      {"1:anisotropy=0:anisotropy=0", "given twice"},
+      {"1:anisotropy=1", "an anisotropy"},
+  }));
+  const Outcome outcome = render_floor({"--fog=" + spec});
+  CAPTURE(outcome.err);
+  CHECK(outcome.refused_for(cause));
+}
+
 }  // namespace warpath::test

@@ -17,9 +17,9 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using nlohmann::json;
 
-const std::string box = WARPATH_ASSETS "/cornell-box.gltf";
+const std::string box_scene = WARPATH_ASSETS "/cornell-box.gltf";
 
-Words sweep_box() { return {"sweep", box, "--size=24x20", "--spp=2"}; }
+Words sweep_box() { return {"sweep", box_scene, "--size=24x20", "--spp=2"}; }
 
 // As a user's shell runs it, with `folder` as the home.
 json run_in_shell(const ScratchFolder& folder, const std::string& line) {
@@ -30,7 +30,7 @@ json run_in_shell(const ScratchFolder& folder, const std::string& line) {
   return Outcome{status, read_file(folder / "out"), read_file(folder / "err")}.json();
 }
 
-constexpr std::string_view probe = R"html(<script>
+constexpr std::string_view sweep_probe = R"html(<script>
 onload = () => {
   const all = query => [...document.querySelectorAll(query)];
   const inside = (part, whole) => part.width > 0 && part.left >= whole.left && part.right <= whole.right &&
@@ -63,7 +63,7 @@ TEST_CASE("With no axis and no GPU, sweep varies threads, layout and builder") {
 TEST_CASE("A point's command replays it, and a scene's name stays text there and in the page") {
   const ScratchFolder folder;
   const std::string name = "=<i>'caf\xC3\xA9' &amp; \"$HOME\" `x`.gltf";
-  folder.write(name, read_file(box));
+  folder.write(name, read_file(box_scene));
   folder.write("view.toml", "eye = [-0.1, 1, 3]\ntarget = \"0,1,0\"\nground = true\nrefill = [1, 8]\n");
   const json report = run(folder, {"sweep", name, "--config=view.toml", "--size=16x12", "--spp=3", "--seed=4",
                                    "--seed=5", "--env=1,2,3", "--light=point:position=0,1,1",
@@ -76,7 +76,8 @@ TEST_CASE("A point's command replays it, and a scene's name stays text there and
   CHECK(replay.at("pixel_hash") == point.at("pixel_hash"));
   CHECK((replay.at("scheduler") == "wavefront" && replay.at("launch").at("refill") == 8));
 
-  const auto loaded = load_in_browser(folder.write("probed.html", read_file(folder / "a.html") + std::string(probe)));
+  const auto loaded =
+      load_in_browser(folder.write("probed.html", read_file(folder / "a.html") + std::string(sweep_probe)));
   if (!loaded) SKIP("chromium is not installed");
   const std::size_t first = loaded->find("{\"heading\"");
   REQUIRE(first != std::string::npos);
@@ -112,8 +113,8 @@ TEST_CASE("sweep refuses bad axes and outputs at once, and goes on past a point 
 
 TEST_CASE("An interrupted sweep keeps its results, and saves no profile") {
   const ScratchFolder folder;
-  Program program(folder,
-                  {"sweep", box, "--size=24x20", "--refill=1:32:1", "--leaf=1:8:1", "-o", "a.json", "--save=p.json"});
+  Program program(
+      folder, {"sweep", box_scene, "--size=24x20", "--refill=1:32:1", "--leaf=1:8:1", "-o", "a.json", "--save=p.json"});
   program.wait_for(folder / "a.json");
   program.signal(SIGINT);
   CHECK(program.wait().status == 128 + SIGINT);
@@ -124,7 +125,7 @@ TEST_CASE("An interrupted sweep keeps its results, and saves no profile") {
 
 TEST_CASE("render uses a saved profile and says so, unless flags overrule it or it is stale") {
   const ScratchFolder folder;
-  const std::string scene = " '" + box + "' --size=8x8 --spp=1 ";
+  const std::string scene = " '" + box_scene + "' --size=8x8 --spp=1 ";
   const std::string file = ".config/warpath/profile.json";
   const auto save = [&](const std::string& options) {
     run_in_shell(folder, "'" WARPATH_PROGRAM "' sweep" + scene + "--builder=sah --save " + options);

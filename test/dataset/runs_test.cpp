@@ -74,7 +74,7 @@ TEST_CASE("A small file that takes too much memory to read is one failed line") 
 }
 
 TEST_CASE("An asset that faults, crashes or hangs the device fails alone, and changes no other") {
-  const auto [fault, cause] = GENERATE(table<const char*, const char*>(
+  const auto [fault, cause] = GENERATE(Catch::Generators::table<const char*, const char*>(
       {{"fault", "illegal address"}, {"crash", "the renderer"}, {"hang", "made no progress"}}));
   const Workspace space;
   add_boxes(space, 4);

@@ -8,6 +8,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <catch2/matchers/catch_matchers_vector.hpp>
 #include <fmt/ranges.h>
 #include <pugixml.hpp>
 
@@ -15,6 +16,7 @@
 #include <warpath/image.h>
 
 #include "host/scene/transform.h"
+#include "host/scene/voxel_grid.h"
 #include "host/system/files.h"
 #include "test/export/pbrt_syntax.h"
 #include "test/support/scratch_folder.h"
@@ -269,6 +271,91 @@ TEST_CASE_METHOD(Export, "an area light and a sun's angle are left out, with war
   scene.lights = {{.kind = Light::Kind::directional, .angle = 0.1F}, {.kind = Light::Kind::area}};
   CHECK(to(peer).text == sharp);
   CHECK_THAT(warnings, ContainsSubstring("an area light is left out") && ContainsSubstring("sun's angle is left out"));
+}
+
+TEST_CASE_METHOD(Export, "media, null surfaces, sphere lights and edge tints come back from an export") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  const Transform box = from_columns({2, 0, 0}, {0, 1, 0}, {0, 0, 1}, {4, 0, 0});
+  scene.media = {{.extinction = {1, 2, 4}, .albedo = {0.5F, 0.25F, 1}, .anisotropy = 0.5F},
+                 {.extinction = {3, 3, 3}, .box = box, .extinction_grid = VoxelGrid{{2, 1, 1}, 1, {0, 2}}},
+                 {.albedo = {0.5F, 0.5F, 0.5F}, .emission = {1, 2, 3}, .box = box},
+                 {.extinction = {5, 5, 5}, .albedo = {0.9F, 0.5F, 0.1F}, .subsurface = true}};
+  scene.camera_medium = 0;
+  scene.materials = {{.media = MediumInterface{1, 2}, .null_surface = true},
+                     {.base_color = {0.9F, 0.6F, 0.5F}, .roughness = 0, .edge_tint = {0.9F, 0.95F, 0.8F}},
+                     {.metallic = 0, .diffuse_transmission = 1, .media = MediumInterface{3, 0}}};
+  for (const std::uint32_t index : {1, 2})
+    scene.meshes[0].primitives.emplace_back(Primitive(triangle())).material = index;
+  scene.lights = {{.kind = Light::Kind::sphere, .intensity = {1, 2, 3}, .position = {0, 5, 0}, .radius = 0.5F}};
+  CHECK_THAT(to(peer).warnings, ContainsSubstring(peer == Peer::pbrt ? "outer half voxel" : "emission is left out"));
+
+  const Scene back = load_scene(folder / (peer == Peer::pbrt ? "scene.pbrt" : "scene.xml"));
+  const auto same = [](const Double3& found, const Double3& wanted) { return length(found - wanted) < 2e-3; };
+  const auto material_with = [&](const auto& trait) {
+    const auto found = std::ranges::find_if(back.materials, trait);
+    REQUIRE(found != back.materials.end());
+    return *found;
+  };
+  const Medium& fog = back.media.at(back.camera_medium.value());
+  CHECK((same(widen(fog.extinction), {1, 2, 4}) && same(widen(fog.albedo), {0.5, 0.25, 1}) && fog.anisotropy == 0.5F));
+  const MediumInterface sides = material_with(&Material::null_surface).media.value();
+  const Medium& smoke = back.media.at(sides.inside.value());
+  CHECK(same(map_point(smoke.box.value(), {0.5, 0.5, 0.5}), {5, 0.5, 0.5}));
+  CHECK(same(sample_grid(smoke.extinction_grid.value(), {0.5, 0.5, 0.5}) * smoke.extinction[0], {3, 3, 3}));
+  if (const Medium& fire = back.media.at(sides.outside.value()); peer == Peer::pbrt)
+    CHECK(same(sample_grid(fire.emission_grid.value(), {0.5, 0.5, 0.5}) * fire.emission[0], {1, 2, 3}));
+  const Material metal = material_with([](const Material& each) { return each.metallic == 1; });
+  CHECK((same(widen(metal.base_color), {0.9, 0.6, 0.5}) && same(widen(metal.edge_tint), {0.9, 0.95, 0.8})));
+  const Material skin = material_with([](const Material& each) { return each.diffuse_transmission == 1; });
+  CHECK(same(widen(back.media.at(skin.media.value().inside.value()).albedo), {0.9, 0.5, 0.1}));
+  CHECK((back.lights.at(0).radius == 0.5F && back.lights[0].intensity == Float3{1, 2, 3}));
+}
+
+TEST_CASE_METHOD(Export, "a sphere light reflects as the mesh just inside it does, and is black without one") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  const std::string matte = peer == Peer::pbrt ? "[0.5 0.25 1]" : "0.5, 0.25, 1";
+  scene.lights = {{.kind = Light::Kind::sphere, .position = {0.5F, 0.5F, 0}, .radius = 0.7075F}};
+  CHECK(to(peer).count(matte) == 2);
+  CHECK_THAT(warnings, !ContainsSubstring("sphere"));
+  scene.lights[0].radius = 0.8F;
+  CHECK(to(peer).count(matte) == 1);
+  CHECK_THAT(warnings, ContainsSubstring("a black sphere"));
+}
+
+TEST_CASE_METHOD(Export, "vertex colours that a peer cannot take become a texture that interpolates them linearly") {
+  triangle().colors = {{0.2F, 1, 1, 1}, {0.8F, 1, 1, 1}, {0.4F, 1, 1, 1}};
+  CHECK(to(Peer::mitsuba).count("vertex_color") == 1);
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  material().unlit = peer == Peer::mitsuba;
+  CHECK_THAT(to(peer).warnings, !ContainsSubstring("vertex colours"));
+  CHECK_THAT(texels("R"), Catch::Matchers::Approx(std::vector{0.2F, 0.1F, 0.4F, 0.3F}));
+
+  const Scene back = load_scene(folder / (peer == Peer::pbrt ? "scene.pbrt" : "scene.xml"));
+  const Primitive& read = back.meshes.at(0).primitives.at(0);
+  const auto rightmost = std::ranges::max_element(read.positions) - read.positions.begin();
+  CHECK(read.uvs[0].at(rightmost) == Float2{0.25F, 0.75F});  // the texel of 0.4
+
+  material().base_color_texture.emplace();
+  CHECK_THAT(to(peer).warnings, ContainsSubstring("vertex colours are left out"));
+}
+
+TEST_CASE_METHOD(Export, "the alpha of vertex colours becomes an opacity") {
+  material().alpha_mode = AlphaMode::blend;
+  triangle().colors = {{1, 1, 1, 0.5F}, {1, 1, 1, 0.25F}, {1, 1, 1, 1}};
+  CHECK(to(Peer::mitsuba).texels("R", R"(name="opacity")") == std::vector{0.5F, 0.25F, 1.0F, 0.75F});
+  CHECK(warnings.empty());
+}
+
+TEST_CASE_METHOD(Export, "an animated scene is exported in its pose at the settings' time") {
+  scene.animation.emplace().nodes.emplace_back().tracks = {
+      {.property = AnimationTrack::Property::translation, .times = {0, 1}, .values = {0, 0, 0, 4, 0, 0}}};
+  scene.instances[0] = {.dynamic = true, .node = 0};
+  settings.camera.node = 0;
+  settings.time = 0.5;
+  settings.shutter = 0.25;
+  CHECK(std::ranges::max(to(Peer::pbrt).mesh().positions)[0] == 3);
+  CHECK(numbers("Translate") == Numbers{-2, 0, 0});
+  CHECK_THAT(warnings, ContainsSubstring("motion blur is left out"));
 }
 
 TEST_CASE_METHOD(Export, "a mirrored image gets a normal map with its green reversed") {

@@ -37,9 +37,18 @@ const std::map<std::string, std::string> parameters{
     {"AreaLightSource diffuse", "rgb L,string filename,bool twosided"},
     {"Shape plymesh", "string filename,scalar alpha"},
     {"Texture imagemap", "string filename,string wrap,string filter"},
-    {"MakeNamedMedium homogeneous", "rgb sigma_a,rgb sigma_s"},
+    {"MakeNamedMedium homogeneous", "rgb sigma_a,rgb sigma_s,rgb Le,float g"},
+    {"MakeNamedMedium uniformgrid", "rgb sigma_a,rgb sigma_s,float g,integer nx,integer ny,integer nz,voxels density"},
+    {"MakeNamedMedium rgbgrid",
+     "voxels sigma_a,voxels sigma_s,voxels Le,float Lescale,float g,integer nx,integer ny,integer nz"},
+    {"Material diffuse", "spectrum reflectance"},
+    {"Shape sphere", "float radius"},
+    {"MakeNamedMaterial interface", ""},
+    {"MakeNamedMaterial subsurface",
+     "string normalmap,spectrum reflectance,spectrum mfp,float g,float eta,scalar roughness,bool remaproughness"},
     {"MakeNamedMaterial diffuse", "string normalmap,spectrum reflectance"},
-    {"MakeNamedMaterial conductor", "string normalmap,spectrum reflectance,scalar roughness,bool remaproughness"},
+    {"MakeNamedMaterial conductor",
+     "string normalmap,spectrum reflectance,spectrum eta,spectrum k,scalar roughness,bool remaproughness"},
     {"MakeNamedMaterial coateddiffuse",
      "string normalmap,spectrum reflectance,float eta,scalar roughness,bool remaproughness,scalar thickness,"
      "integer maxdepth"},
@@ -48,7 +57,8 @@ const std::map<std::string, std::string> parameters{
     {"MakeNamedMaterial mix", "strings materials,scalar amount"},
 };
 
-const std::map<std::string, std::size_t> transforms{{"Scale", 3}, {"Translate", 3}, {"Rotate", 4}, {"LookAt", 9}};
+const std::map<std::string, std::size_t> transforms{
+    {"Scale", 3}, {"Translate", 3}, {"Rotate", 4}, {"LookAt", 9}, {"Identity", 0}};
 const std::set<std::string> before_world{"Option", "Camera", "Film", "PixelFilter", "Sampler", "Integrator"};
 const std::map<std::string, std::set<std::string>> choices{{"wrap", {"repeat", "clamp", "black"}},
                                                            {"filter", {"point", "bilinear", "trilinear", "ewa"}},
@@ -115,9 +125,12 @@ class Checker {
       for (std::size_t i = 0; i < transform->second; ++i) require(is_number<float>(next()), directive);
       return;
     }
-    require(in_world_ != (before_world.contains(directive) || directive == "WorldBegin"), directive + " is misplaced");
+    const bool is_anywhere = directive == "ConcatTransform" || directive.find("Medium") != std::string::npos;
+    require(is_anywhere || in_world_ != (before_world.contains(directive) || directive == "WorldBegin"),
+            directive + " is misplaced");
     if (directive == "WorldBegin") {
       in_world_ = true;
+      for (const std::string& name : camera_media_) use("MakeNamedMedium", name);
     } else if (directive == "Option") {
       const std::string name = unquoted(next());
       require(name == "disabletexturefiltering" && next() == "true", name + " is not an option");
@@ -133,8 +146,10 @@ class Checker {
     } else if (directive == "ObjectInstance" || directive == "NamedMaterial") {
       use(directive == "NamedMaterial" ? "MakeNamedMaterial" : "object", unquoted(next()));
     } else if (directive == "MediumInterface") {
-      use("MakeNamedMedium", unquoted(next()));
-      require(unquoted(next()).empty(), "an outside medium");
+      for (const std::string& name : {unquoted(next()), unquoted(next())}) {
+        if (name.empty()) continue;
+        in_world_ ? use("MakeNamedMedium", name) : camera_media_.push_back(name);
+      }
     } else {
       statement_with_parameters(directive);
     }
@@ -154,22 +169,24 @@ class Checker {
     require(directive != "AreaLightSource" || std::ranges::count(open_, "ObjectEnd") == 0, "an instanced emitter");
     require(parameters.contains(directive + " " + type), directive + " " + type + " is unknown");
     const std::string known = "," + parameters.at(directive + " " + type) + ",";
+    voxels_ = 1;
     while (!tokens_.empty() && tokens_.front().starts_with('"')) {
       const std::string declaration = unquoted(next());
       parameter(known, declaration, values());
     }
   }
 
-  void parameter(const std::string& known, const std::string& declaration, const Words& words) const {
+  void parameter(const std::string& known, const std::string& declaration, const Words& words) {
     const std::string type = declaration.substr(0, declaration.find(' '));
     const std::string name = declaration.substr(type.size() + 1);
     const auto takes = [&](const std::string& kind) { return known.find("," + kind + " " + name + ",") != known.npos; };
     const bool list = takes(type + "s");
     const bool by_texture = (takes("scalar") && (type == "float" || type == "texture")) ||
                             (takes("spectrum") && (type == "rgb" || type == "texture"));
-    require(takes(type) || list || by_texture, declaration + " is not read");
+    require(takes(type) || takes("voxels") || list || by_texture, declaration + " is not read");
     const std::size_t count = list ? (type == "string" ? 2 : 4) : type == "rgb" || type == "point3" ? 3 : 1;
-    require(words.size() == count, declaration + " has the wrong number of values");
+    require(words.size() == count * (takes("voxels") ? voxels_ : 1), declaration + " has the wrong number of values");
+    if (name == "nx" || name == "ny" || name == "nz") voxels_ *= std::stoul(words[0]);
     for (const std::string& word : words) {
       if (type == "texture") {
         use(takes("scalar") ? "float texture" : "spectrum texture", unquoted(word));
@@ -193,6 +210,8 @@ class Checker {
   std::deque<std::string> tokens_;
   std::set<std::string> names_;
   Words open_;  // the directive that closes each open block
+  Words camera_media_;
+  std::size_t voxels_ = 1;  // of the statement that is being read
   bool in_world_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include <warpath/scene_file.h>
 
 #include "host/scene/material_fields.h"
+#include "host/scene/media.h"
 #include "host/scene/transform.h"
 #include "test/fuzz/allocation_cap.h"
 
@@ -82,6 +83,7 @@ void read_scene(const fs::path& file) {
   }
   for (const Material& material : scene.materials) check(material, scene);
   for (const Bitmap& bitmap : scene.bitmaps) check(bitmap);
+  for (const Medium& medium : scene.media) require(fault_of(medium).empty(), "valid media");
   for (const Light& light : scene.lights) {
     require(is_finite(light.intensity) && is_finite(light.position) && is_finite(light.direction), "finite lights");
   }
@@ -94,6 +96,8 @@ void read_scene(const fs::path& file) {
 void read_library(const fs::path& file) { read_scene(file.parent_path() / "uses-input.obj"); }
 
 void read_serialized(const fs::path& file) { read_scene(file.parent_path() / "uses-serialized.xml"); }
+
+void read_vol(const fs::path& file) { read_scene(file.parent_path() / "uses-vol.xml"); }
 
 void read_texture(const fs::path& file) { check(load_bitmap(file)); }
 
@@ -114,7 +118,7 @@ void read_tuning(const fs::path& file) {
   }
 }
 
-constexpr std::array<Target, 17> targets{{{"gltf", "input.gltf", read_scene},
+constexpr std::array<Target, 18> targets{{{"gltf", "input.gltf", read_scene},
                                           {"hdr", "input.hdr", read_texture},
                                           {"tga", "input.tga", read_texture},
                                           {"bmp", "input.bmp", read_texture},
@@ -130,14 +134,15 @@ constexpr std::array<Target, 17> targets{{{"gltf", "input.gltf", read_scene},
                                           {"fbx", "input.fbx", read_scene},
                                           {"pbrt", "input.pbrt", read_scene},
                                           {"mitsuba", "input.xml", read_scene},
-                                          {"serialized", "input.serialized", read_serialized}}};
+                                          {"serialized", "input.serialized", read_serialized},
+                                          {"vol", "input.vol", read_vol}}};
 
 }  // namespace
 
 std::span<const Target> all_targets() { return targets; }
 
 void copy_side_files(const fs::path& folder, const fs::path& seeds) {
-  for (const char* group : {"beside", "hdr", "tga", "pfm"}) {
+  for (const char* group : {"beside", "hdr", "tga", "pfm", "vol"}) {
     fs::copy(seeds / group, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
 }

@@ -41,7 +41,7 @@ double room(int x, int y, int) { return 0.02 * (1 + x / 50.0) * (0.5 + scramble(
 }  // namespace
 
 TEST_CASE("Every tone map rises from black to white") {
-  const ToneMap tone_map = GENERATE(ToneMap::neutral, ToneMap::aces, ToneMap::reinhard, ToneMap::linear);
+  const ToneMap tone_map = GENERATE(ToneMap::neutral, ToneMap::aces, ToneMap::reinhard, ToneMap::linear, ToneMap::agx);
   CHECK(apply_tone_map({0, -1, not_a_number}, tone_map) == Colour{0, 0, 0});
   CHECK(apply_tone_map({infinite, infinite, infinite}, tone_map)[0] == Approx(1));
   float last = 0;

@@ -79,16 +79,16 @@ TEST_CASE_METHOD(FloatMaps, "An EXR map in ACEScg is converted to Rec. 709, and 
 }
 
 TEST_CASE_METHOD(FloatMaps, "An EXR cube map gives the same radiance in each direction as a sky") {
-  constexpr int side = 16;
-  Imf::Header header(side, 6 * side);
+  constexpr int face_side = 16;
+  Imf::Header header(face_side, 6 * face_side);
   Imf::addEnvmap(header, Imf::ENVMAP_CUBE);
   // The radiance is the direction, plus 1.
-  std::vector<Imath::V3f> radiance(6 * side * side);
-  for (int i = 0; i < 6 * side * side; ++i) {
-    const auto face = static_cast<Imf::CubeMapFace>(i / (side * side));
-    const Imath::V2f in_face(i % side, i / side % side);
+  std::vector<Imath::V3f> radiance(6 * face_side * face_side);
+  for (int i = 0; i < 6 * face_side * face_side; ++i) {
+    const auto face = static_cast<Imf::CubeMapFace>(i / (face_side * face_side));
+    const Imath::V2f in_face(i % face_side, i / face_side % face_side);
     const Imath::V2i pixel(Imf::CubeMap::pixelPosition(face, header.dataWindow(), in_face));
-    radiance[pixel.y * side + pixel.x] =
+    radiance[pixel.y * face_side + pixel.x] =
         Imf::CubeMap::direction(face, header.dataWindow(), in_face).normalized() + Imath::V3f(1);
   }
   Floats stored;
@@ -96,10 +96,10 @@ TEST_CASE_METHOD(FloatMaps, "An EXR cube map gives the same radiance in each dir
   write(header, stored);
 
   Floats expected;
-  for (int i = 0; i < 8 * side * side; ++i) {
-    const int row = i / (4 * side);
-    const float polar = std::numbers::pi * (row + 0.5) / (2 * side);
-    const float azimuth = std::numbers::pi * (i % (4 * side) + 0.5) / (2 * side);
+  for (int i = 0; i < 8 * face_side * face_side; ++i) {
+    const int row = i / (4 * face_side);
+    const float polar = std::numbers::pi * (row + 0.5) / (2 * face_side);
+    const float azimuth = std::numbers::pi * (i % (4 * face_side) + 0.5) / (2 * face_side);
     const float across = std::sin(polar);
     expected.insert(expected.end(),
                     {1 + across * std::sin(azimuth), 1 + std::cos(polar), 1 - across * std::cos(azimuth), 1});

@@ -32,19 +32,20 @@ Image expose_film(int width, int height, const std::vector<JobRange>& jobs, cons
   Image image = blank(width, height);
   image.provenance = Provenance{.build = "0.1", .device = "CPU", .arithmetic = "exact", .scene_hash = "abc"};
   image.provenance->jobs = jobs;
-  const std::uint64_t pixels = std::uint64_t{image.width} * image.height;
-  const std::size_t plane = pixels * channels.size();
+  const std::uint64_t pixel_count = std::uint64_t{image.width} * image.height;
+  const std::size_t plane = pixel_count * channels.size();
   image.sums = FilmSums{channels, std::vector<std::uint64_t>(4 * plane)};
-  std::vector<int> pixel_of_rank(pixels);
+  std::vector<int> pixel_of_rank(pixel_count);
   for (int pixel = 0; pixel < width * height; ++pixel) {
     pixel_of_rank[rank_of_pixel(pixel % width, pixel / width, width, height)] = pixel;
   }
   for (const JobRange& range : jobs) {
     for (std::uint64_t job = range.begin; job < range.end; ++job) {
-      const int pixel = pixel_of_rank[job % pixels];
+      const int pixel = pixel_of_rank[job % pixel_count];
       for (int channel = 0; channel < std::ssize(channels); ++channel) {
-        const double sample = value(pixel % width, pixel / width, channel, job / pixels);
-        std::uint64_t* words = &image.sums->words[job / pixels % 2 * 2 * plane + pixel * channels.size() + channel];
+        const double sample = value(pixel % width, pixel / width, channel, job / pixel_count);
+        std::uint64_t* words =
+            &image.sums->words[job / pixel_count % 2 * 2 * plane + pixel * channels.size() + channel];
         words[0] += static_cast<std::uint64_t>((sample - std::floor(sample)) * 0x1p32);
         words[plane] += static_cast<std::int64_t>(std::floor(sample));
       }

@@ -93,13 +93,13 @@ std::string tiff(const std::vector<Sample>& samples, const TiffLayout& layout = 
   set(TIFFTAG_PLANARCONFIG, layout.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
   if (count != 1 && count != 3 && !layout.extra.empty() && layout.photometric != PHOTOMETRIC_SEPARATED)
     set(TIFFTAG_EXTRASAMPLES, static_cast<int>(layout.extra.size()), layout.extra.data());
-  const int side = layout.tiled ? 16 : 1;
-  if (layout.tiled) set(TIFFTAG_TILEWIDTH, side);
-  layout.tiled ? set(TIFFTAG_TILELENGTH, side) : set(TIFFTAG_ROWSPERSTRIP, 2);
+  const int tile = layout.tiled ? 16 : 1;
+  if (layout.tiled) set(TIFFTAG_TILEWIDTH, tile);
+  layout.tiled ? set(TIFFTAG_TILELENGTH, tile) : set(TIFFTAG_ROWSPERSTRIP, 2);
   const int together = layout.planar ? 1 : count;
   for (int plane = 0; plane < count / together; ++plane) {
-    std::vector<Sample> chunk(together * side * std::max(side, 2));
-    for (int y = 0; y < 2; ++y) std::copy_n(&samples[y * count + plane], together, &chunk[y * side * together]);
+    std::vector<Sample> chunk(together * tile * std::max(tile, 2));
+    for (int y = 0; y < 2; ++y) std::copy_n(&samples[y * count + plane], together, &chunk[y * tile * together]);
     const auto write = layout.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
     REQUIRE(write(file.get(), plane, chunk.data(), chunk.size() * sizeof(Sample)) > 0);
   }

@@ -1,6 +1,8 @@
 // DAE.
 #include <fmt/format.h>
 
+#include <warpath/animation.h>
+
 #include "test/import/inputs.h"
 
 namespace warpath::test {
@@ -40,6 +42,33 @@ struct Collada {
     return {{"a.dae", text}, {"a b.png", png("rgba")}};
   }
 };
+
+// It moves the node "arm" along X, from 0 at time 0.
+std::string collada_slide(const std::string& id, double seconds, double distance) {
+  return fmt::format(R"(<animation id="{0}">
+<source id="{0}-in"><float_array id="{0}-times" count="2">0 {1}</float_array><technique_common>
+<accessor source="#{0}-times" count="2"><param name="TIME" type="float"/></accessor></technique_common></source>
+<source id="{0}-out"><float_array id="{0}-values" count="2">0 {2}</float_array><technique_common>
+<accessor source="#{0}-values" count="2"><param name="X" type="float"/></accessor></technique_common></source>
+<sampler id="{0}-keys"><input semantic="INPUT" source="#{0}-in"/><input semantic="OUTPUT" source="#{0}-out"/></sampler>
+<channel source="#{0}-keys" target="arm/place.X"/></animation>)",
+                     id, seconds, distance);
+}
+
+TEST_CASE("A DAE file's animations are one clip, unless it defines clips") {
+  Collada file{.nodes = R"(<node id="arm"><translate sid="place">0 2 0</translate><instance_node url="#part"/></node>)",
+               .libraries = "<library_animations>" + collada_slide("slow", 4, 8) + "</library_animations>"};
+  CHECK(load(file.files()).clips.at(0).duration == 4);
+  CHECK(near(triangles_of(scene_at(load(file.files(), {.animation = ""}), 1)).at(0)[0], {2, 2, 0}));
+
+  file.libraries = "<library_animations>" + collada_slide("slow", 4, 8) + collada_slide("fast", 2, -8) +
+                   R"(</library_animations><library_animation_clips>
+<animation_clip id="walk"><instance_animation url="#slow"/></animation_clip>
+<animation_clip id="run"><instance_animation url="#fast"/></animation_clip></library_animation_clips>)";
+  const AnimationClip second = load(file.files()).clips.at(1);
+  CHECK((second.name == "run" && second.duration == 2));
+  CHECK(near(triangles_of(scene_at(load(file.files(), {.animation = "run"}), 1)).at(0)[0], {-4, 2, 0}));
+}
 
 Camera collada_camera(const std::string& lens) {
   Collada file{.libraries = R"(<library_cameras><camera id="eye"><optics><technique_common>)" + lens +

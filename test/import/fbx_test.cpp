@@ -1,6 +1,8 @@
 // FBX, in its text form.
 #include <fmt/format.h>
 
+#include <warpath/animation.h>
+
 #include "host/system/files.h"
 #include "test/import/inputs.h"
 
@@ -42,7 +44,32 @@ struct Fbx {
     connections += fmt::format("C: \"OO\", {0}, {1}\nC: \"OO\", 2, {0}\nC: \"OO\", 3, {0}\n", id, parent);
   }
 
-  Scene read() const {
+  // Gives a property a curve from 0 to `last` over the two seconds of the take "walk". `key` describes its first key.
+  void animate(int object, const std::string& property, const std::string& component, double last,
+               const std::string& key = "") {
+    if (objects.find("AnimationStack") == std::string::npos) {
+      objects += R"(AnimationStack: 100, "AnimStack::walk", "" {
+Properties70: { P: "LocalStop", "KTime", "Time", "", 92372316000 }
+}
+AnimationLayer: 101, "AnimLayer::base", "" { }
+)";
+      connections += "C: \"OO\", 101, 100\n";
+    }
+    const std::size_t id = 1000 + objects.size();
+    objects += fmt::format(R"(AnimationCurveNode: {}, "AnimCurveNode::", "" {{ }}
+AnimationCurve: {}, "AnimCurve::", "" {{
+KeyTime: *2 {{ a: 0,92372316000 }}
+KeyValueFloat: *2 {{ a: 0,{} }}
+{}}}
+)",
+                           id, id + 1, last, key);
+    connections += fmt::format("C: \"OO\", {0}, 101\nC: \"OP\", {0}, {2}, \"{3}\"\nC: \"OP\", {1}, {0}, \"d|{4}\"\n",
+                               id, id + 1, object, property, component);
+  }
+
+  Scene at(double time) const { return scene_at(read({.animation = "walk"}), time); }
+
+  Scene read(const LoadOptions& options = {}) const {
     return load({{"a.fbx", "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\nCreator: \"" + creator +
                                "\"\n}\nGlobalSettings: {\n" + properties(settings) + R"(}
 Objects: {
@@ -67,7 +94,8 @@ Material: 3, "Material::paint", "" {
 ShadingModel: "phong"
 )" + properties(material) + "}\n" +
                                objects + "}\nConnections: {\nC: \"OO\", 1, " + std::to_string(parent_of_model) +
-                               "\nC: \"OO\", 2, 1\nC: \"OO\", 3, 1\n" + connections + "}\n"}});
+                               "\nC: \"OO\", 2, 1\nC: \"OO\", 3, 1\n" + connections + "}\n"}},
+                options);
   }
 };
 
@@ -80,6 +108,92 @@ TEST_CASE("FBX is read in metres with Y up") {
   const Fbx standing{.settings = Fbx::number("UnitScaleFactor", 1) + axis("UpAxis", 2) + axis("FrontAxis", 1) +
                                  axis("FrontAxisSign", -1)};
   CHECK(near(triangles_of(standing.read()).at(0)[2], {0, 0, -0.01}));
+}
+
+TEST_CASE("An FBX take moves a model and the camera below it, in metres and seconds") {
+  Fbx file{.settings = Fbx::number("UnitScaleFactor", 1)};
+  file.add("Camera", 10, 1, "", "");
+  file.animate(1, "Lcl Translation", "X", 400);
+  file.objects.insert(0, "AnimationStack: 20, \"AnimStack::empty\", \"\" { }\n");
+  const AnimationClip clip = file.read().clips.at(0);
+  CHECK((clip.name == "walk" && near(clip.duration, 2)));
+  const Scene scene = file.at(0.5);
+  CHECK(near(triangles_of(scene).at(0)[1], {1.01, 0, 0}));
+  CHECK(near(scene.cameras.at(0).eye, {1, 0, 0}));
+}
+
+TEST_CASE("An FBX curve is a step, or a cubic with its slopes and weights") {
+  const auto x_at = [](double time, int flags, const std::string& data = "0,0,0,0") {
+    Fbx file;
+    file.animate(
+        1, "Lcl Translation", "X", 4,
+        fmt::format("KeyAttrFlags: *1 {{ a: {} }}\nKeyAttrDataFloat: *4 {{ a: {} }}\nKeyAttrRefCount: *1 {{ a: 2 }}\n",
+                    flags, data));
+    return triangles_of(file.at(time)).at(0)[0][0];
+  };
+  CHECK(x_at(1.999, 0x2) == 0);
+  CHECK(x_at(2, 0x2) == 4);
+  CHECK(x_at(0.001, 0x102) == 4);
+  CHECK(near(x_at(0.5, 0x8), 0.625));
+  CHECK(near(x_at(1, 0x8, "1065353216,0,0,0"), 2.25));  // the bits of a slope of 1
+  CHECK(near(x_at(1, 0x8, "1.5,0,0,0"), 2.375));
+  // With weights of 1 and 0, the curve's middle is at seven eighths of its time.
+  CHECK(near(x_at(1.75, 0x3000008, "0,0,9999,0"), 2));
+}
+
+TEST_CASE("An FBX model turns about its pivot, by more than half a turn between two keys") {
+  Fbx file{.model = Fbx::vector("RotationPivot", "1, 0, 0")};
+  file.animate(1, "Lcl Rotation", "Z", 360);
+  CHECK(near(triangles_of(file.at(0.5)).at(0)[0], {1, -1, 0}));
+}
+
+TEST_CASE("An animated FBX model inherits its parent's scale as its InheritType says") {
+  const auto corner = [](int type) {
+    Fbx file{.model = Fbx::choice("InheritType", type) + Fbx::vector("Lcl Rotation", "0, 0, 90") +
+                      Fbx::vector("Lcl Translation", "1, 0, 0"),
+             .parent_of_model = 10};
+    file.add("Null", 10, 0, Fbx::vector("Lcl Scaling", "1, 3, 1"), "");
+    file.animate(10, "Lcl Scaling", "X", 4);
+    return triangles_of(file.at(1)).at(0)[1];
+  };
+  CHECK(near(corner(0), {2, 2, 0}));
+  CHECK(near(corner(1), {2, 3, 0}));
+  CHECK(near(corner(2), {2, 1, 0}));
+}
+
+TEST_CASE("An FBX take passes through in-between shapes and moves a skin, and other keys get a warning") {
+  Fbx file{R"(Deformer: 20, "Deformer::", "BlendShape" { }
+Deformer: 21, "SubDeformer::", "BlendShapeChannel" {
+FullWeights: *2 { a: 50,100 }
+}
+Geometry: 22, "Geometry::", "Shape" {
+Indexes: *1 { a: 1 }
+Vertices: *3 { a: 0,0,4 }
+}
+Geometry: 23, "Geometry::", "Shape" {
+Indexes: *1 { a: 1 }
+Vertices: *3 { a: 2,0,0 }
+}
+Deformer: 24, "Deformer::", "Skin" { }
+Deformer: 25, "SubDeformer::", "Cluster" {
+Indexes: *1 { a: 1 }
+Weights: *1 { a: 1 }
+Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,10,0,1 }
+TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
+}
+)"};
+  for (const auto& [source, destination] :
+       {std::pair(20, 2), {21, 20}, {22, 21}, {23, 21}, {24, 2}, {25, 24}, {30, 25}})
+    file.connections += fmt::format("C: \"OO\", {}, {}\n", source, destination);
+  file.add("LimbNode", 30, 0, "", "");
+  file.animate(21, "DeformPercent", "DeformPercent", 100);
+  file.animate(30, "Lcl Translation", "Y", 4);
+  file.animate(1, "Lcl Translation", "Z", 8);
+  CHECK(near(triangles_of(file.at(0.5)).at(0)[1], {1, 11, 2}));
+  CHECK(near(triangles_of(file.at(1.5)).at(0)[1], {2, 13, 2}));
+  CHECK(near(triangles_of(file.at(1.5)).at(0)[2], {0, 1, 6}));
+  file.animate(1, "Visibility", "Visibility", 1);
+  CHECK_THAT(warnings_of(file.at(0)), says("the keys of Visibility are ignored"));
 }
 
 TEST_CASE("Text FBX may have a byte-order mark, and no decimal commas") {

@@ -158,7 +158,7 @@ TEST_CASE("A skin follows its joints, and not its own node") {
   gltf.set("@/attributes/WEIGHTS_0", gltf.floats("VEC4", {1, 0, 0, 0, 0.5, 0.5, 0, 0, 1, 0, 0, 0}));
   const Scene scene = load(gltf.glb());
   CHECK(triangles_of(scene).at(0) == Corners{{{0, 0, 0}, {1, 0, 2}, {0, 1, 4}}});
-  CHECK_THAT(warnings_of(scene), says("animations ignored"));
+  CHECK(scene.clips.size() == 1);
   CHECK_THAT(refusal(gltf.set("/skins/0/joints", "[1]").glb()), says("joint"));
 }
 

@@ -13,7 +13,7 @@ const std::string ply_header =
     "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
     "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
 const std::string ply_vertices = "0 0 0\n0.5 0 0\n0.5 2 0\n0 2 0\n";
-const std::string ply = ply_header + ply_vertices + "4 0 1 2 3\n";
+const std::string square_ply = ply_header + ply_vertices + "4 0 1 2 3\n";
 
 const std::string stl =
     "solid vertex 1,2\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 0.5 0 0\nvertex 0 4 "
@@ -29,7 +29,7 @@ void check_unit_area(const std::string& name, const std::string& contents) {
 }
 
 TEST_CASE("Text PLY and STL give one scene however they were saved") {
-  for (const auto& [name, text] : Files{{"a.PLY", ply}, {"a.STL", stl}}) {
+  for (const auto& [name, text] : Files{{"a.PLY", square_ply}, {"a.STL", stl}}) {
     for (const auto& [from, to] : {std::pair{"\n", "\r\n"}, {"\n", "\n\n "}, {" ", "\t"}, {"0.5", ".5"}}) {
       check_unit_area(name, replaced(text, from, to));
     }
@@ -76,11 +76,11 @@ TEST_CASE("PLY keeps the colours and texture coordinates of vertices and of face
 }
 
 TEST_CASE("A PLY header that promises too much, or no faces, is refused") {
-  CHECK_THAT(refusal({{"a.ply", replaced(ply, "vertex 4", "vertex 400000000")}}), says("truncated"));
-  CHECK_THAT(refusal({{"a.ply", replaced(ply, "vertex 4", "vertex 4000000000")}}), says("past the limit"));
-  CHECK_THAT(refusal({{"a.ply", replaced(ply, "face 1", "face 1000000000")}}), says("past the limit"));
-  CHECK_THAT(refusal({{"a.ply", replaced(ply, "face 1", "face 0")}}), says("point cloud"));
-  CHECK_THAT(refusal({{"a.ply", replaced(ply, "2 3", "2 4")}}), says("vertex 4 of 4"));
+  CHECK_THAT(refusal({{"a.ply", replaced(square_ply, "vertex 4", "vertex 400000000")}}), says("truncated"));
+  CHECK_THAT(refusal({{"a.ply", replaced(square_ply, "vertex 4", "vertex 4000000000")}}), says("past the limit"));
+  CHECK_THAT(refusal({{"a.ply", replaced(square_ply, "face 1", "face 1000000000")}}), says("past the limit"));
+  CHECK_THAT(refusal({{"a.ply", replaced(square_ply, "face 1", "face 0")}}), says("point cloud"));
+  CHECK_THAT(refusal({{"a.ply", replaced(square_ply, "2 3", "2 4")}}), says("vertex 4 of 4"));
 }
 
 TEST_CASE("Binary STL is read although its header says solid, and shaded flat whatever its normals") {

@@ -13,7 +13,7 @@
 namespace warpath::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 const std::string rectangle = R"(<shape type="rectangle"/>)";
 
@@ -69,9 +69,10 @@ TEST_CASE("Mirroring turns Mitsuba's sphere inside out, and keeps an instance's 
     CHECK(both.meshes[instance.mesh].primitives.at(0).tangents.at(0)[3] * determinant(instance.to_world) > 0);
 }
 
-TEST_CASE("Glass that is denser than a liquid around it gets a warning") {
-  CHECK_THAT(warnings_of(with_bsdf(R"(<bsdf type="dielectric"><float name="ext_ior" value="1.33"/></bsdf>)")),
-             says("refracts too little"));
+TEST_CASE("Glass has its index relative to the liquid around it") {
+  const Material glass = material(R"(<bsdf type="dielectric"><float name="int_ior" value="1.5"/>
+      <float name="ext_ior" value="1.25"/></bsdf>)");
+  CHECK((glass.relative_ior && near(glass.ior, 1.2)));
 }
 
 TEST_CASE("Mitsuba's fields of view follow their axis") {
@@ -247,21 +248,9 @@ TEST_CASE("A sun and sky become a sun with an angle, and an even sky") {
   CHECK(near(afternoon.lights.at(0).direction, {-0.051, -0.692, -0.720}, 0.02));
 }
 
-TEST_CASE("A medium absorbs inside glass, and is otherwise named in a warning") {
-  const std::string medium = R"(<medium type="homogeneous" name="interior"><rgb name="sigma_t" value="1, 0.5, 0"/>
-      <float name="scale" value="4"/><float name="albedo" value="0"/></medium></shape>)";
-  const auto filled = [&](const char* integrator, const char* bsdf) {
-    return load(xml(fmt::format(R"(<integrator type="{}"/><shape type="cube"><bsdf type="{}"/>{}{})", integrator, bsdf,
-                                medium, rectangle)));
-  };
-  const Scene tea = filled("volpath", "dielectric");
-  CHECK(warnings_of(tea).empty());
-  CHECK(near(std::log(tea.materials.at(0).attenuation_color[1]) / tea.materials[0].attenuation_distance, -2));
-  CHECK(std::isinf(filled("path", "dielectric").materials.at(0).attenuation_distance));
-  const Scene fog = filled("volpath", "null");
-  CHECK(triangles_of(fog).size() == 2);
-  CHECK_THAT(warnings_of(fog), says("a.xml, line 2: the medium \"homogeneous\""));
-  CHECK_THAT(warnings_of(filled("ptracer", "hair")), says("the integrator \"ptracer\"") && says("the bsdf \"hair\""));
+TEST_CASE("An integrator or a BSDF that warpath lacks is named in a warning") {
+  const Scene scene = load(xml(R"(<integrator type="ptracer"/><shape type="cube"><bsdf type="hair"/></shape>)"));
+  CHECK_THAT(warnings_of(scene), says("the integrator \"ptracer\"") && says("the bsdf \"hair\""));
 }
 
 TEST_CASE("A fault in a Mitsuba scene is refused with its line") {

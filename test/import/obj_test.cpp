@@ -16,7 +16,7 @@ Scene with_material(const std::string& statements, Files textures = {}) {
   return load(textures);
 }
 
-Material material_of(const std::string& statements) { return with_material(statements).materials.at(0); }
+Material mtl_material(const std::string& statements) { return with_material(statements).materials.at(0); }
 
 bool is_lambertian(const Material& material) {
   return material.metallic == 0 && material.specular == 0 && material.transmission == 0 && material.clearcoat == 0;
@@ -224,34 +224,34 @@ TEST_CASE("A library or a texture on a network is named, and not fetched") {
 TEST_CASE("MTL is exactly Lambertian with illum 0 or 1 or no Ks") {
   for (const char* statements : {"illum 0\nKs 1", "illum 1\nKs 1\nNs 50\nPc 1", "illum 2\nKs 0 0 0\nNs 50", "Ns 50",
                                  "illum 4\nTf 1 1 1\nNi 1"}) {
-    CHECK(is_lambertian(material_of(statements)));
+    CHECK(is_lambertian(mtl_material(statements)));
   }
   CHECK_THAT(warnings_of(with_material("illum 1\nPm 1")), says("makes it matte"));
 }
 
 TEST_CASE("MTL emits from both sides, and d wins over Tr") {
-  const Material material = material_of("Kd 0\nKe 8\nd 0.38\nTr 1");
+  const Material material = mtl_material("Kd 0\nKe 8\nd 0.38\nTr 1");
   CHECK((material.emission == Float3{8, 8, 8} && material.double_sided));
   CHECK((material.alpha == 0.38F && material.alpha_mode == AlphaMode::blend));
-  CHECK(near(material_of("Tr 0.62").alpha, 0.38));
-  CHECK(material_of("d 1\nTr 1").alpha_mode == AlphaMode::opaque);
-  CHECK(material_of("Tr 1").alpha_mode == AlphaMode::opaque);
+  CHECK(near(mtl_material("Tr 0.62").alpha, 0.38));
+  CHECK(mtl_material("d 1\nTr 1").alpha_mode == AlphaMode::opaque);
+  CHECK(mtl_material("Tr 1").alpha_mode == AlphaMode::opaque);
   CHECK_THAT(warnings_of(with_material("d 0")), says("invisible"));
 }
 
 TEST_CASE("MTL highlights, mirrors, glass and physical values map onto the one model") {
-  const Material plastic = material_of("Kd 0.5\nKs 0.25\nNs 30\nNi 1.4\nillum 2");
+  const Material plastic = mtl_material("Kd 0.5\nKs 0.25\nNs 30\nNi 1.4\nillum 2");
   CHECK(near(Float4{plastic.metallic, plastic.specular, plastic.roughness, plastic.ior}, {0, 0.5, 0.5, 1.4}));
-  const Material mirror = material_of("Kd 0.01\nKs 0.9 0.8 0.7\nNs 1024\nillum 5");
+  const Material mirror = mtl_material("Kd 0.01\nKs 0.9 0.8 0.7\nNs 1024\nillum 5");
   CHECK((mirror.metallic == 1 && mirror.roughness == 0 && mirror.base_color == Float3{0.9F, 0.8F, 0.7F}));
-  const Material lacquer = material_of("Kd 0.5\nKs 0.25\nillum 3");
+  const Material lacquer = mtl_material("Kd 0.5\nKs 0.25\nillum 3");
   CHECK((lacquer.ior == 0 && lacquer.specular_color == Float3{0.25, 0.25, 0.25}));
   for (const char* statements : {"illum 7\nNi 1.33\nTf 1 0.5 1\nd 0", "illum 4\nKs 1\nNs 10\nNi 1.33\nTf 1 0.5 1"}) {
-    const Material glass = material_of(statements);
+    const Material glass = mtl_material(statements);
     CHECK(near(Float4{glass.transmission, glass.ior, glass.roughness, glass.alpha}, {1, 1.33, 0, 1}));
     CHECK((glass.solid && glass.base_color == Float3{1, 0.5, 1}));
   }
-  const Material coated = material_of("Pr 0.3\nPm 0.7\nPc 0.8\nPcr 0.1\nPs 0.5\naniso 0.4\nanisor 0.25");
+  const Material coated = mtl_material("Pr 0.3\nPm 0.7\nPc 0.8\nPcr 0.1\nPs 0.5\naniso 0.4\nanisor 0.25");
   CHECK(near(Float4{coated.roughness, coated.metallic, coated.clearcoat, coated.clearcoat_roughness},
              {0.3, 0.7, 0.8, 0.1}));
   CHECK(near(Float4{coated.specular, coated.sheen_color[0], coated.anisotropy, coated.anisotropy_rotation},

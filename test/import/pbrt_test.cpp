@@ -14,10 +14,10 @@
 namespace warpath::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
-const std::string triangle = R"(Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0] )";
-const std::string ply =
+const std::string pbrt_triangle = R"(Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0] )";
+const std::string pbrt_ply =
     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nelement face 1\n"
     "property list uchar int vertex_indices\nend_header\n0 0 0\n2 0 0\n0 2 0\n3 0 1 2\n";
 
@@ -27,11 +27,13 @@ Files world(const std::string& statements, Files beside = {}) {
   return beside;
 }
 
-Scene with_material(const std::string& statements, const Files& beside = {}) {
-  return load(world(statements + '\n' + triangle, beside));
+Scene with_pbrt_material(const std::string& statements, const Files& beside = {}) {
+  return load(world(statements + '\n' + pbrt_triangle, beside));
 }
 
-Material material(const std::string& statement) { return with_material("Material " + statement).materials.at(0); }
+Material pbrt_material(const std::string& statement) {
+  return with_pbrt_material("Material " + statement).materials.at(0);
+}
 
 TEST_CASE("A pbrt scene brings its film, samples, filter, depth and lens") {
   const auto [scene, setup] = load_with_setup({{"a.pbrt", R"(
@@ -40,7 +42,7 @@ TEST_CASE("A pbrt scene brings its film, samples, filter, depth and lens") {
       Sampler "stratified" "integer xsamples" 3 "integer ysamples" 5
       PixelFilter "triangle" "float xradius" 1 "float yradius" 1
       Integrator "path" "integer maxdepth" 7
-      WorldBegin LightSource "infinite" "rgb L" [1 2 3] )" + triangle}});
+      WorldBegin LightSource "infinite" "rgb L" [1 2 3] )" + pbrt_triangle}});
   const Settings& settings = setup->settings;
   CHECK(warnings_of(scene).empty());
   CHECK(std::tuple(settings.width, settings.height, setup->samples, settings.max_bounces) ==
@@ -51,10 +53,10 @@ TEST_CASE("A pbrt scene brings its film, samples, filter, depth and lens") {
   CHECK(near(std::tan(settings.camera.fov * pi / 360), 2 * std::tan(pi / 6)));  // the angle is the shorter side's
   CHECK(near(setup->lighting.sky_radiance, {3, 6, 9}));
 
-  const RenderSetup plain = *load_with_setup(world(triangle)).setup;
+  const RenderSetup plain = *load_with_setup(world(pbrt_triangle)).setup;
   CHECK(std::tuple(plain.settings.width, plain.samples, plain.settings.max_bounces) == std::tuple(1280, 16, 5));
   CHECK(plain.settings.filter == PixelFilter::gaussian);
-  CHECK(!load_with_setup({{"a.ply", ply}}).setup);
+  CHECK(!load_with_setup({{"a.ply", pbrt_ply}}).setup);
 }
 
 TEST_CASE("A large sphere is closed, and is finest near the camera") {
@@ -83,10 +85,10 @@ TEST_CASE("A bilinear patch has its own coordinates and its whole power") {
 }
 
 TEST_CASE("A black light still counts as the scene's own, and a spot that cannot be honoured is named") {
-  CHECK(!load_with_setup(world(triangle)).setup->has_lights);
+  CHECK(!load_with_setup(world(pbrt_triangle)).setup->has_lights);
   for (const char* light : {R"(LightSource "infinite")", R"(AreaLightSource "diffuse")"})
-    CHECK(load_with_setup(world(fmt::format(R"({} "rgb L" [0 0 0] {})", light, triangle))).setup->has_lights);
-  const Scene spot = with_material(R"(Scale 2 1 1 LightSource "spot" "float coneangle" 150)");
+    CHECK(load_with_setup(world(fmt::format(R"({} "rgb L" [0 0 0] {})", light, pbrt_triangle))).setup->has_lights);
+  const Scene spot = with_pbrt_material(R"(Scale 2 1 1 LightSource "spot" "float coneangle" 150)");
   CHECK_THAT(warnings_of(spot), says("ends at 90 degrees") && says("does not stretch"));
 }
 
@@ -94,12 +96,12 @@ TEST_CASE("pbrt's left-handed camera keeps its picture") {
   for (const auto& [before, is_right] : {std::pair("", false), {"Scale -1 1 1", true}}) {
     const Scene scene = load({{"a.pbrt", fmt::format(R"({} LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" WorldBegin
         LightSource "point" "point3 from" [1 0 0] {})",
-                                                     before, triangle)}});
+                                                     before, pbrt_triangle)}});
     CHECK((share_of_width(scene.cameras.at(0), triangles_of(scene)[0][1]) > 0.5) == is_right);
     CHECK(near(scene.lights.at(0).position, triangles_of(scene)[0][1]));
   }
   const Scene shifted =
-      load({{"a.pbrt", R"(Camera "perspective" "float screenwindow" [0 2 -1 1] WorldBegin )" + triangle}});
+      load({{"a.pbrt", R"(Camera "perspective" "float screenwindow" [0 2 -1 1] WorldBegin )" + pbrt_triangle}});
   const Intrinsics own = shifted.cameras.at(0).intrinsics.value();
   CHECK(near(std::array{own.fx, own.fy, own.cx, own.cy}, {640, 360, 0, 360}));
 }
@@ -111,7 +113,7 @@ TEST_CASE("pbrt's attributes, coordinate systems and objects place shapes") {
       ObjectBegin "early" Scale 2 2 2 {0} ObjectEnd
       CoordSysTransform "turned" ConcatTransform [1 0 0 0 0 1 0 0 0 0 1 0 0 0 7 1] ObjectInstance "early"
       MakeNamedMaterial "red" "string type" "diffuse" "rgb reflectance" [1 0 0])",
-                                             triangle)));
+                                             pbrt_triangle)));
   const std::vector<Corners> all = triangles_of(scene);
   REQUIRE(all.size() == 3);
   CHECK(scene.meshes.size() == 2);
@@ -124,9 +126,10 @@ TEST_CASE("pbrt's attributes, coordinate systems and objects place shapes") {
 TEST_CASE("An Include changes the graphics state, and an Import does not") {
   const Files part{
       {"parts/b.pbrt.gz", deflated(R"(Translate 0 0 3 Shape "plymesh" "string filename" "c.ply.gz")", true)},
-      {"parts/c.ply.gz", deflated(ply, true)}};
+      {"parts/c.ply.gz", deflated(pbrt_ply, true)}};
   for (const auto& [statement, z] : {std::pair("Include", 3.0), {"Import", 0.0}}) {
-    const auto all = triangles_of(load(world(fmt::format(R"({} "parts/b.pbrt.gz" {})", statement, triangle), part)));
+    const auto all =
+        triangles_of(load(world(fmt::format(R"({} "parts/b.pbrt.gz" {})", statement, pbrt_triangle), part)));
     CHECK(near(all.at(0)[1], {2, 0, 3}));
     CHECK(near(all.at(1)[1], {1, 0, z}));
   }
@@ -153,37 +156,37 @@ TEST_CASE("Quadrics have their areas, face outwards, and share their meshes") {
 }
 
 TEST_CASE("A mesh's normals decide which side emits") {
-  CHECK(area_of(load(world(triangle)))[2] > 0);
-  CHECK(area_of(load(world(triangle + R"("normal N" [0 0 -1 0 0 -1 0 0 -1])")))[2] < 0);
+  CHECK(area_of(load(world(pbrt_triangle)))[2] > 0);
+  CHECK(area_of(load(world(pbrt_triangle + R"("normal N" [0 0 -1 0 0 -1 0 0 -1])")))[2] < 0);
 }
 
 TEST_CASE("pbrt's materials map onto the one material") {
   const Material gold =
-      material(R"("conductor" "spectrum eta" "metal-Au-eta" "spectrum k" "metal-Au-k" "float roughness" 0.0625)");
-  CHECK((gold.metallic == 1 && near(gold.roughness, 0.5) && near(gold.base_color, {0.96, 0.79, 0.37}, 0.04)));
+      pbrt_material(R"("conductor" "spectrum eta" "metal-Au-eta" "spectrum k" "metal-Au-k" "float roughness" 0.0625)");
+  CHECK((gold.metallic == 1 && near(gold.roughness, 0.5) && near(gold.base_color, {0.96, 0.79, 0.32}, 0.04)));
   const Material brushed =
-      material(R"("conductor" "float uroughness" 0.04 "float vroughness" 0.28 "bool remaproughness" "false")");
+      pbrt_material(R"("conductor" "float uroughness" 0.04 "float vroughness" 0.28 "bool remaproughness" "false")");
   CHECK(near(std::array{brushed.roughness, brushed.anisotropy, brushed.anisotropy_rotation}, {0.2, 0.5, pi / 2}));
 
   // Diffuse light inside glass of index 1.5 is reflected back by 59.6%.
   const std::string coated = R"("coateddiffuse" "rgb reflectance" [1 0.5 0] )";
-  CHECK(
-      near(material(coated + R"("float thickness" 0 "integer maxdepth" 200)").base_color, {1, 0.202 / 0.702, 0}, 2e-3));
-  CHECK(material(coated).base_color[0] < 0.9);
+  CHECK(near(pbrt_material(coated + R"("float thickness" 0 "integer maxdepth" 200)").base_color, {1, 0.202 / 0.702, 0},
+             2e-3));
+  CHECK(pbrt_material(coated).base_color[0] < 0.9);
 
-  const Material glass = material(R"("dielectric" "spectrum eta" "glass-BK7")");
+  const Material glass = pbrt_material(R"("dielectric" "spectrum eta" "glass-BK7")");
   CHECK((glass.solid && glass.transmission == 1 && near(glass.ior, 1.5168) && near(glass.dispersion, 0.3117)));
-  const Material pane = material(R"("thindielectric")");
+  const Material pane = pbrt_material(R"("thindielectric")");
   CHECK((!pane.solid && near(0.04 * pane.specular_color[0], 0.04 + 0.96 * 0.96 * 0.04 / (1 - 0.04 * 0.04))));
-  const Scene bubble = with_material(R"(Material "dielectric" "float eta" 0.5)");
+  const Scene bubble = with_pbrt_material(R"(Material "dielectric" "float eta" 0.5)");
   CHECK((bubble.materials.at(0).ior == 2 && area_of(bubble)[2] < 0 && bubble.warnings.empty()));
 
   const Material leaf =
-      material(R"("diffusetransmission" "rgb reflectance" [0.1 0.2 0] "rgb transmittance" [0.3 0.6 0])");
+      pbrt_material(R"("diffusetransmission" "rgb reflectance" [0.1 0.2 0] "rgb transmittance" [0.3 0.6 0])");
   CHECK(near(widen(leaf.base_color) * (1 - leaf.diffuse_transmission), {0.1, 0.2, 0}));
   CHECK(near(widen(leaf.diffuse_transmission_color) * leaf.diffuse_transmission, {0.3, 0.6, 0}));
 
-  const Material mixed = with_material(R"(MakeNamedMaterial "a" "string type" "diffuse"
+  const Material mixed = with_pbrt_material(R"(MakeNamedMaterial "a" "string type" "diffuse"
       MakeNamedMaterial "b" "string type" "conductor" "rgb reflectance" [1 1 1] "float roughness" 0.0625
       Material "mix" "string materials" ["a" "b"] "float amount" 0.25)")
                              .materials.at(0);
@@ -191,12 +194,12 @@ TEST_CASE("pbrt's materials map onto the one material") {
 }
 
 TEST_CASE("Spectra and blackbodies become RGB") {
-  CHECK(near(material(R"("diffuse" "spectrum reflectance" [300 0.4 900 0.4])").base_color, {0.4, 0.4, 0.4}));
-  const Scene red = with_material(R"(Material "diffuse" "spectrum reflectance" "red.spd")",
-                                  {{"red.spd", "# nm\n300 0\n590 0\n600 1\n900 1\n"}});
+  CHECK(near(pbrt_material(R"("diffuse" "spectrum reflectance" [300 0.4 900 0.4])").base_color, {0.4, 0.4, 0.4}));
+  const Scene red = with_pbrt_material(R"(Material "diffuse" "spectrum reflectance" "red.spd")",
+                                       {{"red.spd", "# nm\n300 0\n590 0\n600 1\n900 1\n"}});
   CHECK((red.materials.at(0).base_color[0] > 0.7 && red.materials.at(0).base_color[1] < 0.05));
   const auto glow = [](const std::string& radiance) {
-    return with_material(R"(AreaLightSource "diffuse" "float scale" 2 )" + radiance).materials.at(0).emission;
+    return with_pbrt_material(R"(AreaLightSource "diffuse" "float scale" 2 )" + radiance).materials.at(0).emission;
   };
   // Illuminant A is a blackbody of 2856 K.
   CHECK(near(glow(R"("spectrum L" "stdillum-A")"), {3.69, 1.652, 0.467}, 0.01));
@@ -212,19 +215,19 @@ TEST_CASE("Textures stay images where they can, and are baked where they cannot"
       Texture "both" "spectrum" "mix" "texture tex1" "t" "texture tex2" "checks" "float amount" 0.5
       Material "diffuse" "texture reflectance" )";
   const auto red_at = [&](const std::string& name, float u, float v_upwards) {
-    const Scene scene = with_material(textures + name, image);
+    const Scene scene = with_pbrt_material(textures + name, image);
     const Material& only = scene.materials.at(0);
     const float red = texel_of(scene, only.base_color_texture, u, 1 - v_upwards)[0];
     return only.base_color[0] * (name == R"("half")" ? red : linear_of_srgb(red));
   };
-  CHECK(with_material(textures + R"("half")", image).bitmaps.at(0).name.ends_with("t.pfm"));
+  CHECK(with_pbrt_material(textures + R"("half")", image).bitmaps.at(0).name.ends_with("t.pfm"));
   CHECK(near(red_at(R"("half")", 0.375F, 0.25F), 0.4));
   CHECK((red_at(R"("checks")", 0.1F, 0.1F) == 1 && red_at(R"("checks")", 0.3F, 0.1F) == 0));
   CHECK(near(red_at(R"("both")", 0.125F, 0.24F), 0.5 * 0.6 + 0.5, 0.01));
 
-  const Scene cut =
-      load(world(R"(Texture "t" "float" "imagemap" "string filename" "t.png" )" + triangle + R"("texture alpha" "t")",
-                 {{"t.png", png(bytes({255, 255, 255, 51}))}}));
+  const Scene cut = load(
+      world(R"(Texture "t" "float" "imagemap" "string filename" "t.png" )" + pbrt_triangle + R"("texture alpha" "t")",
+            {{"t.png", png(bytes({255, 255, 255, 51}))}}));
   CHECK(cut.materials.at(0).alpha_mode == AlphaMode::blend);
   CHECK(near(texel_of(cut, cut.materials[0].base_color_texture, 0, 0)[3], 0.2));
 }
@@ -234,7 +237,7 @@ TEST_CASE("A bump map's slope follows the size of its surface") {
     const Scene scene = load(world(fmt::format(R"(Scale {0} {0} {0}
         Texture "h" "float" "imagemap" "string filename" "h.pfm" "float scale" 0.1
         Material "diffuse" "texture displacement" "h" {1} "point2 uv" [0 0 1 0 0 1])",
-                                               size, triangle),
+                                               size, pbrt_triangle),
                                    {{"h.pfm", grey_pfm(4, {0, 0.25F, 0.5F, 0.75F})}}));
     const Material& bumpy = scene.materials.at(0);
     const Float4 texel = texel_of(scene, bumpy.normal_texture, 0.4F, 0.5F);
@@ -247,7 +250,7 @@ TEST_CASE("An equal-area sky has +Z in its middle, and turns with its transform"
   std::vector<float> texels(64);
   for (std::size_t i = 0; i < texels.size(); ++i) texels[i] = static_cast<float>(i);
   const auto sky = [&](const std::string& before) {
-    return load_with_setup(world(before + R"( LightSource "infinite" "string filename" "s.pfm" )" + triangle,
+    return load_with_setup(world(before + R"( LightSource "infinite" "string filename" "s.pfm" )" + pbrt_triangle,
                                  {{"s.pfm", grey_pfm(8, texels)}}))
         .setup->lighting;
   };
@@ -255,14 +258,14 @@ TEST_CASE("An equal-area sky has +Z in its middle, and turns with its transform"
   CHECK(sky_toward(sky(""), {1, -0.1, 0.1}) == 3 * 8 + 7);
   CHECK(sky_toward(sky(""), {-0.1, 0.1, -1}) == 7 * 8);
   CHECK(sky_toward(sky(R"(LightSource "infinite" Rotate 90 0 1 0)"), {1, 0.1, -0.1}) == 1 + 4 * 8 + 4);
-  CHECK_THAT(refusal(world(R"(LightSource "infinite" "string filename" "s.pfm" )" + triangle,
+  CHECK_THAT(refusal(world(R"(LightSource "infinite" "string filename" "s.pfm" )" + pbrt_triangle,
                            {{"s.pfm", grey_pfm(2, {1, 1})}})),
              says("line 2: the sky map is not an equal-area square"));
 }
 
 TEST_CASE("A spot light keeps its power under another falloff") {
   const Light spot =
-      with_material(R"(LightSource "spot" "point3 to" [0 -1 0] "float power" 10 "float conedeltaangle" 20)")
+      with_pbrt_material(R"(LightSource "spot" "point3 to" [0 -1 0] "float power" 10 "float conedeltaangle" 20)")
           .lights.at(0);
   const double inner = std::cos(spot.inner_cone);
   CHECK(near(spot.direction, {0, -1, 0}));
@@ -272,16 +275,15 @@ TEST_CASE("A spot light keeps its power under another falloff") {
 
 TEST_CASE("What pbrt has and warpath lacks is named with its file and line") {
   const Scene scene = load(world(R"(Include "b.pbrt"
-      MakeNamedMedium "smoke" "string type" "uniformgrid"
+      MakeNamedMedium "smoke" "string type" "cloud"
       AttributeBegin MediumInterface "smoke" "" Material "interface" Shape "sphere" AttributeEnd
       Material "measured" "string filename" "a.bsdf"
-      )" + triangle + R"("float radios" 1)",
+      )" + pbrt_triangle + R"("float radios" 1)",
                                  {{"b.pbrt", "\nShape \"curve\"\nShape \"curve\""}}));
   CHECK(triangles_of(scene).size() == 1);
-  CHECK_THAT(warnings_of(scene), says("b.pbrt, line 2 and 1 more: the shape \"curve\"") &&
-                                     says("a.pbrt, line 3: the medium \"uniformgrid\"") &&
-                                     says("a.pbrt, line 5: the material \"measured\"") &&
-                                     says("a.pbrt, line 6: \"radios\" of the shape"));
+  CHECK_THAT(warnings_of(scene),
+             says("b.pbrt, line 2 and 1 more: the shape \"curve\"") && says("a.pbrt, line 3: the medium \"cloud\"") &&
+                 says("a.pbrt, line 5: the material \"measured\"") && says("a.pbrt, line 6: \"radios\" of the shape"));
 }
 
 TEST_CASE("A fault in a pbrt scene is refused with its line") {
@@ -305,11 +307,11 @@ TEST_CASE("A fault in a pbrt scene is refused with its line") {
       {R"(Texture "t" "float" "scale" "texture tex" "t" Shape "disk" "texture alpha" "t")", "65 levels"}};
   for (const auto& [text, cause] : faults) CHECK_THAT(refusal(world(text)), says(std::string(": line 2: ") + cause));
   CHECK_THAT(refusal(world(R"(Include "b.pbrt")", {{"b.pbrt", "\r\n\r\n]"}})), says("b.pbrt, line 3: "));
-  const std::string packed = deflated(ply, true);
+  const std::string packed = deflated(pbrt_ply, true);
   CHECK_THAT(
       refusal(world(R"(Shape "plymesh" "string filename" "b.gz")", {{"b.gz", packed.substr(0, packed.size() - 9)}})),
       says("line 2: \"b.gz\": its compressed data is truncated"));
-  CHECK_THAT(refusal({{"a.pbrt", utf16(triangle)}}), says("UTF-16"));
+  CHECK_THAT(refusal({{"a.pbrt", utf16(pbrt_triangle)}}), says("UTF-16"));
 }
 
 TEST_CASE("Includes and attributes nest only so far") {
@@ -324,14 +326,14 @@ TEST_CASE("Includes and attributes nest only so far") {
 TEST_CASE("A pbrt scene saved on Windows gives the same triangles") {
   const Scene scene =
       load({{"a.pbrt", "\xEF\xBB\xBF# note\r\nShape \"plymesh\"\r\n\"string filename\" \"Meshes\\new.ply\"\r\n"},
-            {"meshes/new.ply", ply}});
+            {"meshes/new.ply", pbrt_ply}});
   CHECK((near(area_of(scene), {0, 0, 2}) && scene.warnings.empty()));
 }
 
 TEST_CASE("A confined pbrt scene reads nothing outside its folder") {
   const ScratchFolder folder;
-  folder.write("b.pbrt", triangle);
-  folder.write("b.ply", ply);
+  folder.write("b.pbrt", pbrt_triangle);
+  folder.write("b.ply", pbrt_ply);
   folder.write("b.spd", "400 1 700 1");
   folder.write("b.pfm", grey_pfm(1, {1}));
   const LoadOptions confined{.confine = folder / "in"};

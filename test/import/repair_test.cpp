@@ -8,19 +8,19 @@ namespace warpath::test {
 namespace {
 
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-const std::string corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+const std::string obj_corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 TEST_CASE("Collinear and point triangles are dropped and counted, and slivers kept") {
-  const Scene scene = load({{"a.obj", corners + "v 2 0 0\nv 0.5 1e-30 0\nf 1 2 3\nf 1 2 4\nf 1 1 1\nf 1 2 5\n"}});
+  const Scene scene = load({{"a.obj", obj_corners + "v 2 0 0\nv 0.5 1e-30 0\nf 1 2 3\nf 1 2 4\nf 1 1 1\nf 1 2 5\n"}});
   CHECK(triangles_of(scene).size() == 2);
   CHECK(scene.warnings == std::vector<std::string>{"degenerate (zero-area) triangles dropped: 2"});
-  CHECK_THAT(refusal({{"a.obj", corners + "f 1 1 2\n"}}), says("zero area"));
+  CHECK_THAT(refusal({{"a.obj", obj_corners + "f 1 1 2\n"}}), says("zero area"));
 }
 
 TEST_CASE("Triangles with a vertex that is not finite are dropped and counted") {
   for (const std::string number : {"nan", "-nan", "inf", "-1.#IND00", "1e39", "1e13"}) {
     INFO(number);
-    const Scene scene = load({{"a.obj", replaced("v @ 0 0\n" + corners + "f 2 3 4\nf 1 3 4\n", "@", number)}});
+    const Scene scene = load({{"a.obj", replaced("v @ 0 0\n" + obj_corners + "f 2 3 4\nf 1 3 4\n", "@", number)}});
     CHECK(area_of(scene) == Double3{0, 0, 0.5});
     CHECK(first_primitive(scene).positions.size() == 3);
     CHECK_THAT(warnings_of(scene), says("not finite or lies beyond 1e12 dropped: 1"));
@@ -29,14 +29,14 @@ TEST_CASE("Triangles with a vertex that is not finite are dropped and counted") 
 
 TEST_CASE("Zero and NaN normals give flat shading and a warning, and others become unit") {
   const auto with_normal = [](const std::string& normal) {
-    return load({{"a.obj", corners + "vn " + normal + "\nf 1//1 2//1 3//1\n"}});
+    return load({{"a.obj", obj_corners + "vn " + normal + "\nf 1//1 2//1 3//1\n"}});
   };
   for (const char* normal : {"0 0 0", "nan 0 1"}) {
     CHECK(first_primitive(with_normal(normal)).normals.empty());
     CHECK_THAT(warnings_of(with_normal(normal)), says("normals replaced by flat shading: 3"));
   }
   CHECK(first_primitive(with_normal("0 0 7")).normals == std::vector<Float3>(3, {0, 0, 1}));
-  CHECK_THAT(warnings_of(load({{"a.obj", corners + "f 1/1/1 2/2/2 3/3/3\n"}})), says("normal 3 of 0"));
+  CHECK_THAT(warnings_of(load({{"a.obj", obj_corners + "f 1/1/1 2/2/2 3/3/3\n"}})), says("normal 3 of 0"));
 }
 
 TEST_CASE("A singular instance is flattened into a mesh of its own, or dropped") {
@@ -70,7 +70,7 @@ TEST_CASE("Values, colours, texture coordinates and texels are brought into rang
 
 TEST_CASE("Names from a file become one line of UTF-8") {
   const std::string name = "caf\xE9 \x1B[2J";
-  const Scene scene = load({{"a.obj", "mtllib a.mtl\nusemtl " + name + "\n" + corners + "f 1 2 3\n"},
+  const Scene scene = load({{"a.obj", "mtllib a.mtl\nusemtl " + name + "\n" + obj_corners + "f 1 2 3\n"},
                             {"a.mtl", "newmtl " + name + "\nKd 2"}});
   CHECK_THAT(scene.materials.at(0).name, says("caf\uFFFD") && !says("\x1B"));
   CHECK_THAT(warnings_of(scene), says(scene.materials.at(0).name));

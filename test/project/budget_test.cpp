@@ -22,13 +22,13 @@ struct Budget {
 
 // clang-format off
 constexpr Budget budgets[] = {
-    {"persistent_general_FastMath_Node4", 80, 544},
+    {"persistent_everything_FastMath_Node4", 80, 688},
     {"exchange_matte_FastMath_Node4", 64, 32},
     {"exchange_opaque_FastMath_Node4", 72, 192},
     {"exchange_standard_FastMath_Node4", 72, 272},
     {"exchange_one_level_FastMath_Node4", 72, 448},
-    {"exchange_two_level_FastMath_Node4", 72, 448},
-    {"exchange_general_FastMath_Node4", 72, 544},
+    {"exchange_two_level_FastMath_Node4", 72, 464},
+    {"exchange_general_FastMath_Node4", 72, 560},
 };
 // clang-format on
 

@@ -18,6 +18,7 @@ cases=(
   'render tea' teapot.glb
   'render --quiet tea' teapot.glb
   'render -o tea' teapot.glb
+  'dataset -o tea' teapot.glb
   'render a.glb --env tea' teapot.glb
   'render a.glb --spp tea' tea
   'render a.glb --light tea' tea

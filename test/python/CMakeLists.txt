@@ -19,4 +19,3 @@ file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/host/python/binding/*.
 add_library(binding_for_lint OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(binding_for_lint PRIVATE warpath_options fmt::fmt Python::Module)
 target_include_directories(binding_for_lint SYSTEM PRIVATE ${WARPATH_NANOBIND_INCLUDE})
-warpath_precompile(binding_for_lint <nanobind/nanobind.h> <nanobind/ndarray.h>)

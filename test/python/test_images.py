@@ -27,6 +27,18 @@ class Images(Case):
         for name in ("bytes.png", "floats.png"):
             self.assert_same(wp.read_png(self.folder / name), frames["rgba"].numpy()[0])
 
+    def test_a_product_shot_goes_over_a_backdrop_and_into_half_floats(self) -> None:
+        floor = square(material=wp.Material(shadow_catcher=True))
+        frames = renderer_of(floor).render(FRONT, shadow_catcher=True, tonemap="agx", white_balance=3200)
+        self.assertEqual(frames["radiance"].numpy().max(), 0)
+        for backdrop in ((1, 0.2, 0), np.full((2, 2, 3), (255, 51, 0), np.uint8)):
+            wp.write_png(self.folder / "a.png", frames["radiance"], backdrop=backdrop)
+            self.assertEqual(wp.read_png(self.folder / "a.png")[8, 8].tolist(), [255, 51, 0, 255])
+        with self.assertRaisesRegex(ValueError, "render it with `transparent`"):
+            wp.write_png(self.folder / "a.png", NOISE[..., :3], backdrop=1)
+        wp.write_exr(self.folder / "a.exr", NOISE, half=True)
+        self.assert_same(wp.read_exr(self.folder / "a.exr").radiance, NOISE.astype(np.float16).astype(np.float32))
+
     def test_compare_tells_noise_from_a_difference_as_the_command_does(self) -> None:
         scene = wp.load(CORNELL_BOX)
         cameras = wp.Cameras.from_scene(scene, (32, 32))

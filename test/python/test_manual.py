@@ -10,7 +10,7 @@ from support import CHECKOUT, Case, optional, ring_glb
 
 PAGES = [
     re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs" / name).read_text(), re.DOTALL | re.MULTILINE)
-    for name in ("python.md", "dataset.md")
+    for name in ("python.md", "dataset.md", "media.md")
 ]
 
 

@@ -82,6 +82,7 @@ class Frames(Case):
         cameras = wp.Cameras.sphere(1, (16, 16), distance=1.5)
         options: list[dict[str, Any]] = [{}, {"seed": 1}, {"spp": 3}, {"max_bounces": 0}, {"filter": "gaussian"}]
         options += [{"clamp": 0.1}, {"aperture": 0.1}, {"aperture": 0.1, "focus_distance": 2}, {"tonemap": "aces"}]
+        options += [{"sampler": "white"}, {"strategy": "bsdf"}]
         pictures = {renderer.render(cameras, **each)["rgba"].numpy().tobytes() for each in options}
         self.assertEqual(len(pictures), len(options))
 

@@ -12,6 +12,7 @@ from cases import CONFIGS, MID_SAMPLE, RENDERS, STORED, SWEEP, Workspace, key_pa
 
 RECORDED = json.loads((STORED / "recorded.json").read_text())
 HASHES = RECORDED["pixel_hashes"]
+SAMPLING = "--guiding off --roulette throughput"  # as the release sampled
 
 
 class ReleaseTest(unittest.TestCase):
@@ -46,11 +47,15 @@ class StoredFiles(ReleaseTest):
             with self.subTest(name):
                 if name == "back-face":
                     continue
-                self.report(f"render {line} --shard 1/2 -o rest.exr")
+                self.report(f"render {line} --shard 1/2 {SAMPLING} -o rest.exr")
                 if "materials.gltf" in line:  # its clearcoat lost energy in the release
                     self.assertIn("shading-version", self.workspace.run(f"merge {name}.exr rest.exr -o no.exr").stderr)
-                    self.report(f"render {line} --shard 1/2 --shading-version 1 -o rest.exr")
+                    self.report(f"render {line} --shard 1/2 --shading-version 1 {SAMPLING} -o rest.exr")
                 self.assertEqual(self.report(f"merge {name}.exr rest.exr -o merged.exr")["pixel_hash"], HASHES[name])
+
+    def test_shards_merge_with_new_ones_of_the_default_sampling(self) -> None:
+        self.report(f"render {RENDERS['emitter']} --shard 1/2 -o rest.exr")
+        self.assertEqual(self.report("merge emitter.exr rest.exr -o merged.exr")["missing"], [])
 
     def test_a_shard_that_shows_back_faces_and_clipped_geometry_is_not_mixed_with_a_new_one(self) -> None:
         line = RENDERS["back-face"]
@@ -58,11 +63,11 @@ class StoredFiles(ReleaseTest):
         refusal = self.workspace.run("merge back-face.exr rest.exr -o merged.exr")
         self.assertEqual(refusal.returncode, 2)
         self.assertRegex(refusal.stderr, "clip .*culling")
-        self.report(f"render {line} --shard 1/2 --no-culling --eye 0,1,4 -o rest.exr")
+        self.report(f"render {line} --shard 1/2 --no-culling --eye 0,1,4 {SAMPLING} -o rest.exr")
         self.assertEqual(self.report("merge back-face.exr rest.exr -o merged.exr")["pixel_hash"], HASHES["back-face"])
 
     def test_a_profile_is_read(self) -> None:
-        rendered = self.report(f"render {RENDERS['emitter']} --profile profile.json -o tuned.exr")
+        rendered = self.report(f"render {RENDERS['emitter']} --profile profile.json {SAMPLING} -o tuned.exr")
         self.assertEqual(rendered["pixel_hash"], HASHES["emitter"])
 
     def test_sweep_reports_keep_their_keys_and_columns(self) -> None:

@@ -7,5 +7,5 @@ target_compile_definitions(render_tests PRIVATE WARPATH_ASSETS="${PROJECT_SOURCE
 # ThreadSanitizer cannot follow the emulator's fibers, which all run on one thread.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set_source_files_properties(bench_test.cpp emulator.cpp emulator_test.cpp path_set_test.cpp
-    PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread SKIP_PRECOMPILE_HEADERS ON)
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()

@@ -53,7 +53,7 @@ DEVICE_TEST_CASE("A thin lens blurs by its radius, away from its focus only") {
 }
 
 DEVICE_TEST_CASE("Each pixel filter has its width, and keeps the image's sum") {
-  const auto [filter, variance] = GENERATE(table<PixelFilter, double>(
+  const auto [filter, variance] = GENERATE(Catch::Generators::table<PixelFilter, double>(
       {{PixelFilter::box, 0}, {PixelFilter::gaussian, 0.325}, {PixelFilter::blackman_harris, 0.237}}));
   Shot shot{
       .settings = {.width = 7, .height = 7, .camera = {.eye = {0, 0, 1}, .orthographic_height = 7}, .filter = filter}};

@@ -22,7 +22,7 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-constexpr std::uint64_t pixels = 33 * 19;
+constexpr std::uint64_t frame_pixels = 33 * 19;
 
 Renderer beside_the_cpu(const Shot& shot, std::unique_ptr<Device> device, std::shared_ptr<Team> team = {}) {
   OpenDevices opened;
@@ -187,7 +187,7 @@ DEVICE_TEST_CASE("Two devices give one device's sums, under every scheduler and 
     CHECK((shared.image.sums->words == alone.image.sums->words));
     CHECK(shared.rays == alone.rays);
     CHECK(std::ranges::min(shared.samples_by_device) > 0);
-    CHECK(total(shared.samples_by_device) == samples * pixels);
+    CHECK(total(shared.samples_by_device) == samples * frame_pixels);
     CHECK(shared.warnings.empty());
   }
 }
@@ -203,7 +203,7 @@ DEVICE_TEST_CASE("Two devices stop at one device's noise, and leave no gap when 
 
   const Rendering cut = renderer.render(shot.settings, {.samples = std::nullopt, .time_limit = 0.03});
   CHECK(cut.image.provenance->jobs == std::vector<JobRange>{{0, cut.samples}});
-  const std::uint64_t samples = cut.samples / pixels + 1;
+  const std::uint64_t samples = cut.samples / frame_pixels + 1;
   const Rendering rest = renderer.render(shot.settings, {.samples = samples, .resume = &cut.image});
   CHECK(pixel_hash(rest.image) == pixel_hash(shot.image(device, samples)));
 }
@@ -257,7 +257,7 @@ TEST_CASE("A device's fault on one rank ends every rank with one system error, a
   });
   CHECK(errors == std::vector<std::string>(3, "system: rank 2: the GPU failed"));
   REQUIRE(!checkpoints.empty());
-  const std::uint64_t samples = checkpoints.back().provenance->jobs.back().end / pixels + 1;
+  const std::uint64_t samples = checkpoints.back().provenance->jobs.back().end / frame_pixels + 1;
   const Rendering rest = shot.render(cpu(), {.samples = samples, .resume = &checkpoints.back()});
   CHECK(pixel_hash(rest.image) == pixel_hash(shot.image(cpu(), samples)));
 }

@@ -9,6 +9,7 @@
 #include "host/backend/cpu_kernels.h"
 #include "host/backend/resident_scene.h"
 #include "host/render/default_tuning.h"
+#include "host/render/guiding/pilot.h"
 #include "host/render/launcher.h"
 #include "megakernel/launch/entries.h"
 #include "test/render/studio.h"
@@ -47,9 +48,12 @@ class EmulatedRender {
         resident_(*device_, scene_),
         film_(*device_, {&shot.settings, 1}, scene_) {
     REQUIRE((scene_.features & ~features) == 0);
-    resident_.set_tree(std::make_shared<bvh::Tree>(build_tree(
-                           scene_, Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4, TreeBuilder::sbvh)),
-                       {}, TreeBuilder::sbvh);
+    const TreeLayout layout = Node::width == 8 ? TreeLayout::bvh8 : TreeLayout::bvh4;
+    resident_.set_tree(std::make_shared<bvh::Tree>(build_tree(scene_, layout, TreeBuilder::sbvh)), layout,
+                       TreeBuilder::sbvh);
+    if (!serial_.guided_from) return;
+    film_.set_guide(
+        std::make_shared<LearnedGuide>(learn_guide(resident_, film_.render_view(), {&shot.settings, 1}, samples)));
   }
 
   // Renders it all, checks the sums and the rays against the single lane's, and returns the slices.
@@ -133,7 +137,7 @@ TEST_CASE("Emulated warps give the serial bits in the standard kernel, under eve
 }
 
 TEST_CASE("Emulated warps give the serial bits in the general kernel on eight-wide nodes, under every scheduler") {
-  EmulatedRender<feature::general, bvh::Node8> render(general_shot(), 2);
+  EmulatedRender<feature::everything, bvh::Node8> render(general_shot(), 2);
   check_schedulers(render);
 }
 
@@ -142,7 +146,25 @@ TEST_CASE("Emulated warps give the serial bits with the rare features, under eve
   constexpr Features rare =
       (feature::general & ~feature::two_level & ~(feature::clipping | feature::distortion)) | feature::doubled_faces;
   CHECK((compile_scene(shot.scene, shot.lighting).features & rare) == rare);
-  EmulatedRender<feature::general, bvh::Node8> render(shot, 2);
+  EmulatedRender<feature::everything, bvh::Node8> render(shot, 2);
+  check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits in media, under every scheduler") {
+  EmulatedRender<feature::everything, bvh::Node8> render(smoky_shot(), 2);
+  check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits of a shadow catcher and transparent glass, under every scheduler") {
+  EmulatedRender<feature::everything, bvh::Node8> render(product_shot(), 2);
+  check_schedulers(render);
+}
+
+TEST_CASE("Emulated warps give the serial bits with a guide, under every scheduler") {
+  Shot shot = general_shot();
+  shot.settings.width = shot.settings.height = 6;
+  shot.settings.sampling.guiding = Guiding::on;
+  EmulatedRender<feature::everything, bvh::Node8> render(shot, 24);
   check_schedulers(render);
 }
 

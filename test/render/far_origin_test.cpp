@@ -20,21 +20,21 @@ Shot still_life(const Double3& centre) {
   return shot;
 }
 
-const Double3 far{500000, 250, -6000000};
+const Double3 far_origin{500000, 250, -6000000};
 
 }  // namespace
 
 DEVICE_TEST_CASE("A scene about its origin has the bits that it has about zero, and its layers stay in world space") {
-  Shot shot = still_life(far);
-  shot.scene.origin = far;
+  Shot shot = still_life(far_origin);
+  shot.scene.origin = far_origin;
   const Image image = shot.image(device, 4);
   CHECK(pixel_hash(image) == pixel_hash(still_life({}).image(device, 4)));
   CHECK(mean_radiance(image) > 0.01);
-  CHECK(value_at(image, "P.Z", 4, 4) == Catch::Approx(far[2]).epsilon(0).margin(1));
+  CHECK(value_at(image, "P.Z", 4, 4) == Catch::Approx(far_origin[2]).epsilon(0).margin(1));
 }
 
 TEST_CASE("Triangles that rounding flattens are counted in a warning") {
-  const Rendering rendering = still_life(far).render(cpu(), {.samples = 1});
+  const Rendering rendering = still_life(far_origin).render(cpu(), {.samples = 1});
   REQUIRE(rendering.warnings.size() == 1);
   CHECK_THAT(rendering.warnings[0], Catch::Matchers::ContainsSubstring("too small for a float"));
 }

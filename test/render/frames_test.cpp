@@ -122,7 +122,7 @@ DEVICE_TEST_CASE("Frames are right after a stopped render, and when devices shar
   Batch stopped(device);
   int launches = 0;
   const Plan plan{
-      .samples = 64, .cancelled = [&] { return ++launches > 1; }, .checkpoint_every = 1e-5, .progressive = false};
+      .samples = 1 << 16, .cancelled = [&] { return ++launches > 1; }, .checkpoint_every = 1e-5, .progressive = false};
   CHECK(stopped.context.render(stopped.scene, stopped.film, plan).ending == Ending::cancelled);
   check_against_images(stopped.film, {.exposure = 1});
 

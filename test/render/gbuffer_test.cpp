@@ -24,7 +24,7 @@ float layer_at(const Image& image, const std::string& name, std::uint32_t x = 0,
   return value_at(image, "GBuffer." + name, x, y);
 }
 
-Double3 vector_at(const Image& image, const std::string& name, std::uint32_t x, std::uint32_t y) {
+Double3 gbuffer_vector_at(const Image& image, const std::string& name, std::uint32_t x, std::uint32_t y) {
   return {layer_at(image, name + ".X", x, y), layer_at(image, name + ".Y", x, y), layer_at(image, name + ".Z", x, y)};
 }
 
@@ -59,7 +59,7 @@ std::size_t check_ids(const Scene& scene, const Image& image) {
     REQUIRE(material == primitive.material + 1);
     const auto corner = [&](std::size_t i) {
       return map_point(placed.to_world, widen(primitive.positions[primitive.triangles.at(triangle - 1)[i % 3]])) -
-             vector_at(image, "position", pixel % image.width, pixel / image.width);
+             gbuffer_vector_at(image, "position", pixel % image.width, pixel / image.width);
     };
     double parts = 0;
     for (std::size_t i = 0; i < 3; ++i) parts += length(cross(corner(i), corner(i + 1)));
@@ -99,16 +99,16 @@ DEVICE_TEST_CASE("Each layer has its surface's value at the pixel's centre, and 
   const Double3 point{1.5, 2.5, 1};
   CHECK(layer_at(image, "depth", 5, 1) == Approx(4));
   CHECK(layer_at(image, "distance", 5, 1) == Approx(length(point - Double3{0, 0, 5})));
-  CHECK(length(vector_at(image, "position", 5, 1) - point) < 1e-5);
-  CHECK(length(vector_at(image, "geometric_normal", 5, 1) - Double3{0, 0, 1}) < 1e-6);
-  CHECK(length(vector_at(image, "normal", 5, 1) - Double3{0, 0.6, 0.8}) < 1e-4);
-  CHECK(length(vector_at(image, "camera_normal", 5, 1) - Double3{0, -0.6, -0.8}) < 1e-4);
+  CHECK(length(gbuffer_vector_at(image, "position", 5, 1) - point) < 1e-5);
+  CHECK(length(gbuffer_vector_at(image, "geometric_normal", 5, 1) - Double3{0, 0, 1}) < 1e-6);
+  CHECK(length(gbuffer_vector_at(image, "normal", 5, 1) - Double3{0, 0.6, 0.8}) < 1e-4);
+  CHECK(length(gbuffer_vector_at(image, "camera_normal", 5, 1) - Double3{0, -0.6, -0.8}) < 1e-4);
   const std::pair<const char*, double> values[] = {{"albedo.R", 0.1}, {"albedo.B", 0.2}, {"roughness", 0.3},
                                                    {"metallic", 0.1}, {"uv.U", 0.75},    {"uv.V", 1.0 / 12},
                                                    {"instance", 1},   {"material", 1}};
   for (const auto& [name, value] : values) CHECK(layer_at(image, name, 5, 1) == Approx(value).margin(1e-5));
   const auto planes = gbuffer_of(image);
-  REQUIRE(planes.size() == 24);
+  REQUIRE(planes.size() == 28);
   for (const std::vector<float>& plane : planes) CHECK(plane[7] == 0);
 }
 

@@ -28,7 +28,7 @@ Shot floor_under(const Primitive& lamp_shape, const std::vector<Transform>& plac
 
 DEVICE_TEST_CASE("A tilted sheet does not shadow itself at any scale or distance, flattened or instanced") {
   const auto [scale, away] =
-      GENERATE(table<double, double>({{1e-4, 0}, {1e-2, 0}, {1, 0}, {1e2, 0}, {1e4, 0}, {1, 1e5}}));
+      GENERATE(Catch::Generators::table<double, double>({{1e-4, 0}, {1e-2, 0}, {1, 0}, {1e2, 0}, {1e4, 0}, {1, 1e5}}));
   const bool instanced = GENERATE(false, true);
   CAPTURE(scale, away, instanced);
   const Double3 center{away, away, -away};

@@ -24,6 +24,8 @@ class MockDevice final : public Device {
   void develop(const DevelopTask& task) override { cpu_->develop(task); }
   void develop_frames(const FrameTask& task) override { cpu_->develop_frames(task); }
   void trace_gbuffer(const GBufferTask& task) override { cpu_->trace_gbuffer(task); }
+  void trace_pilot(const PilotTask& task) override { cpu_->trace_pilot(task); }
+  void build_guide(const GuideBuildTask& task) override { cpu_->build_guide(task); }
   Allocation allocate_shared(std::uint64_t bytes) override { return cpu_->allocate_shared(bytes); }
 
   void enqueue(const KernelCall& call, const Launch& launch) override {

@@ -47,7 +47,7 @@ void skip_without_nvrtc(Renderer& renderer, const Shot& shot) {
 
 DEVICE_TEST_CASE("One set of sums holds over schedulers, layouts, builders, loops, thresholds and launch shapes") {
   const Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot,
-                             layered_shot, soft_layered_shot)();
+                             layered_shot, soft_layered_shot, smoky_shot)();
   Renderer renderer(shot.scene, shot.lighting, device);
   const Rendering first = renderer.render(shot.settings, {.samples = 9, .keep_sums = true});
   for (const Tuning& tuning : tunings(device.kind == DeviceChoice::Kind::cuda)) {
@@ -88,7 +88,7 @@ TEST_CASE("A counting build reports the lanes that had work", "[gpu]") {
 
 TEST_CASE("Specialised kernels give the bits of the precompiled ones", "[gpu]") {
   Shot shot = GENERATE(matte_shot, opaque_shot, standard_shot, general_shot, sided_shot, doubled_shot, layered_shot,
-                       soft_matte_shot, soft_layered_shot)();
+                       soft_matte_shot, soft_layered_shot, smoky_shot)();
   if (GENERATE(false, true)) shot.settings.layers = {Layer::albedo, Layer::normal};
   Renderer renderer(shot.scene, shot.lighting, gpu_or_skip());
   skip_without_nvrtc(renderer, shot);
@@ -96,6 +96,8 @@ TEST_CASE("Specialised kernels give the bits of the precompiled ones", "[gpu]") 
     const Tuning tuning{.scheduler = scheduler, .specialize = specialize};
     return renderer.render(shot.settings, {.samples = 40, .keep_sums = true, .tuning = tuning});
   };
+  for (const Scheduler scheduler : {Scheduler::exchange, Scheduler::persistent, Scheduler::wavefront})
+    renderer.precompile(shot.settings, {.scheduler = scheduler}, false);
   const Rendering expected = render(Scheduler::automatic, Specialize::off);
   CHECK(std::pair(expected.launch.scheduler, expected.launch.specialized) == std::pair(Scheduler::exchange, false));
   for (const Scheduler scheduler : {Scheduler::exchange, Scheduler::persistent, Scheduler::wavefront}) {
@@ -184,13 +186,14 @@ DEVICE_TEST_CASE("Threads, benchmarking and further layers change no bit, and th
 
 DEVICE_TEST_CASE("Exact arithmetic gives the hashes that an H100 gave") {
   // After a deliberate change to the arithmetic, take the new values from the GPU's run of this test.
-  const auto [make, version, hash] =
-      GENERATE(table<Shot (*)(), std::uint32_t, std::string>({{matte_shot, 2, "8edf2106078402f4"},
-                                                              {standard_shot, 1, "b620829a238974a9"},
-                                                              {general_shot, 1, "0a68698d5f4a0b5c"},
-                                                              {layered_shot, 2, "0cdec67a1effa7d7"}}));
+  const auto [make, version, hash] = GENERATE(
+      Catch::Generators::table<Shot (*)(), std::uint32_t, std::string>({{matte_shot, 2, "8edf2106078402f4"},
+                                                                        {standard_shot, 1, "b620829a238974a9"},
+                                                                        {general_shot, 1, "0a68698d5f4a0b5c"},
+                                                                        {layered_shot, 2, "0cdec67a1effa7d7"}}));
   Shot shot = make();
   shot.settings.shading_version = version;
+  shot.settings.sampling = {Guiding::off, Roulette::throughput};
   DeviceChoice exact = device;
   exact.exact = true;
   for (const TreeLayout layout : {TreeLayout::bvh2, TreeLayout::bvh4, TreeLayout::bvh8}) {
@@ -211,7 +214,7 @@ TEST_CASE("The GPU's fast arithmetic agrees with the CPU within noise", "[gpu]")
 
 DEVICE_TEST_CASE("Each job is done once, in images of awkward sizes") {
   const auto [width, height] =
-      GENERATE(table<std::uint32_t, std::uint32_t>({{1, 1}, {31, 1}, {1, 31}, {33, 7}, {6, 6}}));
+      GENERATE(Catch::Generators::table<std::uint32_t, std::uint32_t>({{1, 1}, {31, 1}, {1, 31}, {33, 7}, {6, 6}}));
   const std::uint64_t samples = GENERATE(1U, 5U);
   Shot shot = furnace();
   shot.settings.width = width;

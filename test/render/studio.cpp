@@ -188,6 +188,31 @@ static Shot rich_shot(bool with_glass) {
 Shot opaque_shot() { return rich_shot(false); }
 Shot standard_shot() { return rich_shot(true); }
 
+Shot smoky_shot() {
+  Shot shot = standard_shot();
+  const Transform box = moved({-1.2, 0.1, 1}, {1.2, 1.2, 1.2});
+  const VoxelGrid puffs{{2, 2, 2}, 1, {0, 3, 1, 0.5F, 2, 0, 0, 4}};
+  shot.scene.media = {
+      {.extinction = {0.03F, 0.05F, 0.08F}, .anisotropy = 0.5F, .box = moved({-9, -9, -9}, {18, 18, 18})},
+      {.albedo = {0.9F, 0.7F, 0.5F}, .emission = {0.5F, 0.1F, 0}, .box = box, .extinction_grid = puffs},
+      {.extinction = {2, 3, 4}, .albedo = {0.9F, 0.9F, 0.8F}},
+      {.extinction = {5, 8, 9}, .albedo = {0.95F, 0.8F, 0.7F}, .subsurface = true}};
+  shot.scene.camera_medium = 0;
+  shot.add(cube({0.6F, 0.6F, 0.6F}), {.media = MediumInterface{1, 0}, .null_surface = true}, {moved({-0.6, 0.7, 1.6})});
+  Material bottle = glass();
+  bottle.media = {2, 0};
+  shot.add(ball(1, true), bottle, {moved({0.6, 0.5, 2}, {0.4, 0.4, 0.4})});
+  Material skin = lambert(1);
+  skin.diffuse_transmission = 1;
+  skin.media = {3, 0};
+  shot.add(ball(1, true), skin, {moved({0.3, 1.3, 1}, {0.3, 0.3, 0.3})});
+  Material pane = glass();
+  pane.solid = false;
+  pane.base_color = {1, 0.7F, 0.5F};
+  shot.add(level_square(1, 1.7F), pane, {moved({0, 0, 0.2})});
+  return shot;
+}
+
 Shot general_shot() {
   Shot shot = standard_shot();
   Material veil = lambert(0.9F);
@@ -289,6 +314,24 @@ double mean_of(const Image& image, std::string_view channel) {
   REQUIRE(image.find(channel) != nullptr);
   const std::vector<float>& values = image.find(channel)->values;
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+Shot product_shot() {
+  Shot shot = furnace();
+  Material floor = lambert(0.5F);
+  floor.shadow_catcher = true;
+  shot.add(level_square(6, 0), floor);
+  Material tinted = glass(0.2F);
+  tinted.base_color = {1, 0.8F, 0.5F};
+  shot.add(ball(1, true), glass(), {moved({-1.1, 1.01, 0})});
+  shot.add(ball(1, true), tinted, {moved({1.1, 1.01, 0})});
+  shot.add(cube({0.3F, 0.3F, 0.3F}), lambert(0.8F), {moved({0, 0.31, 1.5})});
+  shot.add(level_square(1, 3.5F, false), lamp(2));
+  shot.scene.lights = soft_matte_shot().scene.lights;
+  shot.look({0, 2, 6}, {0, 0.8, 0}, 40);
+  shot.settings.width = shot.settings.height = 16;
+  shot.settings.transparent = shot.settings.shadow_catcher = shot.settings.transparent_glass = true;
+  return shot;
 }
 
 float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y) {

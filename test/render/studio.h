@@ -72,6 +72,12 @@ Shot layered_shot();
 Shot soft_matte_shot();
 Shot soft_layered_shot();
 
+// The standard one in fog, with smoke in a null boundary, a pane, milk in glass and a random walk.
+Shot smoky_shot();
+
+// Clear, tinted and matte things on a shadow catcher, with transparent glass, an emitter and sized lights.
+Shot product_shot();
+
 float value_at(const Image& image, std::string_view channel, std::uint32_t x, std::uint32_t y);
 double mean_of(const Image& image, std::string_view channel);
 

@@ -1,1 +1,1 @@
-warpath_add_tests(shade warpath_compile)
+warpath_add_tests(shade warpath_render)

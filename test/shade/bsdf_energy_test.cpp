@@ -296,4 +296,17 @@ TEST_CASE("extreme materials give finite values at grazing angles and over tilte
   }
 }
 
+TEST_CASE("An edge tint scales a metal's reflectance at a cosine of 1/7, and not head on") {
+  Material plain = metal(0);
+  plain.base_color = {0.9F, 0.6F, 0.3F};
+  Material dipped = plain;
+  dipped.edge_tint = {1, 0.9F, 0.7F};
+  const CompiledBsdfs bsdfs({plain, dipped});
+  const auto reflected = [&](std::size_t index, float cosine) {
+    return bsdfs.bsdf(index, {.out = direction_at(cosine)}).sample(0.5F, {0.5F, 0.5F}).weight;
+  };
+  CHECK(close(reflected(1, 1.0F / 7), reflected(0, 1.0F / 7) * Vec3{1, 0.9F, 0.7F}, 1e-4F));
+  CHECK(close(reflected(1, 1), reflected(0, 1), 1e-5F));
+}
+
 }  // namespace warpath::test

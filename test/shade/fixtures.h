@@ -9,7 +9,7 @@
 
 namespace warpath::test {
 
-using General = KernelTraits<feature::general, ExactMath, void>;
+using General = KernelTraits<feature::everything, ExactMath, void>;
 
 // Independent of the product's sampler, and the same with every standard library.
 class Random {

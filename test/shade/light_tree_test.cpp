@@ -112,7 +112,9 @@ std::vector<LightChoice> list_lights(const LitScene& scene, const Receiver& rece
     for (const auto& triangle : geometry.meshes[instanced ? geometry.instances[instance].mesh : 0]) {
       lights.push_back({{triangle.id, LightReference::emitter},
                         instance == 0 ? no_light_instance : instance,
-                        emitter_pmf<General>(scene.view, receiver, instance, triangle.id)});
+                        emitter_pmf<General>(scene.view, scene.view.lights.root,
+                                             trail_to<General>(scene.view, instance, triangle.id), receiver, instance,
+                                             triangle.id)});
     }
   }
   list_punctual(scene.view.lights.nodes, {scene.view.lights.root, no_light_instance, 1}, receiver, lights);
@@ -134,7 +136,7 @@ double relative_variance(int count, Layout layout, Choice choice = Choice::tree)
       for (std::uint32_t i = 0; i < (choice == Choice::tree ? 2000 : 20'000); ++i) {
         const LightChoice chosen =
             choice == Choice::tree
-                ? choose_light<General>(scene.view, receiver, random.one())
+                ? choose_light<General>(scene.view, scene.view.lights.root, receiver, random.one())
                 : LightChoice{{i % count, LightReference::emitter}, no_light_instance, 1 / static_cast<float>(count)};
         const LightSample light = sample_emitter<General>(scene.view, chosen, receiver.position, random.two());
         irradiance.add(light.weight.x * max(light.direction.z, 0.0F));
@@ -166,7 +168,7 @@ TEST_CASE("choose_light draws each light with the pmf that is stated for it") {
       }
       int misstated = 0;
       const auto draw = [&] {
-        const LightChoice choice = choose_light<General>(scene.view, receiver, random.one());
+        const LightChoice choice = choose_light<General>(scene.view, scene.view.lights.root, receiver, random.one());
         const std::size_t index = indices.at(key_of(choice));
         misstated += choice.pmf != lights[index].pmf;
         return index;

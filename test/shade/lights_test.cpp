@@ -153,7 +153,9 @@ TEST_CASE("points on emitters have the pdf that a ray finds there") {
       for (Vec3* corner : {&corners.a, &corners.b, &corners.c}) {
         if (instanced) *corner = scene.view.tree.placements[instance].point_to_world(*corner);
       }
-      triangles.emplace_back(corners, emitter_pmf<General>(scene.view, {{}, {0, 1, 0}}, instance, i % 2));
+      triangles.emplace_back(corners, emitter_pmf<General>(scene.view, scene.view.lights.root,
+                                                           trail_to<General>(scene.view, instance, i % 2),
+                                                           {{}, {0, 1, 0}}, instance, i % 2));
     }
     int misstated = 0;
     const auto draw = [&] {
@@ -255,19 +257,23 @@ TEST_CASE("Sized lights are sampled with the pdf that MIS gives a ray that meets
   const Light sun{.kind = Light::Kind::directional, .direction = {1, -2, 1}, .angle = 1};
   const Light tilted = area({1, 1, -0.5F}, {-1, -2, 0.3F}, {3, 1});
   const Light wide = area({3, 0.5F, 0}, {0, -1, 0}, {100, 100});
+  const Light bulb{.kind = Light::Kind::sphere, .position = {-1, 1, 0.5F}, .radius = 0.8F};
   const Light away = area({0, 1, 0}, {0, 1, 0}, {1, 1});
-  for (const std::vector<Light>& lights : {std::vector{sun}, {tilted}, {wide}, {tilted, away, sun, wide}}) {
+  for (const std::vector<Light>& lights :
+       {std::vector{sun}, {tilted}, {wide}, {bulb}, {tilted, away, sun, wide, bulb}}) {
     const LitScene scene({.lights = lights});
     const Lights& listed = scene.view.lights;
     const Receiver receiver{{}, {0, 1, 0}};
-    const float total = choose_sized_light<ExactMath>(listed, receiver, 0).total;
+    const float total = choose_sized_light<General>(listed, receiver, 0).total;
     const auto pdf = [&](Vec3 direction) {
       double sum = 0;
       for (const SizedLight& light : scene.compiled.lights.sized) {
-        const float distance = distance_to<ExactMath>(light, {}, direction);
+        const float distance = distance_to_light<General>(light, {}, direction);
         if (!(distance > 0)) continue;
-        sum += sized_pmf<ExactMath>(listed, importance_of<ExactMath>(light, receiver), total) *
-               (light.is_sun() ? sun_pdf<ExactMath>(light) : SphericalRectangle<ExactMath>(light, {}).pdf(distance));
+        sum += sized_pmf<ExactMath>(1, importance_of<General>(light, receiver), total) *
+               (light.is_sun()      ? sun_pdf<ExactMath>(light)
+                : light.is_sphere() ? 1 / SphereCone<ExactMath>(light, {}).solid_angle()
+                                    : SphericalRectangle<ExactMath>(light, {}).pdf(distance));
       }
       return sum;
     };

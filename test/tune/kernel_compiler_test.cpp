@@ -2,6 +2,7 @@
 #include "host/backend/kernels/kernel_compiler.h"
 
 #include <cmath>
+#include <csignal>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -34,7 +35,7 @@ TEST_CASE("NVRTC compiles every scheduler that can be specialised") {
   KernelSpec exact = spec_of(Scheduler::grid, feature::matte | feature::textures, {.layout = TreeLayout::bvh2});
   exact.exact = true;
   std::vector<KernelCompiler::Job*> jobs;
-  for (const KernelSpec& spec : {spec_of(Scheduler::exchange, feature::general),
+  for (const KernelSpec& spec : {spec_of(Scheduler::exchange, feature::everything),
                                  spec_of(Scheduler::wavefront, feature::opaque), counting, exact}) {
     compiler.start(*jobs.emplace_back(&compiler.find(spec)));
   }
@@ -45,6 +46,22 @@ TEST_CASE("NVRTC compiles every scheduler that can be specialised") {
     for (const char* name : {"warpath_main", "warpath_facts"}) CHECK(job->code().find(name) != std::string::npos);
     CHECK((job->code().find("warpath_shade") != std::string::npos) == (job == jobs[1]));
   }
+}
+
+TEST_CASE("NVRTC never takes the process's handler of SIGINT") {
+  KernelCompiler compiler({}, "");
+  KernelCompiler::Job& job = compiler.find(spec_of(Scheduler::grid, feature::lambert));
+  const auto handler = [] {
+    struct sigaction action{};
+    sigaction(SIGINT, nullptr, &action);
+    return action.sa_handler;
+  };
+  const auto own = handler();
+  int taken = 0;
+  for (compiler.start(job); !job.done(); std::this_thread::sleep_for(std::chrono::microseconds(200)))
+    taken += handler() != own;
+  CHECK(job.failure().empty());
+  CHECK(taken == 0);
 }
 
 TEST_CASE("A short job does not load NVRTC, a long one compiles in the background, and the next finds the kernel") {

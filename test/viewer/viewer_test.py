@@ -7,6 +7,7 @@ import math
 import os
 import shlex
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -116,6 +117,33 @@ class Server(Case):
             replies = [self.post("/frame", scene["state"] | {"layer": layer}) for _ in range(2)]
             self.assertEqual([status for status, _, _ in replies], [200, 200], replies)
             self.assertTrue(replies[1][2]["is_finished"])
+
+    def test_the_command_of_a_layer_leaves_out_the_display(self) -> None:
+        self.start("--spp=1", "--white-balance=4000", "--tonemap=agx", "--exposure=1")
+        self.assertIn("--white-balance 4000", json.loads(self.post("/command", self.first_state())[1]))
+        self.run_command(json.loads(self.post("/command", self.first_state() | {"layer": "depth"})[1]))
+
+    def test_a_shadow_catcher_counts_as_ground(self) -> None:
+        self.start("--shadow-catcher")
+        self.assertTrue(json.loads(self.post("/scene", {})[1])["has_ground"])
+
+    def test_an_animated_scene_is_shown_at_the_states_time(self) -> None:
+        gltf = json.loads(CORNELL_BOX.read_text())
+        keys = base64.b64encode(struct.pack("<8f", 0, 2, 0, 0, 0, 0.3, 0, 0)).decode()
+        view = {"bufferView": len(gltf["bufferViews"]), "componentType": 5126, "count": 2}
+        sampler = {"input": len(gltf["accessors"]), "output": len(gltf["accessors"]) + 1}
+        gltf["accessors"] += [view | {"type": "SCALAR"}, view | {"type": "VEC3", "byteOffset": 8}]
+        gltf["bufferViews"].append({"buffer": len(gltf["buffers"]), "byteLength": 32})
+        gltf["buffers"].append({"byteLength": 32, "uri": f"data:;base64,{keys}"})
+        channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+        gltf["animations"] = [{"samplers": [sampler], "channels": [channel]}]
+        self.start("--time=0.5", model=json.dumps(gltf))
+        scene = json.loads(self.post("/scene", {})[1])
+        self.assertEqual((scene["duration"], scene["state"]["time"]), (2, 0.5))
+        states = [scene["state"] | {"layer": "instance", "time": time} for time in (0, 2, 0)]
+        first, last, again = ([self.post("/frame", state)[1] for _ in range(2)][1] for state in states)
+        self.assertEqual((first == last, first == again), (False, True))
+        self.assertRegex(json.loads(self.post("/command", states[1])[1]), "--time[ =]2( |$)")
 
     def test_a_camera_whose_index_is_another_cameras_name_is_called_by_its_own(self) -> None:
         gltf = json.loads(CORNELL_BOX.read_text())

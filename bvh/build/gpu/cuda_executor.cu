@@ -4,14 +4,13 @@
 
 #include "bvh/build/gpu/clustering.h"
 #include "bvh/build/gpu/collapse.h"
-#include "bvh/build/gpu/cuda_executor.h"
 #include "bvh/build/gpu/reinsertion.h"
+#include "bvh/build/gpu/run_threads.cuh"
 #include "bvh/build/gpu/splitting.h"
 
 namespace warpath::bvh::gpu::on_cuda {
 namespace {
 
-constexpr std::uint32_t block_threads = 128;
 constexpr std::uint32_t workgroup_threads = 512;
 
 struct BlockWorkgroup {
@@ -48,11 +47,6 @@ struct BlockWorkgroup {
 };
 
 template <typename Stage>
-__global__ void __launch_bounds__(block_threads) run_threads(std::uint32_t count, const __grid_constant__ Stage stage) {
-  if (const std::uint32_t index = blockIdx.x * block_threads + threadIdx.x; index < count) stage(index);
-}
-
-template <typename Stage>
 __global__ void __launch_bounds__(workgroup_threads) run_workgroups(const __grid_constant__ Stage stage) {
   // As bytes, since shared memory allows no constructor.
   __shared__ alignas(16) std::byte scratch[sizeof(typename Stage::Scratch)];
@@ -64,13 +58,8 @@ __global__ void __launch_bounds__(workgroup_threads) run_workgroups(const __grid
 }  // namespace
 
 template <typename Stage>
-void run(cudaStream_t stream, std::uint32_t count, const Stage& stage) {
-  if constexpr (requires { typename Stage::Scratch; }) {
-    run_workgroups<<<count, workgroup_threads, 0, stream>>>(stage);
-  } else {
-    run_threads<<<(count - 1) / block_threads + 1, block_threads, 0, stream>>>(count, stage);
-  }
-  check(cudaGetLastError());
+void launch_workgroups(cudaStream_t stream, std::uint32_t count, const Stage& stage) {
+  run_workgroups<<<count, workgroup_threads, 0, stream>>>(stage);
 }
 
 void sort(cudaStream_t stream, SortArrays& arrays, std::uint32_t count, void* temp, std::size_t bytes) {

@@ -18,7 +18,7 @@ namespace on_cuda {
 
 void check(cudaError_t status);
 
-// Compiled for each stage that cuda_executor.cu lists.
+// Compiled for each stage that a .cu file lists; see run_threads.cuh.
 template <typename Stage>
 void run(cudaStream_t stream, std::uint32_t count, const Stage& stage);
 

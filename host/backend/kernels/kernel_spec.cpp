@@ -11,7 +11,8 @@ namespace {
 
 // Layers, instances and vertex colours add little to a kernel's registers or to the cost of shading.
 bool within(Features preset, const KernelRequest& request) {
-  return feature::serves(preset | feature::layers | feature::instances | feature::extras | feature::if_if,
+  return feature::serves(preset | feature::layers | feature::instances | feature::extras | feature::if_if |
+                             feature::variants | feature::guiding,
                          request.features);
 }
 

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -11,7 +13,11 @@
 #include <dlfcn.h>
 #include <fmt/ranges.h>
 #include <glob.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <nvrtc.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <warpath/error.h>
 
@@ -66,6 +72,20 @@ std::vector<std::string> options_for(int architecture) {
   return {fmt::format("-arch=sm_{}", architecture), "-std=c++20", "-fmad=false", "-default-device"};
 }
 
+// For the first milliseconds of its first compile, NVRTC handles SIGINT and SIGTERM itself, by ending the process. So
+// that compile runs on a thread for which the kernel turns sigaction() into a call that does nothing.
+void run_without_sigaction(const std::function<void()>& work) {
+  std::async(std::launch::async, [&] {
+    sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 0, 1),
+                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    const sock_fprog program{std::size(filter), filter};
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+    work();
+  }).get();
+}
+
 int should_stop(void* stop, void* /*reserved*/) {
   return exiting || static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
 }
@@ -83,6 +103,7 @@ Nvrtc::Nvrtc(const std::string& library) : library_(library.empty() ? search() :
   if (major != cuda_major) throw Error(fmt::format("NVRTC is of CUDA {}, and warpath of CUDA {}", major, cuda_major));
   version_ = 100 * major + minor;
   std::atexit(stop_compiling);
+  run_without_sigaction([&] { compile("", 80, {}); });
 }
 
 std::string Nvrtc::identity(int architecture) {

@@ -55,8 +55,12 @@ std::string encode_layer(std::span<const std::byte> bytes, NpyType type, const I
 }  // namespace
 
 AssetDraft::AssetDraft(const DatasetRequest& request, std::filesystem::path folder, AssetResult result,
-                       std::vector<View> views)
-    : request_(request), folder_(std::move(folder)), views_(std::move(views)), result_(std::move(result)) {
+                       std::vector<View> views, InstanceBoxes boxes)
+    : request_(request),
+      folder_(std::move(folder)),
+      views_(std::move(views)),
+      boxes_(std::move(boxes)),
+      result_(std::move(result)) {
   result_.views = static_cast<std::uint32_t>(views_.size());
 }
 
@@ -102,6 +106,8 @@ void AssetDraft::write_view(std::size_t view, ViewPixels pixels, const std::opti
   if (!has_pictures(request_) && view == views_.size() / 2)
     write(preview_name, encode_picture(DatasetFormat::png, pixels, size, request_));
   write_layers(stem, size, pixels);
+  if (request_.boxes)
+    write(stem + boxes_suffix, boxes_.encode(views_[view], pixels.arrays.at("instance").as<const std::uint32_t>()));
 
   const std::scoped_lock lock(mutex_);
   const auto number = static_cast<std::uint32_t>(view);

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "host/dataset/output/boxes.h"
 #include "host/dataset/output/view_pixels.h"
 #include "host/dataset/views.h"
 
@@ -17,7 +18,8 @@ struct WriteFailure : std::runtime_error {
 // Any threads may call it at once.
 class AssetDraft {
  public:
-  AssetDraft(const DatasetRequest& request, std::filesystem::path folder, AssetResult result, std::vector<View> views);
+  AssetDraft(const DatasetRequest& request, std::filesystem::path folder, AssetResult result, std::vector<View> views,
+             InstanceBoxes boxes);
 
   std::span<const View> views() const { return views_; }
 
@@ -38,6 +40,7 @@ class AssetDraft {
   const DatasetRequest& request_;
   std::filesystem::path folder_;
   std::vector<View> views_;
+  InstanceBoxes boxes_;
   mutable std::mutex mutex_;
   AssetResult result_;
 };

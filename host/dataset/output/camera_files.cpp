@@ -44,6 +44,9 @@ std::string encode_transforms(const DatasetRequest& request, std::span<const Vie
         frames.emplace_back(Json{{"file_path", stem + main_suffix(request)}, {"transform_matrix", view.pose}});
     if (request.settings.gbuffer.contains(GBufferLayer::depth))
       frame["depth_file_path"] = stem + suffix_of(GBufferLayer::depth);
+    if (request.boxes) frame["boxes_file_path"] = stem + boxes_suffix;
+    if (view.frame) frame.update({{"view", view.number}, {"frame", *view.frame}});
+    if (view.frame || view.settings.time != 0) frame["time"] = view.settings.time;
     frame.update(intrinsics_json(view.intrinsics));
     for (auto shared = file.begin(); shared != file.end();)
       shared = frame.value(shared.key(), Json()) == shared.value() ? std::next(shared) : file.erase(shared);

@@ -8,6 +8,7 @@
 namespace warpath::dataset {
 
 inline constexpr const char* transforms_name = "transforms.json";
+inline constexpr const char* boxes_suffix = ".boxes.json";
 inline constexpr const char* preview_name = "preview.png";  // for the contact sheet, if no format is a picture
 
 // All of a view's files start with this and a dot.

@@ -26,14 +26,12 @@ std::vector<Code> over(const Float3& background, std::span<const Code> rgba) {
 }
 
 std::vector<std::uint16_t> to_16_bits(std::span<const float> radiance, const Display& display) {
-  const DisplayTransform transform = DisplayTransform::of(*display.exposure, display.tone_map);
+  const DisplayTransform transform = DisplayTransform::of(*display.exposure, display);
   const auto code = [](float value) { return static_cast<std::uint16_t>(std::rint(65535 * value)); };
   std::vector<std::uint16_t> rgba(radiance.size());
   for (std::size_t at = 0; at < radiance.size(); at += 4) {
     const float alpha = std::clamp(radiance[at + 3], 0.0F, 1.0F);
-    const float scale = alpha > 0 ? transform.gain / alpha : transform.gain;
-    const Colour straight{radiance[at] * scale, radiance[at + 1] * scale, radiance[at + 2] * scale};
-    std::ranges::transform(apply_tone_map(straight, display.tone_map), &rgba[at],
+    std::ranges::transform(transform.shown({radiance[at], radiance[at + 1], radiance[at + 2]}, alpha), &rgba[at],
                            [&](float linear) { return code(srgb_of_linear(linear)); });
     rgba[at + 3] = code(alpha);
   }

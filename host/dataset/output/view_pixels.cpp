@@ -18,7 +18,7 @@ bool changes_on_host(const DatasetRequest& request) {
 
 Settings film_settings(const DatasetRequest& request, Settings settings) {
   if (request.denoise) settings.layers.insert({Layer::albedo, Layer::normal});
-  if (!settings.transparent) settings.gbuffer.insert(GBufferLayer::instance);
+  if (!settings.transparent || request.boxes) settings.gbuffer.insert(GBufferLayer::instance);
   return settings;
 }
 
@@ -52,7 +52,7 @@ void finish_colours(ViewPixels& pixels, const DatasetRequest& request, const std
   const auto [red, green, blue] = colour_of(image);
   const Plane alpha = request.settings.transparent ? alpha_of(*pixels.image) : Plane();
   const Plane denoised_alpha = alpha.empty() ? Plane() : alpha_of(image);
-  const DisplayTransform transform = DisplayTransform::of(*request.display.exposure, request.display.tone_map);
+  const DisplayTransform transform = DisplayTransform::of(*request.display.exposure, request.display);
   const auto radiance = pixels.arrays.at("radiance").as<Float4>();
   const auto rgba = pixels.arrays.at("rgba").as<std::uint8_t>();
   for (std::size_t pixel = 0; pixel < red.size(); ++pixel) {

@@ -49,7 +49,8 @@ void add_asset(std::ostream& tar, const fs::path& folder, const AssetResult& rec
   for (std::size_t view = 0; view < frames.size(); ++view) {
     const std::string stem = view_stem(view, frames.size()) + '.';
     Json& frame = frames[view];
-    frame.update({{"asset", record.asset}, {"sha256", record.sha256}, {"view", view}});
+    frame.update({{"asset", record.asset}, {"sha256", record.sha256}});
+    if (!frame.contains("view")) frame["view"] = view;  // in a sequence, it is the camera's number already
     for (const char* shared : {"aabb", "scale", "offset"}) frame[shared] = transforms.at(shared);
     add_to_tar(tar, key, stem + "json", frame.dump());
     for (auto file = files.lower_bound(stem); file != files.end() && file->starts_with(stem); ++file)

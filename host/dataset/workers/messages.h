@@ -1,6 +1,8 @@
 // What a run and its render workers tell each other. A worker first receives the DatasetRequest, and then Jobs.
 #pragma once
 
+#include <algorithm>
+
 #include <warpath/error.h>
 
 #include "host/dataset/assets.h"

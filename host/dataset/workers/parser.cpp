@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <tbb/global_control.h>
 
+#include <warpath/animation.h>
 #include <warpath/error.h>
 
 #include "host/dataset/sha256.h"
@@ -11,6 +12,8 @@
 #include "host/dataset/world_axes.h"
 #include "host/export/ply.h"
 #include "host/import/load.h"
+#include "host/scene/animation/frames.h"
+#include "host/scene/media.h"
 #include "host/scene/transform.h"
 #include "host/system/files.h"
 #include "host/system/shared_bytes.h"
@@ -29,12 +32,14 @@ struct ParseJob {
   bool z_up = false, no_culling = false, keep_lights = false, clay = false, save_mesh = false, z_up_world = false;
   std::uint64_t memory = 0;
   int threads = 1;
+  std::optional<Fog> fog;
+  double mesh_time = 0;
 };
 
 // A model that the user named may be a link. Its own files then lie beside its target.
 ParseJob job_for(const Asset& asset, const DatasetRequest& request, int threads) {
   fs::path file = asset.path;
-  LoadOptions load = request.load;
+  LoadOptions load = with_needed_clip(request.load, request.settings, request.frames);
   if (!load.confine && asset.root_length > 0) {
     load.confine = asset.path.substr(0, asset.root_length);
   } else if (!load.confine) {
@@ -52,7 +57,9 @@ ParseJob job_for(const Asset& asset, const DatasetRequest& request, int threads)
           request.save_mesh,
           request.z_up_world,
           request.parser_memory,
-          std::min(threads, max_threads)};
+          std::min(threads, max_threads),
+          request.staging.fog,
+          request.frames ? request.frames->first / request.settings.fps : request.settings.time};
 }
 
 std::optional<fs::path> target_outside_input(const Asset& asset) {
@@ -76,6 +83,7 @@ void hash_files(const std::vector<fs::path>& files, ParsedAsset& parsed) {
 
 void make_clay(Scene& scene) {
   for (Material& material : scene.materials) {
+    if (material.null_surface) continue;
     material = {.name = material.name,
                 .base_color = {0.5F, 0.5F, 0.5F},
                 .metallic = 0,
@@ -123,12 +131,16 @@ ParsedAsset parse(const ParseJob& job) {
         settings);
   parsed.bounds = bounding_box(scene);
   parsed.normalization = normalize_scene(scene);
+  if (job.fog) add_fog(scene, *job.fog, bounding_box(scene));
   if (job.z_up_world) {
     parsed.bounds = {to_z_up(parsed.bounds.low), to_z_up(parsed.bounds.high)};
     std::swap(parsed.bounds.low[1], parsed.bounds.high[1]);
     parsed.normalization.offset = to_z_up(parsed.normalization.offset);
   }
-  if (job.save_mesh) parsed.mesh = encode_mesh(scene, job.z_up_world);
+  if (job.save_mesh) {
+    parsed.mesh = scene.animation ? encode_mesh(scene_at(scene, job.mesh_time), job.z_up_world)
+                                  : encode_mesh(scene, job.z_up_world);
+  }
   return parsed;
 }
 

@@ -118,10 +118,14 @@ class RenderWorker {
     result.bounds = parsed.bounds;
     result.warnings = parsed.scene.warnings;
     std::optional<DeviceScene> scene;
+    std::vector<View> views;
+    InstanceBoxes boxes;
     try {
       if (!parsed.error.empty()) throw Error(parsed.error);
       if (std::optional<AssetResult> found = find_finished(request_, job.asset, result))
         return send({.kind = Report::Kind::settled, .job = job.number, .result = std::move(*found)});
+      views = views_.views(result.seed, parsed.scene.animation);
+      if (request_.boxes) boxes = {parsed.scene, views, request_.z_up_world};
       std::ranges::copy(lights_.lights(result.seed), std::back_inserter(parsed.scene.lights));
       const Lighting sky = lights_.sky(result);
       // Once its devices are open, a Context is only read in making a scene, so any thread may do that.
@@ -136,8 +140,8 @@ class RenderWorker {
     result.triangles = scene->triangles();
     result.device = device_name_;
     result.seconds = stopwatch.seconds();
-    const std::shared_ptr<Work> work(
-        new Work{job.number, std::move(scene), AssetDraft(request_, job.draft, result, views_.views(result.seed))});
+    const std::shared_ptr<Work> work(new Work{
+        job.number, std::move(scene), AssetDraft(request_, job.draft, result, std::move(views), std::move(boxes))});
     work->draft.write_geometry(parsed.normalization, std::exchange(parsed.mesh, {}));
     compiled_.push(work);
   }

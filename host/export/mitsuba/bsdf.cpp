@@ -13,11 +13,16 @@ class BsdfWriter {
   BsdfWriter(XmlElement scene, const ExportMaterial& material) : parent_(scene), material_(material) {}
 
   void write() && {
+    if (material_.source().null_surface) {
+      nest("null");
+      return;
+    }
     if (material_.has_opacity()) nest("mask").scalar("opacity", material_.opacity());
     if (material_.has_normal_map()) {
       XmlElement bsdf = nest("normalmap").scalar("normalmap", material_.normal());
       bsdf.flag("flip_invalid_normals", false).flag("use_shadowing_function", false);
     }
+    if (material_.subsurface() != nullptr) return translucent();
     const Kind kind = material_.kind();
     if (!material_.transmits() || kind == Kind::metal) nest("twosided");
     if (kind == Kind::lambert) return add_base_color(nest("diffuse"), "reflectance");
@@ -55,6 +60,10 @@ class BsdfWriter {
 
   // Only `principled` has Schlick's Fresnel term, which every metal but a white one needs.
   void metal() {
+    if (const auto indices = material_.conductor()) {
+      microfacet("conductor", "roughconductor").triple("rgb", "eta", (*indices)[0]).triple("rgb", "k", (*indices)[1]);
+      return;
+    }
     if (material_.white()) {
       microfacet("conductor", "roughconductor").text("material", "none");
       return;
@@ -67,7 +76,13 @@ class BsdfWriter {
     bsdf.number("int_ior", material_.ior()).number("ext_ior", 1).color("specular_transmittance", transmittance);
   }
 
+  void translucent() {
+    XmlElement bsdf = nest("principledthin").number("base_color", 1).number("diff_trans", 2);
+    bsdf.scalar("roughness", material_.roughness()).number("eta", std::max(material_.ior(), 1.001F));
+  }
+
   void principled() {
+    if (material_.has_edge_tint()) material_.warn("a metal's edge tint is left out");
     material_.warn("glTF's layered material becomes Mitsuba's principled BSDF, whose lobes differ");
     const Material& source = material_.source();
     const float ior = material_.ior();

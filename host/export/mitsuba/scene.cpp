@@ -1,17 +1,15 @@
-#include <numbers>
 #include <ranges>
 #include <sstream>
 
 #include <fmt/ranges.h>
 
 #include "host/export/mitsuba/bsdf.h"
+#include "host/export/mitsuba/medium.h"
 #include "host/export/scene_writers.h"
 #include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
-
-constexpr double degrees = 180 / std::numbers::pi;
 
 // Mitsuba's cameras and spot lights look along +Z, with +X to the left.
 Transform look_along(const Double3& from, const Double3& forward, const Double3& up, double scale = 1) {
@@ -19,11 +17,16 @@ Transform look_along(const Double3& from, const Double3& forward, const Double3&
 }
 
 // `path` would count a cut-out as a bounce and stop its shadow rays there, and `volpath` is noisy in coloured media.
-const char* path_tracer(const Geometry& geometry) {
-  const auto materials = std::views::values(geometry.materials);
+const char* path_tracer(const ExportScene& scene) {
+  const auto materials = std::views::values(scene.geometry.materials);
   const auto absorbs = [](const ExportMaterial& material) { return material.absorption().has_value(); };
-  if (std::ranges::any_of(materials, absorbs)) return "volpathmis";
-  return std::ranges::any_of(materials, &ExportMaterial::has_opacity) ? "volpath" : "path";
+  const auto is_colored = [](const ExportMedium& medium) {
+    const std::optional<VoxelGrid>& grid = medium.source.extinction_grid;
+    return !is_grey(medium.source.extinction) || (grid && grid->channels == 3);
+  };
+  const auto is_passed = [](const ExportMaterial& each) { return each.has_opacity() || each.source().null_surface; };
+  if (std::ranges::any_of(materials, absorbs) || std::ranges::any_of(scene.media, is_colored)) return "volpathmis";
+  return !scene.media.empty() || std::ranges::any_of(materials, is_passed) ? "volpath" : "path";
 }
 
 void add_integrator(XmlElement parent, const ExportScene& scene, ExportFolder& folder) {
@@ -40,7 +43,7 @@ void add_integrator(XmlElement parent, const ExportScene& scene, ExportFolder& f
     folder.warn("`Settings::layers` gives Mitsuba's own layers, whose albedo and normals are defined differently");
     parent = parent.plugin("integrator", "aov").text("aovs", fmt::to_string(fmt::join(layers, ",")));
   }
-  XmlElement integrator = parent.plugin("integrator", path_tracer(scene.geometry));
+  XmlElement integrator = parent.plugin("integrator", path_tracer(scene));
   integrator.integer("max_depth", settings.max_bounces + 1);
   if (settings.transparent) {
     folder.warn("`Settings::transparent` hides emitters from Mitsuba's camera as well as the sky");
@@ -83,15 +86,19 @@ void add_sensor(XmlElement root, const ExportScene& scene, ExportFolder& folder)
     if (has_lens) sensor.number("aperture_radius", settings.aperture).number("focus_distance", settings.focus_distance);
   }
   sensor.number("near_clip", std::max(camera.znear, 1e-7)).number("far_clip", std::min(camera.zfar, 1e20));
-  add_film(sensor, settings);
+  add_film(sensor.reference("medium", scene.camera_medium), settings);
   // The stratified samplers change the sample count, and `multijitter` is 0.4% too dark on long paths at 16 samples.
   sensor.plugin("sampler", "independent").integer("sample_count", scene.samples).integer("seed", scene.seed);
 }
 
-void add_light(XmlElement root, const Light& light) {
+void add_light(XmlElement root, const ExportLight& light) {
   if (light.kind == Light::Kind::directional) {
     XmlElement emitter = root.plugin("emitter", "directional");
     emitter.triple("vector", "direction", light.direction).triple("rgb", "irradiance", light.intensity);
+  } else if (light.kind == Light::Kind::sphere) {
+    XmlElement shape = root.plugin("shape", "sphere").triple("point", "center", light.position);
+    shape.number("radius", light.radius).plugin("emitter", "area").triple("rgb", "radiance", light.intensity);
+    shape.plugin("bsdf", "diffuse").triple("rgb", "reflectance", light.reflectance);
   } else if (light.kind == Light::Kind::point) {
     XmlElement emitter = root.plugin("emitter", "point");
     emitter.triple("point", "position", light.position).triple("rgb", "intensity", light.intensity);
@@ -99,8 +106,8 @@ void add_light(XmlElement root, const Light& light) {
     const Double3 axis = unit(widen(light.direction));
     const Double3 up = unit_across(std::abs(axis[1]) < 0.5 ? Double3{0, 1, 0} : Double3{1, 0, 0}, axis);
     XmlElement emitter = root.plugin("emitter", "spot").to_world(look_along(widen(light.position), axis, up));
-    emitter.triple("rgb", "intensity", light.intensity).number("cutoff_angle", light.outer_cone * degrees);
-    emitter.number("beam_width", std::min(light.inner_cone, light.outer_cone) * degrees);
+    emitter.triple("rgb", "intensity", light.intensity).number("cutoff_angle", light.outer_cone / degree);
+    emitter.number("beam_width", std::min(light.inner_cone, light.outer_cone) / degree);
   }
 }
 
@@ -125,17 +132,14 @@ void add_area_light(XmlElement shape, const ExportMaterial& material) {
   shape.plugin("emitter", "area").color("radiance", radiance);
 }
 
-// The BSDF reference, emitter and medium that every shape of this material has.
+// The BSDF reference, emitter and media that every shape of this material has.
 void add_shape_children(XmlElement shape, const ExportMaterial& material) {
   shape.reference(material.id());
   if (material.emits()) add_area_light(shape, material);
-  if (const auto absorption = material.absorption()) {
-    // Mitsuba refuses a colour above 1 here.
-    const float scale = std::ranges::max(*absorption);
-    const Float3 color{(*absorption)[0] / scale, (*absorption)[1] / scale, (*absorption)[2] / scale};
-    XmlElement medium = shape.plugin("medium", "homogeneous").attribute("name", "interior");
-    medium.triple("rgb", "sigma_t", color).number("scale", scale).number("albedo", 0);
-  }
+  shape.reference("interior", material.inside()).reference("exterior", material.outside());
+  if (const auto absorption = material.absorption(); absorption && material.inside().empty())
+    add_extinction(shape.plugin("medium", "homogeneous").attribute("name", "interior").number("albedo", 0),
+                   *absorption);
 }
 
 void add_geometry(XmlElement root, const Geometry& geometry) {
@@ -163,9 +167,10 @@ std::string mitsuba_scene(const ExportScene& scene, ExportFolder& folder) {
   pugi::xml_document document;
   const XmlElement root = XmlElement(document.append_child("scene")).attribute("version", "3.0.0");
   add_integrator(root, scene, folder);
+  for (const ExportMedium& medium : scene.media) add_mitsuba_medium(root, medium, folder);
   add_sensor(root, scene, folder);
   if (scene.sky) add_sky(root, *scene.sky, scene.sky_rotation);
-  for (const Light& light : scene.lights) add_light(root, light);
+  for (const ExportLight& light : scene.lights) add_light(root, light);
   add_geometry(root, scene.geometry);
   std::ostringstream text;
   document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);

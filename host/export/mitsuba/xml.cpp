@@ -62,6 +62,11 @@ XmlElement XmlElement::reference(const std::string& id) {
   return *this;
 }
 
+XmlElement XmlElement::reference(const char* name, const std::string& id) {
+  if (!id.empty()) child("ref").attribute("name", name).attribute("id", id);
+  return *this;
+}
+
 XmlElement XmlElement::copy_children(const pugi::xml_node& source) {
   for (const pugi::xml_node& each : source) node_.append_copy(each);
   return *this;

@@ -28,6 +28,7 @@ class XmlElement {
   XmlElement scalar(const char* name, const Value& value);
   XmlElement to_world(const Transform& map);
   XmlElement reference(const std::string& id);
+  XmlElement reference(const char* name, const std::string& id);  // nothing if the id is empty
   XmlElement copy_children(const pugi::xml_node& source);
 
  private:

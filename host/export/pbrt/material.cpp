@@ -1,6 +1,10 @@
 #include "host/export/pbrt/material.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
+
+#include "host/export/pbrt/values.h"
+#include "host/import/description/subsurface.h"
+#include "host/scene/transform.h"
 
 namespace warpath::exporting {
 namespace {
@@ -10,7 +14,7 @@ class MaterialWriter {
   explicit MaterialWriter(const ExportMaterial& material) : material_(material) {}
 
   PbrtMaterial write() && {
-    if (material_.has_normal_map()) {
+    if (material_.has_normal_map() && !material_.source().null_surface) {
       const Value normal = material_.normal();
       if (normal.wrap != Wrap::repeat || normal.nearest) material_.warn("pbrt repeats and smooths every normal map");
       normal_map_ = fmt::format(R"( "string normalmap" "{}")", normal.file);
@@ -18,11 +22,14 @@ class MaterialWriter {
     result_.attributes = fmt::format("  NamedMaterial \"{}\"\n", surface());
     const Value opacity = material_.opacity();
     if (material_.emits()) add_emission(opacity);
-    if (const auto absorption = material_.absorption()) {
-      result_.definitions += fmt::format("MakeNamedMedium \"{}\" \"string type\" \"homogeneous\"{}{}\n", material_.id(),
+    std::string inside = material_.subsurface() != nullptr ? material_.outside() : material_.inside();
+    if (const auto absorption = material_.absorption(); absorption && inside.empty()) {
+      inside = material_.id();
+      result_.definitions += fmt::format("MakeNamedMedium \"{}\" \"string type\" \"homogeneous\"{}{}\n", inside,
                                          pbrt_triple("rgb sigma_a", *absorption), pbrt_triple("rgb sigma_s", {}));
-      result_.attributes += fmt::format("  MediumInterface \"{}\" \"\"\n", material_.id());
     }
+    if (!inside.empty() || !material_.outside().empty())
+      result_.attributes += fmt::format("  MediumInterface \"{}\" \"{}\"\n", inside, material_.outside());
     if (material_.has_opacity()) result_.parameters = parameter("float", "alpha", opacity);
     return std::move(result_);
   }
@@ -54,7 +61,18 @@ class MaterialWriter {
     return parameter("float", "roughness", material_.alpha()) + R"( "bool remaproughness" false)";
   }
 
+  std::string subsurface(const Medium& medium) {
+    const Double3 color = import::translucent_reflectance(widen(medium.albedo), medium.anisotropy, material_.ior());
+    Float3 free_path = medium.extinction;
+    for (float& each : free_path) each = 1 / std::max(each, 1e-18F);
+    return define("subsurface", pbrt_triple("rgb reflectance", narrow(color)) + pbrt_triple("rgb mfp", free_path) +
+                                    fmt::format(R"( "float g" {})", medium.anisotropy) + eta() + roughness());
+  }
+
   std::string metal() {
+    if (const auto indices = material_.conductor())
+      return define("conductor",
+                    pbrt_triple("rgb eta", (*indices)[0]) + pbrt_triple("rgb k", (*indices)[1]) + roughness());
     if (!material_.white()) material_.warn("coloured metals follow a conductor's Fresnel curve, not Schlick's");
     const std::string color = reflectance();
     return define("conductor", color + roughness());
@@ -81,6 +99,8 @@ class MaterialWriter {
   }
 
   std::string surface() {
+    if (material_.source().null_surface) return define("interface", "");
+    if (const Medium* medium = material_.subsurface()) return subsurface(*medium);
     const ExportMaterial::Kind kind = material_.kind();
     if (kind == ExportMaterial::Kind::lambert) return opaque();
     if (kind == ExportMaterial::Kind::metal) return metal();
@@ -119,9 +139,5 @@ class MaterialWriter {
 }  // namespace
 
 PbrtMaterial pbrt_material(const ExportMaterial& material) { return MaterialWriter(material).write(); }
-
-std::string pbrt_triple(std::string_view declaration, const Float3& value) {
-  return fmt::format(R"( "{}" [{}])", declaration, fmt::join(value, " "));
-}
 
 }  // namespace warpath::exporting

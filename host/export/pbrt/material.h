@@ -13,7 +13,4 @@ struct PbrtMaterial {
 
 PbrtMaterial pbrt_material(const ExportMaterial& material);
 
-// A parameter of three numbers, with a space before it. `declaration` is its type and name.
-std::string pbrt_triple(std::string_view declaration, const Float3& value);
-
 }  // namespace warpath::exporting

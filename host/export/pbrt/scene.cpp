@@ -1,8 +1,8 @@
-#include <numbers>
-
 #include <fmt/ranges.h>
 
 #include "host/export/pbrt/material.h"
+#include "host/export/pbrt/medium.h"
+#include "host/export/pbrt/values.h"
 #include "host/export/scene_writers.h"
 #include "host/scene/transform.h"
 
@@ -56,17 +56,23 @@ std::string film(const Settings& settings, ExportFolder& folder) {
                              deviation);
 }
 
-std::string light_source(const Light& light) {
+std::string light_source(const ExportLight& light) {
   if (light.kind == Light::Kind::directional) {
     return fmt::format("LightSource \"distant\"{}{}\n", pbrt_triple("rgb L", light.intensity),
                        pbrt_triple("point3 to", light.direction));
   }
+  if (light.kind == Light::Kind::sphere) {
+    return fmt::format(
+        "AttributeBegin\n  Translate {}\n  Material \"diffuse\"{}\n  AreaLightSource \"diffuse\"{}\n"
+        "  Shape \"sphere\" \"float radius\" {}\nAttributeEnd\n",
+        format_vector(widen(light.position)), pbrt_triple("rgb reflectance", light.reflectance),
+        pbrt_triple("rgb L", light.intensity), light.radius);
+  }
   std::string source = R"("point")";
   if (light.kind == Light::Kind::spot) {
-    constexpr double degrees = 180 / std::numbers::pi;
     source = fmt::format(R"("spot"{} "float coneangle" {:.7g} "float conedeltaangle" {:.7g})",
-                         pbrt_triple("point3 to", light.direction), light.outer_cone * degrees,
-                         std::max(light.outer_cone - light.inner_cone, 0.0F) * degrees);
+                         pbrt_triple("point3 to", light.direction), light.outer_cone / degree,
+                         std::max(light.outer_cone - light.inner_cone, 0.0F) / degree);
   }
   return fmt::format("AttributeBegin\n  Translate {}\n  LightSource {}{}\nAttributeEnd\n",
                      format_vector(widen(light.position)), source, pbrt_triple("rgb I", light.intensity));
@@ -98,10 +104,8 @@ std::string shapes(const Geometry& geometry) {
     add_meshes(group.shapes);
     lines += "ObjectEnd\n";
     for (const Transform& map : group.placements) {
-      lines += fmt::format(
-          "AttributeBegin\n  ConcatTransform [{} 0 {} 0 {} 0 {} 1]\n  ObjectInstance \"{}\"\nAttributeEnd\n",
-          format_vector(column(map, 0)), format_vector(column(map, 1)), format_vector(column(map, 2)),
-          format_vector(column(map, 3)), group.id);
+      lines +=
+          fmt::format("AttributeBegin\n  {}\n  ObjectInstance \"{}\"\nAttributeEnd\n", pbrt_transform(map), group.id);
     }
   }
   return lines;
@@ -113,13 +117,17 @@ std::string pbrt_scene(const ExportScene& scene, ExportFolder& folder) {
   folder.warn("pbrt renders spectra, so light that has bounced off strong colours differs from RGB products");
   const Camera& view = scene.settings.camera;
   if (view.znear > 0 || std::isfinite(view.zfar)) folder.warn("the camera's clipping planes are left out");
-  std::string lines = "Option \"disabletexturefiltering\" true\n" + camera(scene.settings);
+  std::string lines = "Option \"disabletexturefiltering\" true\n";
+  if (!scene.camera_medium.empty()) lines += fmt::format("MediumInterface \"{0}\" \"{0}\"\n", scene.camera_medium);
+  lines += camera(scene.settings);
+  // pbrt places a medium relative to the camera, and looks for the camera's own at WorldBegin.
+  for (const ExportMedium& medium : scene.media) lines += pbrt_medium(medium, folder);
   lines += film(scene.settings, folder);
   lines +=
       fmt::format("Sampler \"halton\" \"integer pixelsamples\" {} \"integer seed\" {}\n", scene.samples, scene.seed);
   lines += fmt::format("Integrator \"volpath\" \"integer maxdepth\" {}\n\nWorldBegin\n", scene.settings.max_bounces);
   if (scene.sky) lines += sky(*scene.sky, scene.sky_rotation);
-  for (const Light& light : scene.lights) lines += light_source(light);
+  for (const ExportLight& light : scene.lights) lines += light_source(light);
   return lines + shapes(scene.geometry);
 }
 

@@ -10,7 +10,14 @@
 
 #include <warpath/error.h>
 
+#include "host/system/files.h"
+
 namespace warpath {
+
+bool is_jpeg_name(const std::filesystem::path& file) {
+  const std::string extension = lowercase_extension(file);
+  return extension == ".jpg" || extension == ".jpeg";
+}
 
 std::string encode_jpeg(std::span<const std::uint8_t> rgb, std::uint32_t width, std::uint32_t height) {
   const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);

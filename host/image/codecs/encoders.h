@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace warpath {
+
+bool is_jpeg_name(const std::filesystem::path& file);
 
 // Of 8-bit sRGB, at quality 95 without chroma subsampling.
 std::string encode_jpeg(std::span<const std::uint8_t> rgb, std::uint32_t width, std::uint32_t height);

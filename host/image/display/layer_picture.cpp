@@ -10,10 +10,13 @@
 
 #include "host/image/display/exposure.h"
 #include "host/image/display/heat.h"
+#include "host/image/display/picture_texels.h"
+#include "host/image/display/tone_map.h"
 #include "host/image/exr/layers.h"
 #include "host/image/planes.h"
 #include "host/image/read.h"
 #include "host/image/srgb.h"
+#include "host/image/window.h"
 
 namespace warpath {
 namespace {
@@ -175,7 +178,7 @@ bool has_colour(const Image& image) {
 // One channel becomes grey, and two lack blue.
 Image as_colour(const Image& image) {
   const std::vector<Plane> planes = components_of(image);
-  Image colour{image.width, image.height, image.left, image.top, image.frame_width, image.frame_height};
+  Image colour = with_same_window(image);
   for (std::size_t at = 0; at < colour_names.size(); ++at) {
     colour.channels.push_back({colour_names[at], std::vector<float>(count_pixels(image))});
     if (planes.size() == 1 || at < planes.size())
@@ -185,18 +188,21 @@ Image as_colour(const Image& image) {
 }
 
 Picture show_colour(const Image& image, const LayerView& view) {
-  if (!view.crop) return picture_of(image, view.display);
-  const float exposure = view.display.exposure ? *view.display.exposure : choose_exposure(image);
-  return picture_of(crop_image(image, *view.crop), {exposure, view.display.tone_map});
+  Display display = view.display;
+  if (!display.exposure) display.exposure = choose_exposure(image);
+  const auto show = [&](const Image& part) {
+    return view.backdrop ? picture_over(*view.backdrop, part, display) : picture_of(part, display);
+  };
+  return view.crop ? show(crop_image(image, *view.crop)) : show(image);
 }
 
-bool has_display(const LayerView& view) { return view.display.exposure || view.display.tone_map != Display{}.tone_map; }
+bool has_display(const LayerView& view) { return view.display != Display{} || view.backdrop; }
 
 void check_view(const LayerView& view, LayerMapping mapping) {
   using enum LayerMapping;
   if (mapping != colour && has_display(view)) {
     throw Error(fmt::format("{} is only for `LayerView::mapping` colour; drop one of them",
-                            view.display.exposure ? "`Display::exposure`" : "`Display::tone_map`"));
+                            view.backdrop ? "`OutputOptions::backdrop`" : changed_setting(view.display)));
   }
   if (!view.range) return;
   if (mapping != depth && mapping != linear && mapping != log)
@@ -250,9 +256,8 @@ Picture magnify(const Picture& picture, std::uint32_t zoom) {
     throw Error(fmt::format("`LayerView::zoom` {}: give 1 or more, for a picture of at most {} pixels and {} a side",
                             zoom, max_image_pixels, max_image_side));
   }
-  const std::size_t stride = picture.has_alpha ? 4 : 3;
-  if (picture.texels.size() != stride * picture.width * picture.height)
-    throw Error("the picture's texels do not fit its size; give three for each pixel, or four with alpha");
+  check_texels(picture);
+  const std::size_t stride = bytes_per_pixel(picture);
   Picture large{picture.width * zoom, picture.height * zoom, picture.has_alpha, {}, picture.exposure};
   large.texels.resize(picture.texels.size() * zoom * zoom);
   for_each_index(large.height, [&](std::size_t y) {

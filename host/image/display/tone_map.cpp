@@ -26,9 +26,15 @@ const SrgbEncoder& SrgbEncoder::get() {
   return encoder;
 }
 
-DisplayTransform DisplayTransform::of(float exposure, ToneMap tone_map) {
+DisplayTransform DisplayTransform::of(float exposure, const Display& display) {
   if (!std::isfinite(exposure)) throw Error(fmt::format("the exposure is {}; give a number of stops", exposure));
-  return {std::exp2(exposure), tone_map, SrgbEncoder::get()};
+  return {std::exp2(exposure), display.tone_map, SrgbEncoder::get(), WhiteBalance::of(display.white_balance)};
+}
+
+const char* changed_setting(const Display& display) {
+  if (display.exposure) return "`Display::exposure`";
+  if (display.tone_map != Display{}.tone_map) return "`Display::tone_map`";
+  return display.white_balance ? "`Display::white_balance`" : nullptr;
 }
 
 }  // namespace warpath

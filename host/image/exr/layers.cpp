@@ -15,7 +15,7 @@ namespace warpath {
 namespace {
 
 // The channels of one part that share a prefix.
-struct Layer {
+struct NamedLayer {
   int part = 0;
   std::string part_name;
   std::string prefix;                           // without the last dot
@@ -36,8 +36,8 @@ struct Layer {
   }
 };
 
-std::vector<Layer> group_channels(std::span<const PartOutline> parts) {
-  std::vector<Layer> layers;
+std::vector<NamedLayer> group_channels(std::span<const PartOutline> parts) {
+  std::vector<NamedLayer> layers;
   for (int part = 0; part < std::ssize(parts); ++part) {
     std::map<std::string, std::map<std::string, std::string>> groups;
     for (const std::string& channel : parts[part].channels) {
@@ -50,14 +50,14 @@ std::vector<Layer> group_channels(std::span<const PartOutline> parts) {
   return layers;
 }
 
-std::vector<Layer> find_colour_layers(std::span<const PartOutline> parts) {
-  std::vector<Layer> layers = group_channels(parts);
-  std::erase_if(layers, [](const Layer& layer) { return layer.colour() == std::array<std::string, 3>(); });
+std::vector<NamedLayer> find_colour_layers(std::span<const PartOutline> parts) {
+  std::vector<NamedLayer> layers = group_channels(parts);
+  std::erase_if(layers, [](const NamedLayer& layer) { return layer.colour() == std::array<std::string, 3>(); });
   return layers;
 }
 
 // The higher, the more likely the main picture; 0 for layers that are known not to be.
-int prominence(const Layer& layer) {
+int prominence(const NamedLayer& layer) {
   const std::string name = boost::to_lower_copy(layer.name());
   const std::string ending = name.substr(name.rfind('.') + 1);
   const auto among = [&](std::initializer_list<std::string_view> names) { return std::ranges::count(names, ending); };
@@ -90,7 +90,7 @@ struct Candidate {
 };
 
 // The group's colour, or else its vector, or else its only channel; no channels if it has none of those.
-AnyLayer whole_layer_of(const Layer& group) {
+AnyLayer whole_layer_of(const NamedLayer& group) {
   AnyLayer layer{group.part, group.name()};
   if (const auto colour = group.colour(); std::ranges::count(colour, "") == 0) {
     layer.stored.assign(colour.begin(), colour.end());
@@ -117,7 +117,7 @@ AnyLayer whole_layer_of(const Layer& group) {
 
 std::vector<Candidate> find_candidates(std::span<const PartOutline> parts) {
   std::vector<Candidate> candidates;
-  for (const Layer& group : group_channels(parts)) {
+  for (const NamedLayer& group : group_channels(parts)) {
     const std::string part = group.part_name.empty() ? "" : group.part_name + ".";
     const AnyLayer whole = whole_layer_of(group);
     if (!whole.stored.empty()) candidates.push_back({whole, group.prefix.empty() ? whole.name : part + whole.name});
@@ -192,14 +192,14 @@ std::vector<std::string> words_of_layer(const std::string& name) {
 }
 
 ColourLayer choose_layer(std::span<const PartOutline> parts, const std::string& wanted, const std::string& file) {
-  const auto score = [&](const Layer& layer) -> int {
+  const auto score = [&](const NamedLayer& layer) -> int {
     if (wanted.empty()) return prominence(layer);
     return wanted == layer.name() || wanted == layer.part_name + "." + layer.prefix;
   };
-  std::vector<Layer> layers = find_colour_layers(parts);
+  std::vector<NamedLayer> layers = find_colour_layers(parts);
   int best = 1;
-  for (const Layer& layer : layers) best = std::max(best, score(layer));
-  std::erase_if(layers, [&](const Layer& layer) { return score(layer) < best; });
+  for (const NamedLayer& layer : layers) best = std::max(best, score(layer));
+  std::erase_if(layers, [&](const NamedLayer& layer) { return score(layer) < best; });
 
   if (layers.empty()) {
     throw Error(fmt::format("{}: it has no R, G and B and no luminance Y{} (its channels are {}); {}", file,
@@ -209,14 +209,14 @@ ColourLayer choose_layer(std::span<const PartOutline> parts, const std::string& 
   if (layers.size() > 1) {
     std::vector<std::string> names;
     names.reserve(layers.size());
-    for (const Layer& layer : layers) {
+    for (const NamedLayer& layer : layers) {
       names.push_back(layer.part_name.empty() || layer.prefix.empty() ? layer.name()
                                                                       : layer.part_name + "." + layer.prefix);
     }
     throw Error(fmt::format("{}: the picture could be any of the layers {}; name one, or write it to its own file",
                             file, fmt::join(names, ", ")));
   }
-  const Layer& layer = layers[0];
+  const NamedLayer& layer = layers[0];
   const ColourLayer chosen{layer.part, layer.prefix.empty() ? "" : layer.prefix + ".", layer.colour(),
                            layer.find("a", "alpha")};
   for (std::size_t channel = 0; channel < colour_names.size(); ++channel) {

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
+#include <Imath/half.h>
 #include <ImfChannelList.h>
 #include <ImfChromaticitiesAttribute.h>
 #include <ImfFrameBuffer.h>
@@ -14,6 +16,7 @@
 #include <warpath/image.h>
 
 #include "host/image/exr/format.h"
+#include "host/image/gbuffer_channels.h"
 #include "host/image/planes.h"
 #include "host/system/files.h"
 
@@ -54,22 +57,45 @@ void write_parts(const std::filesystem::path& file, const std::vector<Imf::Heade
   if (!stream) throw std::system_error(errno != 0 ? errno : EIO, std::generic_category());
 }
 
-}  // namespace
+bool is_left_out_of_half(const std::string& name) {
+  return std::ranges::count(variance_names, name) + std::ranges::count(catcher_names, name) > 0;
+}
 
-void write_exr(const Image& image, const std::filesystem::path& file) {
+// Eleven bits are enough for colours and directions, but not for places.
+bool fits_half(std::string_view name) {
+  return !name.starts_with("P.") && name != "Z" && !name.starts_with(gbuffer_prefix);
+}
+
+std::vector<Imath::half> to_halves(Plane values) {
+  constexpr auto most = static_cast<float>(HALF_MAX);
+  std::vector<Imath::half> halves(values.size());
+  std::ranges::transform(values, halves.begin(),
+                         [&](float value) { return Imath::half(std::clamp(value, -most, most)); });
+  return halves;
+}
+
+void write_exr_as(const Image& image, const std::filesystem::path& file, bool half) {
   colour_of(image);
   std::vector<Imf::Header> headers{make_header(image, "image")};
   std::vector<Imf::FrameBuffer> buffers(1);
   write_provenance(image, headers[0]);
+  const auto add = [&](const std::string& name, Imf::PixelType type, const void* first) {
+    headers[0].channels().insert(name, Imf::Channel(type));
+    buffers[0].insert(name, Imf::Slice::Make(type, first, headers[0].dataWindow()));
+  };
+  std::vector<std::vector<Imath::half>> halves;
   for (const Channel& channel : image.channels) {
+    if (half && is_left_out_of_half(channel.name)) continue;
     const Plane values = plane_of(image, channel.name);
-    const bool has_ids = channel.ids.size() == values.size();
-    const Imf::PixelType type = has_ids ? Imf::UINT : Imf::FLOAT;
-    const void* first = has_ids ? static_cast<const void*>(channel.ids.data()) : values.data();
-    headers[0].channels().insert(channel.name, Imf::Channel(type));
-    buffers[0].insert(channel.name, Imf::Slice::Make(type, first, headers[0].dataWindow()));
+    if (channel.ids.size() == values.size()) {
+      add(channel.name, Imf::UINT, channel.ids.data());
+    } else if (half && fits_half(channel.name)) {
+      add(channel.name, Imf::HALF, halves.emplace_back(to_halves(values)).data());
+    } else {
+      add(channel.name, Imf::FLOAT, values.data());
+    }
   }
-  if (image.sums) {
+  if (image.sums && !half) {
     check_sums_shape(image);
     Imf::Header& header = headers.emplace_back(make_header(image, sums_part_name));
     describe_sums(image, header);
@@ -79,5 +105,10 @@ void write_exr(const Image& image, const std::filesystem::path& file) {
     write_parts(draft, headers, buffers, static_cast<int>(image.height));
   });
 }
+
+}  // namespace
+
+void write_exr(const Image& image, const std::filesystem::path& file) { write_exr_as(image, file, false); }
+void write_half_exr(const Image& image, const std::filesystem::path& file) { write_exr_as(image, file, true); }
 
 }  // namespace warpath

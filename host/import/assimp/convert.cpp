@@ -16,17 +16,16 @@ namespace {
 
 class SceneConverter {
  public:
-  SceneConverter(const aiScene& source, MaterialReader& material_reader, Warnings& warnings)
-      : source_(source), material_reader_(material_reader), warnings_(warnings) {}
+  SceneConverter(const aiScene& source, std::optional<Clip>& clip, MaterialReader& material_reader, Warnings& warnings)
+      : source_(source), clip_(clip), material_reader_(material_reader), warnings_(warnings) {}
 
   Scene read(const Hierarchy& hierarchy, BitmapQueue& bitmaps) {
-    for (const auto& [node, to_world, hidden] : hierarchy.nodes) {
-      if (hidden) continue;
+    for (std::size_t at = 0; at < hierarchy.nodes.size(); ++at) {
+      const auto& [node, to_world, hidden] = hierarchy.nodes[at];
+      if (hidden || (clip_ && add_animated(at, *node))) continue;
       std::vector<const aiMesh*> rigid;
       std::vector<const aiMesh*> skinned;
-      for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) {
-        if (index >= source_.mNumMeshes) throw Error("a node uses a mesh that does not exist; export the model again");
-        const aiMesh* mesh = source_.mMeshes[index];
+      for (const aiMesh* mesh : meshes_of(source_, *node)) {
         (mesh->HasBones() && hierarchy.find_pose(*mesh) == nullptr ? skinned : rigid).push_back(mesh);
       }
       add_instance(rigid, to_world);
@@ -34,13 +33,12 @@ class SceneConverter {
     }
     warnings_.add_count("points or lines ignored", points_and_lines_);
     const auto loses_morphs = [&](const Task& task) {
-      return task.source->mNumAnimMeshes > 0 && !hierarchy.poses.contains(task.source);
+      return task.source->mNumAnimMeshes > 0 && !task.deformers && !hierarchy.poses.contains(task.source);
     };
     warnings_.add_count("meshes whose morph targets are ignored", std::ranges::count_if(tasks_, loses_morphs));
-    warnings_.add_count("animations ignored", source_.mNumAnimations);
-    const auto run = [&](const Task& task) {
+    const auto run = [&](Task& task) {
       Primitive& primitive = scene_.meshes[task.mesh].primitives[task.primitive];
-      primitive = read_primitive(*task.source, hierarchy, task.with_colors);
+      primitive = read_primitive(*task.source, hierarchy, task.with_colors, std::move(task.deformers));
       primitive.material = task.material;
     };
     tbb::parallel_invoke([&] { scene_.bitmaps = bitmaps.decode(); }, [&] { tbb::parallel_for_each(tasks_, run); });
@@ -55,7 +53,31 @@ class SceneConverter {
     std::size_t primitive;
     std::uint32_t material;
     bool with_colors;
+    std::optional<Deformers> deformers;  // if it is animated
   };
+
+  // Returns false, and adds nothing, if the clip leaves the node's meshes as they are.
+  bool add_animated(std::size_t at, const aiNode& node) {
+    const std::vector<const aiMesh*> meshes = meshes_of(source_, node);
+    const auto deforms = [&](const aiMesh* mesh) { return clip_->deforms(at, *mesh); };
+    if (!clip_->moves(at) && std::ranges::none_of(meshes, deforms)) return false;
+    for (const bool skinned : {false, true}) {
+      std::vector<const aiMesh*> parts = meshes;
+      std::erase_if(parts, [&](const aiMesh* part) { return clip_->is_skinned(*part) != skinned; });
+      if (parts.empty()) continue;
+      const bool is_rigid = std::ranges::all_of(parts, [&](const aiMesh* part) { return clip_->is_rigid(*part); });
+      const auto [entry, added] = animated_meshes_.try_emplace({parts, is_rigid ? 0 : at}, scene_.meshes.size());
+      scene_.instances.push_back(
+          {entry->second, {}, true, skinned ? std::nullopt : std::optional(clip_->node_for(at))});
+      if (!added) continue;
+      scene_.meshes.push_back({parts[0]->mName.C_Str(), std::vector<Primitive>(parts.size())});
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        plan(*parts[i], entry->second, i);
+        tasks_.back().deformers = clip_->rig(scene_.meshes.back(), at, *parts[i]);
+      }
+    }
+    return true;
+  }
 
   void add_instance(const std::vector<const aiMesh*>& parts, const Transform& to_world) {
     if (parts.empty()) return;
@@ -87,9 +109,11 @@ class SceneConverter {
   }
 
   const aiScene& source_;
+  std::optional<Clip>& clip_;
   MaterialReader& material_reader_;
   Warnings& warnings_;
   std::map<std::vector<const aiMesh*>, std::uint32_t> meshes_;
+  std::map<std::pair<std::vector<const aiMesh*>, std::size_t>, std::uint32_t> animated_meshes_;  // by the node too
   std::map<std::pair<unsigned, bool>, std::uint32_t> material_indices_;
   std::vector<ImportedMaterial> materials_;
   std::vector<Task> tasks_;
@@ -106,12 +130,12 @@ std::string generator_of(const aiScene& source) {
   return generator.C_Str();
 }
 
-Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, const std::filesystem::path& folder,
-                    MaterialDialect dialect, LoadContext& context) {
+Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, std::optional<Clip>& clip,
+                    const std::filesystem::path& folder, MaterialDialect dialect, LoadContext& context) {
   Warnings& warnings = context.warnings;
   BitmapQueue bitmaps(context);
   MaterialReader materials(source, folder, dialect, bitmaps, warnings);
-  Scene scene = SceneConverter(source, materials, warnings).read(hierarchy, bitmaps);
+  Scene scene = SceneConverter(source, clip, materials, warnings).read(hierarchy, bitmaps);
   scene.generator = generator_of(source);
   return scene;
 }

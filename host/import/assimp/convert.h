@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "host/import/assimp/clip.h"
 #include "host/import/assimp/materials.h"
-#include "host/import/assimp/nodes.h"
 
 namespace warpath::import::assimp {
 
@@ -13,8 +13,9 @@ namespace warpath::import::assimp {
 std::string generator_of(const aiScene& source);
 
 // Only the materials that the meshes use are read. Their textures are looked for from `folder`. Cameras and lights
-// are left to the caller, because each of Assimp's importers gives their angles and strengths differently.
-Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, const std::filesystem::path& folder,
-                    MaterialDialect dialect, LoadContext& context);
+// are left to the caller, because each of Assimp's importers gives their angles and strengths differently. So are
+// listing the clips and finishing this one.
+Scene convert_scene(const aiScene& source, const Hierarchy& hierarchy, std::optional<Clip>& clip,
+                    const std::filesystem::path& folder, MaterialDialect dialect, LoadContext& context);
 
 }  // namespace warpath::import::assimp

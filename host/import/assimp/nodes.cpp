@@ -26,6 +26,15 @@ Transform transform_of(const aiMatrix4x4& matrix) {
   return map;
 }
 
+std::vector<const aiMesh*> meshes_of(const aiScene& scene, const aiNode& node) {
+  std::vector<const aiMesh*> meshes;
+  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+    if (index >= scene.mNumMeshes) throw Error("a node uses a mesh that does not exist; export the model again");
+    meshes.push_back(scene.mMeshes[index]);
+  }
+  return meshes;
+}
+
 Hierarchy::Hierarchy(const aiScene& scene) {
   walk(*scene.mRootNode, {}, 1, nodes);
   for (std::size_t i = 0; i < nodes.size(); ++i) by_name[nodes[i].node->mName.C_Str()].push_back(i);

@@ -38,4 +38,7 @@ inline Double3 vector_of(const aiVector3D& vector) { return {vector.x, vector.y,
 
 Transform transform_of(const aiMatrix4x4& matrix);
 
+// Throws if one does not exist.
+std::vector<const aiMesh*> meshes_of(const aiScene& scene, const aiNode& node);
+
 }  // namespace warpath::import::assimp

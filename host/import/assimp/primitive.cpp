@@ -34,7 +34,8 @@ std::vector<Float4> read_colors(const aiMesh& mesh) {
   return convert_all(mesh.mColors[0], mesh.mNumVertices, [](const aiColor4D& c) { return Float4{c.r, c.g, c.b, 1}; });
 }
 
-Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors) {
+Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors,
+                         std::optional<Deformers> deformers) {
   Primitive primitive;
   for (const aiFace& face : std::span(mesh.mFaces, mesh.HasFaces() ? mesh.mNumFaces : 0)) {
     if (face.mNumIndices == 3) primitive.triangles.push_back({face.mIndices[0], face.mIndices[1], face.mIndices[2]});
@@ -51,7 +52,11 @@ Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool wi
   }
   if (with_colors) primitive.colors = read_colors(mesh);
   decode_srgb(primitive.colors);
-  if (const PosedMesh* posed = hierarchy.find_pose(mesh)) {
+  if (deformers) {
+    primitive.joint_weights = std::move(deformers->joint_weights);
+    primitive.morph_targets = std::move(deformers->morph_targets);
+    if (deformers->mirrored) flip_winding(primitive);
+  } else if (const PosedMesh* posed = hierarchy.find_pose(mesh)) {
     primitive.positions = posed->positions;
     primitive.normals = posed->normals;
     if (posed->mirrored) flip_winding(primitive);

@@ -5,7 +5,7 @@
 
 #include <warpath/scene.h>
 
-#include "host/import/assimp/nodes.h"
+#include "host/import/assimp/clip.h"
 #include "host/import/vertices.h"
 
 namespace warpath::import::assimp {
@@ -16,8 +16,9 @@ std::vector<Float4> read_colors(const aiMesh& mesh);
 // For each vertex, by the bones that Assimp has read.
 std::vector<JointBlend> blend_joints(const aiMesh& mesh, const Hierarchy& hierarchy);
 
-// Points and lines are left out, and equal vertices joined. A mesh with bones comes out posed, in world space.
-// Colours are taken as sRGB. The material is the caller's to set.
-Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors);
+// Points and lines are left out, and equal vertices joined. A mesh with bones comes out posed, in world space,
+// unless it is given `deformers` to keep. Colours are taken as sRGB. The material is the caller's to set.
+Primitive read_primitive(const aiMesh& mesh, const Hierarchy& hierarchy, bool with_colors,
+                         std::optional<Deformers> deformers);
 
 }  // namespace warpath::import::assimp

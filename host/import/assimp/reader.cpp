@@ -1,5 +1,6 @@
 #include "host/import/assimp/reader.h"
 
+#include "host/import/assimp/animation.h"
 #include "host/import/assimp/convert.h"
 #include "host/import/assimp/import.h"
 #include "host/import/assimp/precheck.h"
@@ -22,7 +23,14 @@ Scene read(const std::filesystem::path& file, LoadContext& context) {
   context.warnings.add_count("cameras ignored (they are read from glTF, FBX and DAE)", source->mNumCameras);
   context.warnings.add_count("lights ignored (they are read from glTF, FBX and DAE)", source->mNumLights);
   const MaterialDialect dialect = extension == ".3mf" ? MaterialDialect::srgb : MaterialDialect::phong;
-  Scene scene = convert_scene(*source, Hierarchy(*source), file.parent_path(), dialect, context);
+  const Hierarchy hierarchy(*source);
+  const std::vector<AnimationClip> clips = list_clips(*source);
+  std::optional<Clip> clip;
+  if (const std::optional<std::size_t> index = choose_clip(clips, context.options))
+    clip = read_clip(*source, hierarchy, clips[*index], {source->mAnimations + *index, 1}, context.warnings);
+  Scene scene = convert_scene(*source, hierarchy, clip, file.parent_path(), dialect, context);
+  scene.clips = clips;
+  if (clip) scene.animation = clip->finish();
   if (painted) std::move(*painted).replace_in(scene);
   return scene;
 }

@@ -4,7 +4,9 @@
 #include <numbers>
 #include <sstream>
 
+#include "host/import/collada/clips.h"
 #include "host/import/common/cameras_and_lights.h"
+#include "host/import/common/clips.h"
 #include "host/import/common/lines.h"
 #include "host/import/common/node_graph.h"
 #include "host/import/common/xml.h"
@@ -117,10 +119,11 @@ class Editor {
   Editor(std::string_view text, Warnings& warnings)
       : document_(parse(text)), file_size_(text.size()), warnings_(warnings) {}
 
-  PreparedDocument run() {
+  PreparedDocument run(const LoadOptions& options) {
     const Element root = document_.child("COLLADA");
-    if (root.child("library_animations").child("animation")) warnings_.add("animations ignored");
-    for (const char* library : {"library_animations", "library_animation_clips"}) remove_children(root, library);
+    result_.clips = list_clips(root);
+    result_.clip = choose_clip(result_.clips, options);
+    keep_only_clip(root, result_.clip);
     index(root);
     check_nodes();
     check_counts();
@@ -235,6 +238,8 @@ class Editor {
 
 }  // namespace
 
-PreparedDocument prepare_document(std::string_view text, Warnings& warnings) { return Editor(text, warnings).run(); }
+PreparedDocument prepare_document(std::string_view text, const LoadOptions& options, Warnings& warnings) {
+  return Editor(text, warnings).run(options);
+}
 
 }  // namespace warpath::import::collada

@@ -20,8 +20,11 @@ struct PreparedDocument {
   std::string text;
   std::map<std::string, Camera> cameras;
   std::map<std::string, Light> lights;
+
+  std::vector<AnimationClip> clips;  // if the file defines none, all its animations are one
+  std::optional<std::size_t> clip;   // the one that the options ask for; the text has no other animation
 };
 
-PreparedDocument prepare_document(std::string_view text, Warnings& warnings);
+PreparedDocument prepare_document(std::string_view text, const LoadOptions& options, Warnings& warnings);
 
 }  // namespace warpath::import::collada

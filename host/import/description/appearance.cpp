@@ -40,12 +40,17 @@ void set_anisotropy(Material& material, const Pattern& strength, PatternBaker& b
   material.anisotropy_texture = baker.vectors(encoded).texture;
 }
 
-void set_absorption(Material& material, const Double3& absorption) {
-  const double strongest = std::ranges::max(absorption);
-  if (!(strongest > 0)) return;
-  material.attenuation_distance = static_cast<float>(1 / strongest);
-  std::ranges::transform(absorption, material.attenuation_color.begin(),
-                         [&](double each) { return static_cast<float>(std::exp(-each / strongest)); });
+// For diffuse light.
+Pattern mean_fresnel(const Pattern& eta, const Pattern& k) {
+  return formula({eta, k}, [](std::span<const Double3> in) {
+    constexpr int steps = 16;
+    Double3 sum{};
+    for (int step = 0; step < steps; ++step) {
+      const double cosine = (step + 0.5) / steps;
+      for (int i = 0; i < 3; ++i) sum[i] += 2 * cosine / steps * fresnel_reflectance(cosine, in[0][i], in[1][i]);
+    }
+    return sum;
+  });
 }
 
 }  // namespace
@@ -88,18 +93,23 @@ Appearance metal(const Pattern& head_on, const Alphas& alphas) {
   return appearance;
 }
 
-Pattern schlick_color(const Pattern& eta, const Pattern& k, const Pattern& tint) {
-  const Pattern mean = formula({eta, k}, [](std::span<const Double3> in) {
-    constexpr int steps = 16;
-    Double3 sum{};
-    for (int step = 0; step < steps; ++step) {
-      const double cosine = (step + 0.5) / steps;
-      for (int i = 0; i < 3; ++i) sum[i] += 2 * cosine / steps * fresnel_reflectance(cosine, in[0][i], in[1][i]);
-    }
-    return sum;
-  });
+Appearance conductor_of(const Pattern& eta, const Pattern& k, const Pattern& tint, const Alphas& alphas) {
+  const Pattern mean = mean_fresnel(eta, k) * tint;
   // The mean of Schlick's term is F0 + (1 - F0) / 21.
-  return per_channel(mean * tint, [](double each) { return (21 * each - 1) / 20; });
+  if (!mean.is_constant()) return metal(per_channel(mean, [](double each) { return (21 * each - 1) / 20; }), alphas);
+  Appearance appearance = metal(0, alphas);
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto at = [&](double cosine) {
+      return tint.factor[i] * fresnel_reflectance(cosine, eta.factor[i], k.factor[i]);
+    };
+    const double head_on = appearance.color.factor[i] = at(1);
+    // A tinted term does not reach 1 at the edge, as Schlick's does, so the dip is chosen to give its mean instead.
+    const double dip_for_mean = 126 * (std::lerp(head_on, 1, 1.0 / 21) - mean.factor[i]) * std::pow(6.0 / 7, 6) / 7;
+    const double schlick = schlick_at_edge(head_on);
+    const double share = tint.is(1) ? at(edge_cosine) / schlick : 1 - dip_for_mean / schlick;
+    appearance.edge_tint[i] = share > 0 ? std::min(share, 1.0) : 0;
+  }
+  return appearance;
 }
 
 Appearance solid_glass(const Glass& glass, const Alphas& alphas, const Pattern& tint) {
@@ -121,6 +131,13 @@ Appearance thin_glass(double ior, const Pattern& tint) {
 Appearance plastic(const Pattern& albedo, double ior, const Alphas& alphas) {
   Appearance appearance{.color = albedo, .specular = 1, .ior = ior};
   set_roughness(appearance, alphas);
+  return appearance;
+}
+
+Appearance translucent_boundary(const Pattern& tint, double ior, const Alphas& alphas) {
+  Appearance appearance = plastic(1, ior, alphas);
+  appearance.diffuse_transmission = 1;
+  appearance.diffuse_transmission_color = tint;
   return appearance;
 }
 
@@ -191,6 +208,8 @@ Appearance mixture(const Appearance& first, const Appearance& second, const Patt
       share_by([](const Appearance& each) { return each.diffuse_transmission; }));
   mix(&Appearance::clearcoat_roughness, share_by([](const Appearance& each) { return each.clearcoat; }));
   mix(&Appearance::heights, seen);
+  mixed.edge_tint = (first.metallic.typical()[0] > second.metallic.typical()[0] ? first : second).edge_tint;
+  mixed.inside = first.inside ? first.inside : second.inside;
   const Pattern flat = Double3{0.5, 0.5, 1};
   if (first.normals || second.normals) {
     mixed.normals = blend(first.normals.value_or(flat), second.normals.value_or(flat), seen);
@@ -204,7 +223,14 @@ Material to_material(const Appearance& appearance, const std::array<double, 2>& 
                     .ior = static_cast<float>(appearance.ior < 1 ? 1 / appearance.ior : appearance.ior),
                     .solid = appearance.solid,
                     .sheen_roughness = 0.5F,
-                    .dispersion = static_cast<float>(appearance.dispersion)};
+                    .dispersion = static_cast<float>(appearance.dispersion),
+                    .edge_tint = narrow(appearance.edge_tint),
+                    .relative_ior = appearance.solid,
+                    .null_surface = appearance.is_null};
+  if (appearance.inside || appearance.outside) {
+    material.media = {appearance.inside, appearance.outside};
+    if (appearance.is_inside_out()) std::swap(material.media->inside, material.media->outside);
+  }
   const auto set = [](const Baked& baked, Float3& factor, std::optional<Texture>& texture) {
     factor = baked.factor;
     texture = baked.texture;
@@ -240,7 +266,6 @@ Material to_material(const Appearance& appearance, const std::array<double, 2>& 
   set_number(appearance.clearcoat, material.clearcoat, material.clearcoat_texture);
   set_number(appearance.clearcoat_roughness, material.clearcoat_roughness, material.clearcoat_roughness_texture);
   set_anisotropy(material, appearance.anisotropy, baker);
-  set_absorption(material, appearance.absorption);
 
   if (appearance.normals) {
     material.normal_texture = baker.vectors(*appearance.normals).texture;

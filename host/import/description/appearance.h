@@ -21,7 +21,10 @@ struct Appearance {
   double ior = 1.5;    // below 1, the denser side of a solid is its front
   double dispersion = 0;
   bool solid = false;
-  Double3 absorption{};  // for each unit of length
+  Double3 edge_tint{1, 1, 1};
+
+  std::optional<std::uint32_t> inside, outside;  // media
+  bool is_null = false;
 
   std::optional<Pattern> normals;  // encoded from 0 to 1, with green along cross(normal, tangent)
   Pattern heights;                 // in units of length
@@ -49,9 +52,9 @@ Appearance translucent(const Pattern& reflectance, const Pattern& transmittance)
 // `head_on` is the reflectance at normal incidence.
 Appearance metal(const Pattern& head_on, const Alphas& alphas);
 
-// The reflectance at normal incidence for which Schlick's term reflects as much diffuse light as `tint` times the
-// conductor's own Fresnel term does.
-Pattern schlick_color(const Pattern& eta, const Pattern& k, const Pattern& tint);
+// A metal that reflects `tint` times the Fresnel term of eta + ik. Without textures, it has that term's value head on
+// and at 82 degrees. With them it has no edge tint, and its colour gives it the term's mean.
+Appearance conductor_of(const Pattern& eta, const Pattern& k, const Pattern& tint, const Alphas& alphas);
 
 // `tint` multiplies light at each crossing.
 Appearance solid_glass(const Glass& glass, const Alphas& alphas, const Pattern& tint);
@@ -61,6 +64,9 @@ Appearance thin_glass(double ior, const Pattern& tint);
 
 // `albedo` is the part of the light that enters the gloss and comes out again.
 Appearance plastic(const Pattern& albedo, double ior, const Alphas& alphas);
+
+// Gloss over a sheet that light crosses diffusely, times `tint`: the boundary of a subsurface medium.
+Appearance translucent_boundary(const Pattern& tint, double ior, const Alphas& alphas);
 
 // That albedo for a base of this reflectance. The other arguments are those of Coating.
 Pattern coated_albedo(const Pattern& reflectance, double ior, const Alphas& alphas, double thickness = 0,

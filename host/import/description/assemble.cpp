@@ -3,7 +3,9 @@
 #include <tbb/parallel_for.h>
 
 #include "host/import/description/description.h"
+#include "host/import/description/mesh_edits.h"
 #include "host/import/description/refine_sphere.h"
+#include "host/import/description/sphere_lights.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -60,12 +62,15 @@ class Assembler {
 
   SceneFile assemble() && {
     std::erase_if(description_.groups, [](const ShapeGroup& group) { return group.shapes.empty(); });
+    extract_sphere_lights(description_);
     refine_near_spheres();
     make_geometry();
     scene_.bitmaps = sources_.decode_images();
     for (const Shape& shape : description_.shapes) add_shape(shape);
     for (const ShapeGroup& group : description_.groups) add_group(group);
     scene_.lights = std::move(description_.lights);
+    scene_.media = std::move(description_.media.media);
+    scene_.camera_medium = description_.camera_medium;
     if (!description_.cameras.empty() && is_left_handed(description_.cameras.front())) mirror();
     for (const Projection& projection : description_.cameras) {
       if (is_left_handed(projection)) sources_.warn(sources_.start(), "a later camera's picture is mirrored");
@@ -141,7 +146,7 @@ class Assembler {
       for (const Shape& shape : group.shapes) add(shape, true);
     }
     if (geometry_.empty()) {
-      throw Error("it has no surface that can be drawn; media, curves and null boundaries are left out");
+      throw Error("it has no surface that can be drawn; curves, and null surfaces that bound no medium, are left out");
     }
     const std::uint32_t segments = segments_for(curved.size());
     if (segments < finest_segments) {
@@ -230,9 +235,7 @@ class Assembler {
       flip_winding(mesh);
       for (Float3& normal : mesh.normals) normal = narrow(widen(normal) * -1);
     }
-    if (appearance.normals) {
-      add_right_handed_tangents(mesh, shape.to_world);
-    }
+    if (appearance.normals) add_right_handed_tangents(mesh, shape.to_world);
     return mesh;
   }
 
@@ -279,6 +282,9 @@ class Assembler {
     for (Instance& instance : scene_.instances) instance.to_world = flip * instance.to_world;
     for (Projection& projection : description_.cameras) projection.to_world = flip * projection.to_world;
     for (SkyLayer& layer : description_.sky) layer.to_world = flip * layer.to_world;
+    for (Medium& medium : scene_.media) {
+      if (medium.box) medium.box = flip * *medium.box;
+    }
     for (Light& light : scene_.lights) {
       set_position(light, map_point(flip, position_of(light)));
       light.direction[0] = -light.direction[0];

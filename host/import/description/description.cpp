@@ -68,7 +68,6 @@ Light directional_light(const Double3& direction, const Double3& irradiance) {
 }
 
 Light spot_light(const Light& point, const Double3& direction, double inner, double outer, double falloff) {
-  constexpr double degree = std::numbers::pi / 180;
   constexpr double own_falloff = 1.0 / 3;
   outer = std::min(outer, 90.0);
   const double cosine =
@@ -88,13 +87,12 @@ void warn_of_spot(const Location& where, const Transform& to_world, double outer
   if (most > 1.001 * least) sources.warn(where, "a spot light's transform does not stretch its cone");
 }
 
-void fill_with_medium(Appearance& appearance, const Entity& medium, const Double3& absorption, bool scatters,
-                      Sources& sources) {
-  if (!appearance.solid || appearance.is_inside_out()) {
-    return medium.warn_of_type(sources, "is left out, unless it fills solid glass");
-  }
-  appearance.absorption = absorption;
-  if (scatters) sources.warn(medium.where, "a medium inside glass only absorbs; its scattering is left out");
+void set_media(Appearance& appearance, const MediumInterface& sides, const Location& where, Sources& sources) {
+  if (!sides.inside && !sides.outside) return;
+  if (appearance.opacity.is(0)) appearance = {.name = appearance.name, .is_null = true};
+  if (!appearance.opacity.is(1)) sources.warn(where, "a ray that passes through a mask keeps its medium");
+  appearance.inside = sides.inside;
+  appearance.outside = sides.outside;
 }
 
 }  // namespace warpath::import

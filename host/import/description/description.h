@@ -6,8 +6,10 @@
 #include <warpath/scene_file.h>
 
 #include "host/import/description/appearance.h"
+#include "host/import/description/media.h"
 #include "host/import/description/shapes.h"
 #include "host/import/description/sky.h"
+#include "host/import/description/transforms.h"
 
 namespace warpath::import {
 
@@ -45,6 +47,8 @@ struct Description {
   std::vector<Light> lights;
   std::vector<SkyLayer> sky;
   std::vector<Projection> cameras;
+  MediumList media;
+  std::optional<std::uint32_t> camera_medium;
   Settings settings{.single_scatter = true};
   std::uint64_t samples = 1;
   bool has_lights = false;              // as in RenderSetup
@@ -79,9 +83,8 @@ Light spot_light(const Light& point, const Double3& direction, double inner, dou
 // A Light's cone is round, and at most a half space.
 void warn_of_spot(const Location& where, const Transform& to_world, double outer, Sources& sources);
 
-// Puts a homogeneous medium inside a shape, as far as Material can: it only absorbs, and only in solid glass.
-void fill_with_medium(Appearance& appearance, const Entity& medium, const Double3& absorption, bool scatters,
-                      Sources& sources);
+// Gives the appearance its two sides' media, unless both are a vacuum. Without opacity, it then is a null surface.
+void set_media(Appearance& appearance, const MediumInterface& sides, const Location& where, Sources& sources);
 
 // Material's alpha dims its emission, so it cannot be 0 for an emitter.
 inline constexpr const char* passable_emitter_warning = "an emitter that rays pass through becomes opaque";

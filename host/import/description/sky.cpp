@@ -3,16 +3,14 @@
 #include <numbers>
 
 #include "host/import/description/pattern_baker.h"
-#include "host/import/description/shapes.h"
 #include "host/import/description/spectra.h"
-#include "host/scene/transform.h"
+#include "host/import/description/transforms.h"
 
 namespace warpath::import {
 namespace {
 
-using Kind = SkyLayer::Kind;
+using std::numbers::pi;
 
-constexpr double pi = std::numbers::pi;
 constexpr std::uint32_t widest = 16384;
 
 // pbrt reads the nearest texel.
@@ -28,21 +26,22 @@ Double3 read_equal_area(const Bitmap& map, const Double3& direction) {
 }
 
 Double3 read_layer(const SkyLayer& layer, std::span<const Bitmap> bitmaps, const Double3& direction) {
-  if (layer.kind == Kind::even) return {1, 1, 1};
-  if (layer.kind == Kind::upper_half) return direction[1] > 0 ? Double3{1, 1, 1} : Double3{};
+  if (layer.kind == SkyLayer::Kind::even) return {1, 1, 1};
+  if (layer.kind == SkyLayer::Kind::upper_half) return direction[1] > 0 ? Double3{1, 1, 1} : Double3{};
   const Bitmap& map = bitmaps[layer.bitmap];
-  if (layer.kind == Kind::equal_area) return read_equal_area(map, direction);
+  if (layer.kind == SkyLayer::Kind::equal_area) return read_equal_area(map, direction);
   const double u = std::atan2(-direction[0], direction[2]) / (2 * pi) + 0.5;
   const double v = std::acos(std::clamp(direction[1], -1.0, 1.0)) / pi;
   return read_image(map, {{.wrap_v = Wrap::clamp}}, u * map.width - 0.5,
-                    layer.kind == Kind::rows_on_poles ? v * (map.height - 1) : v * map.height - 0.5);
+                    layer.kind == SkyLayer::Kind::rows_on_poles ? v * (map.height - 1) : v * map.height - 0.5);
 }
 
 // The width of a latitude-longitude map with texels of the layer's size, but not far more of them.
 std::uint32_t native_width(const SkyLayer& layer, std::span<const Bitmap> bitmaps) {
-  if (layer.kind == Kind::even || layer.kind == Kind::upper_half) return layer.kind == Kind::even ? 0 : 32;
+  if (layer.kind == SkyLayer::Kind::even || layer.kind == SkyLayer::Kind::upper_half)
+    return layer.kind == SkyLayer::Kind::even ? 0 : 32;
   const Bitmap& map = bitmaps[layer.bitmap];
-  const std::uint32_t rows = map.height - (layer.kind == Kind::rows_on_poles ? 1 : 0);
+  const std::uint32_t rows = map.height - (layer.kind == SkyLayer::Kind::rows_on_poles ? 1 : 0);
   const auto most = static_cast<std::uint32_t>(4 * std::sqrt(static_cast<double>(map.width) * map.height));
   return std::min(std::max(map.width, 2 * rows), most);
 }
@@ -55,13 +54,14 @@ Lighting sum_sky(std::span<const SkyLayer> layers, std::span<const Bitmap> bitma
   bool is_upright = true;
   std::vector<std::pair<const SkyLayer*, Transform>> varying;
   for (const SkyLayer& layer : layers) {
-    if (layer.kind == Kind::even) {
+    if (layer.kind == SkyLayer::Kind::even) {
       even = even + layer.scale;
       continue;
     }
     native = std::max(native, native_width(layer, bitmaps));
     varying.emplace_back(&layer, inverse(layer.to_world));
-    is_upright = is_upright && layer.kind != Kind::equal_area && unit(column(layer.to_world, 1))[1] > 1 - 1e-6;
+    is_upright =
+        is_upright && layer.kind != SkyLayer::Kind::equal_area && unit(column(layer.to_world, 1))[1] > 1 - 1e-6;
   }
   const auto storable = [](double value) { return value > 0 ? static_cast<float>(std::min(value, 1e30)) : 0; };
   if (varying.empty()) return {.sky_radiance = {storable(even[0]), storable(even[1]), storable(even[2])}};

@@ -9,7 +9,6 @@ namespace warpath::import::fbx {
 namespace {
 
 using assimp::Hierarchy;
-using assimp::PlacedNode;
 using assimp::vector_of;
 
 // Assimp ties a camera or a light to its node by name alone. Those of one name take, in turn, the nodes of that name
@@ -18,13 +17,14 @@ class NodeFinder {
  public:
   explicit NodeFinder(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
 
-  PlacedNode next(const std::string& name) {
+  // An index in Hierarchy::nodes.
+  std::optional<std::size_t> next(const std::string& name) {
     const auto entry = hierarchy_.by_name.find(name);
     if (entry == hierarchy_.by_name.end()) return {};
     const std::vector<std::size_t>& nodes = entry->second;
     std::size_t& index = next_index_[name];
     while (index + 1 < nodes.size() && hierarchy_.nodes[nodes[index]].node->mNumMeshes > 0) ++index;
-    return hierarchy_.nodes[nodes[std::min(index++, nodes.size() - 1)]];
+    return nodes[std::min(index++, nodes.size() - 1)];
   }
 
  private:
@@ -61,17 +61,21 @@ std::optional<Light> read_light(const aiLight& source, Warnings& warnings) {
 
 }  // namespace
 
-void add_cameras_and_lights(const aiScene& source, const Hierarchy& hierarchy, Scene& scene, Warnings& warnings) {
+void add_cameras_and_lights(const aiScene& source, const Hierarchy& hierarchy, std::optional<assimp::Clip>& clip,
+                            Scene& scene, Warnings& warnings) {
+  const auto place = [&](const auto& object, std::optional<std::size_t> node) {
+    const auto in_world = to_world_space(object, node ? hierarchy.nodes[*node].to_world : Transform{});
+    return clip && node ? clip->place(object, in_world, *node) : in_world;
+  };
   NodeFinder camera_nodes(hierarchy);
   for (const aiCamera* camera : std::span(source.mCameras, source.mNumCameras)) {
-    scene.cameras.push_back(to_world_space(read_camera(*camera), camera_nodes.next(camera->mName.C_Str()).to_world));
+    scene.cameras.push_back(place(read_camera(*camera), camera_nodes.next(camera->mName.C_Str())));
   }
   NodeFinder light_nodes(hierarchy);
   for (const aiLight* given : std::span(source.mLights, source.mNumLights)) {
-    const PlacedNode node = light_nodes.next(given->mName.C_Str());
-    if (node.hidden) continue;
-    if (const std::optional<Light> light = read_light(*given, warnings))
-      scene.lights.push_back(to_world_space(*light, node.to_world));
+    const std::optional<std::size_t> node = light_nodes.next(given->mName.C_Str());
+    if (node && hierarchy.nodes[*node].hidden) continue;
+    if (const std::optional<Light> light = read_light(*given, warnings)) scene.lights.push_back(place(*light, node));
   }
 }
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include <assimp/types.h>
+#include <assimp/mesh.h>
 
+#include "host/import/diagnose.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -23,11 +24,11 @@ void for_each_indexed(const Object& object, const char* name, std::size_t width,
   }
 }
 
-void add_shape(const Object* shape, double weight, double metres_per_unit, ControlPoints& points) {
-  if (shape == nullptr || weight == 0) return;
+void add_shape(const Object& shape, double weight, double metres_per_unit, ControlPoints& points) {
+  if (weight == 0) return;
   points.normal_offsets.resize(points.positions.size());
   const auto add = [&](const char* name, double scale, std::vector<Double3>& sums) {
-    for_each_indexed(*shape, name, 3, sums.size(), [&](std::size_t point, const double* offset) {
+    for_each_indexed(shape, name, 3, sums.size(), [&](std::size_t point, const double* offset) {
       sums[point] = sums[point] + Double3{offset[0], offset[1], offset[2]} * scale;
     });
   };
@@ -35,24 +36,19 @@ void add_shape(const Object* shape, double weight, double metres_per_unit, Contr
   add("Normals", weight, points.normal_offsets);
 }
 
-// A channel's shapes are keys at their `FullWeights`, with the undeformed mesh at 0. Its percentage interpolates
-// between two neighbours, or extrapolates from the two at an end.
-void add_channel(const Object& channel, double metres_per_unit, ControlPoints& points) {
-  const double percent = channel.number("DeformPercent", channel.record("DeformPercent").field(0).number);
-  const std::vector<const Object*> shapes = channel.sources_of("Geometry", "Shape");
-  if (percent == 0 || shapes.empty()) return;
-  const std::vector<double> weights = channel.record("FullWeights").array();  // Blender writes one for each vertex
-  std::multimap<double, const Object*> keys{{0, nullptr}};
+BlendChannel read_channel(const Object& source, const std::vector<const Object*>& shapes) {
+  BlendChannel channel{&source, source.number("DeformPercent", source.record("DeformPercent").field(0).number)};
+  const std::vector<double> weights = source.record("FullWeights").array();  // Blender writes one for each vertex
+  channel.keys.emplace(0, nullptr);
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const bool given = weights.size() == shapes.size() && std::isfinite(weights[i]);
-    keys.emplace(given ? weights[i] : 100 * static_cast<double>(i + 1) / static_cast<double>(shapes.size()), shapes[i]);
+    channel.keys.emplace(given ? weights[i] : 100 * static_cast<double>(i + 1) / static_cast<double>(shapes.size()),
+                         shapes[i]);
   }
-  auto upper = std::next(keys.begin());
-  while (upper->first < percent && std::next(upper) != keys.end()) ++upper;
-  const auto lower = std::prev(upper);
-  const double share = upper->first > lower->first ? (percent - lower->first) / (upper->first - lower->first) : 1;
-  add_shape(lower->second, 1 - share, metres_per_unit, points);
-  add_shape(upper->second, share, metres_per_unit, points);
+  for (const auto& [percent, shape] : channel.keys) {
+    if (shape != nullptr) channel.shapes.push_back(shape);
+  }
+  return channel;
 }
 
 using Quaternion = aiQuaterniont<double>;
@@ -104,19 +100,10 @@ class DualQuaternionBlend {
   Quaternion dual_{0, 0, 0, 0};
 };
 
-// A cluster's `Transform` leads from the model's space to its bone's, as they were when the skin was bound.
-std::optional<Transform> joint_of(const Object& cluster, const Skeleton& skeleton) {
-  const std::vector<const Object*> bones = cluster.sources_of("Model");
-  const std::vector<double> m = cluster.record("Transform").array();
-  if (bones.empty() || !skeleton.models.contains(bones[0]) || m.size() != 16) return std::nullopt;
-  return skeleton.models.at(bones[0]) * from_columns({m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]},
-                                                     Double3{m[12], m[13], m[14]} * skeleton.metres_per_unit);
-}
-
 // For each control point, how much of its motion is by dual quaternions. Empty for a linear skin.
 std::vector<double> dual_shares(const Object& skin, std::size_t count) {
+  if (!has_dual_quaternions(skin)) return {};
   const std::string_view method = skin.record("SkinningType").field(0).text;
-  if (method != "DualQuaternion" && method != "Blend") return {};
   std::vector<double> shares(count, method == "Blend" ? 0 : 1);
   if (method == "Blend") {
     for_each_indexed(skin, "BlendWeights", 1, count, [&](std::size_t point, const double* w) { shares[point] = *w; });
@@ -126,16 +113,87 @@ std::vector<double> dual_shares(const Object& skin, std::size_t count) {
 
 }  // namespace
 
+// Assimp makes a mesh for each material, in the order of their first polygons, with a vertex for each corner.
+std::vector<std::vector<std::uint32_t>> control_points_of(const std::vector<const aiMesh*>& meshes,
+                                                          const Object& geometry, std::size_t count) {
+  using Indices = std::vector<std::uint32_t>;
+  const std::vector<double> materials =
+      meshes.size() > 1 ? geometry.record("Materials").array() : std::vector<double>();
+  std::map<double, std::size_t> mesh_of_material;
+  std::vector<Indices> points(meshes.size());
+  std::size_t polygon = 0;
+  for (const double corner : geometry.record("PolygonVertexIndex").array()) {
+    const double material = polygon < materials.size() && std::isfinite(materials[polygon]) ? materials[polygon] : 0;
+    const std::size_t mesh = mesh_of_material.try_emplace(material, mesh_of_material.size()).first->second;
+    const double point = corner < 0 ? -corner - 1 : corner;  // a polygon's last index is complemented
+    if (mesh >= meshes.size() || !(point >= 0 && point < static_cast<double>(count))) return {};
+    points[mesh].push_back(static_cast<std::uint32_t>(point));
+    polygon += corner < 0 ? 1 : 0;
+  }
+  return std::ranges::equal(points, meshes, {}, &Indices::size, &aiMesh::mNumVertices) ? points
+                                                                                       : std::vector<Indices>();
+}
+
+std::vector<double> BlendChannel::weights_at(double wanted) const {
+  auto upper = std::next(keys.begin());
+  while (upper->first < wanted && std::next(upper) != keys.end()) ++upper;
+  const auto lower = std::prev(upper);
+  const double share = upper->first > lower->first ? (wanted - lower->first) / (upper->first - lower->first) : 1;
+  std::vector<double> weights;
+  for (auto key = keys.begin(); key != keys.end(); ++key) {
+    if (key->second != nullptr)
+      weights.push_back(wanted == 0 ? 0 : key == lower ? 1 - share : key == upper ? share : 0);
+  }
+  return weights;
+}
+
+std::vector<BlendChannel> read_channels(const Object& geometry) {
+  std::vector<BlendChannel> channels;
+  for (const Object* deformer : geometry.sources_of("Deformer", "BlendShape")) {
+    for (const Object* channel : deformer->sources_of("Deformer")) {
+      if (const auto shapes = channel->sources_of("Geometry", "Shape"); !shapes.empty())
+        channels.push_back(read_channel(*channel, shapes));
+    }
+  }
+  return channels;
+}
+
+ControlPoints read_shape(const Object& shape, std::size_t count, double metres_per_unit) {
+  ControlPoints offsets{std::vector<Double3>(count)};
+  add_shape(shape, 1, metres_per_unit, offsets);
+  return offsets;
+}
+
 ControlPoints read_control_points(const Object& geometry, double metres_per_unit) {
   const std::vector<double> numbers = geometry.record("Vertices").array();
   ControlPoints points;
   for (std::size_t i = 0; i + 2 < numbers.size(); i += 3) {
     points.positions.push_back(Double3{numbers[i], numbers[i + 1], numbers[i + 2]} * metres_per_unit);
   }
-  for (const Object* deformer : geometry.sources_of("Deformer", "BlendShape")) {
-    for (const Object* channel : deformer->sources_of("Deformer")) add_channel(*channel, metres_per_unit, points);
+  for (const BlendChannel& channel : read_channels(geometry)) {
+    const std::vector<double> weights = channel.weights_at(channel.percent);
+    for (std::size_t i = 0; i < weights.size(); ++i) add_shape(*channel.shapes[i], weights[i], metres_per_unit, points);
   }
   return points;
+}
+
+std::vector<Cluster> read_clusters(const Object& skin, std::size_t count, double metres_per_unit) {
+  std::vector<Cluster> clusters;
+  for (const Object* source : skin.sources_of("Deformer", "Cluster")) {
+    const std::vector<const Object*> bones = source->sources_of("Model");
+    const std::vector<double> m = source->record("Transform").array();
+    if (bones.empty() || m.size() != 16) continue;
+    Cluster& cluster =
+        clusters.emplace_back(bones[0], from_columns({m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]},
+                                                     Double3{m[12], m[13], m[14]} * metres_per_unit));
+    for_each_indexed(*source, "Weights", 1, count,
+                     [&](std::size_t point, const double* weight) { cluster.weights.emplace_back(point, *weight); });
+  }
+  return clusters;
+}
+
+bool has_dual_quaternions(const Object& skin) {
+  return is_one_of(skin.record("SkinningType").field(0).text, {"DualQuaternion", "Blend"});
 }
 
 std::vector<Transform> evaluate_skin(const Object& skin, std::size_t count, const Skeleton& skeleton,
@@ -143,14 +201,14 @@ std::vector<Transform> evaluate_skin(const Object& skin, std::size_t count, cons
   const std::vector<double> shares = dual_shares(skin, count);
   std::vector<JointBlend> linear(count);
   std::vector<DualQuaternionBlend> dual(shares.size());
-  for (const Object* cluster : skin.sources_of("Deformer", "Cluster")) {
-    const std::optional<Transform> joint = joint_of(*cluster, skeleton);
-    if (!joint) continue;
-    const SplitJoint split(*joint);
-    for_each_indexed(*cluster, "Weights", 1, count, [&](std::size_t point, const double* weight) {
-      linear[point].add(*joint, *weight);
-      if (!dual.empty()) dual[point].add(split, *weight);
-    });
+  for (const Cluster& cluster : read_clusters(skin, count, skeleton.metres_per_unit)) {
+    if (!skeleton.models.contains(cluster.bone)) continue;
+    const Transform joint = skeleton.models.at(cluster.bone) * cluster.inverse_bind;
+    const SplitJoint split(joint);
+    for (const auto& [point, weight] : cluster.weights) {
+      linear[point].add(joint, weight);
+      if (!dual.empty()) dual[point].add(split, weight);
+    }
   }
   std::vector<Transform> maps(count, unmoved);
   for (std::size_t point = 0; point < count; ++point) {

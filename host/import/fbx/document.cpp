@@ -10,11 +10,20 @@ namespace {
 // A property has a name, two types and flags before its value.
 constexpr std::size_t first_value = 4;
 
+// Since FBX 2019, any other `TCDefinition` in the header chooses a longer tick.
+constexpr double old_time_code = 127;
+
 const Record* find_property(const Object* object, std::string_view name) {
   for (; object != nullptr; object = object->defaults) {
     if (const auto entry = object->properties.find(name); entry != object->properties.end()) return &entry->second;
   }
   return nullptr;
+}
+
+bool has_curves(const Object& take) {
+  return std::ranges::any_of(take.sources, [](const Object* layer) {
+    return std::ranges::any_of(layer->sources, [](const Object* node) { return !node->drivers.empty(); });
+  });
 }
 
 }  // namespace
@@ -46,6 +55,7 @@ std::vector<const Object*> Object::sources_of(std::string_view source_kind, std:
 
 Document::Document(std::string_view bytes) {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> connections;
+  std::vector<Record> to_properties;
   std::string_view section;
   Object* current = nullptr;
   std::size_t depth = 0;  // of the current object
@@ -60,12 +70,28 @@ Document::Document(std::string_view bytes) {
       current->records.try_emplace(record.name, record);
     }
     if (joins_objects(record)) connections.emplace_back(record.field(1).id, record.field(2).id);
+    if (record.name == "C" && record.field(0).text == "OP") to_properties.push_back(record);
+    if (record.name == "TCDefinition" && record.field(0).number != old_time_code) ticks_per_second_ = 141120000;
   });
+  for (const Record& connection : to_properties) connect_to_property(connection);
   for (const auto& [source, destination] : connections) {
     if (source == 0 || !objects_.contains(source) || !objects_.contains(destination)) continue;
     objects_[destination].sources.push_back(&objects_[source]);
     if (objects_[destination].type == "DisplayLayer") objects_[source].layers.push_back(&objects_[destination]);
   }
+  // Exporters write an empty take, and often before the real one.
+  std::erase_if(takes_, [](const Object* take) { return !has_curves(*take); });
+}
+
+void Document::connect_to_property(const Record& connection) {
+  const auto source = objects_.find(connection.field(1).id);
+  if (source == objects_.end()) return;
+  const auto found = objects_.find(connection.field(2).id);
+  Object* const destination = found != objects_.end() ? &found->second : nullptr;
+  const std::string_view property = connection.field(3).text;
+  if (source->second.kind == "AnimationCurveNode") source->second.driven = {destination, property};
+  if (source->second.kind == "AnimationCurve" && destination != nullptr)
+    destination->drivers.try_emplace(property, &source->second);
 }
 
 // Null if the record is not an object that is needed.
@@ -73,10 +99,15 @@ Object* Document::open(const Record& record, std::string_view section) {
   if (record.name == "GlobalSettings" && record.depth == 0) return &settings_;
   if (record.name == "PropertyTemplate" && record.field(0).text == "FbxNode") return &model_defaults_;
   if (section != "Objects" || record.depth != 1) return nullptr;
-  if (!is_one_of(record.name, {"Model", "Geometry", "Deformer", "CollectionExclusive"})) return nullptr;
-  return &(objects_[record.field(0).id] = {.kind = record.name,
-                                           .type = record.field(2).text,
-                                           .defaults = record.name == "Model" ? &model_defaults_ : nullptr});
+  if (!is_one_of(record.name, {"Model", "Geometry", "Deformer", "CollectionExclusive", "AnimationStack",
+                               "AnimationLayer", "AnimationCurveNode", "AnimationCurve"}))
+    return nullptr;
+  Object& object = objects_[record.field(0).id] = {.kind = record.name,
+                                                   .label = record.field(1).text,
+                                                   .type = record.field(2).text,
+                                                   .defaults = record.name == "Model" ? &model_defaults_ : nullptr};
+  if (object.kind == "AnimationStack") takes_.push_back(&object);
+  return &object;
 }
 
 }  // namespace warpath::import::fbx

@@ -1,4 +1,4 @@
-// The objects of an FBX file that place and deform its meshes, and the connections among them.
+// The objects of an FBX file that place, deform and animate its meshes, and the connections among them.
 #pragma once
 
 #include <map>
@@ -12,13 +12,17 @@
 namespace warpath::import::fbx {
 
 struct Object {
-  std::string_view kind;  // such as "Model" or "Deformer"
-  std::string_view type;  // such as "Mesh" or "Skin"
+  std::string_view kind;   // such as "Model" or "Deformer"
+  std::string_view label;  // its name and its class
+  std::string_view type;   // such as "Mesh" or "Skin"
   std::map<std::string_view, Record> properties;
-  std::map<std::string_view, Record> records;  // the first of each name among its other children and theirs
-  const Object* defaults = nullptr;            // the file's template for its properties
-  std::vector<const Object*> sources;          // the objects connected to it, in the file's order
-  std::vector<const Object*> layers;           // the display layers that it is connected to
+  std::map<std::string_view, Record> records;         // the first of each name among its other children and theirs
+  const Object* defaults = nullptr;                   // the file's template for its properties
+  std::vector<const Object*> sources;                 // the objects connected to it, in the file's order
+  std::vector<const Object*> layers;                  // the display layers that it is connected to
+  std::map<std::string_view, const Object*> drivers;  // of a curve node: its curves, by component
+  std::pair<const Object*, std::string_view>
+      driven{};  // of a curve node: an object, null if it is not read, and a property
 
   // Its properties.
   double number(std::string_view name, double fallback) const;
@@ -41,13 +45,18 @@ class Document {
   const Object& root() const { return objects_.at(0); }
   const std::map<std::uint64_t, Object>& objects() const { return objects_; }
   double metres_per_unit() const { return settings_.number("UnitScaleFactor", 1) / 100; }
+  double ticks_per_second() const { return ticks_per_second_; }
+  const std::vector<const Object*>& takes() const { return takes_; }  // those that have curves, in order
 
  private:
   Object* open(const Record& record, std::string_view section);
+  void connect_to_property(const Record& connection);
 
   std::map<std::uint64_t, Object> objects_{{0, {}}};
   Object settings_;
   Object model_defaults_;
+  std::vector<const Object*> takes_;
+  double ticks_per_second_ = 46186158000;
 };
 
 }  // namespace warpath::import::fbx

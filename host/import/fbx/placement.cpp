@@ -34,36 +34,47 @@ Transform euler_rotation(const Double3& degrees, double order = 0) {
   return rotation;
 }
 
-Transform local_rotation(const Object& model) {
-  const Double3 angles = model.vector("Lcl Rotation");
-  const bool is_active = model.number("RotationActive", 1) != 0 && model.number("RotationSpaceForLimitOnly", 0) == 0;
-  if (!is_active) return euler_rotation(angles);
-  return euler_rotation(model.vector("PreRotation")) * euler_rotation(angles, model.number("RotationOrder", 0)) *
-         transposed(euler_rotation(model.vector("PostRotation")));
+Transform local_rotation(const ModelTransform& model) {
+  if (!model.is_rotation_active) return euler_rotation(model.angles);
+  return model.pre_rotation * euler_rotation(model.angles, model.rotation_order) * transposed(model.post_rotation);
 }
 
 }  // namespace
 
-Placement place(const Object& model, const Placement& parent, double metres_per_unit) {
-  const Transform rotation = local_rotation(model);
-  const Double3 scale = model.vector("Lcl Scaling", {1, 1, 1});
-  const Double3 rotation_pivot = model.vector("RotationPivot");
-  const Double3 scaling_pivot = model.vector("ScalingPivot");
-  const Double3 scaled = model.vector("ScalingOffset") + scaling_pivot - map_vector(scaling(scale), scaling_pivot);
-  const Double3 translation = model.vector("Lcl Translation") + model.vector("RotationOffset") + rotation_pivot +
-                              map_vector(rotation, scaled - rotation_pivot);
+ModelTransform::ModelTransform(const Object& model)
+    : translation(model.vector("Lcl Translation")),
+      angles(model.vector("Lcl Rotation")),
+      scale(model.vector("Lcl Scaling", {1, 1, 1})),
+      rotation_offset(model.vector("RotationOffset")),
+      rotation_pivot(model.vector("RotationPivot")),
+      scaling_offset(model.vector("ScalingOffset")),
+      scaling_pivot(model.vector("ScalingPivot")),
+      pre_rotation(euler_rotation(model.vector("PreRotation"))),
+      post_rotation(euler_rotation(model.vector("PostRotation"))),
+      rotation_order(model.number("RotationOrder", 0)),
+      inherit_type(model.number("InheritType", inherit_rsrs)),
+      is_rotation_active(model.number("RotationActive", 1) != 0 && model.number("RotationSpaceForLimitOnly", 0) == 0) {}
 
-  Placement own{parent.to_world * rotation * scaling(scale), parent.rotation * rotation, scale};
-  if (const double inherit = model.number("InheritType", inherit_rsrs);
-      inherit == inherit_rrss || inherit == inherit_rrs) {
+bool ModelTransform::inherits_plainly() const { return inherit_type != inherit_rrss && inherit_type != inherit_rrs; }
+
+Placement place(const ModelTransform& model, const Placement& parent, double metres_per_unit) {
+  const Transform rotation = local_rotation(model);
+  const Double3& scale = model.scale;
+  const Double3 scaled = model.scaling_offset + model.scaling_pivot - map_vector(scaling(scale), model.scaling_pivot);
+  const Double3 translation = model.translation + model.rotation_offset + model.rotation_pivot +
+                              map_vector(rotation, scaled - model.rotation_pivot);
+
+  Placement own{parent.to_world * rotation * scaling(scale), parent.rotation * rotation, scale,
+                translation * metres_per_unit, rotation};
+  if (!model.inherits_plainly()) {
     Double3 kept = scale;
-    for (std::size_t axis = 0; axis < 3 && inherit == inherit_rrs; ++axis) {
+    for (std::size_t axis = 0; axis < 3 && model.inherit_type == inherit_rrs; ++axis) {
       if (parent.local_scale[axis] != 0) kept[axis] /= parent.local_scale[axis];
     }
     own.to_world = own.rotation * transposed(parent.rotation) * parent.to_world * scaling(kept);
   }
   own.to_world = from_columns(column(own.to_world, 0), column(own.to_world, 1), column(own.to_world, 2),
-                              map_point(parent.to_world, translation * metres_per_unit));
+                              map_point(parent.to_world, own.local_translation));
   return own;
 }
 

@@ -47,26 +47,6 @@ bool agree(const Transform& one, const Transform& other, const Extent& box) {
   });
 }
 
-// The control point of each vertex of each mesh; nothing if they do not match the geometry. Assimp makes a mesh for
-// each material, in the order of their first polygons, with a vertex for each corner.
-std::vector<Indices> control_points_of(const Meshes& meshes, const Object& geometry, std::size_t count) {
-  const std::vector<double> materials =
-      meshes.size() > 1 ? geometry.record("Materials").array() : std::vector<double>();
-  std::map<double, std::size_t> mesh_of_material;
-  std::vector<Indices> points(meshes.size());
-  std::size_t polygon = 0;
-  for (const double corner : geometry.record("PolygonVertexIndex").array()) {
-    const double material = polygon < materials.size() && std::isfinite(materials[polygon]) ? materials[polygon] : 0;
-    const std::size_t mesh = mesh_of_material.try_emplace(material, mesh_of_material.size()).first->second;
-    const double point = corner < 0 ? -corner - 1 : corner;  // a polygon's last index is complemented
-    if (mesh >= meshes.size() || !(point >= 0 && point < static_cast<double>(count))) return {};
-    points[mesh].push_back(static_cast<std::uint32_t>(point));
-    polygon += corner < 0 ? 1 : 0;
-  }
-  return std::ranges::equal(points, meshes, {}, &Indices::size, &aiMesh::mNumVertices) ? points
-                                                                                       : std::vector<Indices>();
-}
-
 // One geometry in its pose. With a skin it is in world space, and else in its own.
 struct PosedGeometry {
   ControlPoints points;
@@ -95,12 +75,15 @@ class Poser {
     // Assimp's root only swaps the axes, to make Y up.
     Transform axes = placed_.at(source.mRootNode)->to_world;
     for (auto& row : axes.rows) std::ranges::transform(row, row.begin(), [](double x) { return std::round(x); });
-    place_children(document.root(), *source.mRootNode, {axes, axes}, {});
+    tree_.root = {axes, axes};
+    place_children(document.root(), std::nullopt, *source.mRootNode, tree_.root, {});
   }
+
+  const ModelTree& tree() const { return tree_; }
 
   void deform_meshes() {
     for (const auto& [model, node, to_world] : mesh_models_) {
-      const Meshes meshes = meshes_of(*node->node);
+      const Meshes meshes = assimp::meshes_of(source_, *node->node);
       const auto [entry, added] = moves_.try_emplace(meshes);
       if (added) entry->second = deform(*model, meshes, to_world);
       if (const std::optional<Move>& move = entry->second) {
@@ -128,14 +111,9 @@ class Poser {
     bool in_world;
   };
 
-  Meshes meshes_of(const aiNode& node) const {
-    Meshes meshes;
-    for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) meshes.push_back(source_.mMeshes[index]);
-    return meshes;
-  }
-
   // Names repeat, so models are matched with Assimp's nodes by their order.
-  void place_children(const Object& parent, const aiNode& parent_node, const Placement& placement, Hidden above) {
+  void place_children(const Object& parent, std::optional<std::size_t> parent_index, const aiNode& parent_node,
+                      const Placement& placement, Hidden above) {
     const std::vector<const Object*> models = parent.sources_of("Model");
     std::vector<const aiNode*> nodes;
     list_models(parent_node, nodes);
@@ -148,9 +126,11 @@ class Poser {
       const Hidden hidden{
           (above.invisible && model.number("Visibility Inheritance", 1) != 0) || (!is_level && is_invisible(model)),
           above.coarse || (is_level && i > 0)};
-      const Placement own = place(model, placement, unit_);
+      const Placement own = place(ModelTransform(model), placement, unit_);
       correct(model, *placed_.at(nodes[i]), own.to_world, hidden);
-      place_children(model, *nodes[i], own, hidden);
+      tree_.models.push_back(
+          {&model, parent_index, static_cast<std::size_t>(placed_.at(nodes[i]) - hierarchy_.nodes.data())});
+      place_children(model, tree_.models.size() - 1, *nodes[i], own, hidden);
     }
   }
 
@@ -161,7 +141,7 @@ class Poser {
 
   void correct(const Object& model, PlacedNode& node, const Transform& to_world, Hidden hidden) {
     models_.try_emplace(&model, to_world);
-    const Meshes meshes = meshes_of(*node.node);
+    const Meshes meshes = assimp::meshes_of(source_, *node.node);
     const auto [extent, added] = extents_.try_emplace(meshes);
     if (added) extent->second = extent_of(meshes);
     const Transform exact = to_world * geometric_transform(model, unit_);
@@ -225,6 +205,7 @@ class Poser {
   Hierarchy& hierarchy_;
   Warnings& warnings_;
   double unit_;
+  ModelTree tree_;
   std::map<const aiNode*, PlacedNode*> placed_;
   std::map<const Object*, Transform> models_;
   std::vector<MeshModel> mesh_models_;
@@ -234,8 +215,10 @@ class Poser {
 
 }  // namespace
 
-void apply_pose(const Document& document, const aiScene& source, Hierarchy& hierarchy, Warnings& warnings) {
-  Poser(document, source, hierarchy, warnings).deform_meshes();
+ModelTree apply_pose(const Document& document, const aiScene& source, Hierarchy& hierarchy, Warnings& warnings) {
+  Poser poser(document, source, hierarchy, warnings);
+  poser.deform_meshes();
+  return poser.tree();
 }
 
 }  // namespace warpath::import::fbx

@@ -6,6 +6,7 @@
 #include "host/import/assimp/import.h"
 #include "host/import/common/lines.h"
 #include "host/import/diagnose.h"
+#include "host/import/fbx/animation.h"
 #include "host/import/fbx/cameras_and_lights.h"
 #include "host/import/fbx/pose.h"
 #include "host/import/fbx/precheck.h"
@@ -48,14 +49,20 @@ Scene read(const std::filesystem::path& file, LoadContext& context) {
   const bool from_blender = assimp::generator_of(*source).starts_with("Blender");
   const auto dialect = from_blender ? assimp::MaterialDialect::blender_fbx : assimp::MaterialDialect::phong;
   assimp::Hierarchy hierarchy(*source);
-  apply_pose(document, *source, hierarchy, context.warnings);
-  Scene scene = assimp::convert_scene(*source, hierarchy, file.parent_path(), dialect, context);
+  const ModelTree tree = apply_pose(document, *source, hierarchy, context.warnings);
+  const std::vector<AnimationClip> clips = list_clips(document);
+  std::optional<assimp::Clip> clip;
+  if (const std::optional<std::size_t> index = choose_clip(clips, context.options))
+    clip = read_clip(document, Take(document, *index, context.warnings), *source, hierarchy, tree, context.warnings);
+  Scene scene = assimp::convert_scene(*source, hierarchy, clip, file.parent_path(), dialect, context);
   if (scene.instances.empty() && std::ranges::any_of(hierarchy.nodes, [](const assimp::PlacedNode& node) {
         return node.hidden && node.node->mNumMeshes > 0;
       })) {
     throw Error("all its meshes are hidden, so there is nothing to draw; make one visible and export it again");
   }
-  add_cameras_and_lights(*source, hierarchy, scene, context.warnings);
+  add_cameras_and_lights(*source, hierarchy, clip, scene, context.warnings);
+  scene.clips = clips;
+  if (clip) scene.animation = clip->finish();
   return scene;
 }
 

@@ -44,18 +44,22 @@ Light read_light(const Value& source, const Transform& to_world) {
 
 }  // namespace
 
-std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes, Warnings& warnings) {
+std::vector<Camera> read_cameras(const Document& document, const std::vector<PlacedNode>& nodes,
+                                 std::optional<Clip>& clip, Warnings& warnings) {
   std::map<std::size_t, std::vector<std::size_t>> nodes_by_camera;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const Value index = document["nodes"].at(i)["camera"];
     if (!nodes[i].in_scene || !index) continue;
     nodes_by_camera[index.index_in(document["cameras"])].push_back(i);
-    if (!nodes[i].shown) warnings.add_correction("cameras on hidden glTF nodes are kept");
+    if (nodes[i].hidden) warnings.add_correction("cameras on hidden glTF nodes are kept");
   }
   std::vector<Camera> cameras;
   for (const auto& [index, users] : nodes_by_camera) {
     for (const std::size_t user : users) {
-      Camera& camera = cameras.emplace_back(read_camera(document["cameras"].at(index), nodes[user].to_world));
+      const bool is_animated = clip && (clip->builder.moves(user) || clip->cameras.contains(index));
+      Camera& camera = cameras.emplace_back(
+          read_camera(document["cameras"].at(index), is_animated ? Transform{} : nodes[user].to_world));
+      if (is_animated) camera.node = clip->builder.attach(user, tracks_of(clip->cameras, index));
       const std::string node_name = document["nodes"].at(user)["name"].text();
       if (camera.name.empty() || (users.size() > 1 && !node_name.empty())) camera.name = node_name;
     }
@@ -63,12 +67,20 @@ std::vector<Camera> read_cameras(const Document& document, const std::vector<Pla
   return cameras;
 }
 
-std::vector<Light> read_lights(const Document& document, const std::vector<PlacedNode>& nodes) {
+std::vector<Light> read_lights(const Document& document, const std::vector<PlacedNode>& nodes,
+                               std::optional<Clip>& clip) {
   const Value sources = document.root().extension("KHR_lights_punctual")["lights"];
   std::vector<Light> lights;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const Value index = document["nodes"].at(i).extension("KHR_lights_punctual")["light"];
-    if (nodes[i].shown && index) lights.push_back(read_light(index.item_of(sources), nodes[i].to_world));
+    if (!index || !may_be_shown(nodes, i, clip)) continue;
+    const bool is_animated = clip && (clip->builder.moves(i) || clip->lights.contains(index.whole()));
+    Light& light =
+        lights.emplace_back(read_light(index.item_of(sources), is_animated ? Transform{} : nodes[i].to_world));
+    if (!is_animated) continue;
+    const std::vector<AnimationTrack>& tracks = tracks_of(clip->lights, index.whole());
+    light.node = clip->builder.attach(i, tracks);
+    if (std::ranges::count(tracks, Property::color, &AnimationTrack::property) > 0) light.intensity = {1, 1, 1};
   }
   return lights;
 }

@@ -12,17 +12,6 @@
 namespace warpath::import::gltf {
 namespace {
 
-// The steps of `path` are separated by slashes. A first step that starts with "KHR_" names an extension.
-Value find(Value value, std::string_view path) {
-  if (path.starts_with("KHR_")) value = value["extensions"];
-  while (value && !path.empty()) {
-    const std::string_view step = path.substr(0, path.find('/'));
-    value = value[step];
-    path.remove_prefix(std::min(step.size() + 1, path.size()));
-  }
-  return value;
-}
-
 // Each leaves the field as it is if the value is absent.
 void assign(float& field, const Value& value) { field = static_cast<float>(value.number(field)); }
 void assign(Float3& field, const Value& value) { field = narrow(value.colour(widen(field))); }
@@ -30,6 +19,14 @@ void assign(bool& field, const Value& value) { field = value.flag(field); }
 void assign(AlphaMode& field, const Value& value) {
   if (value.text() == "MASK") field = AlphaMode::mask;
   if (value.text() == "BLEND") field = AlphaMode::blend;
+}
+
+template <typename Type>
+void assign_greatest(Type& value, const AnimationTrack& track, const MaterialField& field) {
+  const auto [low, high] = field.range.value_or(material_table::positive);
+  const float greatest = std::clamp(std::ranges::max(track.values), low, high);
+  if constexpr (std::is_same_v<Type, float>) value = greatest;
+  if constexpr (std::is_same_v<Type, Float3>) value.fill(greatest);
 }
 
 void read_base_color(const Value& factor, Material& material) {
@@ -52,13 +49,23 @@ Bitmap bake_roughness(const Bitmap& source, float glossiness) {
 
 }  // namespace
 
+Value find_in_material(Value material, std::string_view path) {
+  if (path.starts_with("KHR_")) material = material["extensions"];
+  while (material && !path.empty()) {
+    const std::string_view step = path.substr(0, path.find('/'));
+    material = material[step];
+    path.remove_prefix(std::min(step.size() + 1, path.size()));
+  }
+  return material;
+}
+
 // glTF's default material is a rough white metal, which would vanish under a uniform sky. So the default is a diffuse
 // grey, or white under vertex colours.
 std::uint32_t MaterialReader::request(const Value& index, bool has_vertex_colors) {
   const Value materials = document_["materials"];
   const std::size_t key = index ? index.index_in(materials) : materials.size() + (has_vertex_colors ? 1 : 0);
   const auto [slot, added] = indices_.try_emplace(key, entries_.size());
-  if (added) entries_.push_back(index ? read(index.item_of(materials)) : Entry{plain_grey()});
+  if (added) entries_.push_back(index ? read(key) : Entry{plain_grey()});
   if (added && !index && has_vertex_colors) {
     entries_.back().material.base_color = {1, 1, 1};
     warnings_.add_correction("glTF vertex colours without a material are no longer darkened");
@@ -66,9 +73,12 @@ std::uint32_t MaterialReader::request(const Value& index, bool has_vertex_colors
   return slot->second;
 }
 
-MaterialReader::Entry MaterialReader::read(const Value& source) {
+MaterialReader::Entry MaterialReader::read(std::size_t index) {
+  const Value source = document_["materials"].at(index);
+  const std::vector<AnimationTrack> tracks = clip_ ? tracks_of(clip_->materials, index) : std::vector<AnimationTrack>();
   Entry entry;
   Material& material = entry.material;
+  if (!tracks.empty()) material.node = clip_->builder.add({.tracks = tracks});
   material.name = source["name"].text();
   material.unlit = static_cast<bool>(source.extension("KHR_materials_unlit"));
   const Value specular_glossiness = source.extension("KHR_materials_pbrSpecularGlossiness");
@@ -80,6 +90,7 @@ MaterialReader::Entry MaterialReader::read(const Value& source) {
   if (!material.unlit) {
     const double strength = source.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1);
     material.emission = narrow(source["emissiveFactor"].colour({}) * strength);
+    if (std::ranges::count(tracks, Property::emission, &AnimationTrack::property) > 0) material.emission = {1, 1, 1};
     // A path tracer measures the true thickness, so the factor says only whether there is a volume.
     material.solid = source.extension("KHR_materials_volume")["thicknessFactor"].number(0) > 0;
   }
@@ -87,9 +98,12 @@ MaterialReader::Entry MaterialReader::read(const Value& source) {
     if (field.gltf_path.empty() || !field.is_read(material)) return;
     if (specular_glossiness && is_replaced_by_specular_glossiness(field.gltf_path)) return;
     if constexpr (std::is_same_v<Type, std::optional<Texture>>) {
-      value = textures_.read(find(source, field.gltf_path));
+      value = textures_.read(find_in_material(source, field.gltf_path));
     } else {
-      assign(value, find(source, field.gltf_path));
+      assign(value, find_in_material(source, field.gltf_path));
+      // A factor that starts at 0 must not leave out the values and the textures that depend on it.
+      const auto track = std::ranges::find(tracks, field.gltf_path, &AnimationTrack::field);
+      if (track != tracks.end()) assign_greatest(value, *track, field);
     }
   });
   // Without its texture, the emission of a lit window would cover the whole wall.

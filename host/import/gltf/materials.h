@@ -7,15 +7,19 @@
 
 #include <warpath/scene.h>
 
+#include "host/import/gltf/animation.h"
 #include "host/import/gltf/primitive.h"
 #include "host/import/gltf/textures.h"
 
 namespace warpath::import::gltf {
 
+// The steps of `path` are separated by slashes. A first step that starts with "KHR_" names an extension.
+Value find_in_material(Value material, std::string_view path);
+
 class MaterialReader {
  public:
-  MaterialReader(const Document& document, LoadContext& context)
-      : document_(document), warnings_(context.warnings), textures_(document, context) {}
+  MaterialReader(const Document& document, std::optional<Clip>& clip, LoadContext& context)
+      : document_(document), clip_(clip), warnings_(context.warnings), textures_(document, context) {}
 
   // The index in Scene::materials of the material that `index` refers to, or of a default if `index` is absent.
   std::uint32_t request(const Value& index, bool has_vertex_colors);
@@ -31,11 +35,12 @@ class MaterialReader {
     std::optional<float> glossiness;  // if the roughness is still to be baked from the specular colour's alpha
   };
 
-  Entry read(const Value& source);
+  Entry read(std::size_t index);
   void read_specular_glossiness(const Value& source, Entry& entry);
   void assign_uv_sets(Entry& entry);
 
   const Document& document_;
+  std::optional<Clip>& clip_;
   Warnings& warnings_;
   TextureReader textures_;
   std::vector<Entry> entries_;

@@ -2,23 +2,12 @@
 
 #include <optional>
 
+#include "host/import/common/clips.h"
 #include "host/import/gltf/accessor.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import::gltf {
 namespace {
-
-using Quaternion = std::array<double, 4>;  // x, y, z, w
-
-// The quaternion need not have unit length, since files round it.
-Transform compose(const Double3& translation, const Quaternion& rotation, const Double3& scale) {
-  const Double3 axis{rotation[0], rotation[1], rotation[2]};
-  const double square = dot(axis, axis) + rotation[3] * rotation[3];
-  const auto rotate = [&](const Double3& v) {
-    return square > 0 ? v + cross(axis, cross(axis, v) + v * rotation[3]) * (2 / square) : v;
-  };
-  return from_columns(rotate({scale[0], 0, 0}), rotate({0, scale[1], 0}), rotate({0, 0, scale[2]}), translation);
-}
 
 template <typename Number>
 Transform from_column_major(const std::array<Number, 16>& m) {
@@ -30,6 +19,8 @@ Transform local_transform(const Value& node) {
   return compose(node["translation"].numbers(Double3{}), node["rotation"].numbers(Quaternion{0, 0, 0, 1}),
                  node["scale"].numbers(Double3{1, 1, 1}));
 }
+
+bool is_visible(const Value& node) { return node.extension("KHR_node_visibility")["visible"].flag(true); }
 
 std::vector<std::optional<std::size_t>> find_parents(const Value& nodes) {
   std::vector<std::optional<std::size_t>> parents(nodes.size());
@@ -58,11 +49,25 @@ Value instancing_of(const Value& node) { return node.extension("EXT_mesh_gpu_ins
 
 }  // namespace
 
+AnimationNode read_node(const Value& node, const std::vector<AnimationTrack>& tracks) {
+  AnimationNode own{.visible = is_visible(node), .tracks = tracks};
+  if (node["matrix"]) {
+    own.matrix = local_transform(node);
+    const auto moves = [](const AnimationTrack& track) { return track.property != Property::visibility; };
+    // glTF forbids keys for a node with a matrix, but files have them.
+    if (std::ranges::any_of(tracks, moves)) decompose(own);
+    return own;
+  }
+  own.translation = node["translation"].numbers(own.translation);
+  own.rotation = node["rotation"].numbers(own.rotation);
+  own.scale = node["scale"].numbers(own.scale);
+  return own;
+}
+
 std::vector<PlacedNode> place_nodes(const Document& document) {
   const Value nodes = document["nodes"];
   const auto parents = find_parents(nodes);
   std::vector<bool> in_scene = find_scene_roots(document);
-  std::vector<bool> hidden(parents.size());
   std::vector<bool> reached(parents.size());
   std::vector<PlacedNode> placed(parents.size());
   std::vector<std::size_t> pending;
@@ -76,14 +81,14 @@ std::vector<PlacedNode> place_nodes(const Document& document) {
     reached[i] = true;
     const Value node = nodes.at(i);
     placed[i].to_world = local_transform(node);
-    hidden[i] = !node.extension("KHR_node_visibility")["visible"].flag(true);
+    placed[i].hidden = !is_visible(node);
     if (const auto parent = parents[i]) {
       placed[i].to_world = placed[*parent].to_world * placed[i].to_world;
       in_scene[i] = in_scene[i] || in_scene[*parent];
-      hidden[i] = hidden[i] || hidden[*parent];
+      placed[i].hidden = placed[i].hidden || placed[*parent].hidden;
+      placed[i].parent = *parent;
     }
     placed[i].in_scene = in_scene[i];
-    placed[i].shown = in_scene[i] && !hidden[i];
     for (const Value& child : node["children"].items()) pending.push_back(child.whole());
   }
   // With one parent each, only a cycle keeps nodes from being reached from a root.
@@ -118,13 +123,21 @@ std::vector<Transform> read_instances(const Document& document, const Value& nod
   return copies;
 }
 
-std::vector<Transform> pose_joints(const Document& document, const Value& skin, const std::vector<PlacedNode>& nodes) {
-  std::vector<Transform> joints;
-  for (const Value& joint : skin["joints"].items()) joints.push_back(nodes[joint.index_in(document["nodes"])].to_world);
+std::vector<Joint> read_joints(const Document& document, const Value& skin) {
+  std::vector<Joint> joints;
+  for (const Value& joint : skin["joints"].items())
+    joints.push_back({static_cast<std::uint32_t>(joint.index_in(document["nodes"]))});
   if (const Value index = skin["inverseBindMatrices"]) {
     const auto inverse_binds = Accessor(document, index).gather<16>(all_indices(joints.size()));
-    for (std::size_t i = 0; i < joints.size(); ++i) joints[i] = joints[i] * from_column_major(inverse_binds[i]);
+    for (std::size_t i = 0; i < joints.size(); ++i) joints[i].inverse_bind = from_column_major(inverse_binds[i]);
   }
+  return joints;
+}
+
+std::vector<Transform> pose_joints(const Document& document, const Value& skin, const std::vector<PlacedNode>& nodes) {
+  std::vector<Transform> joints;
+  for (const auto& [node, inverse_bind] : read_joints(document, skin))
+    joints.push_back(skin["inverseBindMatrices"] ? nodes[node].to_world * inverse_bind : nodes[node].to_world);
   return joints;
 }
 

@@ -7,6 +7,7 @@
 
 #include "host/import/gltf/accessor.h"
 #include "host/import/gltf/draco.h"
+#include "host/import/limits.h"
 #include "host/import/vertices.h"
 
 namespace warpath::import::gltf {
@@ -40,6 +41,12 @@ std::vector<Triangle> assemble(const std::vector<std::uint32_t>& corners, std::u
   return triangles;
 }
 
+std::size_t count_joint_sets(const Value& primitive) {
+  std::size_t sets = 0;
+  while (primitive["attributes"][fmt::format("JOINTS_{}", sets)]) ++sets;
+  return sets;
+}
+
 class PrimitiveReader {
  public:
   PrimitiveReader(const Document& document, const Value& source, Warnings& warnings)
@@ -59,7 +66,15 @@ class PrimitiveReader {
     for (std::size_t set = 0; set < 2; ++set) {
       primitive.uvs[set] = morphed<2>(fmt::format("TEXCOORD_{}", uv_sources[set]), pose);
     }
-    if (!pose.joints.empty() && has("JOINTS_0")) apply_skin(primitive, blend_joints(pose.joints));
+    if (pose.keeps_morphs) primitive.morph_targets = read_targets(primitive);
+    if (pose.joints.empty() || !has("JOINTS_0")) return primitive;
+    primitive.joint_weights = read_joint_weights(pose.joints.size());
+    if (pose.keeps_skin) {
+      if (is_mirrored(blend_joints(primitive, pose.joints))) flip_winding(primitive);
+    } else {
+      apply_skin(primitive, blend_joints(primitive, pose.joints));
+      primitive.joint_weights = std::vector<JointWeight>();
+    }
     return primitive;
   }
 
@@ -99,6 +114,7 @@ class PrimitiveReader {
                                                std::size_t least = Size) const {
     if (!has(name)) return {};
     auto values = attribute(name).gather<Size>(vertices_, least);
+    if (pose.keeps_morphs && (name == "POSITION" || name == "NORMAL" || name == "TANGENT")) return values;
     for (std::size_t target = 0; target < pose.morph_weights.size(); ++target) {
       const Value index = source_["targets"].at(target)[name];
       if (pose.morph_weights[target] == 0 || !index) continue;
@@ -114,22 +130,36 @@ class PrimitiveReader {
     return values;
   }
 
-  std::vector<JointBlend> blend_joints(const std::vector<Transform>& joints) const {
-    std::vector<JointBlend> blends(vertices_.size());
-    for (int set = 0; has(fmt::format("JOINTS_{}", set)); ++set) {
+  std::vector<MorphTarget> read_targets(const Primitive& primitive) const {
+    std::vector<MorphTarget> targets;
+    for (const Value& target : source_["targets"].items()) {
+      const auto offsets = [&](const char* name, bool is_used) {
+        return is_used && target[name] ? Accessor(document_, target[name]).gather<3>(vertices_) : std::vector<Float3>();
+      };
+      targets.push_back({offsets("POSITION", true), offsets("NORMAL", !primitive.normals.empty()),
+                         offsets("TANGENT", !primitive.tangents.empty())});
+      if (target["COLOR_0"] || target["TEXCOORD_0"] || target["TEXCOORD_1"])
+        warnings_.add("morph targets do not animate colours or texture coordinates");
+    }
+    return targets;
+  }
+
+  std::vector<JointWeight> read_joint_weights(std::size_t joints) const {
+    const std::size_t sets = count_joint_sets(source_);
+    std::vector<JointWeight> all(4 * sets * vertices_.size());
+    for (std::size_t set = 0; set < sets; ++set) {
       const auto chosen = attribute(fmt::format("JOINTS_{}", set)).gather<4>(vertices_);
       const auto weights = attribute(fmt::format("WEIGHTS_{}", set)).gather<4>(vertices_);
-      for (std::size_t vertex = 0; vertex < blends.size(); ++vertex) {
+      for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
         for (std::size_t i = 0; i < 4; ++i) {
           if (weights[vertex][i] == 0) continue;
           const double joint = chosen[vertex][i];
-          if (!(joint >= 0 && joint < static_cast<double>(joints.size())))
-            source_.fail("uses a joint that its skin lacks");
-          blends[vertex].add(joints[static_cast<std::size_t>(joint)], weights[vertex][i]);
+          if (!(joint >= 0 && joint < static_cast<double>(joints))) source_.fail("uses a joint that its skin lacks");
+          all[4 * (vertex * sets + set) + i] = {static_cast<std::uint32_t>(joint), weights[vertex][i]};
         }
       }
     }
-    return blends;
+    return all;
   }
 
   const Document& document_;
@@ -148,6 +178,14 @@ bool is_surface(const Value& primitive) {
 std::uint64_t count_triangles(const Document& document, const Value& primitive) {
   const Value corners = primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"];
   return triangles_in(corners.item_of(document["accessors"])["count"].whole(), mode_of(primitive));
+}
+
+std::uint64_t count_deformers(const Document& document, const Value& primitive, const Pose& pose) {
+  const std::uint64_t each = (pose.keeps_morphs ? primitive["targets"].size() : 0) +
+                             (pose.keeps_skin && !pose.joints.empty() ? 4 * count_joint_sets(primitive) : 0);
+  if (each == 0) return 0;
+  const std::uint64_t vertices = primitive["attributes"]["POSITION"].item_of(document["accessors"])["count"].whole();
+  return each * std::min({vertices, 3 * count_triangles(document, primitive), vertex_limit.maximum});
 }
 
 Primitive read_primitive(const Document& document, const Value& primitive, const Pose& pose,

@@ -48,16 +48,11 @@ Appearance Bsdfs::conductor(const Element& bsdf) {
   const Pattern eta = textures_.color(bsdf, "eta", named.eta) * (1 / outside);
   const Pattern k = textures_.color(bsdf, "k", named.k) * (1 / outside);
   const Pattern tint = textures_.color(bsdf, "specular_reflectance", 1);
-  return metal(eta.is(0) && tint.is(1) ? 1 : schlick_color(eta, k, tint), alphas(bsdf));
+  return eta.is(0) && tint.is(1) ? metal(1, alphas(bsdf)) : conductor_of(eta, k, tint, alphas(bsdf));
 }
 
 Appearance Bsdfs::dielectric(const Element& bsdf) {
   const double ior = relative_ior(bsdf, "bk7");
-  if (ior > 1 && ior_of(bsdf, "ext_ior", "air") > 1.01 && bsdf.type != "thindielectric") {
-    sources_.warn(
-        bsdf.where,
-        "if this glass is closed and lies in another closed solid, it refracts too little; give it an ext_ior of 1");
-  }
   const Pattern tint = textures_.color(bsdf, "specular_transmittance", 1);
   Appearance glass = bsdf.type == "thindielectric" ? thin_glass(ior, tint) : solid_glass({ior}, alphas(bsdf), tint);
   glass.specular_color = glass.specular_color * textures_.color(bsdf, "specular_reflectance", 1);

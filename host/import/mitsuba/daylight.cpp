@@ -7,8 +7,7 @@
 namespace warpath::import::mitsuba {
 namespace {
 
-constexpr double pi = std::numbers::pi;
-constexpr double degree = pi / 180;
+using std::numbers::pi;
 
 // North, east and up, to within a degree, by Cooper's declination and a short equation of time.
 Double3 sun_by_the_clock(const Element& emitter) {

@@ -7,9 +7,8 @@
 
 #include "host/image/srgb.h"
 #include "host/import/common/lines.h"
-#include "host/import/description/shapes.h"
+#include "host/import/description/transforms.h"
 #include "host/import/diagnose.h"
-#include "host/scene/transform.h"
 
 namespace warpath::import::mitsuba {
 namespace {

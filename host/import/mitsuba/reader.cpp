@@ -120,7 +120,7 @@ void read_sensors(const Document& document, Description& description, Sources& s
     }
     description.cameras.push_back(projection_of(*sensor, or_default(document.child(*sensor, "film"))));
     if (first == nullptr) first = sensor;
-    if (const Element* medium = document.child(*sensor, "medium")) medium->warn_of_type(sources, "is left out");
+    document.children(*sensor, "medium");  // add_world() reads it
     document.children(*sensor, "sampler");
     sensor->ignore({"focus_distance", "aperture_radius", "shutter_open", "shutter_close"});
     sensor->warn_of_unread(sources);

@@ -2,9 +2,11 @@
 
 #include <numbers>
 
+#include "host/import/description/mesh_edits.h"
 #include "host/import/diagnose.h"
 #include "host/import/mitsuba/bsdfs.h"
 #include "host/import/mitsuba/daylight.h"
+#include "host/import/mitsuba/media.h"
 #include "host/import/mitsuba/serialized.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
@@ -41,9 +43,11 @@ class World {
         description_(description),
         sources_(sources),
         textures_(document, sources),
-        bsdfs_(document, textures_, sources) {}
+        bsdfs_(document, textures_, sources),
+        media_(document, textures_, description.media, sources) {}
 
   void add() {
+    set_camera_medium();
     for (const Element* emitter : document_.children(document_.root(), "emitter")) add_emitter(*emitter);
     for (const Element* shape : document_.children(document_.root(), "shape")) {
       if (shape->type == "instance") {
@@ -148,29 +152,31 @@ class World {
     if (bsdf != nullptr) {
       appearance = bsdfs_.appearance(*bsdf);
     } else if (element.is_legacy && emitter == nullptr && document_.child(element, "medium") != nullptr) {
-      appearance.opacity = 0;
+      appearance = {.name = "null", .opacity = 0};
     }
-    add_media(appearance, element);
     if (const Element* below = document_.child(element, "subsurface")) below->warn_of_type(sources_, "is left out");
     if (emitter != nullptr) add_emission(appearance, *emitter);
+    set_media(appearance, {medium_of(element, "interior"), medium_of(element, "exterior")}, element.where, sources_);
     if (appearance.opacity.is(0)) return false;
     shape.appearance = description_.share(std::move(appearance));
     return true;
   }
 
-  void add_media(Appearance& appearance, const Element& shape) {
-    const Parameter* interior = shape.find("interior");
-    for (const Element* medium : document_.children(shape, "medium")) {
-      if (!traces_media_) continue;
-      if (medium->type != "homogeneous" || interior == nullptr || document_.element_of(*interior) != medium) {
-        medium->warn_of_type(sources_, "is left out");
-        continue;
-      }
-      const Pattern extinction = textures_.color(*medium, "sigma_t", 1);
-      const Pattern albedo = textures_.color(*medium, "albedo", 0.75);
-      const Pattern absorption = textures_.color(*medium, "sigma_a", extinction * complement(albedo));
-      const bool scatters = !textures_.color(*medium, "sigma_s", albedo).is(0);
-      fill_with_medium(appearance, *medium, absorption.typical() * medium->number("scale", 1), scatters, sources_);
+  std::optional<std::uint32_t> medium_of(const Element& shape, const char* side) {
+    const Parameter* found = shape.find(side);
+    if (found == nullptr || !traces_media_) return std::nullopt;
+    if (!found->element) found->fail("must be a medium");
+    return media_.index_of(document_.element_of(*found));
+  }
+
+  void set_camera_medium() {
+    const std::vector<const Element*> sensors = document_.children(document_.root(), "sensor");
+    if (sensors.empty() || !traces_media_) return;
+    const Element* medium = document_.child(*sensors.front(), "medium");
+    description_.camera_medium = media_.index_of(medium);
+    for (const Element* sensor : sensors) {
+      if (document_.child(*sensor, "medium") != medium)
+        sources_.warn(sensor->where, "every sensor gets the first one's medium");
     }
   }
 
@@ -239,6 +245,7 @@ class World {
   Sources& sources_;
   Textures textures_;
   Bsdfs bsdfs_;
+  Media media_;
   std::map<const Element*, std::size_t> groups_;
   std::map<std::filesystem::path, SharedBytes> serialized_files_;
 };

@@ -9,7 +9,7 @@
 namespace warpath::import::obj {
 namespace {
 
-constexpr Float3 white{1, 1, 1};
+constexpr Float3 full_white{1, 1, 1};
 constexpr Float3 black{0, 0, 0};
 constexpr float max_exponent = 1000;  // of the format's range
 
@@ -63,7 +63,7 @@ class Converter {
   Float3 tint(const char* keyword, const std::optional<Texture>& map, const Float3& fallback) const {
     const std::optional<Float3> given = color(keyword);
     if (!map) return given.value_or(fallback);
-    return !given || *given == black || (source_.from_blender && std::ranges::max(*given) <= 1) ? white : *given;
+    return !given || *given == black || (source_.from_blender && std::ranges::max(*given) <= 1) ? full_white : *given;
   }
 
   // The first of the maps that is given.
@@ -156,10 +156,10 @@ class Converter {
       return;
     }
     material_.transmission = material_.specular = material_.alpha = 1;
-    material_.specular_color = white;
+    material_.specular_color = full_white;
     material_.ior = number("ni").value_or(material_.ior);
     material_.roughness = number("pr").value_or(0);  // Ns shapes only the highlight
-    material_.base_color = filter().value_or(black) == black ? white : *filter();
+    material_.base_color = filter().value_or(black) == black ? full_white : *filter();
   }
 
   void read_coatings() {

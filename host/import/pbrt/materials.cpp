@@ -1,6 +1,7 @@
 #include "host/import/pbrt/materials.h"
 
 #include "host/import/common/material.h"
+#include "host/import/description/subsurface.h"
 #include "host/import/diagnose.h"
 #include "host/scene/transform.h"
 
@@ -52,6 +53,11 @@ void read_encoding(const Entity& texture, ImageLookup& lookup) {
 Double3 illuminant(const Entity& light, std::string_view key, Sources& sources) {
   const Parameter* found = light.find(key);
   return found != nullptr ? rgb_of(*found, true, sources) : Double3{1, 1, 1};
+}
+
+Double3 coefficient(const Entity& medium, std::string_view key, Sources& sources) {
+  const Parameter* found = medium.find(key);
+  return found != nullptr ? rgb_of(*found, false, sources) : Double3{1, 1, 1};
 }
 
 Pattern Materials::number(const Entity& entity, std::string_view key, const Pattern& fallback) {
@@ -178,7 +184,7 @@ Appearance Materials::conductor(const Entity& entity, const std::string& prefix,
   const Conductor copper = *named_conductor("Cu");
   const Pattern eta = color(entity, prefix + "eta", copper.eta) * (1 / outside_ior);
   const Pattern k = color(entity, prefix + "k", copper.k) * (1 / outside_ior);
-  return metal(schlick_color(eta, k, 1), widths);
+  return conductor_of(eta, k, 1, widths);
 }
 
 Appearance Materials::coated_diffuse(const Entity& entity) {
@@ -203,21 +209,52 @@ Appearance Materials::coated_conductor(const Entity& entity) {
   return coated;
 }
 
+Double3 Materials::even_color(const Entity& entity, std::string_view key, const Double3& fallback) {
+  const Pattern value = color(entity, key, fallback);
+  if (!value.is_constant())
+    sources_.warn(entity.where, fmt::format("{} cannot vary, and its texture counts as grey", quote(key)));
+  return value.typical();
+}
+
+Coefficients Materials::coefficients(const Entity& entity) {
+  const std::optional<Coefficients> measured = measured_coefficients(entity.text("name", "Wholemilk"));
+  if (!measured) entity.require("name").fail("must be a measured substance, such as Skin1 or Marble");
+  if (entity.find("name") != nullptr) return *measured;
+  return {even_color(entity, "sigma_a", measured->absorption), even_color(entity, "sigma_s", measured->scattering)};
+}
+
 Appearance Materials::subsurface(const Entity& entity) {
-  Pattern albedo = 0.8;
-  if (entity.find("sigma_a") != nullptr && entity.find("sigma_s") != nullptr) {
-    // Van de Hulst's approximation for a half space that scatters evenly.
-    const Pattern scattering = color(entity, "sigma_s", 1) * (1 - entity.number("g", 0));
-    albedo = per_channel(share_of_second(color(entity, "sigma_a", 0), scattering), [](double single) {
-      const double s = std::sqrt(std::max(1 - single, 0.0));
-      return (1 - s) * (1 - 0.139 * s) / (1 + 1.17 * s);
-    });
-  }
-  albedo = color(entity, "reflectance", albedo);
   const double ior = glass(entity, "eta", 1.33).ior;
-  const Alphas widths = alphas(entity);
-  entity.warn_of_type(sources_, "becomes an opaque plastic");
-  return plastic(albedo, ior, widths);
+  const bool is_named = entity.find("name") != nullptr;
+  const double g = is_named ? 0 : std::clamp(entity.number("g", 0), -0.99, 0.99);
+  Double3 extinction{};
+  Pattern reflectance;
+  if (!is_named && entity.find("sigma_a") == nullptr && entity.find("reflectance") != nullptr) {
+    reflectance = color(entity, "reflectance", 0.5);
+    const Pattern free_path = even_color(entity, "mfp", {1, 1, 1});
+    extinction = per_channel(free_path * entity.number("scale", 1), [](double each) { return 1 / each; }).factor;
+  } else {
+    const Coefficients given = coefficients(entity);
+    reflectance = subsurface_reflectance(given.albedo(), g, ior);
+    extinction = given.extinction() * entity.number("scale", 1);
+  }
+  // A medium cannot follow a texture. It is then pale, and the boundary tints the light on its way in and out.
+  constexpr double pale = 0.9;
+  Pattern tint = 1;
+  if (!reflectance.is_constant()) {
+    tint = per_channel(reflectance, [](double each) { return std::sqrt(std::clamp(each / pale, 0.0, 1.0)); });
+    reflectance = pale;
+    sources_.warn(entity.where, "a subsurface material's texture tints its boundary, and not the medium below");
+  }
+  Appearance boundary = translucent_boundary(tint, ior, alphas(entity));
+  boundary.inside = media_.add(entity.where,
+                               {.name = entity.name.empty() ? entity.type : entity.name,
+                                .extinction = narrow(extinction),
+                                .albedo = narrow(translucent_albedo(reflectance.factor, g, ior)),
+                                .anisotropy = static_cast<float>(g),
+                                .subsurface = true},
+                               sources_);
+  return boundary;
 }
 
 Appearance Materials::mix(const Entity& entity) {

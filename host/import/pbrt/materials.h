@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/import/description/appearance.h"
+#include "host/import/description/media.h"
 #include "host/import/pbrt/statements.h"
 
 namespace warpath::import::pbrt {
@@ -9,9 +10,13 @@ namespace warpath::import::pbrt {
 // Of a light. As in pbrt, all but RGB are scaled to a luminance of 1.
 Double3 illuminant(const Entity& light, std::string_view key, Sources& sources);
 
+// Of a medium, which is 1 by default.
+Double3 coefficient(const Entity& medium, std::string_view key, Sources& sources);
+
 class Materials {
  public:
-  Materials(const Statements& statements, Sources& sources) : statements_(statements), sources_(sources) {}
+  Materials(const Statements& statements, MediumList& media, Sources& sources)
+      : statements_(statements), media_(media), sources_(sources) {}
 
   // Nothing for an interface, which only bounds a medium.
   const std::optional<Appearance>& material(const Entity& entity);
@@ -34,10 +39,13 @@ class Materials {
   Appearance conductor(const Entity& entity, const std::string& prefix, double outside_ior);
   Appearance coated_diffuse(const Entity& entity);
   Appearance coated_conductor(const Entity& entity);
+  Double3 even_color(const Entity& entity, std::string_view key, const Double3& fallback);
+  Coefficients coefficients(const Entity& entity);
   Appearance subsurface(const Entity& entity);
   Appearance mix(const Entity& entity);
 
   const Statements& statements_;
+  MediumList& media_;
   Sources& sources_;
   std::map<const Entity*, std::optional<Pattern>> textures_;
   std::map<const Entity*, std::optional<Appearance>> materials_;

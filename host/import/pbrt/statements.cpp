@@ -2,10 +2,9 @@
 
 #include <utility>
 
-#include "host/import/description/shapes.h"
+#include "host/import/description/transforms.h"
 #include "host/import/diagnose.h"
 #include "host/import/pbrt/tokens.h"
-#include "host/scene/transform.h"
 
 namespace warpath::import::pbrt {
 namespace {
@@ -16,7 +15,7 @@ struct GraphicsState {
   bool is_reversed = false;
   SharedEntity material, area_light;
   std::optional<Reference> named_material;
-  Reference inside_medium;
+  Reference inside_medium, outside_medium;
   std::map<std::string, SharedEntity> defaults;  // by the target of their Attribute statements
 };
 
@@ -205,9 +204,7 @@ class Parser {
       state_.area_light = std::make_shared<Entity>(entity("area light", tokens, "light"));
     } else if (word == "MediumInterface") {
       state_.inside_medium = {where_, tokens.string()};
-      const std::string outside = tokens.at_string() ? tokens.string() : state_.inside_medium.name;
-      if (!outside.empty())
-        sources_.warn(where_, fmt::format("the medium {} around things is left out", quote(outside)));
+      state_.outside_medium = {where_, tokens.at_string() ? tokens.string() : state_.inside_medium.name};
     } else if (word == "Attribute") {
       add_defaults(tokens);
     } else if (word == "ColorSpace") {
@@ -233,7 +230,8 @@ class Parser {
                           state_.material,
                           state_.named_material,
                           state_.area_light,
-                          state_.inside_medium});
+                          state_.inside_medium,
+                          state_.outside_medium});
     } else if (word == "LightSource") {
       result_.lights.push_back({entity("light", tokens, "light"), state_.transform});
     } else if (word == "MakeNamedMaterial" || word == "MakeNamedMedium") {
@@ -242,8 +240,12 @@ class Parser {
       Entity named = entity(kind, tokens, kind);
       named.name = named.type;
       named.type = named.require("type").word();
-      Entity& defined = define(is_material ? result_.materials : result_.media, named.name, kind);
-      defined = std::move(named);
+      if (is_material) {
+        define(result_.materials, named.name, kind) = named;
+      } else {
+        Placed& medium = define(result_.media, named.name, kind);
+        medium = {std::move(named), state_.transform};
+      }
     } else if (word == "Texture") {
       const std::string name = tokens.string();
       const std::string type = tokens.string();
@@ -259,6 +261,7 @@ class Parser {
   bool read_option(std::string_view word, Tokens& tokens) {
     if (word == "Camera") {
       result_.camera = Placed{entity("camera", tokens), state_.transform};
+      result_.camera_medium = state_.outside_medium;
       systems_["camera"] = inverse(state_.transform);
     } else if (word == "Film") {
       result_.film = entity("film", tokens);

@@ -25,18 +25,20 @@ struct ShapeStatement : Placed {
   SharedEntity material;  // or else the named one, or else the default
   std::optional<Reference> named_material;
   SharedEntity area_light;
-  Reference inside_medium;
+  Reference inside_medium, outside_medium;
 };
 
 struct Statements {
   std::optional<Placed> camera;
+  Reference camera_medium;
   Entity film, sampler, filter, integrator;
 
   std::vector<Placed> lights;
   std::vector<ShapeStatement> shapes;
   std::map<std::string, std::vector<ShapeStatement>> objects;
   std::vector<std::pair<Reference, Transform>> instances;
-  std::map<std::string, Entity> materials, media, float_textures, spectrum_textures;
+  std::map<std::string, Entity> materials, float_textures, spectrum_textures;
+  std::map<std::string, Placed> media;
 };
 
 // Reads the main file and all that it includes.

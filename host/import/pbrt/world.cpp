@@ -2,14 +2,16 @@
 
 #include <numbers>
 
+#include "host/import/description/mesh_edits.h"
 #include "host/import/diagnose.h"
 #include "host/import/pbrt/materials.h"
+#include "host/import/pbrt/media.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import::pbrt {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 template <std::size_t Size>
 std::vector<std::array<float, Size>> vertex_values(const Entity& shape, const char* key, std::size_t vertices) {
@@ -64,9 +66,11 @@ class World {
         exposure_(exposure),
         description_(description),
         sources_(sources),
-        materials_(statements, sources) {}
+        materials_(statements, description.media, sources),
+        media_(statements, exposure, description.media, sources) {}
 
   void add() {
+    description_.camera_medium = media_.named(statements_.camera_medium);
     for (const Placed& light : statements_.lights) add_light(light.entity, light.transform);
     add_shapes(statements_.shapes, description_.shapes);
     std::map<std::string_view, std::size_t> groups;
@@ -142,9 +146,11 @@ class World {
     std::optional<Appearance> material = Appearance{.name = "diffuse"};
     if (statement.material) material = materials_.material(*statement.material);
     if (statement.named_material) material = materials_.named(*statement.named_material);
-    Appearance appearance = material.value_or(Appearance{.name = "interface", .color = 0});
-    if (!statement.inside_medium.name.empty()) add_medium(appearance, statement.inside_medium);
-    if (!material && !statement.area_light) return false;
+    Appearance appearance = material.value_or(Appearance{.name = "interface", .opacity = 0});
+    MediumInterface sides{media_.named(statement.inside_medium), media_.named(statement.outside_medium)};
+    if (appearance.inside) sides.inside = appearance.inside;
+    if (sides.inside == sides.outside) sides = {};  // in pbrt, a ray then keeps its medium
+    if (!material && !statement.area_light && !sides.inside && !sides.outside) return false;
 
     const Pattern alpha = materials_.number(entity, "alpha", 1);
     if (statement.area_light) add_emission(shape, appearance, *statement.area_light);
@@ -158,23 +164,9 @@ class World {
     } else {
       appearance.opacity = appearance.opacity * alpha;
     }
+    set_media(appearance, sides, entity.where, sources_);
     shape.appearance = description_.share(std::move(appearance));
     return true;
-  }
-
-  void add_medium(Appearance& appearance, const Reference& reference) {
-    const auto found = statements_.media.find(reference.name);
-    if (found == statements_.media.end()) {
-      reference.where.fail(fmt::format("there is no medium {}; define it", quote(reference.name)));
-    }
-    const Entity& medium = found->second;
-    if (is_one_of(statements_.integrator.type, {"path", "simplepath"})) return;  // these trace no media
-    if (medium.type != "homogeneous" || medium.find("preset") != nullptr)
-      return medium.warn_of_type(sources_, "is left out");
-    const Pattern absorption = materials_.color(medium, "sigma_a", 1) * medium.number("scale", 1);
-    fill_with_medium(appearance, medium, absorption.typical(), !materials_.color(medium, "sigma_s", 1).is(0), sources_);
-    medium.ignore({"g"});
-    medium.warn_of_unread(sources_);
   }
 
   void add_emission(Shape& shape, Appearance& appearance, const Entity& light) {
@@ -246,6 +238,7 @@ class World {
   Description& description_;
   Sources& sources_;
   Materials materials_;
+  Media media_;
   std::map<const Entity*, Pattern> emissions_;
 };
 

@@ -9,13 +9,14 @@
 #include "host/import/repair/repair.h"
 #include "host/import/repair/zero_area.h"
 #include "host/import/vertices.h"
+#include "host/scene/animation/pose.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import {
 namespace {
 
 struct FaultCounts {
-  std::atomic<std::uint64_t> out_of_bounds, zero_area, normals, uvs, colors;
+  std::atomic<std::uint64_t> out_of_bounds, zero_area, normals, uvs, colors, deformers;
 };
 
 // False for NaN too.
@@ -31,7 +32,8 @@ void drop_bad_triangles(Primitive& primitive, FaultCounts& faults) {
   for_each_item(primitive.triangles, [&](Triangle& corners) {
     const auto [a, b, c] = corners;
     const bool in_bounds = is_in_bounds(at[a]) && is_in_bounds(at[b]) && is_in_bounds(at[c]);
-    if (in_bounds && !has_zero_area(at[a], at[b], at[c])) return;
+    // A morph target or a joint may open a triangle that is flat here.
+    if (in_bounds && (deforms(primitive) || !has_zero_area(at[a], at[b], at[c]))) return;
     ++(in_bounds ? faults.zero_area : faults.out_of_bounds);
     corners[0] = dropped;
     any = true;
@@ -52,8 +54,26 @@ void repair_normals(std::vector<Float3>& normals, FaultCounts& faults) {
   if (missing == normals.size()) normals.clear();
 }
 
+void repair_deformers(Primitive& primitive, FaultCounts& faults) {
+  for (JointWeight& each : primitive.joint_weights) {
+    if (std::isfinite(each.weight)) continue;
+    each.weight = 0;
+    ++faults.deformers;
+  }
+  for (MorphTarget& target : primitive.morph_targets) {
+    for (std::vector<Float3>* offsets : {&target.positions, &target.normals, &target.tangents}) {
+      for (Float3& offset : *offsets) {
+        if (is_in_bounds(offset)) continue;
+        offset = {};
+        ++faults.deformers;
+      }
+    }
+  }
+}
+
 void repair_primitive(Primitive& primitive, FaultCounts& faults) {
   drop_bad_triangles(primitive, faults);
+  repair_deformers(primitive, faults);
   repair_normals(primitive.normals, faults);
   for (std::vector<Float2>& set : primitive.uvs) {
     for (Float2& uv : set) {
@@ -118,7 +138,8 @@ void repair_instances(Scene& scene, FaultCounts& faults, Warnings& warnings) {
   std::vector<Double3> extents(scene.meshes.size());
   std::ranges::transform(scene.meshes, extents.begin(), max_abs_position);
   const auto action = [&](const Instance& instance) {
-    return choose_action(instance.to_world, extents[instance.mesh]);
+    const Action chosen = choose_action(instance.to_world, extents[instance.mesh]);
+    return chosen == Action::bake && deforms(scene.meshes[instance.mesh]) ? Action::drop : chosen;
   };
   warnings.add_count("instances with a singular or non-finite transform dropped",
                      std::erase_if(scene.instances, [&](const Instance& one) { return action(one) == Action::drop; }));
@@ -137,7 +158,8 @@ void repair_instances(Scene& scene, FaultCounts& faults, Warnings& warnings) {
     if (is_far) warnings.add_correction(local_origin_correction);
     const Double3 origin = is_far ? position : Double3{};
     scene.meshes.push_back(bake(scene.meshes[instance->mesh], relative_to(origin, instance->to_world), faults));
-    *instance = {static_cast<std::uint32_t>(scene.meshes.size() - 1), translation_by(origin)};
+    *instance = {static_cast<std::uint32_t>(scene.meshes.size() - 1), translation_by(origin), instance->dynamic,
+                 instance->node};
   }
 }
 
@@ -154,6 +176,7 @@ void repair_geometry(Scene& scene, Warnings& warnings) {
   warnings.add_count("zero or NaN normals replaced by flat shading", faults.normals);
   warnings.add_count("texture coordinates that are not finite set to 0", faults.uvs);
   warnings.add_count("vertex colours that are not finite replaced", faults.colors);
+  warnings.add_count("joint weights and morph offsets that are not finite set to 0", faults.deformers);
 }
 
 }  // namespace warpath::import

@@ -4,6 +4,7 @@
 
 #include "host/import/common/local_origin.h"
 #include "host/import/diagnose.h"
+#include "host/scene/animation/deform.h"
 #include "host/scene/material_fields.h"
 
 namespace warpath::import {
@@ -22,6 +23,13 @@ void keep_referenced(std::vector<Item>& items, const std::vector<std::uint32_t*>
   }
   for (std::uint32_t* reference : references) *reference = remap[*reference];
   items = std::move(kept);
+}
+
+Double3 choose_first_origin(const Scene& scene) {
+  if (!scene.animation) return choose_scene_origin(scene);
+  Scene first{.meshes = scene.meshes, .instances = scene.instances};
+  pose_geometry(first, Pose(*scene.animation, 0));
+  return choose_scene_origin(first);
 }
 
 }  // namespace
@@ -69,7 +77,7 @@ void repair(Scene& scene, Warnings& warnings) {
     throw Error("all its triangles have zero area or lie beyond 1e12, so there is nothing to draw; check its scale");
   }
   match_attributes(scene, warnings);
-  scene.origin = choose_scene_origin(scene);
+  scene.origin = choose_first_origin(scene);
   if (scene.origin != Double3{}) return warnings.add_correction(local_origin_correction);
   for (Light& light : scene.lights) light.offset = {};  // near zero, a float is precise enough
 }

@@ -86,7 +86,7 @@ bool repair_one(Light& light, Warnings& warnings) {
   clamp("inner cone", light.inner_cone, 0, light.outer_cone);
   clamp.report("light", light.name, warnings);
   if (!(light.range > 0)) light.range = infinity;
-  if (light.kind == Light::Kind::point) light.direction = Light{}.direction;
+  if (light.kind == Light::Kind::point || light.kind == Light::Kind::sphere) light.direction = Light{}.direction;
   if (light.kind == Light::Kind::directional) set_position(light, {});
   return unit(widen(light.direction)) != Double3{} && is_in_bounds(widen(light.position));
 }

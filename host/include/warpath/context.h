@@ -59,6 +59,8 @@ class Context {
   // Replaces the film's samples. All its views are traced in the same launches, and each gets the bits that it would
   // get alone. The result's image has the first view's size and provenance but no channels; take those from the film.
   //
+  // An animated scene is first brought to the views' time. The devices deform its meshes and refit their trees.
+  //
   // Plan::resume and Plan::noise_target need a film of one view. The plan's image callbacks get each view in turn.
   Rendering render(DeviceScene& scene, Film& film, const Plan& plan = {});
 
@@ -75,6 +77,8 @@ class Context {
 class DeviceScene {
  public:
   struct State;
+
+  static constexpr std::uint64_t max_world_instances = std::uint64_t{1} << 24;  // over all worlds
 
   // Keeps no reference to the scene or the lighting.
   DeviceScene(const Context& context, const Scene& scene, const Lighting& lighting);
@@ -106,6 +110,21 @@ class DeviceScene {
   // The keys are indices in Scene::instances, of instances that are `dynamic`. Only the top of the tree is built again.
   void set_transforms(const std::map<std::size_t, Transform>& transforms);
 
+  // Makes the scene many worlds, which share its meshes, materials and other instances. Settings::world chooses one for
+  // each view. `poses` is [worlds, instances, 4, 4] float32, on the host or on the first device: a to-world matrix for
+  // each `dynamic` instance, by rising index. The last row is not read, and a singular matrix hides its instance.
+  //
+  // The poses are copied after the work that is now queued on `stream`, a cudaStream_t, and the device builds each
+  // world's top level. The scene must have no animation, and set_transforms() is refused from then on.
+  void set_worlds(const DeviceArray& poses, void* stream = nullptr);
+
+  // 1 before set_worlds().
+  std::uint32_t worlds() const;
+
+  // These give some worlds a sky or lights of their own, until set_sky() or set_lights() sets those of all.
+  void set_world_sky(std::span<const std::uint32_t> worlds, const Lighting& lighting);
+  void set_world_lights(std::span<const std::uint32_t> worlds, std::vector<Light> lights, float light_scale = 1);
+
   // What `tuning` would launch now on the first device, on the tree of Plan::benchmark. Throws, with the reason, if it
   // cannot run.
   LaunchReport resolve(const Settings& settings, const Tuning& tuning);
@@ -121,7 +140,7 @@ class Film {
  public:
   struct State;
 
-  // The views may differ only in their camera, aperture, focus distance and seed. Together they have at most
+  // The views may differ only in their cameras, aperture, focus distance, seed and world. Together they have at most
   // Settings::max_pixels.
   Film(const Context& context, std::vector<Settings> views);
   Film(Film&&) noexcept;

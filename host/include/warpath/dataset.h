@@ -91,8 +91,8 @@ struct DatasetRequest {
   // Its size and camera are not used, and its seed is the run's. Without `transparent`, the camera sees the sky.
   Settings settings{.transparent = true};
 
-  // Only `size` (512x512 if absent), `z_up`, `no_culling`, `lights` and the sky count. The neutral sky is the default.
-  // If `sky_file` is a folder, each asset draws one of its maps, and a rotation.
+  // Only `size` (512x512 if absent), `z_up`, `no_culling`, `lights`, `fog` and the sky count. The neutral sky is the
+  // default. If `sky_file` is a folder, each asset draws one of its maps, and a rotation.
   Staging staging;
   Lighting lighting;
   bool random_sky_rotation = false;  // each asset draws one, which is added to Lighting::sky_rotation
@@ -111,7 +111,7 @@ struct DatasetRequest {
   DatasetLayout layout = DatasetLayout::standard;
   bool z_up_world = false;  // poses, lights, meshes and layers have +Z up, as in Blender
 
-  // The members below change no pixel, and may differ from one run to the next.
+  // The members down to `program` change no pixel, and may differ from one run to the next.
 
   std::optional<std::uint32_t> assets_per_tar;  // packs finished assets into WebDataset shards of this many
   std::uint64_t shard = 0;                      // takes every shards-th asset, from this one on
@@ -125,6 +125,10 @@ struct DatasetRequest {
 
   // Started for each worker. It is the warpath program of this same build, or one that calls run_dataset_worker().
   std::filesystem::path program = "warpath";
+
+  // These two change what is written, so every run into one folder must have the same.
+  std::optional<FrameRange> frames;  // each view is rendered in each frame of the asset's animation
+  bool boxes = false;                // NNN.boxes.json: each instance's 2D and 3D box
 };
 
 // The layout, cameras and lighting of those projects' Blender scripts.

@@ -36,7 +36,7 @@ struct DeviceArray {
 //   "radiance"                                              [B,H,W,4] float32   linear and premultiplied
 //   "rgba"                                                  [B,H,W,4] uint8     sRGB with straight alpha
 //   "depth", "distance", "roughness", "metallic"            [B,H,W]   float32
-//   "uv"                                                    [B,H,W,2] float32
+//   "uv", "flow", "flow_backward"                           [B,H,W,2] float32
 //   "position", "albedo", "normal" and the other normals    [B,H,W,3] float32
 //   "instance", "material", "triangle"                      [B,H,W]   int32
 //

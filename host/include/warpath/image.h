@@ -69,7 +69,7 @@ struct Image {
 };
 
 // Fills `channels` from `sums` and `provenance->jobs`: each summed channel's mean over the pixel's own count of
-// samples, and MeanVariance.R, .G and .B.
+// samples, and MeanVariance.R, .G and .B. A includes the shadow on a shadow catcher.
 void develop(Image& image);
 
 // Sixteen hexadecimal digits over the bits of R, G and B.
@@ -90,11 +90,18 @@ Image read_colour(const std::filesystem::path& file, const std::string& layer = 
 
 void write_exr(const Image& image, const std::filesystem::path& file);
 
-enum class ToneMap { neutral, aces, reinhard, linear };
+// For compositing: colours, alpha, albedo and normals as half floats, and no variances or sums. Such a file cannot be
+// resumed or merged. Depths, positions and ids keep their 32 bits.
+void write_half_exr(const Image& image, const std::filesystem::path& file);
+
+enum class ToneMap { neutral, aces, reinhard, linear, agx };
 
 struct Display {
   std::optional<float> exposure;  // in stops; chosen from the image if absent
   ToneMap tone_map = ToneMap::neutral;
+  std::optional<float> white_balance;  // light of this temperature, from 2000 to 25000 kelvin, is shown as white
+
+  bool operator==(const Display&) const = default;
 };
 
 // Writes 8-bit sRGB, with alpha if the image has a channel A. Returns the exposure used.

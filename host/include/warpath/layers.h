@@ -47,10 +47,11 @@ using ValueRange = std::array<float, 2>;
 struct LayerView {
   // If it is absent, a display other than the default means colour, and otherwise default_mapping() decides.
   std::optional<LayerMapping> mapping;
-  Display display;                  // for colour
-  std::optional<ValueRange> range;  // for depth, linear and log; chosen from the layer if absent
-  std::optional<Crop> crop;         // an exposure or a range is chosen before cropping, so all crops of a layer match
-  std::uint32_t zoom = 1;           // each pixel becomes a square with this side
+  Display display;                   // for colour
+  std::optional<ValueRange> range;   // for depth, linear and log; chosen from the layer if absent
+  std::optional<Crop> crop;          // an exposure or a range is chosen before cropping, so all crops of a layer match
+  std::uint32_t zoom = 1;            // each pixel becomes a square with this side
+  std::optional<Backdrop> backdrop;  // for colour
 };
 
 struct LayerPicture {

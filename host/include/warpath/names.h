@@ -41,15 +41,28 @@ inline Names<GBufferLayer> names_of(GBufferLayer) {
           {"uv", GBufferLayer::uv},
           {"instance", GBufferLayer::instance},
           {"material", GBufferLayer::material},
-          {"triangle", GBufferLayer::triangle}};
+          {"triangle", GBufferLayer::triangle},
+          {"flow", GBufferLayer::flow},
+          {"flow_backward", GBufferLayer::flow_backward}};
+}
+
+inline Names<Guiding> names_of(Guiding) {
+  return {{"auto", Guiding::automatic}, {"on", Guiding::on}, {"off", Guiding::off}};
+}
+
+inline Names<Roulette> names_of(Roulette) {
+  return {{"auto", Roulette::automatic}, {"throughput", Roulette::throughput}, {"off", Roulette::off}};
+}
+
+inline Names<Sequence> names_of(Sequence) { return {{"sobol", Sequence::sobol}, {"white", Sequence::white}}; }
+
+inline Names<Strategy> names_of(Strategy) {
+  return {{"mis", Strategy::mis}, {"lights", Strategy::lights}, {"bsdf", Strategy::bsdf}};
 }
 
 inline Names<ToneMap> names_of(ToneMap) {
-  return {{"neutral", ToneMap::neutral},
-          {"pbr-neutral", ToneMap::neutral},
-          {"aces", ToneMap::aces},
-          {"reinhard", ToneMap::reinhard},
-          {"linear", ToneMap::linear}};
+  return {{"neutral", ToneMap::neutral}, {"pbr-neutral", ToneMap::neutral}, {"aces", ToneMap::aces},
+          {"agx", ToneMap::agx},         {"reinhard", ToneMap::reinhard},   {"linear", ToneMap::linear}};
 }
 
 inline Names<Scheduler> names_of(Scheduler) {

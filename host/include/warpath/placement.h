@@ -11,7 +11,7 @@ struct BoundingBox {
 };
 
 // The least box in world space that holds every instance's triangles; all zero if there are none. Throws if an index of
-// the scene is out of range.
+// the scene is out of range. Of an animated scene, it holds them at many instants of the clip.
 BoundingBox bounding_box(const Scene& scene);
 
 // Takes a point p to p x scale + offset.

@@ -84,6 +84,10 @@ struct Rendering {
 
   std::vector<std::uint64_t> samples_by_device;  // of this process
   std::vector<std::uint64_t> samples_by_rank;    // empty without a team
+
+  // The first view's first sample that is guided; absent if none is. The pilot's time is not in `render_seconds`.
+  std::optional<std::uint64_t> guided_from;
+  double pilot_seconds = 0;
 };
 
 // Throws, naming the setting, unless the plan is valid.

@@ -10,6 +10,7 @@
 
 #include <warpath/choices.h>
 #include <warpath/context.h>
+#include <warpath/outputs.h>
 #include <warpath/stage.h>
 
 namespace warpath {
@@ -41,7 +42,8 @@ struct StagedScene {
   std::optional<std::uint64_t> file_samples;  // of a pbrt or Mitsuba scene
 };
 
-// load_scene_file(), then stage().
+// load_scene_file(), then stage(). A time above 0, a shutter or frames read the first clip, unless another is named.
+// A shadow catcher or transparent glass turns Settings::transparent on.
 StagedScene load_staged(const SceneRequest& request);
 
 // It also adds the model, the files that it names, and the sky to `files_read`, so that no output need replace one.
@@ -67,6 +69,7 @@ struct ViewResult {
   double write_seconds = 0;
 
   Camera camera;
+  std::optional<double> time;  // if the scene is animated
 };
 
 // In a team, every rank makes the same request, and only rank 0 reads checkpoints and writes files. Callbacks run on
@@ -79,7 +82,8 @@ struct RenderRequest {
   Display display;
   bool denoise = false;
 
-  // Of each view. Its `resume`, `on_checkpoint`, `on_doubling` and `on_warning` are replaced.
+  // Of each view. Its `resume`, `on_checkpoint`, `on_doubling` and `on_warning` are replaced. Under Tour::frames, its
+  // shard is a share of the frames, each with all its samples.
   Plan plan;
   bool resume = false;  // continue from the first EXR output, if it exists
 
@@ -98,6 +102,8 @@ struct RenderRequest {
 
   // Under the default `display`, the PNG of a wholly unlit model gets exposure 0 and no tone mapping.
   bool keep_unlit_colors = true;
+
+  OutputOptions output_options;  // a backdrop implies Settings::transparent
 };
 
 struct RenderResult {

@@ -39,6 +39,38 @@ struct Texture {
   std::array<float, 6> uv_transform{1, 0, 0, 0, 1, 0};  // two rows, applied to (u, v, 1)
 };
 
+// Values on a regular grid that fills the unit cube, with voxel i's centre at (i + 0.5) / size. They are interpolated
+// trilinearly, and the outermost ones hold up to the cube's faces.
+struct VoxelGrid {
+  static constexpr std::uint64_t max_voxels = std::uint64_t{1} << 30;
+
+  std::array<std::uint32_t, 3> size{0, 0, 0};
+  std::uint32_t channels = 1;  // 1, or 3 for RGB
+  std::vector<float> values;   // indexed [z][y][x][channel]; none is negative
+};
+
+// A participating medium. A grid multiplies its factor.
+struct Medium {
+  std::string name;
+  Float3 extinction{1, 1, 1};  // for each world unit
+  Float3 albedo{1, 1, 1};      // the share of the extinction that is scattering
+  Float3 emission{0, 0, 0};    // radiance; the light that is added per unit of length is this times the absorption
+  float anisotropy = 0;        // Henyey and Greenstein's g, between -1 and 1
+
+  // Places the unit cube in the world. Outside it, the medium is clear. Grids need it.
+  std::optional<Transform> box;
+  std::optional<VoxelGrid> extinction_grid, albedo_grid, emission_grid;
+
+  // For a random walk beneath a surface: its scattering events sample no light, and are not counted as bounces.
+  bool subsurface = false;
+};
+
+// Indices in Scene::media, on the two sides of a surface. An absent one is a vacuum.
+struct MediumInterface {
+  std::optional<std::uint32_t> inside;   // behind the triangles
+  std::optional<std::uint32_t> outside;  // in front of them
+};
+
 enum class AlphaMode { opaque, mask, blend };
 
 // glTF's material with its extensions. A texture multiplies its factor, from the channels named beside it.
@@ -108,6 +140,30 @@ struct Material {
   Float3 diffuse_transmission_color{1, 1, 1};
   std::optional<Texture> diffuse_transmission_texture;        // A
   std::optional<Texture> diffuse_transmission_color_texture;  // sRGB RGB
+
+  // Multiplies a metal's reflectance at about 82 degrees from the normal, as OpenPBR's specular colour does.
+  Float3 edge_tint{1, 1, 1};
+
+  // A solid's `ior` is relative to whatever lies outside it, as in pbrt and Mitsuba, and no solid displaces another.
+  bool relative_ior = false;
+
+  // A ray that leaves the surface is in the medium of that side. Without this, a ray keeps its medium.
+  std::optional<MediumInterface> media;
+  bool null_surface = false;  // it only bounds `media`: rays cross it unchanged, and that is no bounce
+
+  std::optional<std::uint32_t> node;  // in Animation::nodes: the one whose tracks change this material
+
+  bool shadow_catcher = false;  // counts only under Settings::shadow_catcher
+};
+
+struct JointWeight {
+  std::uint32_t joint = 0;  // in Mesh::joints
+  float weight = 0;
+};
+
+// Offsets that are added to a primitive's vertices, times a weight. Each array is empty or has one for each vertex.
+struct MorphTarget {
+  std::vector<Float3> positions, normals, tangents;
 };
 
 // Triangles of one material. Each attribute is empty or as long as `positions`.
@@ -119,24 +175,41 @@ struct Primitive {
   std::array<std::vector<Float2>, 2> uvs;
   std::vector<Float4> colors;  // multiply the base colour and alpha
   std::uint32_t material = 0;  // in Scene::materials
+
+  // These two need Scene::animation. A vertex is morphed, and then moved by the weighted mean of its joints' matrices.
+  std::vector<JointWeight> joint_weights;  // equally many for each vertex in turn; one with no weight stays
+  std::vector<MorphTarget> morph_targets;
+};
+
+// Its matrix is its node's transform, without Animation::to_world, times `inverse_bind`.
+struct Joint {
+  std::uint32_t node = 0;  // in Animation::nodes
+  Transform inverse_bind;
 };
 
 struct Mesh {
   std::string name;
   std::vector<Primitive> primitives;
+
+  std::vector<Joint> joints;
+  std::optional<std::uint32_t> morph_node;  // in Animation::nodes: the one that holds its morph targets' weights
 };
 
 struct Instance {
   std::uint32_t mesh = 0;  // in Scene::meshes
   Transform to_world;
   bool dynamic = false;  // DeviceScene::set_transforms may move it, so its mesh is never baked into world space
+
+  // In Animation::nodes. `to_world` then leads to that node's space. An instance with a node, or of a mesh that
+  // deforms, must be `dynamic`.
+  std::optional<std::uint32_t> node;
 };
 
 // In world space. A point light of intensity I gives irradiance I cos / r^2; a directional light gives I cos. An area
-// light is a rectangle around `position` that emits the radiance I towards `direction`. The camera sees no light, and
-// no light casts a shadow.
+// light is a rectangle around `position` that emits the radiance I towards `direction`. A sphere light
+// emits the radiance I from its surface, and is the only kind that the camera sees. No light casts a shadow.
 struct Light {
-  enum class Kind { point, spot, directional, area };
+  enum class Kind { point, spot, directional, area, sphere };
 
   std::string name;
   Kind kind = Kind::point;
@@ -152,6 +225,9 @@ struct Light {
   Float2 size{1, 1};   // an area light's width and height
   Float3 up{0, 1, 0};  // its height lies along this, as seen from `direction`; along -Z where the two are parallel
   float angle = 0;     // a directional light's angular diameter in radians, which softens its shadows
+  float radius = 1;    // a sphere light's
+
+  std::optional<std::uint32_t> node;  // in Animation::nodes; the light is then in that node's space
 };
 
 // OpenCV's coefficients in its order: k1, k2, p1, p2, k3, k4, k5, k6.
@@ -185,6 +261,77 @@ struct Camera {
 
   // Replaces `fov`, and the size of `orthographic_height`. cameras.h makes such cameras.
   std::optional<Intrinsics> intrinsics;
+
+  std::optional<std::uint32_t> node;  // in Animation::nodes; the camera is then in that node's space
+};
+
+// The keys of one property. Before the first and after the last, their values hold.
+struct AnimationTrack {
+  enum class Property {
+    // Of the node itself.
+    translation,
+    rotation,  // a quaternion: x, y, z, w
+    scale,
+    weights,     // one for each morph target
+    visibility,  // 0 hides the instances and lights of the node and of those below it
+
+    // Of the node's light. The first two multiply Light::intensity.
+    color,
+    intensity,
+    range,
+    inner_cone,
+    outer_cone,
+
+    // Of the node's camera.
+    fov,
+    orthographic_height,
+    znear,
+    zfar,
+
+    // Of the node's material.
+    base_color,         // with alpha
+    emission,           // multiplies Material::emission
+    emission_strength,  // likewise
+    material_value,     // the number or colour that `field` names
+    uv_offset,          // with the next two, it replaces the transform of the texture that `field` names
+    uv_rotation,
+    uv_scale,
+  };
+
+  // As in glTF. A linear rotation follows the shorter arc.
+  enum class Interpolation { step, linear, cubic };
+
+  Property property = Property::translation;
+  Interpolation interpolation = Interpolation::linear;
+  std::vector<double> times;  // in seconds; at least one, and none below the one before it
+  std::vector<float> values;  // of each key in turn; a cubic key has its in-tangent, its value and its out-tangent
+
+  // A path in a glTF material, without "extensions/", such as "KHR_materials_sheen/sheenColorFactor".
+  std::string field;
+};
+
+// Its transform is its parent's x `matrix` x translation x rotation x scale. Tracks replace the values here.
+struct AnimationNode {
+  std::optional<std::uint32_t> parent;  // an earlier node
+  Transform matrix;
+  Double3 translation{0, 0, 0};
+  std::array<double, 4> rotation{0, 0, 0, 1};
+  Double3 scale{1, 1, 1};
+  std::vector<float> weights;
+  bool visible = true;
+  std::vector<AnimationTrack> tracks;
+};
+
+struct AnimationClip {
+  std::string name;
+  double duration = 0;  // in seconds, from 0 to its last key
+};
+
+// One clip, with the nodes that it moves. animation.h poses a scene that has one.
+struct Animation {
+  AnimationClip clip;
+  std::vector<AnimationNode> nodes;
+  Transform to_world;  // above all the nodes; it turns, moves and scales evenly
 };
 
 struct Scene {
@@ -212,6 +359,12 @@ struct Scene {
   // The G-buffer's id of each material, from 1, where the file has another order than `materials`. Materials past the
   // end of this list take the next free ids, so without a list an id is 1 + the index.
   std::vector<std::uint32_t> material_ids;
+
+  std::vector<Medium> media;
+  std::optional<std::uint32_t> camera_medium;  // in `media`: the one in which the camera's rays start
+
+  std::vector<AnimationClip> clips;    // all that the file has
+  std::optional<Animation> animation;  // the one that LoadOptions::animation asked for
 };
 
 struct LoadOptions {
@@ -226,6 +379,10 @@ struct LoadOptions {
 
   // Values for the $name parameters of a Mitsuba scene. They replace its defaults.
   std::map<std::string, std::string> defines;
+
+  // The clip to read: a name or, failing that, an index. An empty one means the first, if there is any. Without this,
+  // the scene is still, in the file's rest pose.
+  std::optional<std::string> animation;
 
   // Whether `confine` lets this file be read. Call it before opening any file whose name comes from a scene.
   bool allows(const std::filesystem::path& file) const;

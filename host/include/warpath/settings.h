@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <vector>
 
 #include <warpath/scene.h>
 
@@ -50,6 +51,35 @@ enum class GBufferLayer {
   instance,  // 1 + the index in Scene::instances
   material,  // see Scene::material_ids
   triangle,  // from 1, through Scene::meshes and their primitives in order
+
+  // In pixels, to where the same point of the surface is 1 / Settings::fps later, or earlier. It is 0 if the point is
+  // then behind the camera, or its instance is hidden.
+  flow,
+  flow_backward,
+};
+
+// Whether a pilot learns where each region's light comes from. `automatic` keeps what it learns only if that pays.
+enum class Guiding { automatic, on, off };
+
+enum class Roulette {
+  automatic,   // ends a path only once it has grown dim
+  throughput,  // from the third bounce on, a path survives with the probability of its throughput
+  off,
+};
+
+enum class Sequence { sobol, white };
+
+// How light is found: by both kinds of sample under multiple importance sampling, or by one kind wherever it can.
+enum class Strategy { mis, lights, bsdf };
+
+// Every choice here converges to the same picture. docs/sampling.md describes them.
+struct Sampling {
+  Guiding guiding = Guiding::automatic;
+  Roulette roulette = Roulette::automatic;
+  Sequence sequence = Sequence::sobol;
+  Strategy strategy = Strategy::mis;
+
+  bool operator==(const Sampling&) const = default;
 };
 
 // In pixels, from the frame's top left.
@@ -64,6 +94,7 @@ struct Settings {
   static constexpr std::uint32_t max_side = 65536;
   static constexpr std::uint64_t max_pixels = std::uint64_t{1} << 28;
   static constexpr std::uint32_t most_bounces = 1000000;
+  static constexpr std::size_t max_shutter_cameras = 1024;
 
   std::uint32_t width = 1280;
   std::uint32_t height = 720;
@@ -85,6 +116,25 @@ struct Settings {
   std::uint32_t shading_version = 2;
 
   std::set<GBufferLayer> gbuffer;  // changes no sample, so a checkpoint may be resumed with other layers
+
+  Sampling sampling;
+
+  // In seconds. Scene::animation is posed at `time`, and so is a camera that has a node. The G-buffer shows that
+  // instant.
+  double time = 0;
+  double shutter = 0;  // it is open for so long from `time`
+  double fps = 24;     // for the flow
+
+  // The motion of a camera that has no node. It passes these at equal steps, and reaches the last as the shutter
+  // closes.
+  std::vector<Camera> shutter_cameras;
+  std::optional<Camera> next_camera, previous_camera;  // for the flow; if absent, `camera`
+
+  std::uint32_t world = 0;  // see DeviceScene::set_worlds()
+
+  // Both need `transparent`. docs/product-shots.md describes them.
+  bool shadow_catcher = false;     // the camera sees a Material::shadow_catcher only as the shadows on it, in alpha
+  bool transparent_glass = false;  // smooth glass lowers alpha, where it would show the sky or a shadow catcher
 };
 
 // Throws, naming the setting, unless it can be rendered.

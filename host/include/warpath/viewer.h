@@ -25,6 +25,7 @@ struct ViewerState {
   ToneMap tone_map = ToneMap::neutral;
   std::optional<GBufferLayer> layer;  // shown in place of the colours
   bool denoise = false;
+  double time = 0;  // of an animated scene
 
   bool operator==(const ViewerState&) const = default;
 };

@@ -1,6 +1,7 @@
 // The whole of the library. docs/library.md introduces it.
 #pragma once
 
+#include <warpath/animation.h>
 #include <warpath/bench.h>
 #include <warpath/bitmap.h>
 #include <warpath/cameras.h>

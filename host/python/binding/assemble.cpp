@@ -30,8 +30,15 @@ void finish(Scene& scene) {
   scene.origin = import::choose_scene_origin(scene);
 }
 
-// Adds the bitmaps, materials and meshes of `part`. Returns the index of its first mesh.
-std::uint32_t append_shared(Scene& whole, const Scene& part) {
+// Adds the bitmaps, media, materials and meshes of `part`. Returns the index of its first mesh.
+std::uint32_t append_shared(Scene& whole, const Scene& part, const Transform& map) {
+  const auto shifted = [first = static_cast<std::uint32_t>(whole.media.size())](std::optional<std::uint32_t> medium) {
+    return medium ? std::optional(first + *medium) : std::nullopt;
+  };
+  if (!whole.camera_medium) whole.camera_medium = shifted(part.camera_medium);
+  for (const Medium& medium : part.media) {
+    if (std::optional<Transform>& box = whole.media.emplace_back(medium).box) box = map * *box;
+  }
   const auto first_mesh = static_cast<std::uint32_t>(whole.meshes.size());
   for (const Mesh& mesh : part.meshes) {
     for (Primitive& primitive : whole.meshes.emplace_back(mesh).primitives)
@@ -41,6 +48,7 @@ std::uint32_t append_shared(Scene& whole, const Scene& part) {
     for (std::optional<Texture>* slot : texture_slots(whole.materials.emplace_back(material))) {
       if (*slot) (*slot)->bitmap += whole.bitmaps.size();
     }
+    if (auto& sides = whole.materials.back().media) sides = {shifted(sides->inside), shifted(sides->outside)};
   }
   const std::uint32_t last_id = whole.material_ids.empty() ? 0 : std::ranges::max(whole.material_ids);
   for (const std::uint32_t id : material_ids_of(part)) whole.material_ids.push_back(last_id + id);
@@ -57,6 +65,7 @@ Light moved(Light light, const Transform& map) {
     light.size[1] *= length(height);
     light.up = narrow(unit(height));
   }
+  if (light.kind == Light::Kind::sphere) light.radius *= std::cbrt(std::abs(determinant(map)));
   set_position(light, map_point(map, position_of(light)));
   const Double3 direction = widen(light.direction);
   light.direction =
@@ -101,9 +110,10 @@ void append_geometry(WorldMesh& mesh, const Primitive& primitive, const Transfor
 }  // namespace
 
 Scene scene_of_primitive(Primitive primitive, std::span<const Double3> positions, const Material& material,
-                         std::vector<Bitmap> bitmaps) {
+                         std::vector<Bitmap> bitmaps, std::vector<Medium> media) {
   import::triangle_limit.check(primitive.triangles.size());
-  Scene scene{.instances = {Instance{}}, .materials = {material}, .bitmaps = std::move(bitmaps)};
+  Scene scene{
+      .instances = {Instance{}}, .materials = {material}, .bitmaps = std::move(bitmaps), .media = std::move(media)};
   Primitive& own = scene.meshes.emplace_back().primitives.emplace_back(std::move(primitive));
   own.positions.resize(positions.size());
   check_scene(scene);
@@ -127,7 +137,8 @@ Scene combine(std::span<const Placement> placements) {
   std::map<const Scene*, std::uint32_t> first_meshes;
   for (const auto& [part, map] : placements) {
     const auto [first_mesh, is_new] = first_meshes.try_emplace(part);
-    if (is_new) first_mesh->second = append_shared(whole, *part);
+    const bool has_box = std::ranges::any_of(part->media, [](const Medium& medium) { return medium.box.has_value(); });
+    if (is_new || has_box) first_mesh->second = append_shared(whole, *part, map);
     for (const Instance& instance : part->instances)
       whole.instances.push_back({first_mesh->second + instance.mesh, map * instance.to_world});
     for (const Light& light : part->lights) whole.lights.push_back(moved(light, map));

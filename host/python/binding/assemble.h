@@ -13,15 +13,16 @@ namespace warpath::python {
 // One instance of one mesh. Unlike a reader, this drops no triangle, so the ids of the G-buffer follow the caller's.
 // `primitive` has all but its positions, which are given in double so that a model far from zero keeps its detail.
 Scene scene_of_primitive(Primitive primitive, std::span<const Double3> positions, const Material& material,
-                         std::vector<Bitmap> bitmaps);
+                         std::vector<Bitmap> bitmaps, std::vector<Medium> media);
 
 struct Placement {
   const Scene* scene;
   Transform to_world;
 };
 
-// Instances keep the order of `placements`. A scene that is placed twice has its meshes and materials stored once.
-// Its material ids follow the greatest id of the scenes before it.
+// Instances keep the order of `placements`. A scene that is placed twice has its meshes and materials stored once,
+// unless it has a medium with a box, which moves with each. The first camera medium counts.
+// A scene's material ids follow the greatest id of the scenes before it.
 // Lights and cameras are moved as a glTF node moves them: intensities and distances within materials do not change.
 Scene combine(std::span<const Placement> placements);
 

@@ -112,7 +112,7 @@ using CameraState = std::tuple<nb::bytes, Double3, Double3, Double3, std::array<
 std::vector<CameraState> state_of(const Cameras& cameras) {
   std::vector<CameraState> states;
   states.reserve(cameras.all.size());
-  for (const auto& [name, eye, forward, up, fov, aspect, height, znear, zfar, own] : cameras.all) {
+  for (const auto& [name, eye, forward, up, fov, aspect, height, znear, zfar, own, node] : cameras.all) {
     states.emplace_back(nb::bytes(name.data(), name.size()), eye, forward, up,
                         std::array{fov, aspect, height, znear, zfar, own->fx, own->fy, own->cx, own->cy},
                         Size{own->width, own->height}, own->distortion);

@@ -98,10 +98,19 @@ nb::dict compare_images(const std::vector<GivenImage>& given, bool flip, bool co
   return fields;
 }
 
+void write_shown(const Image& image, const std::filesystem::path& file, std::optional<float> exposure,
+                 const std::string& tone_map, std::optional<float> white_balance,
+                 std::optional<std::array<float, 3>> color, const Bitmap* bitmap) {
+  const Display display = display_of(exposure, tone_map, white_balance);
+  if (!color) return write_picture(picture_of(image, display), file);
+  const Backdrop backdrop{*color, bitmap != nullptr ? std::make_shared<const Bitmap>(*bitmap) : nullptr};
+  write_picture(checking_arguments([&] { return picture_over(backdrop, image, display); }), file);
+}
+
 }  // namespace
 
-Display display_of(std::optional<float> exposure, const std::string& tone_map) {
-  return {exposure, named(names_of(ToneMap{}), tone_map, "tonemap")};
+Display display_of(std::optional<float> exposure, const std::string& tone_map, std::optional<float> white_balance) {
+  return {exposure, named(names_of(ToneMap{}), tone_map, "tonemap"), white_balance};
 }
 
 std::vector<Bitmap> copies_of(const std::vector<const Bitmap*>& bitmaps) {
@@ -122,13 +131,12 @@ void bind_images(nb::module_& module) {
   nb::class_<Image>(module, "Image").def("channels", channels_of).def("pixel_hash", pixel_hash);
   module.def("make_image", make_image);
   module.def("read_image", read_image, released);
-  module.def("write_exr", [](const Image& image, const Path& file) { write_exr(image, file); }, released);
   module.def(
-      "write_png",
-      [](const Image& image, const Path& file, std::optional<float> exposure, const std::string& tone_map) {
-        write_png(image, file, display_of(exposure, tone_map));
-      },
+      "write_exr",
+      [](const Image& image, const Path& file, bool half) { (half ? write_half_exr : write_exr)(image, file); },
       released);
+  module.def("write_png", write_shown, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
+             nb::arg().none(), nb::arg().none(), released);
   module.def("write_texels", write_texels, released);
   module.def("compare", compare_images);
 }

@@ -10,7 +10,7 @@
 
 namespace warpath::python {
 
-Display display_of(std::optional<float> exposure, const std::string& tone_map);
+Display display_of(std::optional<float> exposure, const std::string& tone_map, std::optional<float> white_balance);
 
 std::vector<Bitmap> copies_of(const std::vector<const Bitmap*>& bitmaps);
 

@@ -27,7 +27,8 @@ constexpr std::array named_fields{
     FIELD(anisotropy_texture), FIELD(cull_back_faces), FIELD(iridescence), FIELD(iridescence_ior),
     FIELD(iridescence_thickness_min), FIELD(iridescence_thickness_max), FIELD(iridescence_texture),
     FIELD(iridescence_thickness_texture), FIELD(dispersion), FIELD(diffuse_transmission),
-    FIELD(diffuse_transmission_color), FIELD(diffuse_transmission_texture), FIELD(diffuse_transmission_color_texture)};
+    FIELD(diffuse_transmission_color), FIELD(diffuse_transmission_texture), FIELD(diffuse_transmission_color_texture),
+    FIELD(edge_tint), FIELD(relative_ior), FIELD(null_surface), FIELD(shadow_catcher)};
 #undef FIELD
 // clang-format on
 static_assert(named_fields.size() == material_table::rows.size(), "add the new field here, and to _materials.py");
@@ -61,6 +62,9 @@ Material make_material(const nb::dict& fields) {
   Material material{.name = nb::cast<std::string>(fields["name"])};
   for (const NamedField& field : named_fields)
     std::visit([&](auto member) { from_python(nb::object(fields[field.name]), material.*member); }, field.member);
+  using Side = std::optional<std::uint32_t>;
+  const MediumInterface sides{nb::cast<Side>(fields["inside"]), nb::cast<Side>(fields["outside"])};
+  if (sides.inside || sides.outside) material.media = sides;
   return material;
 }
 
@@ -69,6 +73,9 @@ nb::dict fields_of_material(const Material& material) {
   fields["name"] = text(material.name);
   for (const NamedField& field : named_fields)
     fields[field.name] = std::visit([&](auto member) { return to_python(material.*member); }, field.member);
+  const MediumInterface sides = material.media.value_or(MediumInterface{});
+  fields["inside"] = sides.inside;
+  fields["outside"] = sides.outside;
   return fields;
 }
 
@@ -84,10 +91,14 @@ nb::dict material_ranges() {
 
 Light make_light(const std::string& name, int kind, const Float3& intensity, const Double3& position,
                  const Float3& direction, float inner_cone, float outer_cone, float range, const Float2& size,
-                 const Float3& up, float angle) {
-  Light light{
-      name, static_cast<Light::Kind>(kind), intensity, {}, direction, inner_cone, outer_cone, range, {}, size, up,
-      angle};
+                 const Float3& up, float angle, float radius) {
+  Light light{name,       static_cast<Light::Kind>(kind),
+              intensity,  {},
+              direction,  inner_cone,
+              outer_cone, range,
+              {},         size,
+              up,         angle,
+              radius};
   set_position(light, position);
   return light;
 }
@@ -95,7 +106,7 @@ Light make_light(const std::string& name, int kind, const Float3& intensity, con
 nb::tuple fields_of_light(const Light& light) {
   return nb::make_tuple(text(light.name), static_cast<int>(light.kind), light.intensity, position_of(light),
                         light.direction, light.inner_cone, light.outer_cone, light.range, light.size, light.up,
-                        light.angle);
+                        light.angle, light.radius);
 }
 
 }  // namespace

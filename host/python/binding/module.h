@@ -22,6 +22,7 @@ void bind_errors(nb::module_& module);
 void bind_interpreter(nb::module_& module);
 void bind_images(nb::module_& module);
 void bind_materials(nb::module_& module);
+void bind_media(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_cameras(nb::module_& module);
 void bind_tensors(nb::module_& module);

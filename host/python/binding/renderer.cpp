@@ -7,6 +7,7 @@
 #include "host/python/binding/images.h"
 #include "host/python/binding/interpreter.h"
 #include "host/python/binding/tensors.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/staging/sky.h"
 #include "host/scene/staging/sky_presets.h"
 
@@ -20,6 +21,7 @@ struct SharedContext {
 struct SharedScene {
   std::shared_ptr<Context> context;
   std::shared_ptr<DeviceScene> scene;
+  std::vector<std::optional<std::uint32_t>> material_nodes;  // Python's materials have none
 };
 
 // What one call traces. View i has the seed + i.
@@ -27,7 +29,38 @@ struct Batch {
   Settings settings;
   Plan plan;
   const Cameras* cameras;
+
+  // Each is empty, or has one for each camera.
+  std::vector<std::uint32_t> worlds;
+  std::vector<Camera> end_cameras, next_cameras, previous_cameras;
+
+  Settings view(std::size_t index) const {
+    Settings own = settings;
+    own.camera = cameras->all[index];
+    own.seed += index;
+    if (!worlds.empty()) own.world = worlds.at(index);
+    if (!end_cameras.empty()) own.shutter_cameras = {end_cameras.at(index)};
+    if (!next_cameras.empty()) own.next_camera = next_cameras.at(index);
+    if (!previous_cameras.empty()) own.previous_camera = previous_cameras.at(index);
+    return own;
+  }
 };
+
+void set_motion(Batch& batch, double time, double shutter, double fps, std::vector<std::uint32_t> worlds,
+                const Cameras* end, const Cameras* next, const Cameras* previous) {
+  std::tie(batch.settings.time, batch.settings.shutter, batch.settings.fps) = std::tuple(time, shutter, fps);
+  batch.worlds = std::move(worlds);
+  if (end != nullptr) batch.end_cameras = end->all;
+  if (next != nullptr) batch.next_cameras = next->all;
+  if (previous != nullptr) batch.previous_cameras = previous->all;
+}
+
+void set_sampling(Batch& batch, const std::string& guiding, const std::string& roulette, const std::string& sampler,
+                  const std::string& strategy) {
+  batch.settings.sampling = {
+      named(names_of(Guiding{}), guiding, "guiding"), named(names_of(Roulette{}), roulette, "roulette"),
+      named(names_of(Sequence{}), sampler, "sampler"), named(names_of(Strategy{}), strategy, "strategy")};
+}
 
 SharedContext open_context(const std::string& kind, std::optional<int> index, std::optional<int> threads, bool exact,
                            std::optional<std::uint64_t> max_memory) {
@@ -53,13 +86,19 @@ Lighting make_lighting(const Bitmap* map, const Float3& radiance, float scale, f
 Lighting default_lighting(const Scene& scene) {
   Lighting lighting;
   std::vector<std::string> notes;
-  choose_sky({}, scene, lighting, notes);
+  std::optional<Scene> copy = scene.animation ? std::optional(scene) : std::nullopt;
+  std::optional<FirstPose> pose;
+  if (copy) pose.emplace(*copy);
+  choose_sky({}, copy ? *copy : scene, lighting, notes);
   return lighting;
 }
 
 SharedScene compile(const SharedContext& shared, const Scene& scene, const Lighting& lighting) {
-  return {shared.context,
-          owned_by_this_process(checking_arguments([&] { return DeviceScene(*shared.context, scene, lighting); }))};
+  SharedScene compiled{
+      shared.context,
+      owned_by_this_process(checking_arguments([&] { return DeviceScene(*shared.context, scene, lighting); }))};
+  for (const Material& material : scene.materials) compiled.material_nodes.push_back(material.node);
+  return compiled;
 }
 
 Batch make_batch(const Cameras& cameras, std::uint64_t samples, std::uint64_t seed,
@@ -91,17 +130,20 @@ Batch make_batch(const Cameras& cameras, std::uint64_t samples, std::uint64_t se
   return batch;
 }
 
+void set_compositing(Batch& batch, bool shadow_catcher, bool transparent_glass) {
+  batch.settings.shadow_catcher = shadow_catcher;
+  batch.settings.transparent_glass = transparent_glass;
+  batch.settings.transparent |= shadow_catcher || transparent_glass;
+}
+
 // Calls develop(film) with the GIL released. Returns its result, and the render's warnings.
 template <typename Develop>
 auto trace(const SharedScene& shared, const Batch& batch, const Develop& develop) {
   Interruption interruption;
   std::vector<std::string> warnings;
   auto developed = without_gil([&] {
-    std::vector<Settings> views(batch.cameras->all.size(), batch.settings);
-    for (std::size_t view = 0; view < views.size(); ++view) {
-      views[view].camera = batch.cameras->all[view];
-      views[view].seed += view;
-    }
+    std::vector<Settings> views(batch.cameras->all.size());
+    for (std::size_t view = 0; view < views.size(); ++view) views[view] = batch.view(view);
     Film film = checking_arguments([&] { return Film(*shared.context, std::move(views)); });
     Plan plan = batch.plan;
     plan.cancelled = [&] { return interruption.poll(); };
@@ -117,9 +159,10 @@ auto trace(const SharedScene& shared, const Batch& batch, const Develop& develop
 std::pair<std::map<std::string, Tensor>, nb::tuple> render_frames(const SharedScene& shared, const Batch& batch,
                                                                   bool radiance, bool rgba, float exposure,
                                                                   const std::string& tone_map,
+                                                                  std::optional<float> white_balance,
                                                                   const std::map<std::string, nb::ndarray<>>& into) {
-  FrameRequest request{.radiance = radiance, .rgba = rgba, .display = display_of(exposure, tone_map)};
-  for (const auto& [name, tensor] : into) request.into[name] = borrow(tensor, name);
+  FrameRequest request{.radiance = radiance, .rgba = rgba, .display = display_of(exposure, tone_map, white_balance)};
+  for (const auto& [name, tensor] : into) request.into[name] = borrow(tensor, "out[\"" + name + "\"]");
   return trace(shared, batch, [&](const Film& film) {
     std::map<std::string, Tensor> tensors;
     for (auto& [name, array] : checking_arguments([&] { return film.frames(request); })) {
@@ -144,12 +187,29 @@ auto setter(void (DeviceScene::*set)(Argument...)) {
   };
 }
 
-void set_materials(const SharedScene& shared, const std::vector<Material>& materials,
+void set_materials(const SharedScene& shared, std::vector<Material> materials,
                    const std::optional<std::vector<const Bitmap*>>& bitmaps) {
+  for (std::size_t i = 0; i < materials.size(); ++i) materials[i].node = shared.material_nodes.at(i);
   checking_arguments([&] {
     if (bitmaps) return shared.scene->set_materials(materials, copies_of(*bitmaps));
     shared.scene->set_materials(materials);
   });
+}
+
+void set_worlds(const SharedScene& shared, const nb::ndarray<>& tensor) {
+  DeviceArray poses = borrow(tensor, "poses");
+  if (poses.shape.size() == 3) poses.shape.insert(poses.shape.begin(), 1);
+  const ReleasedGil released;
+  checking_arguments([&] { shared.scene->set_worlds(poses); });
+}
+
+void set_world_sky(const SharedScene& shared, const std::vector<std::uint32_t>& worlds, const Lighting& lighting) {
+  checking_arguments([&] { shared.scene->set_world_sky(worlds, lighting); });
+}
+
+void set_world_lights(const SharedScene& shared, const std::vector<std::uint32_t>& worlds,
+                      const std::vector<Light>& lights, float scale) {
+  checking_arguments([&] { shared.scene->set_world_lights(worlds, lights, scale); });
 }
 
 }  // namespace
@@ -170,7 +230,11 @@ void bind_renderer(nb::module_& module) {
   module.def(
       "make_sky", [](bool studio) { return make_sky(studio ? SkyPreset::studio : SkyPreset::neutral); }, released);
 
-  const nb::class_<Batch> batch(module, "Batch");
+  nb::class_<Batch>(module, "Batch")
+      .def("set_sampling", set_sampling)
+      .def("set_compositing", set_compositing)
+      .def("set_motion", set_motion, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+           nb::arg().none());
   module.def("make_batch", make_batch, nb::keep_alive<0, 1>());
 
   nb::class_<SharedScene>(module, "DeviceScene")
@@ -179,7 +243,11 @@ void bind_renderer(nb::module_& module) {
       .def("set_sky", setter(&DeviceScene::set_sky), released)
       .def("set_sky_rotation", setter(&DeviceScene::set_sky_rotation))
       .def("set_lights", setter(&DeviceScene::set_lights), released)
-      .def("set_materials", set_materials, released);
+      .def("set_materials", set_materials, released)
+      .def("set_worlds", set_worlds)
+      .def("worlds", [](const SharedScene& shared) { return shared.scene->worlds(); })
+      .def("set_world_sky", set_world_sky, released)
+      .def("set_world_lights", set_world_lights, released);
 }
 
 }  // namespace warpath::python

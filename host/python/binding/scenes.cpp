@@ -1,4 +1,5 @@
 // Python never changes a Scene, so any number of threads may read one.
+#include <warpath/animation.h>
 #include <warpath/names.h>
 #include <warpath/placement.h>
 #include <warpath/scene_file.h>
@@ -9,6 +10,7 @@
 #include "host/python/binding/errors.h"
 #include "host/python/binding/images.h"
 #include "host/python/binding/interpreter.h"
+#include "host/scene/media.h"
 
 namespace warpath::python {
 namespace {
@@ -16,13 +18,13 @@ namespace {
 // An attribute that is not given is empty.
 Scene make_scene(const Input<double>& vertices, const Input<std::uint32_t>& faces, const Input<float>& normals,
                  const Input<float>& uvs, const Input<float>& colors, const Material& material,
-                 const std::vector<const Bitmap*>& bitmaps) {
+                 const std::vector<const Bitmap*>& bitmaps, std::vector<Medium> media) {
   return checking_arguments([&] {
     return scene_of_primitive({.triangles = to_vector<std::array<std::uint32_t, 3>>(faces),
                                .normals = to_vector<Float3>(normals),
                                .uvs = {to_vector<Float2>(uvs), {}},
                                .colors = to_vector<Float4>(colors)},
-                              to_vector<Double3>(vertices), material, copies_of(bitmaps));
+                              to_vector<Double3>(vertices), material, copies_of(bitmaps), std::move(media));
   });
 }
 
@@ -41,9 +43,46 @@ std::tuple<Scene, double, Double3> normalized(const Scene& scene) {
   return {std::move(copy), done.scale, done.offset};
 }
 
+Scene with_fog(const Scene& scene, float extinction, const Float3& albedo, float anisotropy) {
+  Scene copy = scene;
+  add_fog(copy, {extinction, albedo, anisotropy}, bounding_box(copy));
+  return copy;
+}
+
+// `index` may be one past the scene's media, for the medium that is `added`.
+Scene with_camera_medium(const Scene& scene, std::optional<std::uint32_t> index, const std::vector<Medium>& added) {
+  Scene copy = scene;
+  copy.media.insert(copy.media.end(), added.begin(), added.end());
+  copy.camera_medium = index;
+  return copy;
+}
+
 std::pair<Double3, Double3> bounds(const Scene& scene) {
   const BoundingBox box = bounding_box(scene);
   return {box.low, box.high};
+}
+
+nb::tuple clip_of(const AnimationClip& clip) { return nb::make_tuple(text(clip.name), clip.duration); }
+
+std::vector<nb::tuple> clips_of(const Scene& scene) {
+  std::vector<nb::tuple> clips;
+  std::ranges::transform(scene.clips, std::back_inserter(clips), clip_of);
+  return clips;
+}
+
+Scene still_at(const Scene& scene, double time) {
+  return checking_arguments([&] { return scene_at(scene, time); });
+}
+
+Scene all_dynamic(Scene scene) {
+  for (Instance& instance : scene.instances) instance.dynamic = true;
+  return scene;
+}
+
+nb::object transforms_of(const Scene& scene) {
+  std::vector<decltype(Transform::rows)> maps(scene.instances.size());
+  for (std::size_t i = 0; i < maps.size(); ++i) maps[i] = scene.instances[i].to_world.rows;
+  return to_numpy<double>(std::move(maps), {scene.instances.size(), 3, 4});
 }
 
 nb::dict mesh_of(const Scene& scene) {
@@ -72,8 +111,10 @@ using SetupValues = std::tuple<std::array<std::uint32_t, 2>, std::optional<std::
 
 std::tuple<Scene, std::optional<SetupValues>, std::optional<Lighting>> load(
     const std::filesystem::path& file, const std::optional<std::filesystem::path>& confine,
-    const std::optional<std::string>& variant, const std::map<std::string, std::string>& defines) {
-  auto [scene, setup] = load_scene_file(file, {.confine = confine, .variant = variant, .defines = defines});
+    const std::optional<std::string>& variant, const std::map<std::string, std::string>& defines,
+    const std::optional<std::string>& animation) {
+  auto [scene, setup] =
+      load_scene_file(file, {.confine = confine, .variant = variant, .defines = defines, .animation = animation});
   if (!setup) return {std::move(scene), std::nullopt, std::nullopt};
   const Settings& own = setup->settings;
   std::optional<std::array<std::uint32_t, 4>> crop;
@@ -93,6 +134,17 @@ void bind_scenes(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def("bounds", bounds, released)
       .def("normalized", normalized, released)
+      .def("with_fog", with_fog, released)
+      .def("with_camera_medium", with_camera_medium, nb::arg().none(), nb::arg(), released)
+      .def("camera_medium", [](const Scene& scene) { return scene.camera_medium; })
+      .def(
+          "media", [](const Scene& scene) -> const std::vector<Medium>& { return scene.media; },
+          nb::rv_policy::reference_internal)
+      .def("clips", clips_of)
+      .def("clip", [](const Scene& scene) { return scene.animation ? clip_of(scene.animation->clip) : nb::tuple(); })
+      .def("at", still_at, released)
+      .def("all_dynamic", all_dynamic, released)
+      .def("transforms", transforms_of)
       .def("mesh", mesh_of)
       .def("instances", [](const Scene& scene) { return scene.instances.size(); })
       .def("materials", [](const Scene& scene) { return scene.materials; })

@@ -80,8 +80,7 @@ nb::object export_as(const Tensor& source) {
 
 Tensor::Tensor(DeviceArray owned) : array(owned_by_this_process(std::move(owned))) {}
 
-DeviceArray borrow(const nb::ndarray<>& tensor, const std::string& name) {
-  const std::string argument = "out[\"" + name + "\"]";
+DeviceArray borrow(const nb::ndarray<>& tensor, const std::string& argument) {
   const bool on_gpu = tensor.device_type() == nb::device::cuda::value;
   if (!on_gpu && tensor.device_type() != nb::device::cpu::value)
     refuse(argument + " is neither on the CPU nor on a GPU");

@@ -13,7 +13,7 @@ struct Tensor {
   std::shared_ptr<const DeviceArray> array;
 };
 
-// Memory of the caller's, which must outlive the result.
-DeviceArray borrow(const nb::ndarray<>& tensor, const std::string& name);
+// Memory of the caller's, which must outlive the result. `argument` is for messages.
+DeviceArray borrow(const nb::ndarray<>& tensor, const std::string& argument);
 
 }  // namespace warpath::python

@@ -16,19 +16,22 @@ from ._dataset import DatasetResult, dataset
 from ._images import Comparison, Image, compare, read_exr, read_png, write_exr, write_png
 from ._lights import Light
 from ._materials import Material, Texture
+from ._media import Medium
 from ._renderer import Renderer
-from ._scene import Mesh, RenderSetup, Scene, load
+from ._scene import Clip, Mesh, RenderSetup, Scene, load
 from ._tensor import Tensor
 
 __version__: str = _core.build.partition("+")[0]
 __all__ = [
     "Cameras",
+    "Clip",
     "Comparison",
     "DatasetResult",
     "Error",
     "Image",
     "Light",
     "Material",
+    "Medium",
     "Mesh",
     "RenderSetup",
     "Renderer",

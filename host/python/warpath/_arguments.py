@@ -76,6 +76,10 @@ def color(name: str, value: ArrayLike, high: float = MAX_RADIANCE) -> Any:
     return tuple(np.broadcast_to(floats(name, value, (3,), (), low=0, high=high), 3).tolist())
 
 
+def kelvin(name: str, value: float | None) -> float | None:
+    return None if value is None else number(name, value, 2000, 25000)
+
+
 def whole(name: str, value: int, low: int, high: int) -> int:
     if not isinstance(value, int | numbers.Integral) or not low <= value <= high:
         raise ValueError(f"{name} is {value!r}; give a whole number from {low} to {high}")

@@ -119,7 +119,9 @@ class Cameras:
     @staticmethod
     def from_scene(scene: Scene, size: Sequence[int]) -> "Cameras":
         """The cameras of the scene's file, with their clipping planes. There may be none."""
-        return Cameras(_core.cameras_of_scene(check.instance_of("scene", scene, Scene)._core, check.frame_size(size)))
+        return Cameras(
+            _core.cameras_of_scene(check.instance_of("scene", scene, Scene)._still(), check.frame_size(size))
+        )
 
     def resized(self, size: Sequence[int]) -> "Cameras":
         """The same views at another size, with their intrinsics scaled."""

@@ -17,7 +17,7 @@ from ._core import Error
 PROGRAM = Path(__file__).parent / "bin" / "warpath"
 
 # What joins the numbers of these options; a comma joins those of any other.
-SEPARATORS = {"size": "x", "shard": "/", "elevation": ":", "radius": ":", "fov": ":"}
+SEPARATORS = {"size": "x", "shard": "/", "elevation": ":", "radius": ":", "fov": ":", "frames": ":"}
 REPEATED = {"light"}
 
 
@@ -66,7 +66,7 @@ def _options(name: str, value: object) -> list[str]:
 
 def _with_argument_names(message: str) -> str:
     message = re.sub(r"(?<!\S)-o\b", "`output`", message)
-    return re.sub(r"(?<!\S)--([a-z][a-z-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message)
+    return re.sub(r"(?<!\S)(?<!\./run )--([a-z][a-z-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message)
 
 
 def _run(command: list[str], text: bytes, progress: bool) -> bytes:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
 from . import _core
+from ._bitmaps import make_bitmap
 
 COLOR_SHAPES = (("H", "W", 3), ("H", "W", 4), (1, "H", "W", 3), (1, "H", "W", 4))
 
@@ -104,9 +105,12 @@ def read_exr(path: check.Path) -> Image:
     return wrap_image(_core.read_image(check.path("path", path)))
 
 
-def write_exr(path: check.Path, image: Image | ArrayLike) -> None:
-    """Writes an Image, or linear radiance [H,W,3] or [H,W,4], without loss. A failure leaves an older file whole."""
-    _core.write_exr((image if isinstance(image, Image) else Image(image))._core, check.path("path", path))
+def write_exr(path: check.Path, image: Image | ArrayLike, *, half: bool = False) -> None:
+    """Writes an Image, or linear radiance [H,W,3] or [H,W,4], without loss. A failure leaves an older file whole.
+
+    With `half`, colours are half floats, and variances are left out.
+    """
+    _core.write_exr((image if isinstance(image, Image) else Image(image))._core, check.path("path", path), bool(half))
 
 
 def read_png(path: check.Path) -> NDArray[Any]:
@@ -115,21 +119,37 @@ def read_png(path: check.Path) -> NDArray[Any]:
 
 
 def write_png(
-    path: check.Path, image: Image | ArrayLike, *, exposure: float | None = 0, tonemap: str = "linear"
+    path: check.Path,
+    image: Image | ArrayLike,
+    *,
+    exposure: float | None = 0,
+    tonemap: str = "linear",
+    white_balance: float | None = None,
+    backdrop: ArrayLike | check.Path | None = None,
 ) -> None:
-    """Writes 8-bit sRGB, from an Image or an array [H,W,3] or [H,W,4].
+    """Writes 8-bit sRGB, from an Image or an array [H,W,3] or [H,W,4]. A name in .jpg gets a JPEG, over white.
 
     uint8 is written as it is. Floats are linear and premultiplied, and pass through `exposure`, in stops, and
-    `tonemap`: "linear", "neutral", "aces" or "reinhard". With `exposure=None`, one is chosen.
+    `tonemap`: "linear", "neutral", "aces", "agx" or "reinhard". With `exposure=None`, one is chosen. Light of
+    `white_balance` kelvin is shown as white. `backdrop` shows behind them: an sRGB colour from 0 to 1, or an image as a
+    file or an array.
     """
     file = check.path("path", path)
     if not isinstance(image, Image):
         pixels = pixels_of("image", image)
         if pixels.dtype == np.uint8:
+            if backdrop is not None:
+                raise ValueError("backdrop: give the image as linear floats, not uint8")
             return _core.write_texels(np.ascontiguousarray(pixels), file)
         image = Image(pixels)
     stops = None if exposure is None else check.number("exposure", exposure, -100, 100)
-    return _core.write_png(image._core, file, stops, check.instance_of("tonemap", tonemap, str))
+    color, bitmap = None, None
+    if isinstance(backdrop, str | os.PathLike) or (backdrop is not None and np.ndim(backdrop) > 1):
+        color, bitmap = (1.0, 1.0, 1.0), make_bitmap("backdrop", backdrop)
+    elif backdrop is not None:
+        color = check.color("backdrop", backdrop, 1)
+    display = (stops, check.instance_of("tonemap", tonemap, str), check.kelvin("white_balance", white_balance))
+    return _core.write_png(image._core, file, *display, color, bitmap)
 
 
 def compare(

@@ -1,4 +1,4 @@
-"""Point, spot, directional and area lights."""
+"""Point, spot, directional, area and sphere lights."""
 
 import math
 from collections.abc import Sequence
@@ -11,20 +11,21 @@ from numpy.typing import NDArray
 from . import _arguments as check
 from . import _core
 
-KINDS = ("point", "spot", "directional", "area")
-FIELDS = ("intensity", "position", "direction", "inner_cone", "outer_cone", "range", "size", "up", "angle")
+KINDS = ("point", "spot", "directional", "area", "sphere")
+FIELDS = ("intensity", "position", "direction", "inner_cone", "outer_cone", "range", "size", "up", "angle", "radius")
 
 
 @dataclass(frozen=True)
 class Light:
-    """A "point", "spot", "directional" or "area" light, in world space. The camera does not see it.
+    """A "point", "spot", "directional", "area" or "sphere" light, in world space. The camera sees only a sphere.
 
     A point or spot light of intensity I gives the irradiance I cos / r^2, and a directional one gives I cos.
     `direction` is the way that the light travels. The cones are in radians from it. Nothing is lit beyond `range`.
 
     An area light is a rectangle around `position` that emits the radiance I towards `direction`, and has no range.
     `size` is its width and its height, which lies along `up`. `angle` is a directional light's angular diameter in
-    radians. Both have soft shadows and show in mirrors, and a scene takes up to 64 of them.
+    radians. A sphere light of that `radius` emits the radiance I. These three have soft shadows and show in mirrors,
+    and a scene takes up to 64 of them.
     """
 
     kind: str
@@ -39,6 +40,7 @@ class Light:
     size: float | Sequence[float] | NDArray[Any] = (1.0, 1.0)
     up: Sequence[float] | NDArray[Any] = (0.0, 1.0, 0.0)
     angle: float = 0.0
+    radius: float = 1.0
 
     def __post_init__(self) -> None:
         check.one_of("kind", self.kind, KINDS)
@@ -62,6 +64,7 @@ class Light:
             size=tuple(np.broadcast_to(size, 2).tolist()),
             up=up,
             angle=check.number("angle", self.angle, 0, 3.1415928),  # pi, as a float
+            radius=check.number("radius", self.radius, 1e-12),
         )
 
 

@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as check
 from . import _core
 from ._bitmaps import make_bitmap
+from ._media import Medium
 
 WRAPS = ("repeat", "clamp", "mirror")
 ALPHA_MODES = ("opaque", "mask", "blend")
+SIDES = ("inside", "outside")
 RANGES = _core.material_ranges()
 
 
@@ -56,6 +58,9 @@ class Material:
 
     Colours are linear RGB, or one number for grey. A texture multiplies its factor, from the channels that glTF names.
     `dataclasses.replace` makes a changed copy.
+
+    If `inside` or `outside` is given, a ray that leaves the surface is in the medium of that side, and None is a
+    vacuum. Otherwise it keeps its medium.
     """
 
     name: str = ""
@@ -119,18 +124,27 @@ class Material:
     diffuse_transmission_texture: Texture | None = None
     diffuse_transmission_color_texture: Texture | None = None
 
+    edge_tint: Color = (1.0, 1.0, 1.0)  # multiplies a metal's reflectance at about 82 degrees
+    relative_ior: bool = False  # a solid's `ior` is relative to whatever lies outside it
+
+    inside: Medium | None = None  # behind the triangles
+    outside: Medium | None = None
+    null_surface: bool = False  # it only bounds the media, and rays cross it unchanged
+
+    shadow_catcher: bool = False  # under `render(shadow_catcher=True)`, it shows only as the shadows on it
+
     def __post_init__(self) -> None:
         for name, default in DEFAULTS.items():
             object.__setattr__(self, name, checked(name, getattr(self, name), default))
 
 
 DEFAULTS = {field.name: field.default for field in dataclasses.fields(Material)}
-TEXTURES = [name for name, default in DEFAULTS.items() if default is None]
+TEXTURES = [name for name, default in DEFAULTS.items() if default is None and name not in SIDES]
 
 
 def checked(name: str, value: Any, default: Any) -> Any:
     if default is None:
-        return value if value is None else check.instance_of(name, value, Texture)
+        return value if value is None else check.instance_of(name, value, Medium if name in SIDES else Texture)
     if name == "alpha_mode":
         return ALPHA_MODES[check.one_of(name, value, ALPHA_MODES)]
     if isinstance(default, str):
@@ -157,21 +171,31 @@ def bitmaps_of(materials: Sequence[Material]) -> dict[_core.Bitmap, int]:
     return indices
 
 
-def to_core(material: Material, bitmaps: dict[_core.Bitmap, int]) -> _core.Material:
+def media_of(material: Material) -> list[Medium]:
+    return list(dict.fromkeys(filter(None, (material.inside, material.outside))))
+
+
+def to_core(material: Material, bitmaps: dict[_core.Bitmap, int], media: Sequence[Medium]) -> _core.Material:
     fields: dict[str, Any] = vars(material) | {"alpha_mode": ALPHA_MODES.index(material.alpha_mode)}
     for name in TEXTURES:
         if texture := fields[name]:
             fields[name] = (bitmaps[texture._bitmap], *texture._sampling)
+    for name in SIDES:
+        if medium := fields[name]:
+            if medium not in media:
+                raise ValueError(f"{name}: a scene keeps its media; give one of Scene.media, or make a new scene")
+            fields[name] = media.index(medium)
     return _core.make_material(fields)
 
 
-def from_core(material: _core.Material, bitmaps: Sequence[_core.Bitmap]) -> Material:
+def from_core(material: _core.Material, bitmaps: Sequence[_core.Bitmap], media: Sequence[Medium]) -> Material:
     fields = material.fields()
     fields["alpha_mode"] = ALPHA_MODES[fields["alpha_mode"]]
     for name in TEXTURES:
         if given := fields[name]:
             fields[name] = texture = object.__new__(Texture)
             texture._bitmap, texture._sampling = bitmaps[given[0]], given[1:]
+    fields.update({name: media[fields[name]] for name in SIDES if fields[name] is not None})
     # A reader has repaired these, so they are not checked again.
     made = object.__new__(Material)
     vars(made).update({name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _arguments as check
-from . import _core, _lights, _materials
+from . import _core, _lights, _materials, _worlds
 from ._bitmaps import make_bitmap
 from ._cameras import Cameras
 from ._device import open_device
@@ -18,11 +18,10 @@ from ._images import Image, wrap_image
 from ._lights import Light
 from ._materials import Material
 from ._scene import Scene
-from ._tensor import DLPACK_CUDA, Tensor
+from ._tensor import CUDA_DEFAULT_STREAM, DLPACK_CUDA, Tensor
 
 COLORS = ("radiance", "rgba")
 SKY_SHAPES = ((), (3,), ("H", "W"), ("H", "W", "C"))
-CUDA_DEFAULT_STREAM = 1  # as DLPack numbers it
 
 
 class Renderer:
@@ -60,6 +59,11 @@ class Renderer:
         self._materials: tuple[Material, ...] | None = None  # absent while they are the scene's
         self._core_materials: list[_core.Material] = []
         self._bitmaps: dict[_core.Bitmap, int] = {}
+        # The first set_transforms() compiles the scene again, and repeats these edits.
+        self._has_worlds = False
+        self._lighting = lighting
+        self._rotation: float | None = None
+        self._lights: tuple[list[_core.Light], float] | None = None
         if not culling:
             self.set_materials([dataclasses.replace(each, cull_back_faces=False) for each in self.materials])
 
@@ -79,6 +83,11 @@ class Renderer:
         """The scene's, as they have been changed."""
         return self._materials or self._scene.materials
 
+    @property
+    def worlds(self) -> int:
+        """How many `set_transforms` was last given; 1 before that."""
+        return self._holder[0].worlds()
+
     def render(
         self,
         cameras: Cameras,
@@ -87,6 +96,8 @@ class Renderer:
         gbuffer: Sequence[str] = (),
         *,
         transparent: bool = False,
+        shadow_catcher: bool = False,
+        transparent_glass: bool = False,
         max_bounces: int = 1024,
         filter: str = "box",
         clamp: float | None = None,
@@ -96,7 +107,19 @@ class Renderer:
         color: Sequence[str] = COLORS,
         exposure: float = 0,
         tonemap: str = "linear",
+        white_balance: float | None = None,
         out: Mapping[str, Any] | None = None,
+        time: float | None = None,
+        shutter: float = 0,
+        fps: float = 24,
+        worlds: ArrayLike | None = None,
+        end_cameras: Cameras | None = None,
+        next_cameras: Cameras | None = None,
+        previous_cameras: Cameras | None = None,
+        guiding: str = "auto",
+        roulette: str = "auto",
+        sampler: str = "sobol",
+        strategy: str = "mis",
     ) -> dict[str, Tensor]:
         """Traces `spp` samples of each pixel. View i has the bits that it has alone with `seed` + i.
 
@@ -111,22 +134,40 @@ class Renderer:
             roughness, metallic                 [B,H,W]   float32
             uv                                  [B,H,W,2] float32
             instance, material, triangle        [B,H,W]   int32     from 1
+            flow, flow_backward                 [B,H,W,2] float32   pixels to the same point 1 / fps later; earlier
 
         The G-buffer comes from the ray through each pixel's centre, and is 0 where that meets nothing. The sky shows
         behind the model unless `transparent`. `filter` is "box", "tent", "gaussian" or "blackman-harris". `clamp`
         limits a sample's strongest channel. `aperture` is a thin lens's radius. `single_scatter` leaves out the light
-        that microfacets reflect more than once. `exposure` is in stops, and `tonemap` is "linear", "neutral", "aces" or
-        "reinhard".
+        that microfacets reflect more than once. `exposure` is in stops, and `tonemap` is "linear", "neutral", "aces",
+        "agx" or "reinhard". Light of `white_balance` kelvin is shown as white.
+
+        With `shadow_catcher`, a Material that is one shows only as shadow in alpha. With `transparent_glass`, smooth
+        glass lowers alpha. Either implies `transparent`.
+
+        `guiding`, `roulette`, `sampler` and `strategy` are the command line's. They change only the noise.
 
         `out` maps names to contiguous arrays of your own on the rendering device. They are filled after the work that
         is queued on their current stream, and are left out of the result.
+
+        An animated scene is posed at `time` seconds, or else at 0. The shutter is open for `shutter` seconds from then,
+        while the cameras move to any `end_cameras`. The flow leads to `next_cameras` and `previous_cameras`, if they
+        are given. After `set_transforms`, `worlds` names the world of each camera, or of all; without it, camera i sees
+        world i.
         """
         options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
         layers = check.names("gbuffer", gbuffer)
         batch = self._batch(cameras, spp, seed, layers, *options)
+        self._set_motion(batch, len(cameras), time, shutter, fps, worlds, end_cameras, next_cameras, previous_cameras)
+        set_sampling(batch, guiding=guiding, roulette=roulette, sampler=sampler, strategy=strategy)
+        batch.set_compositing(bool(shadow_catcher), bool(transparent_glass))
         colors = [COLORS[check.one_of("color", name, COLORS)] for name in check.names("color", color)]
         into = {name: borrow(name, array, colors + layers) for name, array in check.items("out", out)}
-        display = (check.number("exposure", exposure, -100, 100), check.instance_of("tonemap", tonemap, str))
+        display = (
+            check.number("exposure", exposure, -100, 100),
+            check.instance_of("tonemap", tonemap, str),
+            check.kelvin("white_balance", white_balance),
+        )
         tensors, notes = self._device.use(
             self._holder[0].render_frames, batch, "radiance" in colors, "rgba" in colors, *display, into
         )
@@ -141,12 +182,25 @@ class Renderer:
         gbuffer: Sequence[str] = (),
         *,
         transparent: bool = False,
+        shadow_catcher: bool = False,
+        transparent_glass: bool = False,
         max_bounces: int = 1024,
         filter: str = "box",
         clamp: float | None = None,
         aperture: float = 0,
         focus_distance: float = 1,
         single_scatter: bool = False,
+        time: float | None = None,
+        shutter: float = 0,
+        fps: float = 24,
+        worlds: ArrayLike | None = None,
+        end_cameras: Cameras | None = None,
+        next_cameras: Cameras | None = None,
+        previous_cameras: Cameras | None = None,
+        guiding: str = "auto",
+        roulette: str = "auto",
+        sampler: str = "sobol",
+        strategy: str = "mis",
     ) -> list[Image]:
         """As `render`, but to the host, as the command line's EXR files have them.
 
@@ -154,29 +208,56 @@ class Renderer:
         """
         options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
         batch = self._batch(cameras, spp, seed, check.names("gbuffer", gbuffer), *options)
+        self._set_motion(batch, len(cameras), time, shutter, fps, worlds, end_cameras, next_cameras, previous_cameras)
+        set_sampling(batch, guiding=guiding, roulette=roulette, sampler=sampler, strategy=strategy)
+        batch.set_compositing(bool(shadow_catcher), bool(transparent_glass))
         images, notes = self._device.use(self._holder[0].render_images, batch)
         warn_of(notes)
         return [wrap_image(image) for image in images]
 
-    def set_sky(self, sky: ArrayLike | check.Path, *, rotation: float = 0, scale: float = 1) -> None:
+    def set_sky(
+        self, sky: ArrayLike | check.Path, *, rotation: float = 0, scale: float = 1, worlds: ArrayLike | None = None
+    ) -> None:
         """Replaces the sky with a colour, "neutral", "studio", or a latitude-longitude map in a file or an array.
 
         A map's top row is +Y. Floats are linear, and integers sRGB. `rotation` is in degrees about +Y, anticlockwise
-        from above, and `scale` multiplies the radiance.
+        from above, and `scale` multiplies the radiance. With `worlds`, only those get it.
         """
         lighting = make_lighting(sky, rotation, scale)
+        if worlds is not None:
+            self._device.use(self._holder[0].set_world_sky, self._own_worlds(worlds), lighting)
+            return
         self._device.use(self._holder[0].set_sky, lighting)
+        self._lighting, self._rotation = lighting, None
 
     def set_sky_rotation(self, degrees: float) -> None:
-        """Turns the sky that is there, and uploads nothing."""
+        """Turns the sky that is there, and uploads nothing. A world's own sky stays."""
         degrees = check.number("degrees", degrees, -1e6, 1e6)
         self._device.use(self._holder[0].set_sky_rotation, degrees)
+        self._rotation = degrees
 
-    def set_lights(self, lights: Iterable[Light], *, scale: float = 1) -> None:
-        """Replaces all the lights but emitting surfaces. `scale` multiplies their intensities."""
+    def set_lights(self, lights: Iterable[Light], *, scale: float = 1, worlds: ArrayLike | None = None) -> None:
+        """Replaces all the lights but emitting surfaces, or those of some `worlds`. `scale` multiplies them."""
         given = [_lights.to_core(light) for light in (lights if isinstance(lights, Iterable) else [lights])]
         scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
+        if worlds is not None:
+            self._device.use(self._holder[0].set_world_lights, self._own_worlds(worlds), given, scale)
+            return
         self._device.use(self._holder[0].set_lights, given, scale)
+        self._lights = given, scale
+
+    def set_transforms(self, poses: Any) -> None:
+        """Makes the scene many worlds, from [worlds,instances,4,4]: each instance's to-world matrix in each world.
+
+        [instances,4,4] is one world. A tensor on the rendering GPU is read there, after the work on its current stream.
+        A matrix of zeros hides its instance. The first call compiles the scene again; later ones build only the top of
+        each world's tree, on the device. Worlds keep their own skies and lights.
+        """
+        if self._scene.animation is not None:
+            raise ValueError("an animated scene cannot have worlds; take one of its poses with Scene.at(time)")
+        self._device.use(
+            self._set_worlds, _worlds.export_poses(poses, self._scene.instances, self._device.context.gpu())
+        )
 
     def set_material(self, which: int | str, material: Material | None = None, **changes: Any) -> None:
         """Changes the material of that index, or all of that name: to `material`, or in the fields of `changes`."""
@@ -205,6 +286,47 @@ class Renderer:
             raise ValueError(f"materials: {len(given)} were given for a scene that has {len(self.materials)}")
         self._device.use(self._replace_materials, dict(enumerate(given)))
 
+    def _set_worlds(self, poses: Any) -> None:
+        core = self._holder[0]
+        if not self._has_worlds:
+            core = self._device.context.compile(self._scene._core.all_dynamic(), self._lighting)
+            if self._rotation is not None:
+                core.set_sky_rotation(self._rotation)
+            if self._lights is not None:
+                core.set_lights(*self._lights)
+            if self._materials is not None:
+                core.set_materials(self._core_materials, list(self._bitmaps))
+        core.set_worlds(poses)
+        self._holder[0], self._has_worlds = core, True
+
+    def _own_worlds(self, worlds: ArrayLike) -> list[int]:
+        if not self._has_worlds:
+            raise ValueError("worlds: there are none before set_transforms()")
+        return _worlds.indices(worlds, self.worlds)
+
+    def _set_motion(
+        self,
+        batch: _core.Batch,
+        count: int,
+        time: float | None,
+        shutter: float,
+        fps: float,
+        worlds: ArrayLike | None,
+        *others: Cameras | None,
+    ) -> None:
+        if time is not None and self._scene.animation is None:
+            raise ValueError("time: the scene has no animation; give load() animation=, a name or an index")
+        for name, cameras in zip(("end_cameras", "next_cameras", "previous_cameras"), others, strict=True):
+            if cameras is not None and len(check.instance_of(name, cameras, Cameras)) != count:
+                raise ValueError(f"{name}: give one for each of the {count} cameras, not {len(cameras)}")
+        batch.set_motion(
+            0 if time is None else check.number("time", time),
+            check.number("shutter", shutter),
+            check.number("fps", fps),
+            _worlds.of_cameras(worlds, self.worlds, count),
+            *(None if cameras is None else cameras._core for cameras in others),
+        )
+
     def _replace_materials(self, given: dict[int, Material]) -> None:
         before = self.materials
         materials = tuple(given.get(index, old) for index, old in enumerate(before))
@@ -216,7 +338,7 @@ class Renderer:
         bitmaps = self._bitmaps if same_textures else _materials.bitmaps_of(materials)
         core_materials = list(self._core_materials)
         for index in changed if same_textures else range(len(materials)):
-            core_materials[index] = _materials.to_core(materials[index], bitmaps)
+            core_materials[index] = _materials.to_core(materials[index], bitmaps, self._scene.media)
         for index in changed:
             self._scene._core.require_attributes(index, core_materials[index])
         self._holder[0].set_materials(core_materials, None if same_textures else list(bitmaps))
@@ -255,6 +377,10 @@ class Renderer:
 
     def __repr__(self) -> str:
         return f"<warpath.Renderer on {self.device}>"
+
+
+def set_sampling(batch: _core.Batch, **choices: str) -> None:
+    batch.set_sampling(*(check.instance_of(name, choice, str) for name, choice in choices.items()))
 
 
 def make_lighting(sky: Any, rotation: float, scale: float) -> _core.Lighting:

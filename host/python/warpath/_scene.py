@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
-from . import _core, _lights, _materials
+from . import _core, _lights, _materials, _media
 from ._core import Error
 from ._lights import Light
 from ._materials import Material
+from ._media import Medium
 
 SIGNATURES = {b"glTF": "glb", b"{": "gltf", b"ply": "ply", b"Kaydara FBX": "fbx"}
 ABSENT = np.empty(0, np.float32)
@@ -47,10 +48,18 @@ class RenderSetup:
     options: dict[str, Any]  # keyword arguments for Renderer.render and render_images
 
 
-class Scene:
-    """Meshes, materials and lights, in right-handed space with +Y up. A scene never changes; methods return new ones.
+@dataclass(frozen=True)
+class Clip:
+    """One of a file's animations. Its `duration` is in seconds, from 0 to its last key."""
 
-    `load`, `Scene.from_arrays` and `Scene.combine` make them.
+    name: str
+    duration: float
+
+
+class Scene:
+    """Meshes, materials, media and lights, in right-handed space with +Y up.
+
+    A scene never changes; methods return new ones. `load`, `Scene.from_arrays` and `Scene.combine` make them.
     """
 
     normalization: tuple[float, NDArray[np.float64]] | None = None
@@ -92,17 +101,21 @@ class Scene:
         if material is None:
             material = Material(name="default", base_color=0.6 if colors is None else 1.0, specular=0)
         bitmaps = _materials.bitmaps_of([check.instance_of("material", material, Material)])
-        return Scene(
+        media = _materials.media_of(material)
+        scene = Scene(
             _core.make_scene(
                 positions,
                 np.ascontiguousarray(corners, np.uint32),
                 ABSENT if normals is None else check.floats("normals", normals, (count, 3)).astype(np.float32),
                 ABSENT if uv is None else check.floats("uv", uv, (count, 2), low=-1e9, high=1e9).astype(np.float32),
                 ABSENT if colors is None else linear_colors(colors, count),
-                _materials.to_core(material, bitmaps),
+                _materials.to_core(material, bitmaps, media),
                 list(bitmaps),
+                [_media.to_core(medium) for medium in media],
             )
         )
+        scene.media = tuple(media)
+        return scene
 
     @staticmethod
     def combine(parts: Iterable["Scene | tuple[Scene, ArrayLike]"]) -> "Scene":
@@ -110,7 +123,8 @@ class Scene:
 
         Instances are numbered in the order of the parts, and a part's material ids follow the greatest before it. A
         scene that is placed many times is stored once. Lights and cameras move with their scene, and lights keep their
-        intensity. An area light is scaled too.
+        intensity. Area and sphere lights are scaled too. A medium's box moves, and its extinction stays. The first
+        camera medium counts.
         """
         if isinstance(parts, Scene):
             raise ValueError("parts: give a list of scenes")
@@ -120,7 +134,7 @@ class Scene:
             batch = check.matrices("matrix", matrix)
             if not np.allclose(batch[:, 3], (0, 0, 0, 1), atol=1e-6):
                 raise ValueError("matrix: its last row is not 0, 0, 0, 1; it multiplies column vectors")
-            scenes += [check.instance_of("parts", scene, Scene)._core] * len(batch)
+            scenes += [check.instance_of("parts", scene, Scene)._still()] * len(batch)
             maps.append(batch[:, :3])
         if not scenes:
             raise ValueError("parts: give at least one scene")
@@ -140,9 +154,40 @@ class Scene:
         scene._sky = self._sky
         return scene
 
+    def with_fog(self, extinction: float, *, albedo: ArrayLike = 0.9, anisotropy: float = 0.0) -> "Scene":
+        """The scene with fog in its bounds and a margin around them, wherever it had a vacuum but in solid glass.
+
+        The arguments are those of Medium.
+        """
+        fog = Medium(extinction=check.number("extinction", extinction), anisotropy=anisotropy)
+        return self._changed(self._core.with_fog(float(extinction), check.color("albedo", albedo, 1), fog.anisotropy))
+
+    def with_camera_medium(self, medium: Medium | None) -> "Scene":
+        """The scene with the cameras' rays starting in that medium, or in a vacuum."""
+        if medium is None:
+            return self._changed(self._core.with_camera_medium(None, []))
+        added = [] if check.instance_of("medium", medium, Medium) in self.media else [_media.to_core(medium)]
+        return self._changed(self._core.with_camera_medium((*self.media, medium).index(medium), added))
+
+    def _changed(self, core: _core.Scene) -> "Scene":
+        scene = Scene(core)
+        scene._sky, scene.setup, scene.normalization = self._sky, self.setup, self.normalization
+        return scene
+
+    def at(self, time: float) -> "Scene":
+        """The still scene that this one's animation shows at that many seconds."""
+        if self.animation is None:
+            raise ValueError("the scene has no animation; give load() animation=, a name or an index")
+        return self._changed(self._core.at(check.number("time", time)))
+
+    def _still(self) -> _core.Scene:
+        if self.animation is not None:
+            raise ValueError("the scene is animated; take one of its poses with Scene.at(time)")
+        return self._core
+
     def mesh(self) -> Mesh:
         """The triangles as arrays."""
-        return Mesh(**self._core.mesh())
+        return Mesh(**self._still().mesh())
 
     @property
     def bounds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -155,10 +200,37 @@ class Scene:
         """The number of placed meshes, which is the G-buffer's greatest instance id."""
         return self._core.instances()
 
+    @property
+    def transforms(self) -> NDArray[np.float64]:
+        """[N,4,4]: each instance's to-world matrix, which `Renderer.set_transforms` replaces."""
+        return check.matrices("transforms", self._still().transforms())
+
+    @property
+    def animations(self) -> tuple[Clip, ...]:
+        """The clips that `load` accepts as this file's `animation`."""
+        return tuple(Clip(*clip) for clip in self._core.clips())
+
+    @cached_property
+    def animation(self) -> Clip | None:
+        """The one that was read. The scene's bounds and `normalized` then hold for the whole clip."""
+        clip = self._core.clip()
+        return Clip(*clip) if clip else None
+
     @cached_property
     def materials(self) -> tuple[Material, ...]:
         """Those that are used."""
-        return tuple(_materials.from_core(material, self._bitmaps) for material in self._core.materials())
+        return tuple(_materials.from_core(each, self._bitmaps, self.media) for each in self._core.materials())
+
+    @cached_property
+    def media(self) -> tuple[Medium, ...]:
+        """The participating media."""
+        return tuple(map(_media.from_core, self._core.media()))
+
+    @property
+    def camera_medium(self) -> Medium | None:
+        """The one of `media` in which the cameras' rays start."""
+        index = self._core.camera_medium()
+        return None if index is None else self.media[index]
 
     @property
     def material_ids(self) -> tuple[int, ...]:
@@ -168,7 +240,7 @@ class Scene:
     @property
     def lights(self) -> tuple[Light, ...]:
         """The lights, apart from emitting surfaces."""
-        return tuple(map(_lights.from_core, self._core.lights()))
+        return tuple(map(_lights.from_core, self._still().lights()))
 
     @property
     def variants(self) -> tuple[str, ...]:
@@ -201,8 +273,10 @@ def linear_colors(colors: ArrayLike, count: int) -> NDArray[np.float32]:
     return rgba
 
 
-def load_file(file: str, confine: str | None, variant: str | None, defines: dict[str, str]) -> Scene:
-    core, values, sky = _core.load_scene(file, confine, variant, defines)
+def load_file(
+    file: str, confine: str | None, variant: str | None, defines: dict[str, str], animation: str | None
+) -> Scene:
+    core, values, sky = _core.load_scene(file, confine, variant, defines, animation)
     scene = Scene(core)
     scene._sky = sky
     if values is not None:
@@ -220,13 +294,16 @@ def load(
     variant: str | None = None,
     confine: check.Path | None = None,
     defines: Mapping[str, str | float] | None = None,
+    animation: str | int | None = None,
 ) -> Scene:
     """Reads a model from a file, or from a file's bytes.
 
     Bytes need their `format`, such as "obj", unless they are glTF, PLY or binary FBX; they can name no other file.
     `variant` chooses one of a glTF file's material variants. With `confine`, a file reads nothing outside that folder.
-    `defines` sets the $parameters of a Mitsuba scene.
+    `defines` sets the $parameters of a Mitsuba scene. `animation` is the name or the index of the clip to read; without
+    it, the scene is still, in the file's rest pose.
     """
+    clip = animation if isinstance(animation, str | None) else str(check.whole("animation", animation, 0, 1 << 32))
     values = {name: str(value) for name, value in check.items("defines", defines)}
     if variant is not None:
         check.instance_of("variant", variant, str)
@@ -234,7 +311,7 @@ def load(
         if format is not None:
             raise ValueError("format: it is for bytes; a file's extension gives its format")
         folder = None if confine is None else check.path("confine", confine)
-        return load_file(check.path("source", source), folder, variant, values)
+        return load_file(check.path("source", source), folder, variant, values, clip)
 
     data = bytes(source)
     start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -248,7 +325,7 @@ def load(
             file = os.path.join(folder, f"bytes.{extension}")
             with open(file, "wb") as stream:
                 stream.write(data)
-            return load_file(file, folder, variant, values)
+            return load_file(file, folder, variant, values, clip)
     except OSError as error:
         raise Error(f"the bytes could not be put in a temporary file ({error}); set TMPDIR") from None
     except Error as error:

@@ -12,6 +12,7 @@ from ._core import Error
 from ._device import FORKED
 
 DLPACK_CPU, DLPACK_CUDA = 1, 2
+CUDA_DEFAULT_STREAM = 1  # as DLPack numbers it
 
 
 class Tensor:

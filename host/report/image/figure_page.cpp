@@ -14,7 +14,7 @@ namespace {
 
 using report::escape_markup;
 
-constexpr std::string_view style = R"css(
+constexpr std::string_view figure_style = R"css(
 body { margin: 24px auto; max-width: 1280px; padding: 0 16px; font: 15px/1.5 system-ui, sans-serif;
        background: white; color: #1b1c1f; overflow-wrap: anywhere; }
 h1 { font-size: 24px; } h2 { margin: 28px 0 8px; font-size: 18px; }
@@ -28,7 +28,7 @@ th, td { padding: 4px 18px 4px 0; border-bottom: 1px solid #ddd; text-align: lef
 #stage img { width: 100%; image-rendering: pixelated; }
 )css";
 
-constexpr std::string_view script = R"js(
+constexpr std::string_view figure_script = R"js(
 function show() {
   const chosen = document.querySelector('[name=image]:checked').value;
   const heat = document.getElementById('show-heat').checked && document.getElementById('heat-' + chosen);
@@ -39,7 +39,7 @@ document.getElementById('choices').oninput = show;
 show();
 )js";
 
-constexpr std::string_view layout = R"html(<h1>{title}</h1>
+constexpr std::string_view figure_layout = R"html(<h1>{title}</h1>
 {warnings}<figure>
 {svg}<figcaption>{caption}</figcaption>
 </figure>
@@ -118,11 +118,11 @@ void write_figure_page(const ComparisonSet& set, const Figure& figure, const std
 
   using fmt::arg;
   const std::string body =
-      fmt::format(layout, arg("title", escape_markup(title)), arg("warnings", list_warnings(set)),
+      fmt::format(figure_layout, arg("title", escape_markup(title)), arg("warnings", list_warnings(set)),
                   arg("svg", report::draw_figure(set, figure, pictures)), arg("caption", caption_of(figure)),
                   arg("rows", table_rows(set, figure)), arg("choices", choices), arg("images", images),
-                  arg("width", pictures[0].width), arg("height", pictures[0].height), arg("script", script));
-  replace_file(file, report::html_page(title, style, body));
+                  arg("width", pictures[0].width), arg("height", pictures[0].height), arg("script", figure_script));
+  replace_file(file, report::html_page(title, figure_style, body));
 }
 
 }  // namespace warpath

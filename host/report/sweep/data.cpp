@@ -7,6 +7,7 @@
 
 #include <warpath/version.h>
 
+#include "host/report/json_text.h"
 #include "host/report/sweep/findings.h"
 #include "host/tune/search.h"
 
@@ -139,7 +140,7 @@ std::string sweep_json(const Sweep& sweep) {
   }
   Json& points = json["points"] = Json::array();
   for (const SweepPoint& point : sweep.points) points.push_back(describe(sweep, &point));
-  return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return json_text(json) + "\n";
 }
 
 std::string sweep_csv(const Sweep& sweep) {

@@ -13,8 +13,6 @@
 namespace warpath {
 namespace {
 
-constexpr double degree = std::numbers::pi / 180;
-
 // Lets through a matrix that was printed with three or four digits.
 constexpr double matrix_tolerance = 5e-3;
 
@@ -85,6 +83,11 @@ CameraFrame frame_of(const Camera& camera) {
   const Double3 forward = unit(camera.forward);
   const Double3 right = unit(cross(forward, camera.up));
   return {right, cross(right, forward), forward};
+}
+
+double view_height(const Camera& camera) {
+  return camera.orthographic_height > 0 ? camera.orthographic_height
+                                        : 2 * std::tan(camera.fov * std::numbers::pi / 360);
 }
 
 bool is_distorted(const Camera& camera) { return camera.intrinsics && camera.intrinsics->distortion != Distortion{}; }

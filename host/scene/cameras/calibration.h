@@ -13,6 +13,9 @@ struct CameraFrame {
 
 CameraFrame frame_of(const Camera& camera);
 
+// Of a camera without intrinsics: the height that it sees at a depth of 1, or at any depth if it is orthographic.
+double view_height(const Camera& camera);
+
 bool is_distorted(const Camera& camera);
 
 // Throws unless the size is within the limits, and the numbers are finite and of a sensible size.

@@ -9,8 +9,6 @@
 namespace warpath {
 namespace {
 
-constexpr double degree = std::numbers::pi / 180;
-
 // In radians.
 struct Direction {
   double azimuth, elevation;

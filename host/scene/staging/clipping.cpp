@@ -1,11 +1,11 @@
 #include "host/scene/staging/clipping.h"
 
 #include <algorithm>
-#include <numbers>
 
 #include <fmt/format.h>
 
 #include "host/scene/bounds.h"
+#include "host/scene/cameras/calibration.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -29,7 +29,7 @@ Region frustum_of(const Settings& view, double near, double far) {
   const Double3 forward = unit(camera.forward);
   const Double3 right = unit(cross(forward, camera.up));
   const bool orthographic = camera.orthographic_height > 0;
-  const double seen = orthographic ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
+  const double seen = view_height(camera);
   const double spread = view.aperture > 0 ? view.aperture / view.focus_distance : 0;
   const auto side = [&](const Double3& outwards, double pixels) {
     const double half = seen * (pixels / 2 + filter_radius) / view.height;

@@ -1,9 +1,9 @@
 #include "host/scene/staging/ray_grid.h"
 
 #include <algorithm>
-#include <numbers>
 
 #include "host/scene/bounds.h"
+#include "host/scene/cameras/calibration.h"
 #include "host/scene/transform.h"
 
 namespace warpath {
@@ -20,8 +20,7 @@ class Rasteriser {
         near_(camera.znear),
         depths_(side * side, camera.zfar),
         points_(side * side) {
-    const double height =
-        orthographic_ ? camera.orthographic_height : 2 * std::tan(camera.fov * std::numbers::pi / 360);
+    const double height = view_height(camera);
     const double width = height * (camera.aspect > 0 ? camera.aspect : 16.0 / 9);
     const Double3 forward = unit(camera.forward);
     const Double3 right = unit(cross(forward, camera.up)) * (width / side_);

@@ -18,8 +18,9 @@ constexpr const char* added_note =
 constexpr const char* none_added_note =
     "the scene has its own lights, so no sky was added; `Staging::sky_preset` neutral adds one";
 
-bool has_punctual_lights(const Scene& scene) {
-  return std::ranges::any_of(scene.lights, [](const Light& light) { return light.intensity != Float3{}; });
+bool has_lights_or_fire(const Scene& scene) {
+  return std::ranges::any_of(scene.lights, [](const Light& light) { return light.intensity != Float3{}; }) ||
+         std::ranges::any_of(scene.media, [](const Medium& medium) { return medium.emission != Float3{}; });
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ void choose_sky(const Staging& staging, const Scene& scene, Lighting& lighting, 
 
   const bool is_adjusted = lighting.sky_scale != 1 || lighting.sky_rotation != 0;
   const bool asks_for_sky = is_adjusted && scene.cameras.empty();
-  if (!has_punctual_lights(scene) && (asks_for_sky || !emitters_light_scene(scene))) {
+  if (!has_lights_or_fire(scene) && (asks_for_sky || !emitters_light_scene(scene))) {
     lighting.sky_map = make_sky(SkyPreset::neutral);
     notes.emplace_back(added_note);
   } else if (is_adjusted) {

@@ -1,36 +1,62 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <warpath/placement.h>
 #include <warpath/stage.h>
 
+#include "host/scene/animation/frames.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/lights.h"
+#include "host/scene/media.h"
 #include "host/scene/staging/clipping.h"
 #include "host/scene/staging/sky.h"
 #include "host/scene/staging/tour.h"
 #include "host/scene/transform.h"
+#include "host/system/require.h"
 
 namespace warpath {
 namespace {
 
 void stand_up(Scene& scene) {
   const Transform turn = z_up_to_y_up();
-  for (Instance& instance : scene.instances) instance.to_world = turn * instance.to_world;
+  if (scene.animation) scene.animation->to_world = turn * scene.animation->to_world;
+  for (Instance& instance : scene.instances) {
+    if (!instance.node) instance.to_world = turn * instance.to_world;
+  }
   for (Light& light : scene.lights) {
+    if (light.node) continue;
     if (light.kind == Light::Kind::area) light.up = narrow(map_vector(turn, height_axis(light)));
     for (Float3* vector : {&light.position, &light.direction}) *vector = narrow(map_vector(turn, widen(*vector)));
     light.offset = map_vector(turn, light.offset);
   }
+  for (Medium& medium : scene.media) {
+    if (medium.box) medium.box = turn * *medium.box;
+  }
   scene.origin = map_vector(turn, scene.origin);
   for (Camera& camera : scene.cameras) {
+    if (camera.node) continue;
     for (Double3* vector : {&camera.eye, &camera.forward, &camera.up}) *vector = map_vector(turn, *vector);
   }
 }
 
+// A catcher's back is culled, since from below it would hide the model and show nothing.
+Material ground_material(const Staging& staging, bool is_catcher) {
+  const Float3 color = staging.ground_color.value_or(Float3{0.5F, 0.5F, 0.5F});
+  for (const float value : color) require_within("`Staging::ground_color`", value, 0, 1);
+  Material material{.name = "ground", .base_color = color, .metallic = 0, .specular = 0};
+  material.shadow_catcher = material.cull_back_faces = is_catcher;
+  if (!staging.ground_roughness) return material;
+  require_within("`Staging::ground_roughness`", *staging.ground_roughness, 0, 1);
+  material.roughness = *staging.ground_roughness;
+  material.specular = 1;
+  return material;
+}
+
 // A little below the model, so that it hides no floor of the model's own.
-void add_ground(Scene& scene, const Bounds& bounds) {
+void add_ground(Scene& scene, const Bounds& bounds, const Material& look) {
   const auto material = static_cast<std::uint32_t>(scene.materials.size());
-  scene.materials.push_back({.name = "ground", .base_color = {0.5F, 0.5F, 0.5F}, .metallic = 0, .specular = 0});
+  scene.materials.push_back(look);
   const double size = 100 * bounds.radius;
   const Double3 middle{bounds.center[0], bounds.lower[1] - 1e-4 * bounds.radius, bounds.center[2]};
   scene.instances.push_back({static_cast<std::uint32_t>(scene.meshes.size()),
@@ -53,16 +79,22 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
   check_scene(scene);
   if (staging.z_up) stand_up(scene);
   if (staging.normalize) normalize_scene(scene);
-  const bool needs_bounds = staging.ground || !staging.eye || !staging.target;
+  const bool needs_catcher =
+      settings.shadow_catcher && std::ranges::none_of(scene.materials, &Material::shadow_catcher);
+  const bool has_ground = staging.ground || staging.ground_color || staging.ground_roughness || needs_catcher;
+  const bool needs_bounds = has_ground || !staging.eye || !staging.target;
   const Bounds bounds = needs_bounds ? bounds_of(scene) : Bounds{};
-  if (staging.ground) add_ground(scene, bounds);
+  if (staging.fog) add_fog(scene, *staging.fog, bounding_box(scene));
+  if (has_ground) add_ground(scene, bounds, ground_material(staging, settings.shadow_catcher));
 
   std::vector<std::string> notes;
+  std::optional<FirstPose> pose(std::in_place, scene);
   views = choose_views(staging, tour, scene, bounds, settings, notes);
   if (!staging.keep_view) keep_effective_planes(scene, views);
-  settings = views.front().settings;
+  pose->attach_cameras(staging, tour, views);
   if (settings.aperture > 0 && !staging.focus_distance && !staging.keep_view && (views.size() == 1 || tour.turntable)) {
-    notes.push_back(fmt::format("the focus was chosen: `Settings::focus_distance` {}", settings.focus_distance));
+    notes.push_back(
+        fmt::format("the focus was chosen: `Settings::focus_distance` {}", views.front().settings.focus_distance));
   }
 
   if (staging.focus_distance && settings.aperture == 0)
@@ -71,6 +103,9 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
     notes.emplace_back("`Lighting::light_scale` does nothing: the scene has no punctual lights");
 
   choose_sky(staging, scene, lighting, notes);
+  pose.reset();
+  arrange_in_time(tour, scene, views);
+  settings = views.front().settings;
   for (Material& material : scene.materials) material.cull_back_faces &= !staging.no_culling;
   if (!scene.lights.empty() && lighting.light_scale == 1 &&
       scene.generator.find("glTF Blender I/O") != std::string::npos) {

@@ -16,7 +16,6 @@ namespace {
 constexpr std::uint32_t long_side = 1280;
 constexpr double automatic_fov = 30;
 constexpr double filled_share = 0.88;  // of the frame, by a framed model
-constexpr double degree = std::numbers::pi / 180;
 
 void refuse_conflicts(const Staging& staging) {
   const char* automatic = staging.orbit ? "`Staging::orbit`" : staging.zoom ? "`Staging::zoom`" : nullptr;

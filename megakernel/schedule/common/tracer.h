@@ -33,11 +33,31 @@ struct Tracer {
   Ray ray{};
   std::uint32_t rays = 0;  // traced by the whole warp
 
+  // Of the ray's path. Only a kernel with variants, or with motion blur, keeps each.
+  const SceneView* world = nullptr;
+  float time = 0;
+
   WARPATH_FUNCTION Tracer() { traversal.stop(); }
+
+  // Call it before begin() and run_round(), whenever the lane may hold another path. The getters may be slow loads.
+  template <typename GetSlot, typename GetSampler>
+  WARPATH_FUNCTION void follow(const RenderView& render, const GetSlot& get_slot, const GetSampler& get_sampler) {
+    if (Kernel::has(feature::variants) && render.scene.motion.has_worlds())
+      world = render.scene.motion.variants + render.world_of(view_of_slot(render, get_slot()));
+    if (is_blurred<Kernel>(render.scene)) time = time_of<Kernel>(render.scene, get_sampler());
+  }
+
+  WARPATH_FUNCTION void follow(const RenderView& render, const Path& path) {
+    follow(render, [&] { return path.slot; }, [&] { return path.sampler; });
+  }
+
+  WARPATH_FUNCTION const SceneView& scene(const Launch& launch) const {
+    return Kernel::has(feature::variants) && world != nullptr ? *world : launch.render.scene;
+  }
 
   // Starts on `ray`. An any-hit query is for a shadow ray.
   WARPATH_FUNCTION void begin(const Launch& launch, float limit, bool any_hit, Memory& stack) {
-    traversal.begin(launch.render.scene.tree, limit, any_hit, stack);
+    traversal.begin(tree_of(launch), limit, any_hit, stack);
   }
 
   // All lanes call this together. `started` says that this lane's ray is new, and is to be counted. Returns true after
@@ -45,14 +65,15 @@ struct Tracer {
   template <WarpLike Warp, typename Skipped, typename Filter>
   WARPATH_FUNCTION bool run_round(Warp& warp, const Launch& launch, int refill, bool started, Skipped skipped,
                                   const Filter& filter) {
-    const bvh::View& tree = launch.render.scene.tree;
+    const bvh::View& tree = tree_of(launch);
+    const AtTime<Kernel> pose{launch.render.scene, time};
     rays += count_bits(warp.ballot(started));
     const int tracing = count_bits(warp.ballot(started || !traversal.done()));
     if (tracing == 0) return false;
 
-    traversal.resume(tree, ray.origin, ray.direction);
+    traversal.resume(tree, ray.origin, ray.direction, pose);
     const auto node_step = [&] { traversal.node_step(tree, skipped); };
-    const auto leaf_step = [&] { traversal.leaf_step(tree, ray.origin, ray.direction, filter); };
+    const auto leaf_step = [&] { traversal.leaf_step(tree, ray.origin, ray.direction, filter, pose); };
     const WarpTuning& tuning = launch.tuning;
     const int floor = max(tracing - (33 - refill), 0);
     if (Kernel::has(feature::if_if) && tuning.if_if) {
@@ -63,6 +84,17 @@ struct Tracer {
       while_while<node_steps>(warp, tuning, floor, traversal, node_step, leaf_step);
     }
     return true;
+  }
+
+ private:
+  // Worlds share their rows, so that address takes no registers.
+  WARPATH_FUNCTION decltype(auto) tree_of(const Launch& launch) const {
+    if constexpr (Kernel::has(feature::variants)) {
+      const bvh::View& shared = launch.render.scene.tree;
+      return world != nullptr ? bvh::View{shared.rows, world->tree.placements, world->tree.root} : bvh::View{shared};
+    } else {
+      return (launch.render.scene.tree);
+    }
   }
 };
 

@@ -12,7 +12,7 @@ namespace warpath {
 enum class PoolSet : std::uint32_t {
   trace,          // has rays to trace
   ended,          // is to be added to the film, after which its id serves a new job
-  shade,          // has a hit
+  shade,          // has a hit, or is in a medium
   shade_complex,  // has a hit that the lean step cannot shade
   free,           // ids that hold no path, left over because there were too few for a whole batch
   count

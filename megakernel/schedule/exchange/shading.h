@@ -112,7 +112,8 @@ class ExchangeShading {
     const Requests requests = step<Kernel, Lobes>(launch_.render, path, hit, storage);
     if (requests.bounce || requests.shadow) {
       storage.store_scattering(path);
-      if (Lobes::has(feature::transmission | feature::overlays)) storage.store_rare(path);
+      if (Lobes::has(feature::transmission | feature::overlays | feature::volumes | feature::guiding))
+        storage.store_rare(path);
       pool_.store_ray(id, false, path.ray());
       pool_.skipped(id) = path.skipped;
     }
@@ -128,13 +129,16 @@ class ExchangeShading {
     tally(warp_, Work::shade, (path_status & status::bounce) != 0);
     if (path_status != 0) {
       constexpr bool reads_rare_state = Kernel::has(feature::sized_lights);
-      Path path = pool_.stored(id).load(reads_rare_state ? path_status : path_status & status::bounces);
+      constexpr std::uint32_t read_by_sky =
+          status::bounces | mark::guided | (Kernel::has(feature::compositing) ? mark::has_wavelength : 0);
+      Path path = pool_.stored(id).load(reads_rare_state ? path_status : path_status & read_by_sky);
       add_direct_light(path, (path_status & status::lit) == 0);
       path.direction = pool_.ray(id, false).direction;
       if constexpr (Kernel::has(feature::sized_lights)) {
         path.origin = pool_.ray(id, false).origin;
-        if ((path_status & status::bounce) != 0 && path.bounces > 0)
-          add_sized_lights<Kernel>(launch_.render.scene, path, infinity);
+        if ((path_status & status::bounce) != 0 &&
+            may_meet_sized_lights<Kernel>(scene_of<Kernel>(launch_.render, path), path))
+          add_sized_lights<Kernel>(launch_.render, path, infinity);
       }
       if ((path_status & status::bounce) != 0) add_sky<Kernel>(launch_.render, path);
       end_path<Kernel>(launch_.render, path, launch_.counters->faults);
@@ -174,12 +178,13 @@ class ExchangeShading {
                                               bool& complex) const {
     CameraTracer tracer;
     tracer.ray = path.ray();
+    tracer.follow(launch_.render, path);
     tracer.begin(launch_, infinity, false, stack);
     if (!has_ray) tracer.traversal.stop();
     const auto own_path = [&] { return path; };
     const auto own_ray = [&] { return path.ray(); };
     tracer.run_round(warp_, launch_, 1, has_ray, bvh::NoSubtree{},
-                     hit_filter<Kernel>(launch_.render.scene, false, own_path, own_ray, [](const Path&) {}));
+                     hit_filter<Kernel>(tracer.scene(launch_), false, own_path, own_ray, [](const Path&) {}));
     rays += tracer.rays;
     const bvh::Hit hit = tracer.traversal.hit();
     const bool marked = hit.found() && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;

@@ -27,8 +27,10 @@ WARPATH_FUNCTION void finish_ray(Warp& warp, const PathPool<Kernel, Warp::width>
   pool.status(path) = path_status;
   pool.store_hit(path, hit);
   PoolSet set = PoolSet::ended;
-  if (!was_shadow && hit.found()) {
-    const bool complex = has_lean_step<Kernel> && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;
+  // A ray that has met no surface may still scatter in its medium.
+  const bool in_volume = Kernel::has(feature::volumes) && (path_status & status::has_volume) != 0;
+  if (!was_shadow && (hit.found() || in_volume)) {
+    const bool complex = has_lean_step<Kernel> && hit.found() && (tracer.traversal.hit_tag() & bvh::tag_marked) != 0;
     set = complex ? PoolSet::shade_complex : PoolSet::shade;
   }
   pool[set].give(warp, path);
@@ -53,6 +55,12 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
   const auto load_path = [&] {
     return pool.stored(path).load_for_scattering(filters_by_rare_state ? path_status : path_status & status::bounces);
   };
+  const auto load_slot = [&] {
+    Path own{};
+    pool.stored(path).load_radiance(own);
+    return own.slot;
+  };
+  const auto load_sampler = [&] { return pool.stored(path).load_for_scattering(0).sampler; };
   const auto load_ray = [&] { return pool.ray(path, (path_status & status::shadow) != 0); };
   const auto store_light = [&](const Path& changed) { pool.stored(path).store_unshadowed(changed); };
 
@@ -63,6 +71,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
     pool[PoolSet::trace].take(warp, path, tries);
     if (was_empty && path != no_path) path_status = pool.status(path);
 
+    if (path != no_path) tracer.follow(launch.render, load_slot, load_sampler);
     const bool starts = traversal.done() && path != no_path;
     const bool shadow = (path_status & status::shadow) != 0;
     const bool near = shadow && (path_status & status::distant) == 0;
@@ -78,7 +87,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
       skipped = pool.skipped(path);
     }
     holds_rays = tracer.run_round(warp, launch, tuning.refill, starts, skipped,
-                                  hit_filter<Kernel>(launch.render.scene, shadow, load_path, load_ray, store_light));
+                                  hit_filter<Kernel>(tracer.scene(launch), shadow, load_path, load_ray, store_light));
     tracer.ray = {};  // frees its registers
   }
   rays += tracer.rays;

@@ -38,6 +38,7 @@ struct Lane {
   template <WarpLike Warp>
   WARPATH_FUNCTION bool trace(Warp& warp, const Launch& launch, typename Tracer<Kernel>::Memory& stack, int refill) {
     const bool shadow = phase != Phase::bounce;
+    tracer.follow(launch.render, path);
     if (starts != 0) {
       if (!shadow) tracer.ray = path.ray();
       tracer.begin(launch, tracer.ray.limit, shadow, stack);
@@ -47,7 +48,7 @@ struct Lane {
     const auto own_ray = [&] { return tracer.ray; };
     const auto store_light = [&](const Path& changed) { path.unshadowed = changed.unshadowed; };
     return tracer.run_round(warp, launch, refill, starts != 0, path.skipped,
-                            hit_filter<Kernel>(launch.render.scene, shadow, own_path, own_ray, store_light));
+                            hit_filter<Kernel>(tracer.scene(launch), shadow, own_path, own_ray, store_light));
   }
 };
 
@@ -65,7 +66,8 @@ WARPATH_FUNCTION std::uint32_t run_paths(Warp& warp, const Launch& launch, Sourc
     starts = 0;
     const bool holds_hit = tracer.traversal.done() && phase == Phase::bounce;
     if (tracer.traversal.done() && phase >= Phase::shadow) {
-      add_direct_light(path, tracer.traversal.hit().found());
+      // A path in a shadow segment has traced no shadow ray; see PrimaryBatch::refill().
+      add_direct_light(path, tracer.traversal.hit().found() || path.template is_in_shadow_segment<Kernel>());
       starts = phase == Phase::shadow;
       phase = starts ? Phase::bounce : Phase::ended;
     }

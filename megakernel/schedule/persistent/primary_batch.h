@@ -35,7 +35,7 @@ class PrimaryBatch {
   template <WarpLike Warp>
   WARPATH_FUNCTION void refill(Warp& warp, const Launch& launch, Lane<Kernel>& lane) {
     if (lockstep_rays_ == 2) {
-      // A path with no shadow ray waits for one round. Its camera ray's hit makes it look like a blocked shadow ray.
+      // A path with no shadow ray waits for one round. It then looks as if it had one that added no light.
       if (lane.phase == Phase::bounce) {
         lane.phase = Phase::shadow;
         lane.starts = 0;
@@ -87,7 +87,7 @@ class PrimaryBatch {
     warp.sync_lanes();
     if (lane.phase == Phase::bounce) {
       const CachedPath<Kernel> stored = stored_path(warp, launch, stored_ + rank_among(warp, surviving));
-      lane.path.unshadowed = {};
+      if (!lane.path.template is_in_shadow_segment<Kernel>()) lane.path.unshadowed = {};
       stored.store(lane.path);
       stored.store_ray(lane.path);
     }

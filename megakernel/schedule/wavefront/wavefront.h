@@ -96,6 +96,7 @@ struct TraceWave {
         // The shadow ray is loaded even if there is none, so that this load need not wait for the status.
         tracer.ray = wave.path<Kernel>(side, index).load_shadow_ray();
         phase = phase_in(wave.path<Kernel>(side, index).load_ray(path));
+        tracer.follow(launch.render, [&] { return load_path().slot; }, [&] { return load_path().sampler; });
         starts = true;
       }
       if (starts) {
@@ -104,7 +105,7 @@ struct TraceWave {
       }
     } while (tracer.run_round(
         warp, launch, launch.tuning.refill, starts, path.skipped,
-        hit_filter<Kernel>(launch.render.scene, phase != Phase::bounce, load_path, own_ray, store_light)));
+        hit_filter<Kernel>(tracer.scene(launch), phase != Phase::bounce, load_path, own_ray, store_light)));
     report_work(warp, launch, batch.started(), tracer.rays);
   }
 };

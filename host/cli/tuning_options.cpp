@@ -1,4 +1,4 @@
-#include "host/cli/launch_options.h"
+#include "host/cli/tuning_options.h"
 
 #include <warpath/choices.h>
 

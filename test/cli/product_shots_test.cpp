@@ -1,0 +1,72 @@
+// The options of docs/product-shots.md.
+#include <catch2/catch_test_macros.hpp>
+
+#include <warpath/bitmap.h>
+#include <warpath/image.h>
+
+#include "host/system/files.h"
+#include "test/cli/program.h"
+
+namespace warpath::test {
+namespace {
+
+// A tetrahedron from above, so that the corners of the picture show the floor.
+Words product_on(const ScratchFolder& folder, const std::string& command = "render") {
+  folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nv 0 1 0\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n");
+  return {command, "a.obj", "--size", "16x16", "--spp", "4", "--orbit", "45,60", "--zoom", "0.3"};
+}
+
+}  // namespace
+
+TEST_CASE("A backdrop gives one picture from render, merge and tonemap") {
+  const ScratchFolder folder;
+  const Words shot = product_on(folder) + Words{"--shadow-catcher", "--transparent-glass"};
+  const Words look{"--backdrop", "1,0.2,0", "--tonemap", "agx", "--white-balance", "5000"};
+  REQUIRE(run(folder, shot + look + Words{"-o", "a.png", "-o", "a.exr", "-o", "a.jpg"}).status == 0);
+  CHECK(read_file(folder / "a.jpg").starts_with("\xFF\xD8"));
+  CHECK(read_image(folder / "a.exr").find("A")->values[0] < 0.1F);
+  CHECK(std::get<std::vector<std::uint8_t>>(load_bitmap(folder / "a.png").texels)[0] > 240);
+
+  REQUIRE(run(folder, shot + Words{"--shard", "0/2", "-o", "0.exr"}).status == 0);
+  REQUIRE(run(folder, shot + Words{"--shard", "1/2", "-o", "1.exr"}).status == 0);
+  REQUIRE(run(folder, Words{"merge", "0.exr", "1.exr", "-o", "b.png"} + look).status == 0);
+  REQUIRE(run(folder, Words{"tonemap", "a.exr", "-o", "c.png"} + look).status == 0);
+  CHECK((read_file(folder / "b.png") == read_file(folder / "a.png")));
+  CHECK((read_file(folder / "c.png") == read_file(folder / "a.png")));
+  CHECK(run(folder, shot + Words{"--backdrop", "a.png", "-o", "a.png"}).refused_for("also an input"));
+}
+
+TEST_CASE("compare takes a white balance only for a figure") {
+  const ScratchFolder folder;
+  CHECK(run(folder, {"compare", "a.exr", "b.exr", "--white-balance", "5000"}).refused_for("is for a figure"));
+}
+
+TEST_CASE("The ground has the colour that it is given") {
+  const ScratchFolder folder;
+  const Words shot = product_on(folder) + Words{"--ground-color", "0.25,0.5,1", "--aov", "albedo", "-o", "a.exr"};
+  REQUIRE(run(folder, shot).status == 0);
+  CHECK(read_image(folder / "a.exr").find("Albedo.R")->values[0] == 0.25F);
+  CHECK(run(folder, shot + Words{"--ground-roughness", "2"}).refused_for("--ground-roughness 2"));
+}
+
+TEST_CASE("An export warns that it leaves out the shadow catcher and transparent glass") {
+  const ScratchFolder folder;
+  const Outcome outcome = run(folder, product_on(folder, "export") +
+                                          Words{"--shadow-catcher", "--transparent-glass", "--to", "mitsuba", "out"});
+  REQUIRE(outcome.status == 0);
+  CHECK(outcome.err.find("--shadow-catcher is left out") != std::string::npos);
+  CHECK(outcome.err.find("--transparent-glass is left out") != std::string::npos);
+}
+
+TEST_CASE("A half-float EXR says that it cannot be resumed or merged") {
+  const ScratchFolder folder;
+  const Words shot = product_on(folder) + Words{"-o", "a.exr"};
+  REQUIRE(run(folder, shot + Words{"--half", "--shadow-catcher"}).status == 0);
+  CHECK(read_image(folder / "a.exr").channels.size() == 4);
+  CHECK(run(folder, shot + Words{"--resume"}).refused_for("--half"));
+  CHECK(run(folder, shot + Words{"--half", "--shard", "0/2"}).refused_for("--half"));
+  CHECK(run(folder, {"merge", "a.exr", "-o", "b.exr"}).refused_for("--half"));
+  CHECK(run(folder, product_on(folder) + Words{"--half", "-o", "a.png"}).refused_for("only for an EXR"));
+}
+
+}  // namespace warpath::test
