@@ -14,7 +14,9 @@ from tools.benchmark import (
     feature_cost,
     large,
     latency,
+    motion,
     python_calls,
+    sampling,
     schedulers,
     throughput,
     viewer,
@@ -22,7 +24,7 @@ from tools.benchmark import (
 from tools.benchmark.runner import ALL_SCENES, Result, Runner, print_cells
 
 SPEED_ROWS = ["clay", "real", "features", "schedulers", "sweep", "mitsuba", "cycles", "builder", "start", "views"]
-SPEED_ROWS += ["python", "dataset", "viewer"]
+SPEED_ROWS += ["python", "dataset", "viewer", "noise", "window", "media", "motion"]
 LARGE_ROWS = ["unique", "instanced", "poster", "many"]
 NO_MITSUBA = "this Python has no Mitsuba; see docs/peers.md"
 NO_CYCLES = "this Python has no bpy; give --cycles-python, see docs/performance.md"
@@ -68,11 +70,11 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     add("--triangles", type=counts, default="10000000,100000000", metavar="N,...", help="of `unique` (%(default)s)")
     add("--builders", default="gpu,sah,sbvh", metavar="NAME,...", help="of `unique` (%(default)s)")
     arguments, options = parser.parse_known_args()
-    if arguments.folder is None and set(arguments.only or SPEED_ROWS) & set(SPEED_ROWS):
+    if arguments.folder is None and set(arguments.only or SPEED_ROWS) & (set(SPEED_ROWS) - {"media"}):
         parser.error("these rows need the folder of the scenes")
     if not arguments.program.is_file():
         parser.error(f"there is no {arguments.program}; build it, or give --program")
-    if "mitsuba" in (arguments.only or []) and importlib.util.find_spec("mitsuba") is None:
+    if {"mitsuba", "media"} & set(arguments.only or []) and importlib.util.find_spec("mitsuba") is None:
         parser.error(NO_MITSUBA)
     if "cycles" in (arguments.only or []) and not against_cycles.has_bpy(arguments.cycles_python):
         parser.error(NO_CYCLES)
@@ -81,12 +83,12 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     return arguments, options
 
 
-def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
+def measure_mitsuba(runner: Runner, variant: str, *, media: bool = False) -> list[Result]:
     if importlib.util.find_spec("mitsuba") is None:
         return [Result("Against Mitsuba", f"not measured: {NO_MITSUBA}")]
     from tools.benchmark import against_mitsuba
 
-    return against_mitsuba.measure_mitsuba(runner, variant)
+    return (against_mitsuba.measure_media if media else against_mitsuba.measure_mitsuba)(runner, variant)
 
 
 def measure_cycles(runner: Runner, python: Path) -> list[Result]:
@@ -104,6 +106,7 @@ def main() -> None:
         "schedulers": schedulers.measure_schedulers,
         "sweep": schedulers.measure_sweep,
         "mitsuba": lambda runner: measure_mitsuba(runner, arguments.variant),
+        "media": lambda runner: measure_mitsuba(runner, arguments.variant, media=True),
         "cycles": lambda runner: measure_cycles(runner, arguments.cycles_python),
         "builder": latency.measure_builder,
         "start": latency.measure_start,
@@ -111,6 +114,9 @@ def main() -> None:
         "python": python_calls.measure_python,
         "dataset": datasets.measure_rate,
         "viewer": viewer.measure_viewer,
+        "noise": sampling.measure_noise,
+        "window": sampling.measure_window,
+        "motion": motion.measure_motion,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),
         "instanced": large.measure_instanced,
         "poster": large.measure_poster,

@@ -79,7 +79,11 @@ def measure_cycles(runner: Runner, python: Path) -> list[Result]:
     fastest = [max(each.msamples_per_s for each in row) for row in scores]
     best = [max(row, key=lambda each: each.msamples_per_s * each.our_error_over_theirs) for row in scores]
     faster = ratios(speeds_of(reports), fastest)
-    sooner = ratios(speeds_of(reports), [each.msamples_per_s * each.our_error_over_theirs for each in best])
+    # The errors are those of the default sampling, whose samples take longer.
+    default = ["--guiding=auto", "--roulette=auto", f"--spp={SAMPLES[0]}"]
+    timed = runner.measure_all([(scene, default) for scene in scenes.values()])
+    rates = [each["samples"] / (each["seconds"]["pilot"] + each["seconds"]["render"]) / 1e6 for each in timed]
+    sooner = ratios(rates, [each.msamples_per_s * each.our_error_over_theirs for each in best])
     rows = {
         "warpath, Msamples/s": speeds_of(reports),
         "Cycles, Msamples/s": fastest,

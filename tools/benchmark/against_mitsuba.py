@@ -1,19 +1,19 @@
-"""The row against Mitsuba 3: samples a second, and the time to the same relMSE."""
+"""The rows against Mitsuba 3: samples a second, and the time to the same relMSE."""
 
 import itertools
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
-from tools.benchmark import mitsuba_worker
+from tools.benchmark import media_scenes, mitsuba_worker
 from tools.benchmark.mitsuba_worker import Setup, Timing
 from tools.benchmark.noise import Noise, Pixels, noise_of, samples_to_reach
-from tools.benchmark.runner import SCENES, Result, Runner, print_table, ratios
+from tools.benchmark.runner import PLAIN_SAMPLING, SCENES, Result, Runner, print_table, ratios
 
 SAMPLES = 16  # a pixel in one launch, which at 1080p is 33 million threads
 OUR_SAMPLES = (SAMPLES // 4, SAMPLES)
@@ -39,16 +39,16 @@ class Score:
     samples_over_ours_whole: float
 
 
-def setups_for(runner: Runner, variant: str, scene: Path) -> list[Setup]:
+def setups_for(runner: Runner, variant: str, integrator: str, scene: Path) -> list[Setup]:
     exported = runner.export(scene)
     settings = list(itertools.product(SAMPLERS, ROULETTE_DEPTHS))[: 1 if runner.quick else None]
-    return [Setup(exported, variant, sampler, depth, SAMPLES) for sampler, depth in settings]
+    return [Setup(exported, variant, sampler, depth, SAMPLES, integrator) for sampler, depth in settings]
 
 
 def measure_our_noise(runner: Runner, name: str, scene: Path) -> Ours:
     def pixels(samples: int, seed: int) -> Pixels:
         file = runner.scratch / f"{name}.exr"
-        runner.render(scene, f"--spp={samples}", f"--seed={seed}", output=file)
+        runner.render(scene, f"--spp={samples}", f"--seed={seed}", *PLAIN_SAMPLING, output=file)
         return mitsuba_worker.read_exr(file)
 
     reference = pixels(REFERENCE_SAMPLES, 0)
@@ -70,10 +70,12 @@ def score(setup: Setup, first: Pixels, timed: Timing, ours: Ours) -> Score:
     )
 
 
-def run_setups(runner: Runner, variant: str, scenes: dict[str, Path]) -> tuple[list[Ours], list[list[Score]]]:
+def run_setups(
+    runner: Runner, variant: str, integrator: str, scenes: dict[str, Path]
+) -> tuple[list[Ours], list[list[Score]]]:
     """Whatever is not timed runs at once; then each setup has the device to itself."""
     with ExitStack() as stack, ThreadPoolExecutor(len(scenes)) as threads:
-        setups = list(threads.map(lambda name: setups_for(runner, variant, scenes[name]), scenes))
+        setups = list(threads.map(lambda name: setups_for(runner, variant, integrator, scenes[name]), scenes))
         workers = {
             setup: stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
             for setup in itertools.chain(*setups)
@@ -93,9 +95,9 @@ def run_setups(runner: Runner, variant: str, scenes: dict[str, Path]) -> tuple[l
         return ours, [[future.result() for future in row] for row in scores]
 
 
-def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
-    scenes = runner.scenes(SCENES)
-    ours, scores = run_setups(runner, variant, scenes)
+def race(runner: Runner, variant: str, integrator: str, scenes: dict[str, Path]) -> tuple[list[float], list[float]]:
+    """For each scene, how many times as many samples warpath takes, and how many times sooner it has the same error."""
+    ours, scores = run_setups(runner, variant, integrator, scenes)
     reports = runner.measure_all([(scene, []) for scene in scenes.values()])
     our_speeds = [report["msamples_per_s"] for report in reports]
 
@@ -119,7 +121,22 @@ def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
         "Times sooner to the same relMSE": sooner,
         "The same, counting fireflies": ratios(our_speeds, whole),
     }
-    print_table(f"Against Mitsuba's `{variant}`, on {reports[0]['device']}", list(scenes), rows)
+    print_table(f"Against Mitsuba's `{integrator}` in `{variant}`, on {reports[0]['device']}", list(scenes), rows)
+    return faster, sooner
+
+
+def measure_media(runner: Runner, variant: str) -> list[Result]:
+    scenes = media_scenes.write_all(runner.scratch)
+    deeper = replace(runner, options=[f"--max-bounces={media_scenes.BOUNCES}", *runner.options])
+    _, sooner = race(deeper, variant, "volpath", scenes)
+    return [
+        Result(f"Sooner than Mitsuba's `volpath` to the same relMSE, in `{name}`", f"{times:.2f} x")
+        for name, times in zip(scenes, sooner, strict=True)
+    ]
+
+
+def measure_mitsuba(runner: Runner, variant: str) -> list[Result]:
+    faster, sooner = race(runner, variant, "path", runner.scenes(SCENES))
     return [
         Result("Samples a second, over Mitsuba's", f"{geometric_mean(faster):.2f} x"),
         Result("Sooner than Mitsuba to the same relMSE", f"{geometric_mean(sooner):.2f} x"),

@@ -23,6 +23,7 @@ class Setup:
     sampler: str
     roulette_depth: int
     samples: int
+    integrator: str
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,15 @@ def load(setup: Setup) -> Any:  # noqa: ANN401
     """The export is written to agree with warpath, and is changed here to be fast."""
     root = xml.parse(setup.exported).getroot()
     for integrator in root.iter("integrator"):
-        integrator.set("type", "path")
+        integrator.set("type", setup.integrator)
         xml.SubElement(integrator, "integer", name="rr_depth", value=str(setup.roulette_depth))
     for sampler in root.iter("sampler"):
         sampler.set("type", setup.sampler)
     for texture in root.findall(".//texture[@type='bitmap']"):
         xml.SubElement(texture, "string", name="format", value="uint8")
+    if setup.integrator == "volpath":  # whose scenes have grey extinction
+        for medium in root.iter("medium"):
+            xml.SubElement(medium, "boolean", name="has_spectral_extinction", value="false")
     os.chdir(setup.exported.parent)
     weight_lights_by_power(root)
     mitsuba.set_variant(setup.variant)

@@ -23,7 +23,8 @@ SKIES = {
 }
 BOUNCES = 8
 IMAGE = ["--size=1920x1080", f"--max-bounces={BOUNCES}", "--filter=box"]
-THROUGHPUT = ["--spp=32", "--builder=sbvh", "--benchmark"]
+PLAIN_SAMPLING = ["--guiding=off", "--roulette=throughput"]
+THROUGHPUT = ["--spp=32", "--builder=sbvh", "--benchmark", *PLAIN_SAMPLING]
 
 Report = dict[str, Any]
 Run = tuple[Path, Sequence[str]]  # a scene and its options
@@ -61,8 +62,11 @@ class Runner:
         sky, options = SKIES[scene.stem]
         return [f"--env={find_file(self.folder, sky)}", *options]
 
-    def call(self, *words: object) -> Report:
-        """Returns the command's JSON, and under "process" its costs as seen from outside."""
+    def call(self, *words: object, may_differ: bool = False) -> Report:
+        """Returns the command's JSON, and under "process" its costs as seen from outside.
+
+        With `may_differ`, the status of 1 that `compare` gives two different images is no failure.
+        """
         command = [str(word) for word in (self.program, *words, "--json", "--quiet")]
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             start = time.perf_counter()
@@ -71,7 +75,7 @@ class Runner:
             seconds = time.perf_counter() - start
             output.seek(0)
             errors.seek(0)
-            if status != 0:
+            if os.waitstatus_to_exitcode(status) not in (0, int(may_differ)):
                 raise RuntimeError(
                     errors.read().strip() or f"the program ended with {os.waitstatus_to_exitcode(status)}"
                 )

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 from tools.benchmark.runner import (
     IMAGE,
+    PLAIN_SAMPLING,
     SCENES,
     Report,
     Result,
@@ -41,7 +42,7 @@ def bracket(speed_at: Callable[[int], float], first: int) -> int:
 
 def sweep_wavefront(runner: Runner, scene: Path) -> list[str]:
     """The options that give the wavefront its fastest kernels and thresholds."""
-    trials = [*IMAGE, *runner.lighting(scene), "--spp=8", "--builder=sbvh"]
+    trials = [*IMAGE, *runner.lighting(scene), *PLAIN_SAMPLING, "--spp=8", "--builder=sbvh"]
     chosen: list[str] = []
     for axes in WAVEFRONT_SWEEPS:
         values = [f"--{axis}={values}" for axis, values in axes.items()]
@@ -100,7 +101,7 @@ def measure_sweep(runner: Runner) -> list[Result]:
     scenes = runner.scenes(SCENES)
     limit = ["--time-limit=12"] if runner.quick else []
     sweeps = [
-        runner.call("sweep", scene, *IMAGE, *runner.lighting(scene), *limit, *runner.options)
+        runner.call("sweep", scene, *IMAGE, *PLAIN_SAMPLING, *runner.lighting(scene), *limit, *runner.options)
         for scene in scenes.values()
     ]
     default, best = (speeds_of([sweep[point] for sweep in sweeps]) for point in ("default", "best"))
