@@ -81,6 +81,18 @@ TEST_CASE("OBJ faces keep their materials, and vertex colours are sRGB") {
   CHECK_THAT(warnings_of(scene), says("drawn grey: absent"));
 }
 
+TEST_CASE("Among OBJ vertex colours from 0 to 255, 1 is nearly black") {
+  const Scene scene = load({{"a.obj", "v 0 0 0 1 1 0\nv 1 0 0 255 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n"}});
+  CHECK(near(first_primitive(scene).colors.at(vertex_at(scene, {})), {0.0003, 0.0003, 0, 1}));
+  CHECK(near(first_primitive(scene).colors.at(vertex_at(scene, {1, 0, 0})), {1, 0, 0, 1}));
+}
+
+TEST_CASE("The backslash that ends a Windows folder does not continue a line of MTL") {
+  const Scene scene = load({{"a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl red\nf 1 2\\\n3\n"},
+                            {"a.mtl", "newmtl plain\nmap_Kd C:\\maps\\\nnewmtl red\nKd 1 \\\n0 0\n"}});
+  CHECK(scene.materials.at(0).base_color == Float3{1, 0, 0});
+}
+
 TEST_CASE("OBJ vertices without a colour, beside others with one, keep their material's colour") {
   const std::string model = "mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nusemtl paint\nf 1 2 3\n";
   const Scene scene = load({{"a.obj", model}, {"a.mtl", "newmtl paint\nKd 0 0 1"}});

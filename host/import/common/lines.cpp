@@ -69,7 +69,7 @@ std::optional<double> parse_number(std::string_view word) {
   return std::nullopt;
 }
 
-Lines::Lines(std::string_view text) : unread_(text) {
+Lines::Lines(std::string_view text, Continuation continuation) : continuation_(continuation), unread_(text) {
   refuse_utf16(text);
   if (unread_.starts_with(byte_order_mark)) unread_.remove_prefix(byte_order_mark.size());
 }
@@ -87,7 +87,8 @@ bool Lines::next() {
   words_.clear();
   for (bool continued = false; !unread_.empty() && (words_.empty() || continued);) {
     line_ = take_line();
-    continued = line_.ends_with('\\');
+    continued = line_.ends_with('\\') &&
+                (continuation_ == Continuation::always || line_.size() == 1 || blank_size(line_, line_.size() - 2) > 0);
     std::string_view rest = line_.substr(0, line_.size() - (continued ? 1 : 0));
     for (; !rest.empty() && !rest.starts_with('#'); rest = without_leading_blanks(rest.substr(words_.back().size()))) {
       words_.push_back(first_word(rest));

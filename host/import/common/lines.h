@@ -16,8 +16,11 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 class Lines {
  public:
+  // Which backslash at the end of a line continues it. One that ends a word may be that of a Windows folder.
+  enum class Continuation { after_blank, always };
+
   // `text` must outlive this. Refuses UTF-16.
-  explicit Lines(std::string_view text);
+  explicit Lines(std::string_view text, Continuation continuation = Continuation::after_blank);
 
   // Moves to the next line that holds more than a comment; false at the end.
   bool next();
@@ -41,6 +44,7 @@ class Lines {
  private:
   std::string_view take_line();
 
+  Continuation continuation_;
   std::string_view unread_;
   std::string_view line_;
   std::vector<std::string_view> words_;

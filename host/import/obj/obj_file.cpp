@@ -30,7 +30,7 @@ bool ends_in_data(std::string_view text) {
 class Parser {
  public:
   Parser(std::string_view text, Warnings& warnings)
-      : lines_(text), warnings_(warnings), ends_in_data_(ends_in_data(text)) {}
+      : lines_(text, Lines::Continuation::always), warnings_(warnings), ends_in_data_(ends_in_data(text)) {}
 
   ObjFile run() {
     use_material("");
@@ -47,6 +47,7 @@ class Parser {
     check_complete(keyword);
     add_missing(uv, file_.uvs);
     add_missing(normal, file_.normals);
+    scale_darkest_colors();
     if (!file_.colors.empty()) file_.colors.resize(file_.positions.size(), no_color);
     std::erase_if(file_.groups, [](const FaceGroup& group) { return group.corners.empty(); });
     warnings_.add_count("points or lines ignored", points_and_lines_);
@@ -78,6 +79,18 @@ class Parser {
     const double white = std::ranges::max(color) >= 2 ? 255 : 1;
     file_.colors.resize(file_.positions.size(), no_color);
     file_.colors.back() = {to_float(color[0] / white), to_float(color[1] / white), to_float(color[2] / white), 1};
+    has_byte_colors_ = has_byte_colors_ || white == 255;
+    has_fractions_ = has_fractions_ || std::ranges::any_of(color, [](double x) { return x != std::floor(x); });
+    if (std::ranges::max(color) == 1 && !has_fractions_) up_to_one_.push_back(file_.colors.size() - 1);
+  }
+
+  // Among whole numbers from 0 to 255, the colour 1 1 1 is nearly black.
+  void scale_darkest_colors() {
+    if (!has_byte_colors_ || has_fractions_ || up_to_one_.empty()) return;
+    warnings_.add_correction("the darkest OBJ vertex colours from 0 to 255 are no longer bright");
+    for (const std::uint32_t vertex : up_to_one_) {
+      for (std::size_t channel = 0; channel < 3; ++channel) file_.colors[vertex][channel] /= 255;
+    }
   }
 
   void read_uv() {
@@ -180,7 +193,10 @@ class Parser {
   Warnings& warnings_;
   bool ends_in_data_;
   ObjFile file_;
-  std::vector<bool> used_;  // for each vertex
+  std::vector<bool> used_;                // for each vertex
+  std::vector<std::uint32_t> up_to_one_;  // the vertices whose colour's greatest number is 1
+  bool has_byte_colors_ = false;
+  bool has_fractions_ = false;  // among the colours
   std::size_t group_ = 0;
   std::uint32_t smoothing_group_ = 0;
   std::map<std::string, std::size_t> group_of_material_;
