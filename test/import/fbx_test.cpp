@@ -141,6 +141,55 @@ TEST_CASE("An FBX curve is a step, or a cubic with its slopes and weights") {
   CHECK(near(x_at(1.75, 0x3000008, "0,0,9999,0"), 2));
 }
 
+// A model's X at that time. Its curve has these values at 0, 0.5 and 1 seconds of the take's two, and then `records`.
+double fbx_curve_at(double time, const std::string& values, const std::string& records) {
+  Fbx file;
+  file.animate(1, "Lcl Translation", "X", 9, records);
+  file.objects = replaced(file.objects, "*2 { a: 0,92372316000 }", "*3 { a: 0,23093079000,46186158000 }");
+  file.objects = replaced(file.objects, "*2 { a: 0,9 }", "*3 { a: " + values + " }");
+  return triangles_of(file.at(time)).at(0)[0][0];
+}
+
+TEST_CASE("The automatic tangents of an FBX curve come from the neighbouring keys") {
+  const auto x_at = [](double time, int flags, const std::string& values, const std::string& data = "0,0,0,0") {
+    return fbx_curve_at(
+        time, values,
+        fmt::format("KeyAttrFlags: *1 {{ a: {} }}\nKeyAttrDataFloat: *4 {{ a: {} }}\nKeyAttrRefCount: *1 {{ a: 3 }}\n",
+                    flags, data));
+  };
+  CHECK(near(x_at(0.1, 0x2108, "0,1,2"), 0.2));                  // a spline through a line is that line
+  CHECK(near(x_at(0.25, 0x2108, "0,1,4"), 0.375));               // the slopes are 2 and 4
+  CHECK(near(x_at(0.25, 0x3108, "0,1,1"), 0.625));               // clamped: 2 and 0
+  CHECK(near(x_at(0.25, 0x6108, "0,1,20"), 0.125));              // no overshoot: 0, and 6 in place of 20
+  CHECK(near(x_at(0.25, 0x208, "0,1,4", "0.5,0,0,0"), 0.4375));  // a tension of 0.5: 1 and 2
+}
+
+TEST_CASE("An FBX curve goes on past its last key as its extrapolation says") {
+  const auto x_at = [](double time, char type, int repeats = -1) {
+    return fbx_curve_at(time, "0,1,4",
+                        fmt::format("Post-Extrapolation: {{\nType: {}\nRepetition: {}\n}}\n", type, repeats));
+  };
+  CHECK(near(x_at(1.25, 'C'), 4));
+  CHECK(near(x_at(1.25, 'K'), 5.5));
+  CHECK(near(x_at(1.25, 'R'), 0.5));
+  CHECK(near(x_at(1.25, 'M'), 2.5));
+  CHECK(near(x_at(1.25, 'A'), 4.5));
+  CHECK(near(x_at(1.25, 'A', 0), 4));
+}
+
+TEST_CASE("An FBX layer adds its rotation as a quaternion, by a weight that may have keys") {
+  Fbx file{.model = Fbx::vector("Lcl Rotation", "90, 0, 0")};
+  file.animate(1, "Lcl Translation", "X", 0);
+  const std::size_t base = file.connections.size();
+  file.objects += "AnimationLayer: 102, \"AnimLayer::turn\", \"\" { }\n";
+  file.animate(1, "Lcl Rotation", "Z", 360);
+  file.animate(102, "Weight", "Weight", 200);
+  file.connections = file.connections.substr(0, base) + replaced(file.connections.substr(base), ", 101\n", ", 102\n") +
+                     "C: \"OO\", 102, 100\n";
+  // Half of a quarter turn about the model's own Z, which lies along -Y.
+  CHECK(near(triangles_of(file.at(0.5)).at(0)[1], {0.70711, 0, 0.70711}));
+}
+
 TEST_CASE("An FBX model turns about its pivot, by more than half a turn between two keys") {
   Fbx file{.model = Fbx::vector("RotationPivot", "1, 0, 0")};
   file.animate(1, "Lcl Rotation", "Z", 360);

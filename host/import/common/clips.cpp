@@ -72,12 +72,20 @@ AnimationTrack constant_track(Property property, std::vector<float> value, std::
 void decompose(AnimationNode& node) {
   const Transform map = std::exchange(node.matrix, {});
   node.translation = column(map, 3);
+  std::array<Double3, 3> axes{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double sign = determinant(map) < 0 ? -1 : 1;
+    node.scale[axis] = length(column(map, axis)) * sign;
+    axes[axis] = unit(column(map, axis)) * sign;
+  }
+  // An axis that is scaled to nothing is square to the other two.
   boost::qvm::mat<double, 3, 3> turn{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    node.scale[axis] = length(column(map, axis)) * (determinant(map) < 0 ? -1 : 1);
-    for (std::size_t row = 0; row < 3; ++row) turn.a[row][axis] = map.rows[row][axis] / node.scale[axis];
+    const Double3 direction =
+        axes[axis] != Double3{} ? axes[axis] : unit(cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]));
+    if (direction == Double3{}) return;
+    for (std::size_t row = 0; row < 3; ++row) turn.a[row][axis] = direction[row];
   }
-  if (!std::isnormal(determinant(map))) return;
   const auto [w, x, y, z] = boost::qvm::convert_to<boost::qvm::quat<double>>(turn).a;
   node.rotation = {x, y, z, w};
 }

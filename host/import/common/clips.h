@@ -18,6 +18,12 @@ bool repair_keys(AnimationTrack& track, const std::string& clip, Warnings& warni
 
 AnimationTrack constant_track(Property property, std::vector<float> value, std::string field = {});
 
+template <typename Numbers>
+void add_key(AnimationTrack& track, double time, const Numbers& values) {
+  track.times.push_back(time);
+  for (const double value : values) track.values.push_back(static_cast<float>(value));
+}
+
 // Moves the node's matrix into its translation, rotation and scale, which keys replace. Any shear is lost.
 void decompose(AnimationNode& node);
 

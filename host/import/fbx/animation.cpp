@@ -37,14 +37,10 @@ struct ModelTracks {
   AnimationTrack rotation{Property::rotation}, inner_scale{Property::scale};
 
   void add(double time, const ModelNodes& nodes) {
-    const auto add_key = [&](AnimationTrack& track, const auto& values) {
-      track.times.push_back(time);
-      for (const double value : values) track.values.push_back(static_cast<float>(value));
-    };
-    add_key(translation, nodes.outer.translation);
-    add_key(outer_scale, nodes.outer.scale);
-    add_key(rotation, nodes.inner.rotation);
-    add_key(inner_scale, nodes.inner.scale);
+    add_key(translation, time, nodes.outer.translation);
+    add_key(outer_scale, time, nodes.outer.scale);
+    add_key(rotation, time, nodes.inner.rotation);
+    add_key(inner_scale, time, nodes.inner.scale);
   }
 };
 

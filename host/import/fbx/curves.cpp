@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "host/import/common/clips.h"
 #include "host/import/diagnose.h"
+#include "host/import/fbx/placement.h"
+#include "host/import/fbx/tangents.h"
 #include "host/import/limits.h"
 #include "host/scene/animation/check_animation.h"
 
@@ -17,18 +20,18 @@ constexpr std::uint32_t key_is_step = 0x2;
 constexpr std::uint32_t key_is_linear = 0x4;
 constexpr std::uint32_t key_is_cubic = 0x8;
 constexpr std::uint32_t key_steps_to_next = 0x100;
+constexpr std::uint32_t key_is_automatic = 0x100;  // of a cubic key
+constexpr std::uint32_t key_is_tcb = 0x200;
+constexpr std::uint32_t key_has_slopes = 0x400;
 constexpr std::array<std::uint32_t, 2> key_has_weight{0x1000000, 0x2000000};
 
 constexpr double step_seconds = 1e-6;
 
-// Keys that are at most a frame apart have been baked. Longer gaps are filled, up to a limit for the whole take.
-constexpr double baked_gap = 1 / 23.0;
-constexpr double fill_gap = 1 / 120.0;
-constexpr double max_filled = 1 << 15;
+constexpr double max_filled = 1 << 15;  // the samples that fill the gaps of a take, or repeat one curve
 
-double bezier(double a, double b, double c, double d, double u) {
-  const double v = 1 - u;
-  return v * v * (a * v + 3 * b * u) + u * u * (3 * c * v + d * u);
+// A scale keeps its sign, unless it has no weight at all.
+double signed_power(double scale, double weight) {
+  return weight == 0 ? 1 : std::copysign(std::pow(std::abs(scale), weight), scale);
 }
 
 std::uint32_t word_of(double number) {
@@ -100,6 +103,7 @@ std::vector<Curve::Segment> Curve::read_segments(const Object& curve) {
   for (const double flags : curve.record("KeyAttrFlags").array()) {
     const std::size_t first = 4 * segments.size();
     Segment& segment = segments.emplace_back(Segment{word_of(flags)});
+    if (const auto bias = std::bit_cast<float>(bits(first + 2)); std::isfinite(bias)) segment.tcb_bias = bias;
     for (std::size_t end = 0; end < 2; ++end) {
       if (const auto slope = std::bit_cast<float>(bits(first + end)); std::isfinite(slope)) segment.slopes[end] = slope;
       if ((segment.flags & key_has_weight[end]) != 0)
@@ -110,10 +114,24 @@ std::vector<Curve::Segment> Curve::read_segments(const Object& curve) {
   return segments;
 }
 
+// A text file has the mode's letter, and a binary one its code.
+Curve::Extrapolation Curve::read_extrapolation(const Object& curve, std::string_view name) {
+  const auto field = [&](std::string_view child) {
+    const auto entry = curve.extrapolation.find({name, child});
+    return entry != curve.extrapolation.end() ? std::optional(entry->second.field(0)) : std::nullopt;
+  };
+  const std::optional<Field> type = field("Type");
+  if (!type) return {};
+  const double count = field("Repetition").value_or(Field{.number = -1}).number;
+  return {static_cast<Extrapolation::Mode>(type->text.empty() ? static_cast<char>(type->id) : type->text[0]),
+          count >= 0 ? std::floor(count) : std::numeric_limits<double>::infinity()};
+}
+
 std::optional<Curve> Curve::read(const Object& curve, double start, double ticks_per_second, const std::string& clip,
                                  Warnings& warnings) {
   Curve read;
-  read.segments_ = read_segments(curve);
+  read.before_ = read_extrapolation(curve, "Pre-Extrapolation");
+  read.after_ = read_extrapolation(curve, "Post-Extrapolation");
   read.keys_.property = Property::weights;
   for (const double ticks : curve.record("KeyTime").array())
     read.keys_.times.push_back((ticks - start) / ticks_per_second);
@@ -124,41 +142,108 @@ std::optional<Curve> Curve::read(const Object& curve, double start, double ticks
     read.keys_.values.insert(read.keys_.values.end(), {static_cast<float>(value), static_cast<float>(run)});
   }
   if (read.keys_.values.size() != 2 * read.keys_.times.size()) read.keys_.values.clear();
-  return repair_keys(read.keys_, clip, warnings) ? std::optional(std::move(read)) : std::nullopt;
+  if (!repair_keys(read.keys_, clip, warnings)) return std::nullopt;
+  const std::vector<Segment> shared = read_segments(curve);
+  for (std::size_t key = 0; key < read.keys_.times.size(); ++key)
+    read.segments_.push_back(
+        shared[std::min(static_cast<std::size_t>(read.keys_.values[2 * key + 1]), shared.size() - 1)]);
+  read.compute_slopes();
+  return read;
 }
 
-const Curve::Segment& Curve::segment_of(std::size_t key) const {
-  return segments_[std::min(static_cast<std::size_t>(keys_.values[2 * key + 1]), segments_.size() - 1)];
+void Curve::compute_slopes() {
+  const auto neighbour = [&](std::size_t segment, std::size_t end) -> std::optional<Neighbour> {
+    const double span = keys_.times[segment + 1] - keys_.times[segment];
+    if (span == 0) return std::nullopt;
+    return Neighbour{span, value_of(segment + 1) - value_of(segment), segments_[segment].weights[end]};
+  };
+  for (std::size_t key = 0; key < segments_.size(); ++key) {
+    Segment& own = segments_[key];
+    const Neighbours sides{key > 0 ? neighbour(key - 1, 1) : std::nullopt,
+                           key + 1 < segments_.size() ? neighbour(key, 0) : std::nullopt};
+    if ((own.flags & (key_is_step | key_is_cubic)) != key_is_cubic || (!sides[0] && !sides[1])) continue;
+    std::array<double, 2> slopes{};  // before the key and after it
+    if ((own.flags & key_is_tcb) != 0) {
+      slopes = tcb_slopes(sides, own.slopes[0], own.slopes[1], own.tcb_bias);
+      own.slopes[1] = 0;
+    } else if ((own.flags & (key_is_automatic | key_has_slopes)) == key_is_automatic) {
+      slopes = {automatic_slope(sides, own.flags, key > 0 ? -segments_[key - 1].slopes[1] : 0),
+                automatic_slope(sides, own.flags, own.slopes[0])};
+    } else {
+      continue;
+    }
+    if (key > 0) segments_[key - 1].slopes[1] = slopes[0];
+    own.slopes[0] = slopes[1];
+  }
 }
 
 double Curve::at(double time) const {
+  using enum Extrapolation::Mode;
+  const double first = keys_.times.front();
+  const double last = keys_.times.back();
+  const double period = last - first;
+  const bool is_after = time > last;
+  if ((time >= first && !is_after) || period == 0) return interpolate(time);
+  const Extrapolation& rule = is_after ? after_ : before_;
+  const double beyond = time - (is_after ? last : first);
+  if (rule.mode == slope) return interpolate(time) + slope_at_end(is_after) * beyond;
+  if (!rule.repeats()) return interpolate(time);
+  // A time on a seam belongs to the later repeat, even if it was rounded.
+  const double cycle = std::clamp(std::floor((time - first) / period + 1e-9), -before_.count, after_.count);
+  const double within = time - cycle * period;
+  if (rule.mode == mirror && std::fmod(cycle, 2) != 0) return interpolate(first + last - within);
+  return interpolate(within) + (rule.mode == accumulate ? cycle * (interpolate(last) - value_of(0)) : 0);
+}
+
+// Of the first segment's start, or the last one's end.
+double Curve::slope_at_end(bool is_last) const {
+  const std::size_t key = is_last ? keys_.times.size() - 2 : 0;
+  const Segment& segment = segments_[key];
+  const double span = keys_.times[key + 1] - keys_.times[key];
+  if ((segment.flags & key_is_step) != 0 || span == 0) return 0;
+  return (segment.flags & key_is_cubic) != 0 ? segment.slopes[is_last ? 1 : 0]
+                                             : (value_of(key + 1) - value_of(key)) / span;
+}
+
+double Curve::interpolate(double time) const {
   const std::vector<double>& times = keys_.times;
   const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
   if (next == 0 || next == times.size()) return value_of(next == 0 ? 0 : next - 1);
-  const auto& [flags, slopes, weights] = segment_of(next - 1);
+  const auto& [flags, slopes, weights, tcb_bias] = segments_[next - 1];
   const double from = value_of(next - 1);
   const double to = value_of(next);
   const double span = times[next] - times[next - 1];
   const double share = (time - times[next - 1]) / span;
   if ((flags & key_is_step) != 0) return (flags & key_steps_to_next) != 0 && share > 0 ? to : from;
   if ((flags & key_is_cubic) == 0 || share == 0) return from + (to - from) * share;
-  double u = share;
-  if (weights != Segment{}.weights) {
-    constexpr int halvings = 32;
-    u = 0.5;
-    for (int i = 2; i <= halvings; ++i)
-      u += std::ldexp(bezier(0, weights[0], 1 - weights[1], 1, u) < share ? 1.0 : -1.0, -i);
-  }
-  return bezier(from, from + slopes[0] * weights[0] * span, to - slopes[1] * weights[1] * span, to, u);
+  return bezier_at({from, from + slopes[0] * weights[0] * span, to - slopes[1] * weights[1] * span, to}, weights,
+                   share);
 }
 
-void Curve::list_times(std::set<double>& times) const {
-  times.insert(keys_.times.begin(), keys_.times.end());
+void Curve::list_times(double duration, std::set<double>& times) const {
+  std::vector<double> own = keys_.times;
   for (std::size_t key = 0; key + 1 < keys_.times.size(); ++key) {
-    const std::uint32_t flags = segment_of(key).flags;
+    const std::uint32_t flags = segments_[key].flags;
     if ((flags & key_is_step) == 0 || value_of(key) == value_of(key + 1)) continue;
-    times.insert((flags & key_steps_to_next) != 0 ? keys_.times[key] + step_seconds
-                                                  : keys_.times[key + 1] - step_seconds);
+    own.push_back((flags & key_steps_to_next) != 0 ? keys_.times[key] + step_seconds
+                                                   : keys_.times[key + 1] - step_seconds);
+  }
+  times.insert(own.begin(), own.end());
+
+  const double first = keys_.times.front();
+  const double last = keys_.times.back();
+  const double period = last - first;
+  if (period == 0 || (!before_.repeats() && !after_.repeats())) return;
+  own.push_back(last - step_seconds);  // it may jump at a seam
+  const double lowest = std::max(std::floor(-first / period), before_.repeats() ? -before_.count : 0);
+  const double highest = std::min(std::floor((duration - first) / period), after_.repeats() ? after_.count : 0);
+  const double cycles = highest - lowest + 1;
+  if (cycles < 1 || cycles * static_cast<double>(own.size()) > max_filled) return;
+  for (int i = 0; i < static_cast<int>(cycles); ++i) {
+    const double cycle = lowest + i;
+    const bool is_mirrored =
+        (cycle < 0 ? before_ : after_).mode == Extrapolation::Mode::mirror && std::fmod(cycle, 2) != 0;
+    for (const double time : own) times.insert((is_mirrored ? first + last - time : time) + cycle * period);
   }
 }
 
@@ -177,17 +262,20 @@ Take::Take(const Document& document, std::size_t index, Warnings& warnings) {
   std::uint64_t count = 0;
   const auto read_layer = [&](const Object& layer, const Object& node, std::string_view property) {
     const bool is_base = &layer == layers.front();
-    Layer own{.weight = is_base ? 1 : std::max(0.0, std::min(layer.number("Weight", 100) / 100, 1.0)),
+    Layer own{.source = is_base ? nullptr : &layer,
+              .weight = layer.number(layer_weight, 100),
               .adds = !is_base && layer.number("BlendMode", 0) == 0};
-    for (std::size_t axis = 0; axis < (property == percent ? 1 : 3); ++axis) {
-      const std::string_view component =
-          property == percent ? "d|DeformPercent" : std::array{"d|X", "d|Y", "d|Z"}[axis];
+    if (!is_base && property == rotation) own.composes = layer.number("RotationAccumulationMode", 0) == 0;
+    if (!is_base && property == scaling) own.composes = layer.number("ScaleAccumulationMode", 0) == 0;
+    const bool is_number = property == percent || property == layer_weight;
+    for (std::size_t axis = 0; axis < (is_number ? 1 : 3); ++axis) {
+      const std::string component = fmt::format("d|{}", is_number ? property : std::string_view("XYZ").substr(axis, 1));
       if (node.properties.contains(component)) own.constants[axis] = node.number(component, 0);
       const auto found = node.drivers.find(component);
       if (found == node.drivers.end()) continue;
       key_limit.check(count += found->second->record("KeyTime").array_length().value_or(0));
       own.curves[axis] = Curve::read(*found->second, start, document.ticks_per_second(), clip_.name, warnings);
-      if (own.curves[axis]) own.curves[axis]->list_times(keys);
+      if (own.curves[axis]) own.curves[axis]->list_times(clip_.duration, keys);
     }
     return own;
   };
@@ -195,7 +283,7 @@ Take::Take(const Document& document, std::size_t index, Warnings& warnings) {
     if (layer->number("Mute", 0) != 0) continue;
     for (const Object* node : layer->sources_of("AnimationCurveNode")) {
       const auto [object, property] = node->driven;
-      if (object != nullptr && is_one_of(property, {translation, rotation, scaling, percent})) {
+      if (object != nullptr && is_one_of(property, {translation, rotation, scaling, percent, layer_weight})) {
         layers_[{object, property}].push_back(read_layer(*layer, *node, property));
       } else if (const bool repeats_a_channel = object != nullptr && object->kind == "Geometry";
                  !repeats_a_channel && has_changing_curve(*node)) {
@@ -206,15 +294,33 @@ Take::Take(const Document& document, std::size_t index, Warnings& warnings) {
   times_ = filled_times(keys, clip_.duration);
 }
 
+// From 0 to 1. The keys of a layer's weight are not themselves blended.
+double Take::weight_of(const Layer& layer, double time) const {
+  if (layer.source == nullptr) return 1;
+  const auto keys = layers_.find({layer.source, layer_weight});
+  const bool has_keys = keys != layers_.end() && keys->second.front().curves[0];
+  return std::max(0.0, std::min((has_keys ? keys->second.front().curves[0]->at(time) : layer.weight) / 100, 1.0));
+}
+
 Double3 Take::value(const Object& object, std::string_view property, Double3 rest, double time) const {
   const auto found = layers_.find({&object, property});
   if (found == layers_.end()) return rest;
   for (const Layer& layer : found->second) {
+    const double weight = weight_of(layer, time);
+    const bool multiplies = layer.composes && property == scaling;
+    Double3 own{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::optional<double> own = layer.curves[axis] ? layer.curves[axis]->at(time) : layer.constants[axis];
-      if (!own) continue;
-      const double whole = !layer.adds ? *own : property == scaling ? rest[axis] * *own : rest[axis] + *own;
-      rest[axis] = std::lerp(rest[axis], whole, layer.weight);
+      const double neutral = !layer.adds ? rest[axis] : multiplies ? 1 : 0;
+      own[axis] = layer.curves[axis] ? layer.curves[axis]->at(time) : layer.constants[axis].value_or(neutral);
+    }
+    if (layer.composes && property == rotation) {
+      rest = blend_rotations(rest, own, layer.adds, weight, object.number("RotationOrder", 0));
+      continue;
+    }
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const double kept = layer.adds ? 1 : 1 - weight;
+      rest[axis] = multiplies ? signed_power(rest[axis], kept) * signed_power(own[axis], weight)
+                              : rest[axis] * kept + own[axis] * weight;
     }
   }
   return rest;

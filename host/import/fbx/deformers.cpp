@@ -5,6 +5,7 @@
 #include <assimp/mesh.h>
 
 #include "host/import/diagnose.h"
+#include "host/import/fbx/quaternions.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -51,8 +52,6 @@ BlendChannel read_channel(const Object& source, const std::vector<const Object*>
   return channel;
 }
 
-using Quaternion = aiQuaterniont<double>;
-
 // A joint's map as a stretch, which is blended linearly, followed by a rigid motion, which is a dual quaternion.
 struct SplitJoint {
   explicit SplitJoint(const Transform& map) {
@@ -60,7 +59,7 @@ struct SplitJoint {
     const Double3 y = unit_across(column(map, 1), x);
     const Double3 z = cross(x, y);
     stretch = transposed(from_columns(x, y, z, {})) * relative_to(column(map, 3), map);
-    real = Quaternion(aiMatrix3x3t<double>(x[0], y[0], z[0], x[1], y[1], z[1], x[2], y[2], z[2]));
+    real = quaternion_of(from_columns(x, y, z, {}));
     const Double3 half = column(map, 3) * 0.5;
     dual = Quaternion(0, half[0], half[1], half[2]) * real;
   }
@@ -81,9 +80,8 @@ class DualQuaternionBlend {
 
   Transform mean() const {
     const Quaternion shift = dual_ * Quaternion(real_).Conjugate();
-    const aiMatrix3x3t<double> m = Quaternion(real_).Normalize().GetMatrix();
     const Double3 translation = Double3{shift.x, shift.y, shift.z} * (2 / inner(real_, real_));
-    return from_columns({m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}, translation) * stretch_.mean();
+    return translation_by(translation) * rotation_of(real_) * stretch_.mean();
   }
 
  private:

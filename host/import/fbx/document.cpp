@@ -57,6 +57,7 @@ Document::Document(std::string_view bytes) {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> connections;
   std::vector<Record> to_properties;
   std::string_view section;
+  std::string_view child;  // the current object's latest
   Object* current = nullptr;
   std::size_t depth = 0;  // of the current object
   for_each_record(bytes, [&](const Record& record) {
@@ -66,7 +67,10 @@ Document::Document(std::string_view bytes) {
       depth = record.depth;
     } else if (record.name == "P") {
       current->properties.try_emplace(record.field(0).text, record);
+    } else if (record.depth == depth + 2 && child.ends_with("-Extrapolation")) {
+      current->extrapolation.try_emplace({child, record.name}, record);
     } else if (record.depth <= depth + 2) {
+      if (record.depth == depth + 1) child = record.name;
       current->records.try_emplace(record.name, record);
     }
     if (joins_objects(record)) connections.emplace_back(record.field(1).id, record.field(2).id);

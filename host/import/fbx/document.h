@@ -21,8 +21,12 @@ struct Object {
   std::vector<const Object*> sources;                 // the objects connected to it, in the file's order
   std::vector<const Object*> layers;                  // the display layers that it is connected to
   std::map<std::string_view, const Object*> drivers;  // of a curve node: its curves, by component
-  std::pair<const Object*, std::string_view>
-      driven{};  // of a curve node: an object, null if it is not read, and a property
+
+  // Of a curve node: an object, which is null if it is not read, and its property.
+  std::pair<const Object*, std::string_view> driven{};
+
+  // Of a curve: the children of its "Pre-Extrapolation" and "Post-Extrapolation", by that name and their own.
+  std::map<std::pair<std::string_view, std::string_view>, Record> extrapolation;
 
   // Its properties.
   double number(std::string_view name, double fallback) const;

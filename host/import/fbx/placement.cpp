@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "host/import/fbx/quaternions.h"
 #include "host/scene/transform.h"
 
 namespace warpath::import::fbx {
@@ -17,11 +18,15 @@ Transform scaling(const Double3& scale) {
 }
 
 // `order` is a value of `RotationOrder`, which names the axes in the order in which they turn.
-Transform euler_rotation(const Double3& degrees, double order = 0) {
+std::array<std::size_t, 3> axes_of(double order) {
   constexpr std::array<std::array<std::size_t, 3>, 6> orders{
       {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
+  return orders[order >= 0 && order < 6 ? static_cast<std::size_t>(order) : 0];
+}
+
+Transform euler_rotation(const Double3& degrees, double order = 0) {
   Transform rotation;
-  for (const std::size_t axis : orders[order >= 0 && order < 6 ? static_cast<std::size_t>(order) : 0]) {
+  for (const std::size_t axis : axes_of(order)) {
     const double angle = degrees[axis] * std::numbers::pi / 180;
     const std::size_t x = (axis + 1) % 3;
     const std::size_t y = (axis + 2) % 3;
@@ -32,6 +37,19 @@ Transform euler_rotation(const Double3& degrees, double order = 0) {
     rotation = turn * rotation;
   }
   return rotation;
+}
+
+// The inverse of euler_rotation(). In gimbal lock, the last angle makes up for whatever the first one is.
+Double3 euler_angles(const Transform& rotation, double order) {
+  const auto [i, j, k] = axes_of(order);
+  const double sign = j == (i + 1) % 3 ? 1 : -1;
+  const auto& m = rotation.rows;
+  Double3 degrees{};
+  degrees[i] = std::atan2(sign * m[k][j], m[k][k]) / degree;
+  degrees[j] = std::atan2(-sign * m[k][i], std::hypot(m[k][j], m[k][k])) / degree;
+  const Transform last = rotation * transposed(euler_rotation(degrees, order));
+  degrees[k] = std::atan2(sign * last.rows[j][i], last.rows[i][i]) / degree;
+  return degrees;
 }
 
 Transform local_rotation(const ModelTransform& model) {
@@ -76,6 +94,12 @@ Placement place(const ModelTransform& model, const Placement& parent, double met
   own.to_world = from_columns(column(own.to_world, 0), column(own.to_world, 1), column(own.to_world, 2),
                               map_point(parent.to_world, own.local_translation));
   return own;
+}
+
+Double3 blend_rotations(const Double3& from, const Double3& to, bool adds, double share, double order) {
+  const Transform start = euler_rotation(from, order);
+  const Transform end = adds ? start * euler_rotation(to, order) : euler_rotation(to, order);
+  return euler_angles(rotation_of(slerp(quaternion_of(start), quaternion_of(end), share)), order);
 }
 
 Transform geometric_transform(const Object& model, double metres_per_unit) {

@@ -30,6 +30,10 @@ struct Placement {
 // Applies the model's pivots, offsets, rotation order and `InheritType`.
 Placement place(const ModelTransform& model, const Placement& parent, double metres_per_unit);
 
+// Euler angles in degrees, in that `RotationOrder`. The result lies `share` of the way along the arc from `from` to
+// `to` or, if `adds`, to the product of the two.
+Double3 blend_rotations(const Double3& from, const Double3& to, bool adds, double share, double order);
+
 // From the model's geometry to its own space. Its children do not inherit this.
 Transform geometric_transform(const Object& model, double metres_per_unit);
 
