@@ -1,4 +1,6 @@
 // DAE.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <warpath/animation.h>
@@ -43,17 +45,53 @@ struct Collada {
   }
 };
 
+// A <source> of one number or word for each key.
+std::string collada_source(const std::string& id, const std::string& words, const char* array = "float_array") {
+  return fmt::format(R"(<source id="{0}"><{1} id="{0}-array" count="{2}">{3}</{1}><technique_common>
+<accessor source="#{0}-array" count="{2}"><param name="X" type="float"/></accessor></technique_common></source>)",
+                     id, array, std::ranges::count(words, ' ') + 1, words);
+}
+
+struct ColladaChannel {
+  std::string target, times, values;
+  std::string kinds = "LINEAR LINEAR";
+  std::string in_tangents, out_tangents;
+
+  std::string xml(const std::string& id) const {
+    std::string sources;
+    std::string inputs;
+    const auto add = [&](const std::string& semantic, const std::string& words, const char* array) {
+      if (words.empty()) return;
+      sources += collada_source(id + semantic, words, array);
+      inputs += fmt::format(R"(<input semantic="{1}" source="#{0}{1}"/>)", id, semantic);
+    };
+    add("INPUT", times, "float_array");
+    add("OUTPUT", values, "float_array");
+    add("INTERPOLATION", kinds, "Name_array");
+    add("IN_TANGENT", in_tangents, "float_array");
+    add("OUT_TANGENT", out_tangents, "float_array");
+    return fmt::format(R"(<animation id="{0}">{1}<sampler id="{0}-keys">{2}</sampler>
+<channel source="#{0}-keys" target="{3}"/></animation>)",
+                       id, sources, inputs, target);
+  }
+};
+
 // It moves the node "arm" along X, from 0 at time 0.
 std::string collada_slide(const std::string& id, double seconds, double distance) {
-  return fmt::format(R"(<animation id="{0}">
-<source id="{0}-in"><float_array id="{0}-times" count="2">0 {1}</float_array><technique_common>
-<accessor source="#{0}-times" count="2"><param name="TIME" type="float"/></accessor></technique_common></source>
-<source id="{0}-out"><float_array id="{0}-values" count="2">0 {2}</float_array><technique_common>
-<accessor source="#{0}-values" count="2"><param name="X" type="float"/></accessor></technique_common></source>
-<sampler id="{0}-keys"><input semantic="INPUT" source="#{0}-in"/><input semantic="OUTPUT" source="#{0}-out"/></sampler>
-<channel source="#{0}-keys" target="arm/place.X"/></animation>)",
-                     id, seconds, distance);
+  return ColladaChannel{"arm/place.X", fmt::format("0 {}", seconds), fmt::format("0 {}", distance)}.xml(id);
 }
+
+// The triangle lies in the node "arm", under these transforms. The animations are "a0", "a1" and so on.
+Collada collada_arm(const std::string& transforms, const std::vector<ColladaChannel>& channels) {
+  Collada file{.nodes = R"(<node id="arm">)" + transforms + R"(<instance_node url="#part"/></node>)"};
+  for (std::size_t i = 0; i < channels.size(); ++i) file.libraries += channels[i].xml(fmt::format("a{}", i));
+  file.libraries = "<library_animations>" + file.libraries + "</library_animations>";
+  return file;
+}
+
+Scene collada_at(const Collada& file, double time) { return scene_at(load(file.files(), {.animation = ""}), time); }
+
+const std::string collada_place = R"(<translate sid="place">0 0 0</translate>)";
 
 TEST_CASE("A DAE file's animations are one clip, unless it defines clips") {
   Collada file{.nodes = R"(<node id="arm"><translate sid="place">0 2 0</translate><instance_node url="#part"/></node>)",
@@ -68,6 +106,96 @@ TEST_CASE("A DAE file's animations are one clip, unless it defines clips") {
   const AnimationClip second = load(file.files()).clips.at(1);
   CHECK((second.name == "run" && second.duration == 2));
   CHECK(near(triangles_of(scene_at(load(file.files(), {.animation = "run"}), 1)).at(0)[0], {-4, 2, 0}));
+}
+
+TEST_CASE("A DAE clip is the part of its animations between its start and its end") {
+  Collada file = collada_arm(collada_place, {{"arm/place.X", "0 4", "0 8"}});
+  file.libraries += R"(<library_animation_clips><animation_clip id="walk" start="1" end="3">
+<instance_animation url="#a0"/></animation_clip></library_animation_clips>)";
+  CHECK(load(file.files()).clips.at(0).duration == 2);
+  for (const auto& [time, x] : {std::pair(0.0, 2.0), {1, 4}, {9, 6}})
+    CHECK(near(triangles_of(collada_at(file, time)).at(0)[0], {x, 0, 0}));
+}
+
+TEST_CASE("Every DAE channel of a node counts, and it turns about its pivot by more than half a turn") {
+  Collada file =
+      collada_arm(collada_place + R"(<rotate sid="turn">0 0 1 0</rotate><translate>-1 0 0</translate>)",
+                  {{"arm/place.X", "0 4", "0 8"}, {"arm/place(2)", "0 2", "0 6"}, {"arm/turn.ANGLE", "0 4", "0 360"}});
+  file.asset = R"(<unit meter="0.5"/>)";
+  file.nodes += R"(<node><translate>0 10 0</translate><instance_node url="#arm"/></node>)";
+  const std::vector<Corners> triangles = triangles_of(collada_at(file, 1));
+  CHECK(near(triangles.at(0)[0], {1, -0.5, 1.5}));
+  CHECK(near(triangles.at(1)[0], {1, 4.5, 1.5}));
+}
+
+TEST_CASE("A DAE curve is a step, or a Bézier or Hermite cubic") {
+  const auto x_at = [](double time, const std::string& kinds, const std::string& in = "", const std::string& out = "") {
+    const Collada file = collada_arm(collada_place, {{"arm/place.X", "0 3", "0 4", kinds, in, out}});
+    return triangles_of(collada_at(file, time)).at(0)[0][0];
+  };
+  CHECK(x_at(2.999, "STEP STEP") == 0);
+  CHECK(x_at(2.99999, "STEP STEP") == 4);
+  CHECK(near(x_at(0.75, "BEZIER BEZIER", "-1 0 2 4", "1 0 4 4"), 0.625));
+  CHECK(near(x_at(0.75, "BEZIER BEZIER", "0 4", "0 4"), 0.625));
+  CHECK(near(x_at(1.5, "HERMITE HERMITE", "0 0", "8 0"), 3));
+  CHECK(near(x_at(0.75, "BEZIER BEZIER"), 1));  // with no tangents
+}
+
+TEST_CASE("A DAE matrix with keys turns along its arc, even if it is flat") {
+  const Collada file =
+      collada_arm(R"(<matrix sid="all">1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</matrix>)",
+                  {{"arm/all", "0 2", "1 0 0 0 0 1 0 0 0 0 0 0 0 0 0 1 0 -1 0 0 1 0 0 0 0 0 0 6 0 0 0 1"}});
+  CHECK(near(triangles_of(collada_at(file, 1)).at(0)[1], {0.70711, 0.70711, 3}));
+}
+
+TEST_CASE("DAE keys that are unsorted, do not match or change something else get a warning") {
+  const auto check = [](const ColladaChannel& channel, const char* warning, double x) {
+    const Scene scene = collada_at(collada_arm(collada_place, {channel}), 1);
+    CHECK_THAT(warnings_of(scene), says(warning));
+    CHECK(near(triangles_of(scene).at(0)[0], {x, 0, 0}));
+  };
+  check({"arm/place.X", "2 0", "6 2"}, "out of order", 4);
+  check({"arm/place.X", "0 1 2", "2 nan 6"}, "not finite", 4);
+  check({"arm/place.X", "0 2", "1 2 3"}, "do not match", 0);
+  check({"eye/xfov", "0 2", "20 40"}, "the keys of eye/xfov are ignored", 0);
+}
+
+TEST_CASE("A DAE morph has its weights at rest, or those of its keys") {
+  const std::string text = Collada{}.files()[0].second;
+  const std::size_t start = text.find("<library_geometries>");
+  std::string target = text.substr(start, text.find("<library_nodes>") - start);
+  for (const char* id : {"shape", "places", "numbers", "corners"})
+    target = replaced(target, id, fmt::format("{}2", id));
+  Collada file = collada_arm("", {{"weights(0)", "0 2", "0 1"}});
+  file.libraries += replaced(target, "0 0 0 1 0 0 0 1 0", "0 0 0 5 0 0 0 1 0") +
+                    R"(<library_controllers><controller id="smile"><morph source="#shape">)" +
+                    collada_source("targets", "shape2", "IDREF_array") + collada_source("weights", "0.25") +
+                    R"(<targets><input semantic="MORPH_TARGET" source="#targets"/>
+<input semantic="MORPH_WEIGHT" source="#weights"/></targets></morph></controller></library_controllers>)";
+  // Blender instantiates the geometry, and other programs the controller.
+  for (const char* nodes :
+       {R"(<node><instance_node url="#part"/></node>)", R"(<node><instance_controller url="#smile"/></node>)"}) {
+    file.nodes = nodes;
+    const std::vector<Corners> still = triangles_of(load(file.files()));
+    REQUIRE(still.size() == 1);
+    CHECK(near(still[0][1], {2, 0, 0}));
+    CHECK(near(triangles_of(collada_at(file, 1)).at(0)[1], {3, 0, 0}));
+  }
+}
+
+TEST_CASE("A DAE skin needs no bind shape matrix") {
+  const Collada file{
+      .nodes = R"(<node id="bone"><translate>0 0 7</translate></node><node><instance_controller url="#rig"/></node>)",
+      .libraries = R"(<library_controllers><controller id="rig"><skin source="#shape">)" +
+                   collada_source("joints", "bone", "Name_array") + collada_source("weights", "1") + R"(
+<source id="binds"><float_array id="matrices" count="16">1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</float_array><technique_common>
+<accessor source="#matrices" count="1" stride="16"><param name="TRANSFORM" type="float4x4"/></accessor>
+</technique_common></source>
+<joints><input semantic="JOINT" source="#joints"/><input semantic="INV_BIND_MATRIX" source="#binds"/></joints>
+<vertex_weights count="3"><input semantic="JOINT" source="#joints" offset="0"/>
+<input semantic="WEIGHT" source="#weights" offset="1"/><vcount>1 1 1</vcount><v>0 0 0 0 0 0</v></vertex_weights>
+</skin></controller></library_controllers>)"};
+  CHECK(near(triangles_of(load(file.files())).at(0)[1], {1, 0, 7}));
 }
 
 Camera collada_camera(const std::string& lens) {

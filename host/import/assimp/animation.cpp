@@ -83,9 +83,7 @@ AnimationTrack weights_of(const aiMeshMorphAnim& channel, const aiMesh& mesh, co
 std::optional<std::size_t> morphed_node(const aiMeshMorphAnim& channel, const Hierarchy& hierarchy) {
   const std::string name = channel.mName.C_Str();
   for (const std::string& candidate : {name, name.substr(0, name.rfind('*'))}) {
-    const auto found = hierarchy.by_name.find(candidate);
-    if (found == hierarchy.by_name.end()) continue;
-    for (const std::size_t node : found->second) {
+    for (const std::size_t node : hierarchy.named(candidate)) {
       if (hierarchy.nodes[node].node->mNumMeshes > 0) return node;
     }
   }
@@ -108,10 +106,10 @@ Deformers read_deformers(const aiMesh& mesh, const Hierarchy& hierarchy) {
   }
   std::vector<std::vector<JointWeight>> weights(mesh.HasBones() ? count : 0);
   for (const aiBone* bone : std::span(mesh.mBones, mesh.mNumBones)) {
-    const auto found = hierarchy.by_name.find(bone->mName.C_Str());
-    if (found == hierarchy.by_name.end()) continue;
+    const auto nodes = hierarchy.named(bone->mName.C_Str());
+    if (nodes.empty()) continue;
     const auto joint = static_cast<std::uint32_t>(deformers.joints.size());
-    deformers.joints.push_back({static_cast<std::uint32_t>(found->second.front()), transform_of(bone->mOffsetMatrix)});
+    deformers.joints.push_back({static_cast<std::uint32_t>(nodes.front()), transform_of(bone->mOffsetMatrix)});
     for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
       if (weight.mVertexId < count && weight.mWeight != 0) weights[weight.mVertexId].push_back({joint, weight.mWeight});
     }
@@ -131,34 +129,36 @@ std::vector<AnimationClip> list_clips(const aiScene& source) {
   return clips;
 }
 
-Clip read_clip(const aiScene& source, const Hierarchy& hierarchy, const AnimationClip& clip,
-               std::span<aiAnimation* const> animations, Warnings& warnings) {
-  Clip::Source read{rest_nodes(hierarchy)};
-  for (const aiAnimation* animation : animations) {
-    for (const aiNodeAnim* channel : std::span(animation->mChannels, animation->mNumChannels)) {
-      const auto found = hierarchy.by_name.find(channel->mNodeName.C_Str());
-      if (found != hierarchy.by_name.end())
-        add_tracks(*channel, *animation, clip.name, read.nodes[found->second.front()].own, warnings);
-    }
-    for (const aiMeshMorphAnim* channel : std::span(animation->mMorphMeshChannels, animation->mNumMorphMeshChannels)) {
-      const std::optional<std::size_t> node = morphed_node(*channel, hierarchy);
-      const unsigned mesh = node ? hierarchy.nodes[*node].node->mMeshes[0] : source.mNumMeshes;
-      if (mesh >= source.mNumMeshes) {
-        warnings.add(fmt::format("animation \"{:.100}\": keys of morph targets with no mesh are ignored", clip.name));
-        continue;
-      }
-      AnimationTrack track = weights_of(*channel, *source.mMeshes[mesh], *animation, clip.name, warnings);
-      if (repair_keys(track, clip.name, warnings)) read.weights[*node] = std::move(track);
-    }
-  }
+Clip::Source read_rig(const aiScene& source, const Hierarchy& hierarchy) {
+  Clip::Source rig{rest_nodes(hierarchy)};
   std::uint64_t count = 0;
   for (const aiMesh* mesh : std::span(source.mMeshes, source.mNumMeshes)) {
     if (!mesh->HasBones() && mesh->mNumAnimMeshes == 0) continue;
     deformer_limit.check(count += std::uint64_t{mesh->mNumAnimMeshes} * mesh->mNumVertices);
-    read.deformers[mesh] = read_deformers(*mesh, hierarchy);
-    deformer_limit.check(count += read.deformers[mesh].joint_weights.size());
+    rig.deformers[mesh] = read_deformers(*mesh, hierarchy);
+    deformer_limit.check(count += rig.deformers[mesh].joint_weights.size());
   }
-  return {clip, std::move(read)};
+  return rig;
+}
+
+Clip read_clip(const aiScene& source, const Hierarchy& hierarchy, const AnimationClip& clip,
+               const aiAnimation& animation, Warnings& warnings) {
+  Clip::Source rig = read_rig(source, hierarchy);
+  for (const aiNodeAnim* channel : std::span(animation.mChannels, animation.mNumChannels)) {
+    const auto nodes = hierarchy.named(channel->mNodeName.C_Str());
+    if (!nodes.empty()) add_tracks(*channel, animation, clip.name, rig.nodes[nodes.front()].own, warnings);
+  }
+  for (const aiMeshMorphAnim* channel : std::span(animation.mMorphMeshChannels, animation.mNumMorphMeshChannels)) {
+    const std::optional<std::size_t> node = morphed_node(*channel, hierarchy);
+    const unsigned mesh = node ? hierarchy.nodes[*node].node->mMeshes[0] : source.mNumMeshes;
+    if (mesh >= source.mNumMeshes) {
+      warnings.add(fmt::format("animation \"{:.100}\": keys of morph targets with no mesh are ignored", clip.name));
+      continue;
+    }
+    AnimationTrack track = weights_of(*channel, *source.mMeshes[mesh], animation, clip.name, warnings);
+    if (repair_keys(track, clip.name, warnings)) rig.weights[*node] = std::move(track);
+  }
+  return {clip, std::move(rig)};
 }
 
 }  // namespace warpath::import::assimp

@@ -1,4 +1,4 @@
-// The animations that Assimp has read: keys of nodes, skins and morph targets. FBX's are read in host/import/fbx.
+// The animations that Assimp has read: keys of nodes, skins and morph targets. FBX and DAE read their own keys.
 #pragma once
 
 #include "host/import/assimp/clip.h"
@@ -7,8 +7,10 @@ namespace warpath::import::assimp {
 
 std::vector<AnimationClip> list_clips(const aiScene& source);
 
-// One clip of the channels of all these animations.
+// The nodes, skins and morph targets, with no keys.
+Clip::Source read_rig(const aiScene& source, const Hierarchy& hierarchy);
+
 Clip read_clip(const aiScene& source, const Hierarchy& hierarchy, const AnimationClip& clip,
-               std::span<aiAnimation* const> animations, Warnings& warnings);
+               const aiAnimation& animation, Warnings& warnings);
 
 }  // namespace warpath::import::assimp

@@ -1,7 +1,5 @@
 #include "host/import/assimp/nodes.h"
 
-#include <span>
-
 #include "host/import/limits.h"
 #include "host/scene/transform.h"
 
@@ -37,7 +35,12 @@ std::vector<const aiMesh*> meshes_of(const aiScene& scene, const aiNode& node) {
 
 Hierarchy::Hierarchy(const aiScene& scene) {
   walk(*scene.mRootNode, {}, 1, nodes);
-  for (std::size_t i = 0; i < nodes.size(); ++i) by_name[nodes[i].node->mName.C_Str()].push_back(i);
+  for (std::size_t i = 0; i < nodes.size(); ++i) by_name_[nodes[i].node->mName.C_Str()].push_back(i);
+}
+
+std::span<const std::size_t> Hierarchy::named(const std::string& name) const {
+  const auto entry = by_name_.find(name);
+  return entry != by_name_.end() ? entry->second : std::span<const std::size_t>();
 }
 
 const PosedMesh* Hierarchy::find_pose(const aiMesh& mesh) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,15 +24,21 @@ struct PosedMesh {
   bool mirrored = false;                   // its triangles must be turned over
 };
 
-struct Hierarchy {
+class Hierarchy {
+ public:
   explicit Hierarchy(const aiScene& scene);
+
+  // Indices into `nodes`; names can repeat.
+  std::span<const std::size_t> named(const std::string& name) const;
 
   // Null unless the mesh has new vertices. They are in the space of its node, even if it has bones.
   const PosedMesh* find_pose(const aiMesh& mesh) const;
 
-  std::vector<PlacedNode> nodes;                            // each after its children, as Assimp lists lights
-  std::map<std::string, std::vector<std::size_t>> by_name;  // indices into `nodes`; names can repeat
-  std::map<const aiMesh*, PosedMesh> poses;                 // of the meshes that a format's reader has posed itself
+  std::vector<PlacedNode> nodes;             // each after its children, as Assimp lists lights
+  std::map<const aiMesh*, PosedMesh> poses;  // of the meshes that a format's reader has posed itself
+
+ private:
+  std::map<std::string, std::vector<std::size_t>> by_name_;
 };
 
 inline Double3 vector_of(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }

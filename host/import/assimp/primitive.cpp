@@ -20,9 +20,9 @@ auto convert_all(const Source* values, std::size_t count, const Convert& convert
 std::vector<JointBlend> blend_joints(const aiMesh& mesh, const Hierarchy& hierarchy) {
   std::vector<JointBlend> blends(mesh.mNumVertices);
   for (const aiBone* bone : std::span(mesh.mBones, mesh.mNumBones)) {
-    const auto nodes = hierarchy.by_name.find(bone->mName.C_Str());
-    if (nodes == hierarchy.by_name.end()) continue;
-    const Transform joint = hierarchy.nodes[nodes->second.front()].to_world * transform_of(bone->mOffsetMatrix);
+    const auto nodes = hierarchy.named(bone->mName.C_Str());
+    if (nodes.empty()) continue;
+    const Transform joint = hierarchy.nodes[nodes.front()].to_world * transform_of(bone->mOffsetMatrix);
     for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
       if (weight.mVertexId < blends.size()) blends[weight.mVertexId].add(joint, weight.mWeight);
     }

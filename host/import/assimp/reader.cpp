@@ -27,7 +27,7 @@ Scene read(const std::filesystem::path& file, LoadContext& context) {
   const std::vector<AnimationClip> clips = list_clips(*source);
   std::optional<Clip> clip;
   if (const std::optional<std::size_t> index = choose_clip(clips, context.options))
-    clip = read_clip(*source, hierarchy, clips[*index], {source->mAnimations + *index, 1}, context.warnings);
+    clip = read_clip(*source, hierarchy, clips[*index], *source->mAnimations[*index], context.warnings);
   Scene scene = convert_scene(*source, hierarchy, clip, file.parent_path(), dialect, context);
   scene.clips = clips;
   if (clip) scene.animation = clip->finish();

@@ -1,6 +1,7 @@
 #include "host/import/collada/clips.h"
 
-#include <map>
+#include <algorithm>
+#include <set>
 
 #include "host/import/common/lines.h"
 #include "host/scene/animation/check_animation.h"
@@ -8,68 +9,77 @@
 namespace warpath::import::collada {
 namespace {
 
-using Element = pugi::xml_node;
-using Durations = std::map<std::string, double>;  // by "#" and the element's id
+// Finds the time of the last key, and reads each element once. The document's depth has been checked.
+class LastKeys {
+ public:
+  explicit LastKeys(const ElementsById& ids) : ids_(ids) {}
 
-std::string url_of(Element element) { return std::string("#") + element.attribute("id").value(); }
-
-double last_time(Element source) {
-  double last = 0;
-  for (Lines line(source.child_value("float_array")); line.next();) {
-    for (std::size_t word = 0; word < line.size(); ++word) {
-      if (const double time = parse_number(line[word]).value_or(0); time <= max_time) last = std::max(last, time);
+  // Of a <source> of times, an animation, or a library of them.
+  double of(Element element) {
+    const auto [entry, added] = times_.try_emplace(element, 0);
+    double& last = entry->second;
+    if (!added) return last;
+    for (const double time : numbers_in(element.child("float_array"))) {
+      if (time <= max_time) last = std::max(last, time);
     }
+    for (const Element channel : element.children("channel"))
+      last = std::max(last, of(ids_.source_of(ids_.find("sampler", id_in(channel, "source")), "INPUT")));
+    for (const Element child : element.children("animation")) last = std::max(last, of(child));
+    return last;
   }
-  return last;
-}
 
-// The document's depth has been checked.
-double add_durations(Element parent, Durations& durations) {
-  std::map<std::string, Element> sources;
-  for (const Element source : parent.children("source")) sources[url_of(source)] = source;
-  double last = 0;
-  for (const Element sampler : parent.children("sampler")) {
-    const Element input = sampler.find_child_by_attribute("input", "semantic", "INPUT");
-    if (const auto source = sources.extract(input.attribute("source").value()))
-      last = std::max(last, last_time(source.mapped()));
-  }
-  for (const Element child : parent.children("animation")) last = std::max(last, add_durations(child, durations));
-  return durations[url_of(parent)] = last;
-}
+ private:
+  const ElementsById& ids_;
+  std::map<Element, double> times_;
+};
 
-std::vector<Element> clips_of(Element root) {
-  std::vector<Element> clips;
-  for (const Element library : root.children("library_animation_clips")) {
-    for (const Element clip : library.children("animation_clip")) clips.push_back(clip);
-  }
-  return clips;
+// 0 unless it is a valid time.
+double time_in(Element clip, const char* attribute) {
+  const double time = parse_number(trimmed(clip.attribute(attribute).value())).value_or(0);
+  return std::abs(time) <= max_time / 2 ? time : 0;
 }
 
 }  // namespace
 
-std::vector<AnimationClip> list_clips(Element root) {
-  Durations durations;
-  std::optional<double> longest;
+std::vector<ClipSource> list_clips(Element root, const ElementsById& ids) {
+  ClipSource all;
   for (const Element library : root.children("library_animations")) {
-    if (library.child("animation")) longest = std::max(longest.value_or(0), add_durations(library, durations));
+    if (library.child("animation")) all.animations.push_back(library);
   }
-  if (!longest) return {};
-  std::vector<AnimationClip> clips;
-  for (const Element source : clips_of(root)) {
-    AnimationClip& clip = clips.emplace_back(source.attribute("name").as_string(source.attribute("id").value()));
-    for (const Element instance : source.children("instance_animation"))
-      clip.duration = std::max(clip.duration, durations[instance.attribute("url").value()]);
+  if (all.animations.empty()) return {};
+  std::vector<ClipSource> clips;
+  for (const Element library : root.children("library_animation_clips")) {
+    for (const Element source : library.children("animation_clip")) {
+      const double start = time_in(source, "start");
+      ClipSource clip{{source.attribute("name").as_string(source.attribute("id").value())}, start};
+      if (!source.attribute("end").empty()) clip.clip.duration = time_in(source, "end") - start;
+      for (const Element instance : source.children("instance_animation"))
+        clip.animations.push_back(ids.find("animation", id_in(instance, "url")));
+      clips.push_back(std::move(clip));
+    }
   }
-  return clips.empty() ? std::vector<AnimationClip>{{"", *longest}} : clips;
+  if (clips.empty()) clips.push_back(std::move(all));
+  LastKeys last_keys(ids);
+  for (auto& [clip, start, animations] : clips) {
+    if (clip.duration > 0) continue;
+    double end = start;
+    for (const Element animation : animations) end = std::max(end, last_keys.of(animation));
+    clip.duration = std::min(end - start, max_time);
+  }
+  return clips;
 }
 
-void keep_only_clip(Element root, std::optional<std::size_t> clip) {
-  const std::vector<Element> clips = clips_of(root);
-  for (std::size_t i = 0; i < clips.size(); ++i) {
-    if (i != clip) clips[i].parent().remove_child(clips[i]);
+std::vector<Element> channels_of(const ClipSource& clip) {
+  std::vector<Element> animations = clip.animations;
+  std::set<Element> seen;
+  std::vector<Element> channels;
+  for (std::size_t next = 0; next < animations.size(); ++next) {
+    const Element animation = animations[next];
+    if (!seen.insert(animation).second) continue;
+    for (const Element channel : animation.children("channel")) channels.push_back(channel);
+    for (const Element child : animation.children("animation")) animations.push_back(child);
   }
-  while (!clip && (root.remove_child("library_animations") || root.remove_child("library_animation_clips"))) {
-  }
+  return channels;
 }
 
 }  // namespace warpath::import::collada

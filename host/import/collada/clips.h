@@ -1,19 +1,25 @@
-// The clips of a COLLADA document. They are listed from the XML, so that Assimp reads no animation of a still scene.
+// The clips of a COLLADA document.
 #pragma once
 
-#include <optional>
 #include <vector>
-
-#include <pugixml.hpp>
 
 #include <warpath/scene.h>
 
+#include "host/import/collada/elements.h"
+
 namespace warpath::import::collada {
 
-// If the document defines no clip, all its animations are one.
-std::vector<AnimationClip> list_clips(pugi::xml_node root);
+// A stretch of the time of some animations. Several clips may cut theirs from the same ones.
+struct ClipSource {
+  AnimationClip clip;
+  double start = 0;                 // in seconds; it becomes time 0
+  std::vector<Element> animations;  // or libraries of them
+};
 
-// Without a clip, it removes every animation.
-void keep_only_clip(pugi::xml_node root, std::optional<std::size_t> clip);
+// If the document defines no clip, all its animations are one.
+std::vector<ClipSource> list_clips(Element root, const ElementsById& ids);
+
+// Those of nested animations too, and each once.
+std::vector<Element> channels_of(const ClipSource& clip);
 
 }  // namespace warpath::import::collada

@@ -4,7 +4,6 @@
 #include <numbers>
 #include <sstream>
 
-#include "host/import/collada/clips.h"
 #include "host/import/common/cameras_and_lights.h"
 #include "host/import/common/clips.h"
 #include "host/import/common/lines.h"
@@ -14,8 +13,6 @@
 
 namespace warpath::import::collada {
 namespace {
-
-using Element = pugi::xml_node;
 
 // Bytes outside ASCII are kept as they are, whatever encoding the file declares.
 pugi::xml_document parse(std::string_view text) {
@@ -35,12 +32,6 @@ pugi::xml_document parse(std::string_view text) {
 }
 
 std::string attribute(Element element, const char* name) { return element.attribute(name).value(); }
-
-// The identifier that an instance_camera, instance_light or instance_node refers to.
-std::string target_of(Element instance) {
-  const std::string url = attribute(instance, "url");
-  return url.starts_with('#') ? url.substr(1) : url;
-}
 
 // Overwrites as many of `numbers` as the text has. `name` is for the error message.
 template <std::size_t Size>
@@ -121,15 +112,14 @@ class Editor {
 
   PreparedDocument run(const LoadOptions& options) {
     const Element root = document_.child("COLLADA");
-    result_.clips = list_clips(root);
-    result_.clip = choose_clip(result_.clips, options);
-    keep_only_clip(root, result_.clip);
+    extract_motion(root, options);
     index(root);
     check_nodes();
     check_counts();
     for (const Element shader : elements_["constant"]) add_black(shader, "diffuse");
     for (const Element shader : elements_["phong"]) add_black(shader, "specular");
     for (const Element shader : elements_["blinn"]) add_black(shader, "specular");
+    for (const Element skin : elements_["skin"]) add_bind_shape(skin);
     number_uv_sets_from_zero();
     for (const Element node : elements_["node"]) replace_cameras_and_lights(node);
     for (const char* library : {"library_cameras", "library_lights"}) remove_children(root, library);
@@ -140,6 +130,16 @@ class Editor {
   }
 
  private:
+  void extract_motion(Element root, const LoadOptions& options) {
+    const ElementsById ids(root);
+    const std::vector<ClipSource> sources = list_clips(root, ids);
+    for (const ClipSource& source : sources) result_.clips.push_back(source.clip);
+    result_.clip = choose_clip(result_.clips, options);
+    if (result_.clip) result_.motion = read_motion(sources[*result_.clip], ids, warnings_);
+    result_.morphs = extract_morphs(root, ids);
+    for (const char* library : {"library_animations", "library_animation_clips"}) remove_children(root, library);
+  }
+
   void index(Element parent) {
     for (const Element child : parent) {
       const std::string tag = child.name();
@@ -155,9 +155,9 @@ class Editor {
   }
 
   Element find(const char* kind, Element instance) {
-    const auto entry = by_name_.find({kind, target_of(instance)});
+    const auto entry = by_name_.find({kind, id_in(instance, "url")});
     if (entry != by_name_.end()) return entry->second;
-    warnings_.add(fmt::format("the {} \"{}\" is not in the file, and is left out", kind, target_of(instance)));
+    warnings_.add(fmt::format("the {} \"{}\" is not in the file, and is left out", kind, id_in(instance, "url")));
     return {};
   }
 
@@ -213,6 +213,12 @@ class Editor {
 
   static void add_black(Element shader, const char* term) {
     if (!shader.child(term)) shader.append_child(term).append_child("color").text() = "0 0 0 1";
+  }
+
+  // Assimp takes an absent matrix for zeros.
+  static void add_bind_shape(Element skin) {
+    if (!skin.child("bind_shape_matrix"))
+      skin.prepend_child("bind_shape_matrix").text() = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1";
   }
 
   // 3ds Max numbers UV sets from 1. Assimp renumbers the meshes' sets from 0, but not the materials' references.

@@ -19,9 +19,8 @@ class NodeFinder {
 
   // An index in Hierarchy::nodes.
   std::optional<std::size_t> next(const std::string& name) {
-    const auto entry = hierarchy_.by_name.find(name);
-    if (entry == hierarchy_.by_name.end()) return {};
-    const std::vector<std::size_t>& nodes = entry->second;
+    const std::span<const std::size_t> nodes = hierarchy_.named(name);
+    if (nodes.empty()) return {};
     std::size_t& index = next_index_[name];
     while (index + 1 < nodes.size() && hierarchy_.nodes[nodes[index]].node->mNumMeshes > 0) ++index;
     return nodes[std::min(index++, nodes.size() - 1)];
