@@ -6,7 +6,7 @@
 #include <tbb/parallel_reduce.h>
 
 #include "host/compile/coplanar_tree.h"
-#include "host/compile/for_each_index.h"
+#include "host/compile/for_each_in_blocks.h"
 #include "host/compile/instances.h"
 
 namespace warpath {
@@ -28,7 +28,7 @@ std::vector<std::size_t> large_triangles(const bvh::SourceMesh& mesh) {
   const double total = tbb::parallel_deterministic_reduce(tbb::blocked_range<std::size_t>(0, mesh.size(), 4096), 0.0,
                                                           add_areas, std::plus<>());
   tbb::concurrent_vector<std::size_t> found;
-  for_each_index(mesh.size(), [&](std::size_t i) {
+  for_each_in_blocks(mesh.size(), [&](std::size_t i) {
     if (area(i) >= min_share * total) found.push_back(i);
   });
   std::vector<std::size_t> sorted(found.begin(), found.end());

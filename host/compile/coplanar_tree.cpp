@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_invoke.h>
 
+#include "bvh/build/triangle_boxes.h"
+
 namespace warpath {
 namespace {
 
@@ -76,8 +78,8 @@ CoplanarTree::CoplanarTree(std::vector<PlacedTriangle> triangles)
 
 void CoplanarTree::for_each_overlapping(const Triangle& triangle,
                                         const std::function<void(const PlacedTriangle&)>& visit) const {
-  const float margin = plane_tolerance * magnitude(box_of(triangle));
-  const Box box = widened_by(box_of(triangle), 4 * margin);
+  const float margin = plane_tolerance * magnitude(bvh::bounds(triangle));
+  const Box box = widened_by(bvh::bounds(triangle), 4 * margin);
   if (!intersect(box, nodes_[1].box)) return;
   const WideTriangle wide = widen(triangle);
   const Double3 normal = unit(wide.scaled_normal());

@@ -5,7 +5,7 @@
 #include <tbb/parallel_for_each.h>
 
 #include "host/compile/coplanar_tree.h"
-#include "host/compile/for_each_index.h"
+#include "host/compile/for_each_in_blocks.h"
 #include "host/compile/instances.h"
 #include "host/compile/runs.h"
 #include "megakernel/scene/decal_rank.h"
@@ -53,7 +53,7 @@ Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRec
   tbb::combinable<Decals> found;
   tbb::parallel_for_each(instances, [&](const bvh::SourceInstance& instance) {
     const bvh::SourceMesh& mesh = geometry.meshes[instance.mesh];
-    for_each_index(mesh.size(), [&](std::size_t i) {
+    for_each_in_blocks(mesh.size(), [&](std::size_t i) {
       const int rank = decal_rank(materials[geometry.triangles[mesh[i].id].material]);
       if (rank >= top_rank) return;
       const Triangle wall = placed(mesh[i].corners, instance.placement);

@@ -8,7 +8,7 @@
 #include <tbb/concurrent_vector.h>
 #include <tbb/parallel_sort.h>
 
-#include "host/compile/for_each_index.h"
+#include "host/compile/for_each_in_blocks.h"
 #include "host/compile/triangle_flags.h"
 #include "host/compile/wide_triangle.h"
 
@@ -61,7 +61,7 @@ std::vector<Corner> suspect_corners(const bvh::SourceMesh& mesh, std::span<Direc
   const auto word = [&](std::uint64_t key) { return std::atomic_ref(seen[key >> 32 & (seen.size() - 1)]); };
   const auto bit = [](std::uint64_t key) { return 1U << (key >> 27 & 31U); };
   const auto is_seen = [&](std::uint64_t key) { return (word(key).load(std::memory_order_relaxed) & bit(key)) != 0; };
-  for_each_index(mesh.size(), [&](std::size_t i) {
+  for_each_in_blocks(mesh.size(), [&](std::size_t i) {
     directions[i] = Direction::of(mesh[i].corners);
     for (const Vec3 corner : corners_of(mesh[i])) {
       const std::uint64_t key = key_of(corner, directions[i], 1);
@@ -69,7 +69,7 @@ std::vector<Corner> suspect_corners(const bvh::SourceMesh& mesh, std::span<Direc
     }
   });
   tbb::concurrent_vector<Corner> found;
-  for_each_index(mesh.size(), [&](std::size_t i) {
+  for_each_in_blocks(mesh.size(), [&](std::size_t i) {
     if (directions[i] == Direction{}) return;
     const std::array corners = corners_of(mesh[i]);
     for (const Vec3 corner : corners) {
@@ -123,7 +123,7 @@ std::vector<std::uint32_t> find_doubled_faces(const bvh::SourceMesh& mesh,
     return covered == 3;
   };
   tbb::concurrent_vector<std::uint32_t> ids;
-  for_each_index(corners.size(), [&](std::size_t i) {
+  for_each_in_blocks(corners.size(), [&](std::size_t i) {
     if (corners[i].corner == 0 && is_doubled(corners[i].triangle)) ids.push_back(mesh[corners[i].triangle].id);
   });
   return {ids.begin(), ids.end()};

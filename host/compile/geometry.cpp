@@ -10,7 +10,7 @@
 
 #include "bvh/build/large_array.h"
 #include "host/compile/flattening.h"
-#include "host/compile/for_each_index.h"
+#include "host/compile/for_each_in_blocks.h"
 #include "host/compile/huge_triangles.h"
 #include "host/compile/instances.h"
 #include "host/compile/motion/deformers.h"
@@ -132,7 +132,7 @@ void drop(std::vector<std::uint32_t> ids, CompiledGeometry& geometry) {
   const auto is_dropped = [&](std::uint32_t id) { return std::ranges::binary_search(ids, id); };
   tbb::parallel_for_each(geometry.meshes, [&](bvh::SourceMesh& mesh) {
     std::erase_if(mesh, [&](const bvh::SourceTriangle& triangle) { return is_dropped(triangle.id); });
-    for_each_index(mesh.size(), [&](std::size_t i) { mesh[i].id = renumber(mesh[i].id); });
+    for_each_in_blocks(mesh.size(), [&](std::size_t i) { mesh[i].id = renumber(mesh[i].id); });
   });
   std::size_t kept = ids.front();
   for (std::uint32_t id = ids.front(); id < geometry.triangles.size(); ++id) {
@@ -166,11 +166,11 @@ class PieceCompiler {
 
   // Rounding to world space can flatten a triangle, which then has no normal. Its id is added to `flat`.
   void fill(Ids& flat) const {
-    for_each_index(has_vertices(primitive_) ? primitive_.positions.size() : 0, [&](std::size_t i) {
+    for_each_in_blocks(has_vertices(primitive_) ? primitive_.positions.size() : 0, [&](std::size_t i) {
       geometry_.vertices[piece_.first_vertex + i] = vertex(i);
       if (has_extras_) geometry_.extras[piece_.first_vertex + i] = extra(i);
     });
-    for_each_index(primitive_.triangles.size(), [&](std::size_t i) { fill_triangle(i, flat); });
+    for_each_in_blocks(primitive_.triangles.size(), [&](std::size_t i) { fill_triangle(i, flat); });
   }
 
  private:

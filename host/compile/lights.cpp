@@ -5,6 +5,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "bvh/build/triangle_boxes.h"
 #include "host/compile/light_tree.h"
 #include "host/compile/motion/emitter_motion.h"
 #include "host/compile/stages.h"
@@ -61,7 +62,7 @@ std::vector<LightCluster> list_emitters(const SceneView& scene, const bvh::Sourc
       const SurfacePoint point =
           point_on<ExactMath>(corners, accurate_cross(corners.b - corners.a, corners.c - corners.a), {});
       const bool has_area = point.area > 0;  // a triangle that deforms may have none
-      return LightCluster{.box = {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)},
+      return LightCluster{.box = bvh::bounds(corners),
                           .axis = has_area ? point.normal : LightCluster{}.axis,
                           .intensity = has_area ? point.area * radiance : 0,
                           .two_sided = scene.materials[triangle.material].is(MaterialRecord::double_sided),

@@ -9,7 +9,7 @@
 #include "host/compile/coincident_backs.h"
 #include "host/compile/decals.h"
 #include "host/compile/doubled_faces.h"
-#include "host/compile/for_each_index.h"
+#include "host/compile/for_each_in_blocks.h"
 #include "host/compile/shells.h"
 #include "host/compile/stages.h"
 
@@ -48,7 +48,7 @@ std::vector<std::uint32_t> doubled_faces_in(std::span<const std::uint32_t> group
 void mark_filtered(CompiledGeometry& geometry, std::span<const MaterialRecord> materials,
                    std::span<const std::uint32_t> backs) {
   tbb::parallel_for_each(geometry.meshes, [&](bvh::SourceMesh& mesh) {
-    for_each_index(mesh.size(), [&](std::size_t i) {
+    for_each_in_blocks(mesh.size(), [&](std::size_t i) {
       const TriangleAttributes& triangle = geometry.triangles[mesh[i].id];
       if (triangle.front_only || triangle.coplanar || has_role(materials[triangle.material]) ||
           std::ranges::binary_search(backs, std::uint32_t{mesh[i].id}))

@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
+#include "bvh/build/triangle_boxes.h"
 #include "host/compile/covers.h"
 #include "host/compile/instances.h"
 #include "host/compile/runs.h"
@@ -57,7 +58,7 @@ std::map<std::uint32_t, Measures> measure(const bvh::SourceMesh& mesh, std::span
     for (std::size_t i = sums.first; i < sums.end; ++i) {
       const WideTriangle triangle = widen(mesh[i].corners);
       const Double3 normal = triangle.scaled_normal();
-      sums.box.grow(box_of(mesh[i].corners));
+      sums.box.grow(bvh::bounds(mesh[i].corners));
       sums.normal_sum = sums.normal_sum + normal;
       sums.area += std::sqrt(dot(normal, normal));
       sums.volume += dot(triangle[0], normal);

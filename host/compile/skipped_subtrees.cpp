@@ -10,6 +10,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_for_each.h>
 
+#include "bvh/build/triangle_boxes.h"
 #include "megakernel/shade/surface.h"
 
 namespace warpath {
@@ -29,10 +30,6 @@ constexpr double tests_by_area = 24;
 constexpr double max_subtree_tests = 4096;
 
 double dot_in_double(const std::array<double, 3>& a, Vec3 b) { return a[0] * b.x + a[1] * b.y + a[2] * b.z; }
-
-Box triangle_box(const Triangle& triangle) {
-  return {min(min(triangle.a, triangle.b), triangle.c), max(max(triangle.a, triangle.b), triangle.c)};
-}
 
 // As surface_at() computes it, so that both use the same plane even for a sliver.
 Vec3 scaled_normal_of(const Triangle& triangle) {
@@ -55,7 +52,7 @@ class RayOrigins {
 
     // Two lower bounds on dot(abs(normal), abs(position)). The position and the origin are each rounded once at that
     // magnitude, and the offset from corner a three times at the magnitude of the edges.
-    const Box box = triangle_box(triangle);
+    const Box box = bvh::bounds(triangle);
     const Vec3 nearest = max(max(box.lower, -box.upper), splat(0));
     const double magnitude = std::max({dot_in_double(weights, nearest), lowest, -highest});
     const Vec3 edges = max(abs(b - a), abs(c - a));
@@ -69,7 +66,7 @@ class RayOrigins {
 
   bool cannot_hit(const Triangle& other) const {
     const double top = std::max({height(other.a), height(other.b), height(other.c)});
-    return top + error_per_extent_ * max_component(triangle_box(other).extent()) < lowest_origin_;
+    return top + error_per_extent_ * max_component(bvh::bounds(other).extent()) < lowest_origin_;
   }
 
  private:

@@ -44,10 +44,6 @@ inline Triangle placed_facing(const Triangle& corners, const Placement& placemen
   return triangle;
 }
 
-inline Box box_of(const Triangle& corners) {
-  return {min(min(corners.a, corners.b), corners.c), max(max(corners.a, corners.b), corners.c)};
-}
-
 inline Box widened_by(const Box& box, float margin) { return {box.lower - splat(margin), box.upper + splat(margin)}; }
 
 // Touching counts.
