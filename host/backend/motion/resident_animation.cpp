@@ -1,7 +1,6 @@
 #include "host/backend/motion/resident_animation.h"
 
 #include "bvh/build/encoding.h"
-#include "bvh/build/serializer.h"
 #include "bvh/build/top_level.h"
 #include "host/system/require.h"
 
@@ -84,7 +83,9 @@ void ResidentAnimation::list_entries() {
 // Moves the tree to rows that have room for the slices after them.
 void ResidentAnimation::reserve_slices(std::uint32_t keys) {
   if (keys <= reserved_slices_) return;
-  const std::uint64_t rows = bvh::checked_rows(own_rows_ + keys * slice_rows_);
+  const std::uint64_t rows = own_rows_ + keys * slice_rows_;
+  require(rows <= bvh::max_rows,
+          "`Settings::shutter`: the scene's tree is too large to blur the meshes that deform; simplify them");
   const auto longer = std::make_shared<ResidentTree>(*first_tree_);
   const Allocation memory = device_.allocate(rows * sizeof(bvh::Row));
   device_.copy(memory.get(), longer->view.rows, own_rows_ * sizeof(bvh::Row));
