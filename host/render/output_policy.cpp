@@ -8,6 +8,7 @@
 #include <warpath/merge.h>
 
 #include "host/image/exr/read_exr.h"
+#include "host/render/motion/sequence.h"
 
 namespace warpath {
 namespace {
@@ -30,16 +31,20 @@ bool loses_checkpoint(const fs::path& file, const Plan& plan) {
 
 }  // namespace
 
+bool reads_checkpoints(const RenderRequest& request, const ImageOutputs& outputs) {
+  return request.resume && !writes_only_whole_frames(request, outputs);
+}
+
 OutputPolicy::OutputPolicy(ImageOutputs outputs, const RenderRequest& request) : outputs_(std::move(outputs)) {
   const std::string file = outputs_.checkpoint();
-  if (request.resume && fs::exists(file)) {
+  if (reads_checkpoints(request, outputs_) && fs::exists(file)) {
     checkpoint_ = read_image(file);
     // A tour's views before the interrupted one are complete, and may have been written without sums.
     if (!request.scene.tour.is_given()) require_sums(*checkpoint_, file);
     return;
   }
   replaces_picture_ = std::ranges::any_of(outputs_.files(), [](const std::string& name) { return fs::exists(name); });
-  if (loses_checkpoint(file, request.plan))
+  if (loses_checkpoint(file, plan_of_each_view(request)))
     warning_ = fmt::format(
         "{} holds a checkpoint, which this render will overwrite; `Plan::resume` would continue from it", file);
 }

@@ -6,6 +6,9 @@
 
 namespace warpath {
 
+// Whether the request continues each view from the sums in its EXR.
+bool reads_checkpoints(const RenderRequest& request, const ImageOutputs& outputs);
+
 // For the rank that writes. It looks at the files once, before the view is rendered.
 class OutputPolicy {
  public:

@@ -5,18 +5,18 @@
 
 #include "host/distribute/rank_consistency.h"
 #include "host/image/display/exposure.h"
-#include "host/image/job_ranges.h"
+#include "host/render/check_outputs.h"
 #include "host/render/checkpoint_scene.h"
 #include "host/render/convergence_log.h"
 #include "host/render/file_setup.h"
 #include "host/render/film_state.h"
-#include "host/render/frame_setup.h"
-#include "host/render/memory_budget.h"
 #include "host/render/motion/clip_exposure.h"
+#include "host/render/motion/sequence.h"
 #include "host/render/output_policy.h"
 #include "host/render/render_scheduler.h"
 #include "host/render/requested_tuning.h"
 #include "host/render/scene_state.h"
+#include "host/render/view_batches.h"
 #include "host/render/view_writer.h"
 #include "host/scene/staging/ray_grid.h"
 #include "host/system/inputs.h"
@@ -27,33 +27,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A batch of views is long enough to fill a GPU, and short enough that writing starts early and a stop loses little.
-constexpr std::uint64_t gpu_batch_jobs = std::uint64_t{1} << 26;
-constexpr std::uint64_t cpu_batch_jobs = std::uint64_t{1} << 20;
-constexpr std::uint64_t batch_pixels = std::uint64_t{1} << 21;
-
 // Looking for culled back faces takes a pass over the triangles for each view.
 constexpr std::size_t most_probed_views = 16;
-
-// The share of one view of a batch, such that the shares add up to `total`.
-std::uint64_t even_share(std::uint64_t total, std::size_t view, std::size_t views) {
-  return total / views + (view < total % views ? 1 : 0);
-}
-
-// What a batch's Rendering says of one of its views, whose image is `image`.
-Rendering share_of(Rendering batch, Image image, std::size_t view, std::size_t views) {
-  if (views > 1) {
-    batch.samples = count_jobs(image.provenance->jobs);
-    batch.rays = even_share(batch.rays, view, views);
-    batch.render_seconds /= static_cast<double>(views);
-    for (auto* counts : {&batch.samples_by_device, &batch.samples_by_rank}) {
-      for (std::uint64_t& count : *counts) count = even_share(count, view, views);
-    }
-    if (view > 0) batch.build_seconds = batch.upload_seconds = 0;
-  }
-  batch.image = std::move(image);
-  return batch;
-}
 
 class FileRender {
  public:
@@ -61,13 +36,12 @@ class FileRender {
       : context_(context),
         request_(request),
         team_(context.state().team()),
-        plan_(request.plan),
+        plan_(plan_of_each_view(request)),
         outputs_(request.outputs, request.display, request.output_options),
         result_{.is_tour = request.scene.tour.is_given()},
         writer_(context.state().threads, [this](ViewResult view) { report(std::move(view)); }) {
-    if (request.scene.tour.frames) std::tie(plan_.shard, plan_.shards) = std::pair(0, 1);
     // A resumed render of many views needs each view's sums, to tell whether that view has met its noise target.
-    plan_.keep_sums |= request.resume || (result_.is_tour && plan_.noise_target);
+    plan_.keep_sums |= resumes_sums() || (result_.is_tour && plan_.noise_target);
     plan_.resume = nullptr;
     plan_.on_doubling = nullptr;
     plan_.on_warning = [this](const std::string& text) { warn_beforehand(text); };
@@ -110,6 +84,8 @@ class FileRender {
  private:
   ImageOutputs outputs_of(std::size_t view) const { return result_.is_tour ? outputs_.numbered(view) : outputs_; }
 
+  bool resumes_sums() const { return reads_checkpoints(request_, outputs_); }
+
   void note(const std::string& text) {
     result_.notes.push_back(text);
     if (request_.on_note) request_.on_note(text);
@@ -132,28 +108,13 @@ class FileRender {
     if (request_.on_view) request_.on_view(result_.views.back());
   }
 
-  // Nothing in a PNG says whether it is finished, so such a sequence writes only finished frames.
-  bool is_png_sequence() const { return request_.scene.tour.frames && outputs_.checkpoint().empty(); }
-
-  // Those of this shard, less the PNGs that a resumed sequence has.
+  // Those of this shard, less those that a resumed sequence has finished.
   void keep_own_frames(std::vector<TourView>& views) {
-    std::erase_if(views,
-                  [&](const TourView& view) { return view.number % request_.plan.shards != request_.plan.shard; });
+    keep_frames_of_shard(request_.plan, views);
     if (views.empty()) note("no frame belongs to this shard");
-    if (!request_.resume || !is_png_sequence()) return;
-    std::string written;
-    for (const TourView& view : views) {
-      const ImageOutputs outputs = outputs_of(view.number);
-      written +=
-          std::ranges::all_of(outputs.files(), [](const std::string& file) { return fs::exists(file); }) ? 'y' : 'n';
-    }
-    written = share(team_, written).front();
-    std::vector<TourView> left;
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      if (written.at(i) == 'n') left.push_back(std::move(views[i]));
-    }
-    if (left.size() < views.size()) note(fmt::format("frames that exist are kept: {}", views.size() - left.size()));
-    views = std::move(left);
+    if (!request_.resume || resumes_sums()) return;
+    if (const std::size_t kept = erase_written_frames(outputs_, team_, views); kept > 0)
+      note(fmt::format("frames that exist are kept: {}", kept));
   }
 
   bool is_cancelled() const {
@@ -167,26 +128,8 @@ class FileRender {
 
   // Whatever can be refused before the scene is loaded.
   void check_request() {
-    validate(request_.plan);
-    if (outputs_.files().empty()) throw Error("`RenderRequest::outputs`: give at least one .exr or .png file");
-    const std::pair<const char*, bool> needs_exr[] = {
-        {"`Plan::resume`", request_.resume && !is_png_sequence()},
-        {"`Plan::checkpoint_every`", plan_.checkpoint_every.has_value()},
-        {"`Plan::shard`", plan_.shards > 1 || request_.plan.keep_sums},
-        {"`Settings::layers`", !request_.scene.settings.layers.empty()},
-        {"`Settings::gbuffer`", !request_.scene.settings.gbuffer.empty()}};
-    for (const auto& [setting, given] : needs_exr) {
-      if (given && outputs_.checkpoint().empty())
-        throw Error(fmt::format("{} needs an EXR to write to; add `RenderRequest::outputs` NAME.exr", setting));
-    }
-    const bool needs_sums = request_.resume || plan_.checkpoint_every || plan_.shards > 1 || request_.plan.keep_sums;
-    if (needs_sums && outputs_.options().half) {
-      throw Error(
-          "`OutputOptions::half` leaves out the sums that `Plan::resume`, `Plan::checkpoint_every` and `Plan::shard` "
-          "need; drop it, or give it to `warpath merge` afterwards");
-    }
-    if (request_.reference && result_.is_tour)
-      throw Error("`RenderRequest::reference` is the picture of one view, and this render has several; leave it out");
+    validate(plan_);
+    check_outputs(request_, outputs_);
     if (!leads(team_)) return;
     // The numbers of listed cameras are known only once the scene is loaded.
     if (request_.scene.tour.cameras.empty()) outputs_of(0).require_writable(inputs());
@@ -201,7 +144,7 @@ class FileRender {
     StagedScene staged = load_staged(scene, read);
     plan_.samples = samples_for(request_, staged);
     validate(plan_);
-    std::vector<std::string> checkpoints(request_.resume ? staged.views.size() : 0);
+    std::vector<std::string> checkpoints(resumes_sums() ? staged.views.size() : 0);
     for (std::size_t i = 0; i < checkpoints.size(); ++i)
       checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();
     if (!staged.scene.animation) adopt_checkpoint_sky(request_, checkpoints, team_, staged);
@@ -226,20 +169,6 @@ class FileRender {
     return staged;
   }
 
-  // The most views of that size that may share launches, on every device and rank.
-  std::uint64_t max_batch(const DeviceScene& scene, const Settings& settings, std::uint64_t samples) const {
-    const Crop window = window_of(settings);
-    const std::uint64_t pixels = std::uint64_t{window.width} * window.height;
-    std::uint64_t most = batch_pixels / pixels;
-    for (const auto& device : context_.state().devices()) {
-      const std::uint64_t jobs = device->is_gpu() ? gpu_batch_jobs : cpu_batch_jobs;
-      most =
-          std::min({most, jobs / pixels / samples, views_with_ample_memory(*device, scene.state().compiled, settings)});
-    }
-    for (const std::string& other : share(team_, std::to_string(most))) most = std::min(most, std::stoul(other));
-    return most;
-  }
-
   void keep_unlit_colors() {
     if (!request_.keep_unlit_colors || request_.display != Display{} || !outputs_.has_png()) return;
     outputs_ = ImageOutputs(outputs_.files(), unlit_display, outputs_.options());
@@ -251,9 +180,10 @@ class FileRender {
     if (views.size() == 1 || !plan_.samples || plan_.time_limit || plan_.noise_target || plan_.checkpoint_every)
       return 1;
     const auto may_resume = [&](const TourView& view) {
-      return request_.resume && (team_ != nullptr || fs::exists(outputs_of(view.number).checkpoint()));
+      return resumes_sums() && (team_ != nullptr || fs::exists(outputs_of(view.number).checkpoint()));
     };
-    const std::uint64_t most = std::min(max_batch(scene, views[0].settings, *plan_.samples), views.size());
+    const std::uint64_t most = std::min(
+        max_views_in_batch(context_.state(), scene.state().compiled, views[0].settings, *plan_.samples), views.size());
     std::size_t count = 0;
     while (count < most && !may_resume(views[count]) && Film::can_share(views[0].settings, views[count].settings))
       ++count;
@@ -304,7 +234,8 @@ class FileRender {
       if (!leads(team_)) continue;
       // As if views were traced one at a time, a stop replaces at most the first one's earlier picture.
       const Rendering& own = finished.result.rendering;
-      const bool is_kept = own.samples > 0 && !is_png_sequence() && policies[view].may_write_partial(own.image) &&
+      const bool is_kept = own.samples > 0 && !writes_only_whole_frames(request_, outputs_) &&
+                           policies[view].may_write_partial(own.image) &&
                            (view == 0 || !policies[view].replaces_picture());
       if (result_.cancelled && !is_kept) continue;
       wrote = true;

@@ -55,6 +55,28 @@ TEST_CASE("A sequence resumes") {
   CHECK(folder.render({"--frames", "0:2", "--spp", "2", "--resume", "-o", "f#.png"}).json()["views"].empty());
 }
 
+TEST_CASE("A sequence of half-float EXRs resumes by whole frames") {
+  const Sequence folder;
+  const Words options{"--frames", "0:2", "--spp", "2", "--half", "--resume", "-o", "f#.exr", "-o", "f#.png"};
+  const Json whole = folder.render(options).json()["views"];
+  REQUIRE(whole.size() == 3);
+  std::filesystem::remove(folder / "f1.png");
+  const Json rest = folder.render(options).json()["views"];
+  REQUIRE(rest.size() == 1);
+  CHECK(rest[0]["pixel_hash"] == whole[1]["pixel_hash"]);
+}
+
+TEST_CASE("A shard of frames leaves each frame's samples and limits alone") {
+  const Sequence folder;
+  for (const Words& limit : {Words{"--spp", "2"}, Words{"--noise-target", "100"}, Words{"--time-limit", "0.01"}}) {
+    const Json views =
+        folder.render(limit + Words{"--frames", "all", "--shard", "3/8", "-o", "f#.png"}).json()["views"];
+    CHECK((views.size() == 1 && views[0]["view"] == 3));
+  }
+  for (const char* shard : {"2/2", "0/0"})
+    CHECK(folder.render({"--frames", "all", "--shard", shard, "-o", "f#.png"}).refused_for("--shard"));
+}
+
 TEST_CASE("Faulty times and frames are refused") {
   const Sequence folder;
   const auto refused = [&](const Words& options, const char* cause) {

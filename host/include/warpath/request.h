@@ -85,7 +85,9 @@ struct RenderRequest {
   // Of each view. Its `resume`, `on_checkpoint`, `on_doubling` and `on_warning` are replaced. Under Tour::frames, its
   // shard is a share of the frames, each with all its samples.
   Plan plan;
-  bool resume = false;  // continue from the first EXR output, if it exists
+
+  // Continue from the first EXR output, if it exists. Tour::frames without a full EXR skips the frames that exist.
+  bool resume = false;
 
   // Records the error against this image in a CSV and an SVG file beside the first output.
   std::optional<std::filesystem::path> reference;
