@@ -71,10 +71,6 @@ void summarise(CompiledScene& compiled) {
   compiled.rays_find_light = (compiled.features & (feature::emitters | feature::unlit | feature::sized_lights)) != 0 ||
                              max_component(compiled.sky.scale) > 0 ||
                              std::ranges::any_of(compiled.volumes.records, &VolumeRecord::emits);
-  if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
-    compiled.warnings.emplace_back(
-        "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
-  }
 }
 
 bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {

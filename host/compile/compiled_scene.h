@@ -147,6 +147,8 @@ struct CompiledScene {
   SceneView view(const Place& place) const;
 
   SceneView host_view() const;
+
+  bool has_light() const { return rays_find_light || lights.has_tree || !lights.directional.empty(); }
 };
 
 // Throws if an index of the scene is out of range or a position is not finite.

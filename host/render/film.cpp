@@ -124,7 +124,8 @@ bool Film::can_share(const Settings& first, const Settings& second) {
     const Crop window = window_of(view);
     return std::tuple(view.width, view.height, window.left, window.top, window.width, window.height, view.filter,
                       view.max_bounces, view.clamp, view.single_scatter, view.transparent, view.shading_version,
-                      view.time, view.shutter, view.fps, view.shadow_catcher, view.transparent_glass);
+                      view.time, view.shutter, view.fps, view.flow_holds_time, view.shadow_catcher,
+                      view.transparent_glass);
   };
   return shared(first) == shared(second) && first.sampling == second.sampling && first.layers == second.layers &&
          first.gbuffer == second.gbuffer;

@@ -65,6 +65,10 @@ std::vector<ChosenLaunch> choose_launches(Context::State& context, const DeviceS
 std::vector<std::string> early_warnings(Context::State& context, const DeviceScene::State& scene, Film::State& film,
                                         const Plan& plan) {
   std::vector<std::string> warnings = scene.compiled.warnings;
+  if (!scene.compiled.has_light() && !(scene.moving && scene.moving->has_other_light())) {
+    warnings.emplace_back(
+        "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
+  }
   std::ranges::move(choose_shading_version(plan, context.team(), scene.compiled, film), std::back_inserter(warnings));
   if (context.team() != nullptr) {
     require_same_views(context.team(), film.views.size());

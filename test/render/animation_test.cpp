@@ -8,7 +8,9 @@
 #include <warpath/placement.h>
 #include <warpath/stage.h>
 
+#include "host/image/display/exposure.h"
 #include "host/image/planes.h"
+#include "host/render/motion/clip_exposure.h"
 #include "host/render/scene_state.h"
 #include "host/scene/transform.h"
 #include "test/render/moving_shots.h"
@@ -231,6 +233,40 @@ DEVICE_TEST_CASE("A still scene has the flow of its camera, and none if that sta
   CHECK(std::abs(value_at(image, "GBuffer.flow.X", 2, 5) + 2) < 1e-4);
   CHECK(std::abs(value_at(image, "GBuffer.flow.Y", 2, 5) - 1) < 1e-4);
   CHECK(std::ranges::count(plane_of(image, "GBuffer.flow_backward.X"), 0) == 64);
+}
+
+TEST_CASE("The flow of a turntable leads to its next view, in which the animation has not moved on") {
+  Shot shot = moving_stage();
+  add_swinging_box(shot);
+  shot.settings.time = 0.5;
+  shot.settings.gbuffer = {GBufferLayer::flow};
+  const auto first_view = [](Shot own) {
+    std::vector<TourView> views;
+    stage({.size = {{16, 16}}, .eye = Double3{0, 0, 6}, .target = Double3{}}, {.turntable = 36}, own.scene,
+          own.lighting, own.settings, views);
+    return own.image(cpu(), 1);
+  };
+  const Image posed = first_view(shot);
+  CHECK(std::abs(value_at(posed, "GBuffer.flow.X", 8, 1)) > 0.1);
+  const Image still = first_view(still_at(shot, 0.5));
+  for (const char* channel : {"GBuffer.flow.X", "GBuffer.flow.Y"})
+    CHECK(count_unlike(posed, still, channel, 1e-3F) == 0);
+}
+
+TEST_CASE("A clip that begins in the dark gets no warning of that, and the exposure of its lit part") {
+  Shot shot = moving_stage();
+  shot.lighting = {};
+  const AnimationTrack switch_on{Property::intensity, AnimationTrack::Interpolation::step, {0, 0.6}, {0, 1000}};
+  shot.scene.lights.push_back({.position = {0, 0, 2}, .node = add_node(shot.scene, {.tracks = {switch_on}})});
+  CHECK(shot.render(cpu(), {.samples = 1}).warnings.empty());
+
+  Player player{shot, Context(cpu())};
+  const float lit = choose_exposure(player.at(1, {.samples = 16}));
+  REQUIRE(lit < -3);
+  CHECK(std::abs(choose_clip_exposure(player.context, player.scene, shot.settings, 1, {}) - lit) < 0.1F);
+
+  shot.lighting.light_scale = 0;
+  CHECK_THAT(shot.render(cpu(), {.samples = 1}).warnings.at(0), ContainsSubstring("nothing lights"));
 }
 
 DEVICE_TEST_CASE("Motion blur is the mean of many instants") {

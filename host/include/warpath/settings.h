@@ -135,6 +135,9 @@ struct Settings {
   // Both need `transparent`. docs/product-shots.md describes them.
   bool shadow_catcher = false;     // the camera sees a Material::shadow_catcher only as the shadows on it, in alpha
   bool transparent_glass = false;  // smooth glass lowers alpha, where it would show the sky or a shadow catcher
+
+  // The flow leads to `next_camera` and `previous_camera` at this same `time`, as between the views of a turntable.
+  bool flow_holds_time = false;
 };
 
 // Throws, naming the setting, unless it can be rendered.

@@ -8,6 +8,7 @@
 #include "host/compile/motion/placing.h"
 #include "host/compile/update_scene.h"
 #include "host/render/scene_state.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/animation/lights_at.h"
 #include "host/scene/scene_hash.h"
 
@@ -37,10 +38,6 @@ std::map<std::uint32_t, Instance> attached_instances(const DeviceScene::State& s
   return attached;
 }
 
-bool wants_flow(const Settings& view) {
-  return view.gbuffer.contains(GBufferLayer::flow) || view.gbuffer.contains(GBufferLayer::flow_backward);
-}
-
 }  // namespace
 
 AnimatedScene::AnimatedScene(DeviceScene::State& state, const Scene& source)
@@ -49,7 +46,8 @@ AnimatedScene::AnimatedScene(DeviceScene::State& state, const Scene& source)
 void AnimatedScene::begin(std::span<Settings> views) {
   require_motion(views, true, 1);
   const Settings& first = views.front();
-  const FrameTiming timing{first.time, first.shutter, wants_flow(first) ? std::optional(1 / first.fps) : std::nullopt};
+  FrameTiming timing{first.time, first.shutter};
+  if (wants_flow(first) && !first.flow_holds_time) timing.flow_step = 1 / first.fps;
   if (std::exchange(timing_, timing) != timing) frame_.reset();
   pose_cameras(views);
 }
@@ -163,6 +161,15 @@ bool AnimatedScene::blurs() const {
 
 Features AnimatedScene::features() const {
   return (blurs() ? feature::motion_blur : 0) | features_of(instants_, state_.compiled);
+}
+
+bool AnimatedScene::has_other_light() const {
+  const auto may_shine = [&](const Light& light) {
+    return light.node && light.intensity != Float3{} && state_.light_scale > 0;
+  };
+  const auto may_glow = [](const Material& material) { return material.node && material.emission != Float3{}; };
+  return std::ranges::any_of(state_.editable.lights, may_shine) ||
+         std::ranges::any_of(state_.editable.materials, may_glow);
 }
 
 void AnimatedScene::place(std::size_t device) {

@@ -18,6 +18,7 @@ class AnimatedScene final : public MovingScene {
   void edited() override;
   void update() override;
   Features features() const override;
+  bool has_other_light() const override;
   void place(std::size_t device) override;
   std::map<std::string, std::string> describe() const override;
   std::array<OtherFrame, 2> other_frames() const override { return residents_.at(0).animation.other_frames(); }

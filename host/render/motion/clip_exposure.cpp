@@ -18,15 +18,17 @@ float choose_clip_exposure(Context& context, DeviceScene& scene, Settings view, 
   view.sampling.guiding = Guiding::off;
   if (tuning.specialize == Specialize::on) tuning.specialize = Specialize::automatic;
 
-  std::vector<float> exposures(duration > 0 ? 5 : 1);
-  for (std::size_t i = 0; i < exposures.size(); ++i) {
-    view.time = duration * (static_cast<double>(i) + 0.5) / static_cast<double>(exposures.size());
+  const int times = duration > 0 ? 5 : 1;
+  std::vector<float> exposures;
+  for (int i = 0; i < times; ++i) {
+    view.time = duration * (i + 0.5) / times;
     Film film(context, {view});
     context.render(scene, film, {.samples = samples, .tuning = tuning, .progressive = false});
-    if (const Image image = film.image(); !image.channels.empty()) exposures[i] = choose_exposure(image);
+    const Image image = film.image();
+    if (!image.channels.empty() && mean_radiance(image) > 0) exposures.push_back(choose_exposure(image));
   }
   std::ranges::sort(exposures);
-  return exposures[exposures.size() / 2];
+  return exposures.empty() ? 0 : exposures[(exposures.size() - 1) / 2];
 }
 
 }  // namespace warpath

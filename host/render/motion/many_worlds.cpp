@@ -149,12 +149,13 @@ void ManyWorlds::update() {
   for (std::uint32_t world = 0; world < count(); ++world)
     variants[world] = {variants[firsts[world]].lights, worlds_[world].sky};
   variants_ = std::move(variants);
-  // The compiler has seen only the sky and the lights that the worlds share.
-  if (std::ranges::any_of(worlds_, [](const World& world) { return world.sky || world.lights; }))
-    std::erase_if(state_.compiled.warnings, [](const std::string& text) { return text.starts_with("nothing lights"); });
 }
 
 Features ManyWorlds::features() const { return features_of(variants_, state_.compiled); }
+
+bool ManyWorlds::has_other_light() const {
+  return std::ranges::any_of(worlds_, [](const World& world) { return world.sky || world.lights; });
+}
 
 void ManyWorlds::build(Resident& resident, std::size_t device) {
   resident.version = 0;

@@ -26,6 +26,7 @@ class ManyWorlds final : public MovingScene {
   void edited() override { variants_.clear(); }
   void update() override;
   Features features() const override;
+  bool has_other_light() const override;
   void place(std::size_t device) override;
   std::map<std::string, std::string> describe() const override;
 

@@ -32,6 +32,9 @@ class MovingScene {
   // After update(): what a kernel needs beyond the compiled scene's features.
   virtual Features features() const = 0;
 
+  // Whether some time or world may have light that the compiled scene lacks.
+  virtual bool has_other_light() const = 0;
+
   // After the scene is on that device, with a tree.
   virtual void place(std::size_t device) = 0;
 

@@ -86,9 +86,8 @@ void arrange_in_time(const Tour& tour, const Scene& scene, std::vector<TourView>
       views.push_back({frame, settings});
     }
   }
-  const std::set<GBufferLayer>& layers = views.front().settings.gbuffer;
-  const bool has_flow = layers.contains(GBufferLayer::flow) || layers.contains(GBufferLayer::flow_backward);
-  if (!has_flow || (!tour.turntable && !tour.poses)) return;
+  if (!wants_flow(views.front().settings) || (!tour.turntable && !tour.poses)) return;
+  for (TourView& view : views) view.settings.flow_holds_time = true;
   for (std::size_t i = 0; i < views.size() - (tour.turntable ? 0 : 1); ++i) {
     Settings& next = views[(i + 1) % views.size()].settings;
     views[i].settings.next_camera = next.camera;

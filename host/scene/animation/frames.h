@@ -31,11 +31,15 @@ inline LoadOptions with_needed_clip(LoadOptions options, const Settings& setting
   return options;
 }
 
+inline bool wants_flow(const Settings& view) {
+  return view.gbuffer.contains(GBufferLayer::flow) || view.gbuffer.contains(GBufferLayer::flow_backward);
+}
+
 // The numbers of the frames. Throws if there are none, or too many.
 std::vector<std::uint32_t> list_frames(const FrameRange& range, const std::optional<Animation>& animation, double fps);
 
 // Repeats the one view for each of Tour::frames, if there are any. If the flow is wanted, gives each view of a
-// turntable or a pose file its neighbours' cameras.
+// turntable or a pose file its neighbours' cameras, which show the same time.
 void arrange_in_time(const Tour& tour, const Scene& scene, std::vector<TourView>& views);
 
 }  // namespace warpath
