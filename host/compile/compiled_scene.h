@@ -3,7 +3,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,6 +54,9 @@ struct CompiledGeometry {
   std::vector<TriangleRun> runs;                           // in the scene's order
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
   std::map<std::size_t, std::uint32_t> dynamic_instances;  // from an index in Scene::instances to one in `instances`
+
+  // Null unless an animation poses the scene. A triangle's corners as the shutter opens, if its mesh deforms.
+  std::function<std::optional<Triangle>(std::uint32_t id)> deformed_corners;
 
   // For the G-buffer's ids.
   std::vector<RunSource> run_sources;       // one for each of `runs`

@@ -77,7 +77,7 @@ auto shells_of(const CompiledGeometry& geometry, std::uint32_t mesh) {
 template <typename Visit>
 void for_each_triangle(const CompiledGeometry& geometry, const Shell& shell, const Visit& visit) {
   for (const auto& triangle : std::span(geometry.meshes[shell.mesh]).subspan(shell.first, shell.end - shell.first)) {
-    if (geometry.triangles[triangle.id].material == shell.material) visit(triangle.corners);
+    if (geometry.triangles[triangle.id].material == shell.material) visit(triangle);
   }
 }
 
@@ -85,7 +85,7 @@ double area_of(const Triangle& corners) { return length(widen(corners).scaled_no
 
 double area_of(const CompiledGeometry& geometry, const Shell& shell) {
   double area = 0;
-  for_each_triangle(geometry, shell, [&](const Triangle& corners) { area += area_of(corners); });
+  for_each_triangle(geometry, shell, [&](const bvh::SourceTriangle& source) { area += area_of(source.corners); });
   return area;
 }
 
@@ -155,6 +155,10 @@ bool hugs_a_body(const CompiledGeometry& geometry, const Shell& shell, std::span
   return false;
 }
 
+std::optional<Triangle> deformed_corners(const CompiledGeometry& geometry, const bvh::SourceTriangle& triangle) {
+  return geometry.deformed_corners ? geometry.deformed_corners(triangle.id) : std::nullopt;
+}
+
 bool is_open_absorber(const CompiledGeometry& geometry, std::uint32_t mesh, std::uint32_t material,
                       std::span<const Record> materials) {
   return materials[material].is(Record::absorbs) &&
@@ -179,8 +183,9 @@ std::uint32_t open_absorber_above(const CompiledGeometry& geometry, std::span<co
   for (const bvh::SourceInstance& instance : all_instances(geometry)) {
     for (const Span& span : open[instance.mesh]) {
       for (std::size_t i = span.first; i < span.end; ++i) {
+        const bvh::SourceTriangle& source = geometry.meshes[instance.mesh][i];
         const WideTriangle triangle =
-            widen(placed_facing(geometry.meshes[instance.mesh][i].corners, instance.placement));
+            widen(placed_facing(deformed_corners(geometry, source).value_or(source.corners), instance.placement));
         const Double3 normal = triangle.scaled_normal();
         const double height = dot(triangle[0] - widen(point), normal) / normal[1];
         const auto is_within = [&](std::size_t edge) {
@@ -198,8 +203,8 @@ std::uint32_t open_absorber_above(const CompiledGeometry& geometry, std::span<co
 // Open surfaces that face each other, such as a row of arches, also have normals that add up to nothing.
 bool has_few_open_edges(const CompiledGeometry& geometry, const Shell& shell) {
   std::vector<std::pair<Float3, Float3>> edges;
-  for_each_triangle(geometry, shell, [&](const Triangle& corners) {
-    const WideTriangle triangle = widen(corners);
+  for_each_triangle(geometry, shell, [&](const bvh::SourceTriangle& source) {
+    const WideTriangle triangle = widen(source.corners);
     for (std::size_t i = 0; i < 3; ++i) edges.emplace_back(narrow(triangle[i]), narrow(triangle[(i + 1) % 3]));
   });
   tbb::parallel_sort(edges);
@@ -212,9 +217,11 @@ bool has_few_open_edges(const CompiledGeometry& geometry, const Shell& shell) {
 
 // By the winding number, from solid angles (Van Oosterom and Strackee 1983).
 bool surrounds(const CompiledGeometry& geometry, const Shell& shell, Vec3 point) {
-  if (!intersect(shell.box, {point, point})) return false;
+  const bool keeps_its_box = !deformed_corners(geometry, geometry.meshes[shell.mesh][shell.first]);
+  if (keeps_its_box && !intersect(shell.box, {point, point})) return false;
   double half_angle = 0;
-  for_each_triangle(geometry, shell, [&](const Triangle& corners) {
+  for_each_triangle(geometry, shell, [&](const bvh::SourceTriangle& source) {
+    const Triangle corners = deformed_corners(geometry, source).value_or(source.corners);
     const auto toward = [&](Vec3 corner) { return unit(widen(corner) - widen(point)); };
     const Double3 a = toward(corners.a);
     const Double3 b = toward(corners.b);

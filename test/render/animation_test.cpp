@@ -165,6 +165,25 @@ DEVICE_TEST_CASE("Solids that move are measured at time 0, even when a frame cha
   }
 }
 
+DEVICE_TEST_CASE("A camera starts in a skinned solid where that is now, not where it was bound") {
+  Shot shot{.settings = {.width = 4, .height = 4, .camera = {.eye = {0, 0, 5}, .fov = 1}}};
+  shot.add(square(), lamp(1), {moved({0, 0, 4.5})});
+  Material tinted = glass();
+  tinted.attenuation_color = {0.25F, 0.25F, 0.25F};
+  tinted.attenuation_distance = 0.5F;
+  Primitive block = cube();
+  const float bound_at = GENERATE(5.0F, 15.0F);
+  for (Float3& position : block.positions) position[2] += bound_at;
+  block.joint_weights.assign(block.positions.size(), {0, 1});
+  shot.add(block, tinted);
+  shot.scene.instances.back().dynamic = true;
+  const AnimationTrack leave = linear(Property::translation, {0, 0, 5 - bound_at}, {0, 0, 15 - bound_at});
+  shot.scene.meshes.back().joints = {{add_node(shot.scene, {.tracks = {leave}})}};
+  Player player{shot, Context(device)};
+  CHECK(std::abs(mean_of(player.at(0), "R") - 0.25) < 1e-3);
+  CHECK(std::abs(mean_of(player.at(1), "R") - 1) < 1e-3);
+}
+
 DEVICE_TEST_CASE("A new frame uploads no geometry and keeps the tree's rows") {
   Shot shot = moving_stage();
   add_swinging_box(shot);

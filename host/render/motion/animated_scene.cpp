@@ -41,7 +41,11 @@ std::map<std::uint32_t, Instance> attached_instances(const DeviceScene::State& s
 }  // namespace
 
 AnimatedScene::AnimatedScene(DeviceScene::State& state, const Scene& source)
-    : state_(state), animation_(*source.animation), deformers_(source, state.compiled.geometry) {}
+    : state_(state), animation_(*source.animation), deformers_(source, state.compiled.geometry) {
+  state.compiled.geometry.deformed_corners = [this](std::uint32_t id) {
+    return frame_ ? deformed_corners(*frame_, id, 0) : std::nullopt;
+  };
+}
 
 void AnimatedScene::begin(std::span<Settings> views) {
   require_motion(views, true, 1);
@@ -103,16 +107,24 @@ std::vector<Light> AnimatedScene::lights_at(double time) const {
   return warpath::lights_at(Pose(animation_, time), state_.editable.lights);
 }
 
+// Absent if the triangle's mesh does not deform.
+std::optional<Triangle> AnimatedScene::deformed_corners(const FrameKeys& frame, std::uint32_t id,
+                                                        std::uint32_t key) const {
+  const TriangleAttributes& triangle = state_.compiled.geometry.triangles[id];
+  if (triangle.a >= deformers_.vertices.size()) return std::nullopt;
+  const auto in_place = [](const auto& values) { return values.data(); };
+  const DeformerView deformers = deformers_.view(in_place);
+  const DeformerKeys keys = frame.deformers.view(in_place);
+  const auto at = [&](std::uint32_t vertex) { return deformers.deform(vertex, keys, key).position; };
+  return Triangle{at(triangle.a), at(triangle.b), at(triangle.c)};
+}
+
 void AnimatedScene::pose_lights(const FrameKeys& frame) {
   CompiledScene& compiled = state_.compiled;
-  const auto in_place = [](const auto& values) { return values.data(); };
-  const auto corners = [&, deformers = deformers_.view(in_place),
-                        keys = frame.deformers.view(in_place)](std::uint32_t id) {
-    const TriangleAttributes& triangle = compiled.geometry.triangles[id];
-    std::vector<Triangle> all(triangle.a < deformers_.vertices.size() ? frame.deformers.keys : 0);
-    for (std::uint32_t key = 0; key < all.size(); ++key) {
-      const auto at = [&](std::uint32_t vertex) { return deformers.deform(vertex, keys, key).position; };
-      all[key] = {at(triangle.a), at(triangle.b), at(triangle.c)};
+  const auto corners = [&](std::uint32_t id) {
+    std::vector<Triangle> all;
+    for (std::uint32_t key = 0; key < frame.deformers.keys; ++key) {
+      if (const std::optional<Triangle> posed = deformed_corners(frame, id, key)) all.push_back(*posed);
     }
     return all;
   };

@@ -33,6 +33,7 @@ class AnimatedScene final : public MovingScene {
   bool blurs() const;
   void pose_cameras(std::span<Settings> views) const;
   bool pose_materials();
+  std::optional<Triangle> deformed_corners(const FrameKeys& frame, std::uint32_t id, std::uint32_t key) const;
   void pose_lights(const FrameKeys& frame);
   std::vector<Light> lights_at(double time) const;
 
