@@ -14,6 +14,7 @@
 #include "host/compile/stages.h"
 #include "host/compile/volumes.h"
 #include "host/scene/animation/lights_at.h"
+#include "host/scene/animation/rigid_groups.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/transform.h"
 
@@ -40,9 +41,12 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
     // Overlaps are measured in the world, as it is at time 0.
     const Pose start(*scene.animation, 0);
     lights = lights_at(start, lights);
-    for (const auto& [source, index] : compiled.geometry.dynamic_instances)
-      compiled.geometry.instances[index].placement =
-          placement_in(start, scene.instances[source], compiled.geometry, index);
+    CompiledGeometry& geometry = compiled.geometry;
+    const std::vector<std::size_t> groups = rigid_groups(scene);
+    for (const auto& [source, index] : geometry.dynamic_instances) {
+      geometry.instances[index].placement = placement_in(start, scene.instances[source], geometry, index);
+      if (is_animated(scene, scene.instances[source])) geometry.rigid_groups[index] = groups[source];
+    }
   }
   std::vector<Double3> points;
   for (const Light& light : lights) {

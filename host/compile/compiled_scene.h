@@ -55,6 +55,9 @@ struct CompiledGeometry {
   std::vector<Vec3> mesh_extents;                          // the largest absolute coordinates; empty without instances
   std::map<std::size_t, std::uint32_t> dynamic_instances;  // from an index in Scene::instances to one in `instances`
 
+  // Of the instances that an animation moves or deforms, by their indices in `instances`. See rigid_groups().
+  std::map<std::uint32_t, std::size_t> rigid_groups;
+
   // Null unless an animation poses the scene. A triangle's corners as the shutter opens, if its mesh deforms.
   std::function<std::optional<Triangle>(std::uint32_t id)> deformed_corners;
 

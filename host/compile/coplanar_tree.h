@@ -11,7 +11,8 @@ namespace warpath {
 struct PlacedTriangle {
   Triangle corners;
   std::uint32_t id;
-  int rank;  // the caller's to use
+  int rank;  // these two are the caller's to use
+  std::size_t group = 0;
 };
 
 // A balanced tree. The children of node n are 2n and 2n + 1, and each has half of its triangles.

@@ -13,9 +13,26 @@
 namespace warpath {
 namespace {
 
+struct GroupedInstance : bvh::SourceInstance {
+  std::size_t group;
+};
+
+// Those that may hold a decal or a wall. The first places mesh 0.
+std::vector<GroupedInstance> searched_instances(const CompiledGeometry& geometry) {
+  const std::vector<bvh::SourceInstance> all = all_instances(geometry);
+  std::vector<GroupedInstance> searched;
+  for (std::uint32_t i = 0; i < all.size(); ++i) {
+    if (!all[i].dynamic) searched.push_back({all[i], 0});
+    const auto found = geometry.rigid_groups.find(i);
+    if (found != geometry.rigid_groups.end() && !is_hidden(all[i].placement))
+      searched.push_back({all[i], found->second});
+  }
+  return searched;
+}
+
 // The placed triangles of at least that rank; none if there are too many.
 std::vector<PlacedTriangle> list_of_rank(int least, const CompiledGeometry& geometry,
-                                         std::span<const bvh::SourceInstance> instances,
+                                         std::span<const GroupedInstance> instances,
                                          std::span<const MaterialRecord> materials) {
   std::vector<std::vector<PlacedTriangle>> by_mesh(geometry.meshes.size());
   tbb::parallel_for(std::size_t{0}, by_mesh.size(), [&](std::size_t mesh) {
@@ -26,10 +43,10 @@ std::vector<PlacedTriangle> list_of_rank(int least, const CompiledGeometry& geom
     }
   });
   std::vector<PlacedTriangle> all;
-  for (const bvh::SourceInstance& instance : instances) {
+  for (const GroupedInstance& instance : instances) {
     if (all.size() + by_mesh[instance.mesh].size() > Decals::max_searched) return {};
     for (const PlacedTriangle& triangle : by_mesh[instance.mesh])
-      all.push_back({placed(triangle.corners, instance.placement), triangle.id, triangle.rank});
+      all.push_back({placed(triangle.corners, instance.placement), triangle.id, triangle.rank, instance.group});
   }
   return all;
 }
@@ -38,8 +55,7 @@ std::vector<PlacedTriangle> list_of_rank(int least, const CompiledGeometry& geom
 
 Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
   if (std::ranges::all_of(materials, [](const MaterialRecord& record) { return record.alpha_rank() == 0; })) return {};
-  std::vector<bvh::SourceInstance> instances = all_instances(geometry);
-  std::erase_if(instances, [](const bvh::SourceInstance& instance) { return instance.dynamic; });
+  std::vector<GroupedInstance> instances = searched_instances(geometry);
   std::vector<PlacedTriangle> candidates = list_of_rank(1, geometry, instances, materials);
   if (candidates.empty()) candidates = list_of_rank(2, geometry, instances, materials);
   if (candidates.empty()) return {};
@@ -51,14 +67,14 @@ Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRec
   if (instanced > Decals::max_instanced_walls) instances.resize(1);
 
   tbb::combinable<Decals> found;
-  tbb::parallel_for_each(instances, [&](const bvh::SourceInstance& instance) {
+  tbb::parallel_for_each(instances, [&](const GroupedInstance& instance) {
     const bvh::SourceMesh& mesh = geometry.meshes[instance.mesh];
     for_each_in_blocks(mesh.size(), [&](std::size_t i) {
       const int rank = decal_rank(materials[geometry.triangles[mesh[i].id].material]);
       if (rank >= top_rank) return;
       const Triangle wall = placed(mesh[i].corners, instance.placement);
       tree.for_each_overlapping(wall, [&](const PlacedTriangle& decal) {
-        if (decal.rank <= rank) return;
+        if (decal.rank <= rank || decal.group != instance.group) return;
         Decals& own = found.local();
         own.decals.push_back(decal.id);
         own.walls.push_back(mesh[i].id);
@@ -79,7 +95,7 @@ Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRec
 std::optional<std::string> decal_warning(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
   const std::vector<TriangleRun> runs = runs_by_id(geometry);
   std::vector<std::uint64_t> places(geometry.meshes.size());
-  for (const bvh::SourceInstance& instance : all_instances(geometry)) places[instance.mesh] += instance.dynamic ? 0 : 1;
+  for (const GroupedInstance& instance : searched_instances(geometry)) ++places[instance.mesh];
   std::uint64_t with_alpha = 0;
   std::uint64_t instanced = 0;
   for (std::size_t mesh = 0; mesh < places.size(); ++mesh) {

@@ -16,7 +16,8 @@ struct Decals {
   float longest_edge = 0;
 };
 
-// Dynamic instances are neither decals nor walls.
+// A decal and its wall must both be static, or in one of CompiledGeometry::rigid_groups and not hidden. Other dynamic
+// instances are neither.
 Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials);
 
 // If the scene is past one of the limits.

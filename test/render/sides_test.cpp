@@ -2,8 +2,9 @@
 #include <catch2/catch_approx.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "host/scene/animation/rigid_groups.h"
 #include "host/scene/transform.h"
-#include "test/render/studio.h"
+#include "test/render/moving_shots.h"
 
 namespace warpath::test {
 namespace {
@@ -148,6 +149,24 @@ DEVICE_TEST_CASE("A decal in its wall's plane lies over the wall, and casts no s
   }
   shot.scene.materials[1].cull_back_faces = true;
   CHECK(shot.mean(device, 16) == Approx(0.8));
+}
+
+DEVICE_TEST_CASE("A decal lies over a wall with which it moves") {
+  using Property = AnimationTrack::Property;
+  Shot shot = furnace();
+  shot.settings.time = 0.5;
+  shot.add(square(30), shown(0.8F), {tilted()});
+  attach_last(shot.scene, {.tracks = {spin_about_z(0.2), linear(Property::translation, {0, 0, 0}, {0, 0, 1})}});
+  shot.add(square(), blended(shown(0), 0.75F), {tilted(0.7)});
+  attach_last(shot.scene, {.parent = 0, .tracks = {linear(Property::scale, {1, 1, 1}, {1, 1, 1})}});
+  for (const double side : {1, -1}) {
+    shot.look({0, 0, 5 * side}, {}, 5);
+    CHECK(within_four_errors(shot.image(device, 256), 0.2));
+  }
+
+  CHECK(rigid_groups(shot.scene) == std::vector<std::size_t>{1, 1});
+  shot.scene.animation->nodes[1].tracks = {spin_about_z(0.1)};
+  CHECK(rigid_groups(shot.scene) == std::vector<std::size_t>{1, 2});
 }
 
 DEVICE_TEST_CASE("A front in the plane of a culled back is seen, whatever their sizes and instances") {
