@@ -14,6 +14,7 @@
 #include "host/compile/stages.h"
 #include "host/compile/volumes.h"
 #include "host/scene/animation/lights_at.h"
+#include "host/scene/animation/rigid_groups.h"
 #include "host/scene/check_scene.h"
 #include "host/scene/transform.h"
 
@@ -40,9 +41,12 @@ CompiledScene compile_scene(const Scene& scene, const Lighting& lighting, const 
     // Overlaps are measured in the world, as it is at time 0.
     const Pose start(*scene.animation, 0);
     lights = lights_at(start, lights);
-    for (const auto& [source, index] : compiled.geometry.dynamic_instances)
-      compiled.geometry.instances[index].placement =
-          placement_in(start, scene.instances[source], compiled.geometry, index);
+    CompiledGeometry& geometry = compiled.geometry;
+    const std::vector<std::size_t> groups = rigid_groups(scene);
+    for (const auto& [source, index] : geometry.dynamic_instances) {
+      geometry.instances[index].placement = placement_in(start, scene.instances[source], geometry, index);
+      if (is_animated(scene, scene.instances[source])) geometry.rigid_groups[index] = groups[source];
+    }
   }
   std::vector<Double3> points;
   for (const Light& light : lights) {
@@ -71,10 +75,6 @@ void summarise(CompiledScene& compiled) {
   compiled.rays_find_light = (compiled.features & (feature::emitters | feature::unlit | feature::sized_lights)) != 0 ||
                              max_component(compiled.sky.scale) > 0 ||
                              std::ranges::any_of(compiled.volumes.records, &VolumeRecord::emits);
-  if (!compiled.rays_find_light && !compiled.lights.has_tree && compiled.lights.directional.empty()) {
-    compiled.warnings.emplace_back(
-        "nothing lights the scene, so the image is black; add a sky with `Lighting::sky_map/sky_radiance`");
-  }
 }
 
 bvh::Tree build_tree(const CompiledScene& scene, TreeLayout layout, TreeBuilder builder) {

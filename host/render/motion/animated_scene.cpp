@@ -8,6 +8,7 @@
 #include "host/compile/motion/placing.h"
 #include "host/compile/update_scene.h"
 #include "host/render/scene_state.h"
+#include "host/scene/animation/frames.h"
 #include "host/scene/animation/lights_at.h"
 #include "host/scene/scene_hash.h"
 
@@ -37,19 +38,20 @@ std::map<std::uint32_t, Instance> attached_instances(const DeviceScene::State& s
   return attached;
 }
 
-bool wants_flow(const Settings& view) {
-  return view.gbuffer.contains(GBufferLayer::flow) || view.gbuffer.contains(GBufferLayer::flow_backward);
-}
-
 }  // namespace
 
 AnimatedScene::AnimatedScene(DeviceScene::State& state, const Scene& source)
-    : state_(state), animation_(*source.animation), deformers_(source, state.compiled.geometry) {}
+    : state_(state), animation_(*source.animation), deformers_(source, state.compiled.geometry) {
+  state.compiled.geometry.deformed_corners = [this](std::uint32_t id) {
+    return frame_ ? deformed_corners(*frame_, id, 0) : std::nullopt;
+  };
+}
 
 void AnimatedScene::begin(std::span<Settings> views) {
   require_motion(views, true, 1);
   const Settings& first = views.front();
-  const FrameTiming timing{first.time, first.shutter, wants_flow(first) ? std::optional(1 / first.fps) : std::nullopt};
+  FrameTiming timing{first.time, first.shutter};
+  if (wants_flow(first) && !first.flow_holds_time) timing.flow_step = 1 / first.fps;
   if (std::exchange(timing_, timing) != timing) frame_.reset();
   pose_cameras(views);
 }
@@ -105,16 +107,24 @@ std::vector<Light> AnimatedScene::lights_at(double time) const {
   return warpath::lights_at(Pose(animation_, time), state_.editable.lights);
 }
 
+// Absent if the triangle's mesh does not deform.
+std::optional<Triangle> AnimatedScene::deformed_corners(const FrameKeys& frame, std::uint32_t id,
+                                                        std::uint32_t key) const {
+  const TriangleAttributes& triangle = state_.compiled.geometry.triangles[id];
+  if (triangle.a >= deformers_.vertices.size()) return std::nullopt;
+  const auto in_place = [](const auto& values) { return values.data(); };
+  const DeformerView deformers = deformers_.view(in_place);
+  const DeformerKeys keys = frame.deformers.view(in_place);
+  const auto at = [&](std::uint32_t vertex) { return deformers.deform(vertex, keys, key).position; };
+  return Triangle{at(triangle.a), at(triangle.b), at(triangle.c)};
+}
+
 void AnimatedScene::pose_lights(const FrameKeys& frame) {
   CompiledScene& compiled = state_.compiled;
-  const auto in_place = [](const auto& values) { return values.data(); };
-  const auto corners = [&, deformers = deformers_.view(in_place),
-                        keys = frame.deformers.view(in_place)](std::uint32_t id) {
-    const TriangleAttributes& triangle = compiled.geometry.triangles[id];
-    std::vector<Triangle> all(triangle.a < deformers_.vertices.size() ? frame.deformers.keys : 0);
-    for (std::uint32_t key = 0; key < all.size(); ++key) {
-      const auto at = [&](std::uint32_t vertex) { return deformers.deform(vertex, keys, key).position; };
-      all[key] = {at(triangle.a), at(triangle.b), at(triangle.c)};
+  const auto corners = [&](std::uint32_t id) {
+    std::vector<Triangle> all;
+    for (std::uint32_t key = 0; key < frame.deformers.keys; ++key) {
+      if (const std::optional<Triangle> posed = deformed_corners(frame, id, key)) all.push_back(*posed);
     }
     return all;
   };
@@ -163,6 +173,15 @@ bool AnimatedScene::blurs() const {
 
 Features AnimatedScene::features() const {
   return (blurs() ? feature::motion_blur : 0) | features_of(instants_, state_.compiled);
+}
+
+bool AnimatedScene::has_other_light() const {
+  const auto may_shine = [&](const Light& light) {
+    return light.node && light.intensity != Float3{} && state_.light_scale > 0;
+  };
+  const auto may_glow = [](const Material& material) { return material.node && material.emission != Float3{}; };
+  return std::ranges::any_of(state_.editable.lights, may_shine) ||
+         std::ranges::any_of(state_.editable.materials, may_glow);
 }
 
 void AnimatedScene::place(std::size_t device) {

@@ -18,6 +18,7 @@ class AnimatedScene final : public MovingScene {
   void edited() override;
   void update() override;
   Features features() const override;
+  bool has_other_light() const override;
   void place(std::size_t device) override;
   std::map<std::string, std::string> describe() const override;
   std::array<OtherFrame, 2> other_frames() const override { return residents_.at(0).animation.other_frames(); }
@@ -32,6 +33,7 @@ class AnimatedScene final : public MovingScene {
   bool blurs() const;
   void pose_cameras(std::span<Settings> views) const;
   bool pose_materials();
+  std::optional<Triangle> deformed_corners(const FrameKeys& frame, std::uint32_t id, std::uint32_t key) const;
   void pose_lights(const FrameKeys& frame);
   std::vector<Light> lights_at(double time) const;
 
