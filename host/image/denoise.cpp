@@ -9,6 +9,7 @@
 #include <warpath/error.h>
 #include <warpath/layers.h>
 
+#include "host/image/open_sky.h"
 #include "host/image/planes.h"
 #include "host/image/window.h"
 
@@ -165,8 +166,11 @@ Image Denoiser::denoise(const Image& image) const {
 
   // A pinhole camera sees the sky without noise, and the denoiser would blur it because it has no guides there.
   std::vector<bool> is_kept(colour.size());
-  if (is_pinhole(image))
-    std::transform(normal.begin(), normal.end(), is_kept.begin(), [](Triple own) { return own == Triple{}; });
+  if (is_pinhole(image) && !normal.empty()) {
+    std::vector<bool> is_hit(normal.size());
+    std::transform(normal.begin(), normal.end(), is_hit.begin(), [](Triple own) { return own != Triple{}; });
+    is_kept = find_open_sky(is_hit, image.width);
+  }
 
   library_->filter(image, {{"albedo", &albedo}}, false);
   library_->filter(image, {{"normal", &normal}}, false);

@@ -270,4 +270,22 @@ TEST_CASE("The denoiser cleans noisy guides and alpha, and leaves what is opaque
   CHECK((alpha[16 * 48 + 8] == 0 && alpha[16 * 48 + 40] == 1));
 }
 
+TEST_CASE("The denoiser keeps the open sky up to a silhouette, but not the pixels that missed a fog by chance") {
+  // From the left: a textured sky, a wall, and a fog before a black sky, which scatters a quarter of the samples.
+  const Texts channels{"R", "G", "B", "Albedo.R", "Albedo.G", "Albedo.B", "N.X", "N.Y", "N.Z"};
+  const auto sample_of = [](int x, int y, int channel, std::uint64_t sample) {
+    if (x < 8) return channel < 3 ? scramble(x, y, 1, 0) : 0;
+    const bool is_hit = x < 16 || scramble(x, y, 0, sample) < 0.25;
+    return is_hit && channel != 6 && channel != 7 ? 1.0 : 0.0;
+  };
+  Image image = expose_film(64, 32, {{0, 4UL * 64 * 32}}, sample_of, channels);
+  const std::vector<float> everywhere = Denoiser(1).denoise(image).find("R")->values;
+  image.provenance->settings["aperture"] = "0";
+  const std::vector<float> denoised = Denoiser(1).denoise(image).find("R")->values;
+  const std::vector<float>& noisy = image.find("R")->values;
+  for (std::size_t y = 8; y < 24; ++y) {
+    for (std::size_t x = 0; x < 56; ++x) REQUIRE(denoised[64 * y + x] == (x < 8 ? noisy : everywhere)[64 * y + x]);
+  }
+}
+
 }  // namespace warpath::test
