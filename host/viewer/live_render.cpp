@@ -8,6 +8,8 @@
 #include <warpath/names.h>
 
 #include "host/image/codecs/encoders.h"
+#include "host/image/develop_pixel.h"
+#include "host/image/gbuffer_channels.h"
 #include "host/image/planes.h"
 #include "host/scene/animation/frames.h"
 #include "host/scene/staging/clipping.h"
@@ -68,6 +70,25 @@ double pixels_of(const Settings& settings) { return static_cast<double>(settings
 
 Display display_of(const ViewerState& state, const ViewerRequest& request) {
   return {state.exposure, state.tone_map, request.display.value_or(Display{}).white_balance};
+}
+
+// By its whole name, since the denoiser's guides also answer to "albedo" and "normal".
+Picture picture_of_layer(const Image& image, GBufferLayer layer) {
+  return show_layer(layer_of(image, std::string(gbuffer_prefix) + name_of(layer))).picture;
+}
+
+// Adds the shadow on any catcher to alpha, or takes it out if `sign` is -1.
+void add_shadow(Image& image, float sign) {
+  if (image.find(catcher_names[0]) == nullptr) return;
+  const std::array planes{plane_of(image, catcher_names[0]), plane_of(image, catcher_names[1]),
+                          plane_of(image, catcher_names[2])};
+  std::vector<float>& alpha = std::ranges::find(image.channels, "A", &Channel::name)->values;
+  for_each_index(image.height, [&](std::size_t y) {
+    for (std::size_t pixel = y * image.width; pixel < (y + 1) * image.width; ++pixel) {
+      const auto mean_of = [&](std::uint32_t channel) { return channel < 3 ? planes[channel][pixel] : 0; };
+      alpha[pixel] += sign * develop_alpha(3, 0, mean_of);
+    }
+  });
 }
 
 }  // namespace
@@ -159,7 +180,7 @@ Frame LiveRender::frame_of(const Picture& picture, std::uint64_t samples, bool i
   std::vector<std::uint8_t> blended;
   for (std::size_t at = 0; picture.has_alpha && at < picture.texels.size(); ++at) {
     const int alpha = picture.texels[at | 3];
-    if (at % 4 != 3) blended.push_back((picture.texels[at] * alpha + backdrop * (255 - alpha)) / 255);
+    if (at % 4 != 3) blended.push_back((picture.texels[at] * alpha + backdrop * (255 - alpha) + 127) / 255);
   }
   return {encode_jpeg(picture.has_alpha ? blended : picture.texels, picture.width, picture.height), samples,
           is_finished, mrays_per_s_, picture.exposure};
@@ -171,8 +192,8 @@ Frame LiveRender::preview(const ViewerState& state, Settings settings, double re
     *side = static_cast<std::uint32_t>(std::ceil(*side / reduction));
   const double affordable = preview_seconds / seconds_a_sample_ / pixels_of(settings);
   const Film film = trace(settings, 0, state.layer ? 1 : static_cast<std::uint64_t>(std::clamp(affordable, 1.0, 16.0)));
-  const Picture picture = state.layer ? show_layer(layer_of(film.image(), name_of(*state.layer))).picture
-                                      : film.picture(0, display_of(state, request_));
+  const Picture picture =
+      state.layer ? picture_of_layer(film.image(), *state.layer) : film.picture(0, display_of(state, request_));
   return frame_of(picture, 0, false);
 }
 
@@ -189,16 +210,19 @@ void LiveRender::add_samples(const ViewerState& state, const Settings& settings)
     mean_ = std::move(added);
     return;
   }
+  // A shadow is a quotient of means, so the mean of the steps' shadows would be biased.
+  for (Image* image : {&mean_, &added}) add_shadow(*image, -1);
   const float weight = static_cast<float>(count) / static_cast<float>(samples_);
   for_each_index(mean_.channels.size(), [&](std::size_t i) {
     std::ranges::transform(mean_.channels[i].values, added.channels[i].values, mean_.channels[i].values.begin(),
                            [&](float mean, float value) { return mean + weight * (value - mean); });
   });
+  add_shadow(mean_, 1);
 }
 
 // Denoising takes longer than a step, so it is repeated only when the samples have doubled.
 Picture LiveRender::picture_of_mean(const ViewerState& state) {
-  if (state.layer) return show_layer(layer_of(mean_, name_of(*state.layer))).picture;
+  if (state.layer) return picture_of_layer(mean_, *state.layer);
   if (!state.denoise || samples_ < std::min(samples_to_denoise, request_.samples))
     return picture_of(mean_, display_of(state, request_));
   if (samples_ >= std::min(2 * denoised_samples_, request_.samples) && samples_ != denoised_samples_) {

@@ -155,6 +155,7 @@ function showState() {
                   focus_distance: rounded(state.focus_distance), sky_rotation: (state.sky_rotation % 360 + 360) % 360};
   for (const id of ['camera', 'fov', 'aperture', 'focus_distance', 'sky', 'sky_rotation', 'exposure', 'tone_map', 'time'])
     element(id).value = values[id] ?? '';
+  element('denoise').checked = state.denoise;
   element('fov').disabled = currentPose().orthographic_height > 0;
   element('sky_rotation').disabled = state.sky ? state.sky === 'none' : !scene.has_sky_map;
 }

@@ -118,6 +118,19 @@ class Server(Case):
             self.assertEqual([status for status, _, _ in replies], [200, 200], replies)
             self.assertTrue(replies[1][2]["is_finished"])
 
+    def test_a_layer_is_the_g_buffers_also_while_denoising_is_on(self) -> None:
+        self.start()
+        for layer in ("albedo", "normal"):
+            states = [self.first_state() | {"layer": layer, "denoise": denoise} for denoise in (False, True)]
+            plain, denoising = ([self.post("/frame", state)[1] for _ in range(2)][1] for state in states)
+            self.assertEqual(plain, denoising, layer)
+
+    def test_denoising_without_its_library_is_refused_at_the_start(self) -> None:
+        command = [str(PROGRAM), "view", str(CORNELL_BOX), "--port=0", "--denoise"]
+        environment = os.environ | {"WARPATH_DENOISER": "/no/such/library.so"}
+        done = subprocess.run(command, env=environment, capture_output=True, timeout=120)
+        self.assertEqual((done.returncode, done.stdout), (2, b""))
+
     def test_the_command_of_a_layer_leaves_out_the_display(self) -> None:
         self.start("--spp=1", "--white-balance=4000", "--tonemap=agx", "--exposure=1")
         self.assertIn("--white-balance 4000", json.loads(self.post("/command", self.first_state())[1]))
@@ -178,20 +191,24 @@ class Page(Case):
         tab.mouse("Moved", 400 + dx, 300 + dy, **held)
         tab.mouse("Released", 400 + dx, 300 + dy, clickCount=1, button=button)
 
-    def assert_command_gives_the_picture(self, tab: Tab) -> None:
-        """The mean difference is that of the JPEG, in 8-bit codes."""
+    def assert_command_gives_the_picture(self, tab: Tab, max_bias: float = 4) -> None:
+        """The mean difference is that of the JPEG, in 8-bit codes. The page shows grey behind what is transparent."""
         self.settle(tab)
         tab.evaluate("showCommand()")
         self.run_command(tab.evaluate("element('command').value"))
         png = base64.b64encode((self.folder / "view.png").read_bytes()).decode()
-        difference = tab.evaluate(f"""(async () => {{
+        difference, bias = tab.evaluate(f"""(async () => {{
             const other = new OffscreenCanvas(64, 48).getContext('2d');
             const bytes = Uint8Array.from(atob('{png}'), letter => letter.charCodeAt(0));
+            other.fillStyle = '#808080';
+            other.fillRect(0, 0, 64, 48);
             other.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0);
             const [a, b] = [other, picture.getContext('2d')].map(each => each.getImageData(0, 0, 64, 48).data);
-            return a.reduce((sum, value, i) => sum + Math.abs(value - b[i]), 0) / (64 * 48 * 3);
+            const mean = of => a.reduce((sum, value, i) => sum + of(value - b[i]), 0) / (64 * 48 * 3);
+            return [mean(Math.abs), mean(Number)];
         }})()""")
         self.assertLess(difference, 4)
+        self.assertLess(abs(bias), max_bias)
 
     def test_the_camera_follows_the_mouse_and_the_keys(self) -> None:
         self.start("--spp=2")
@@ -246,6 +263,16 @@ class Page(Case):
         pose = self.settle(tab)
         self.assertEqual(pose["up"], [0, 1, 0])
         self.assertGreater(pose["eye"][1] - pose["target"][1], 14.9)
+
+    def test_the_controls_start_as_the_options_say(self) -> None:
+        self.start("--spp=1", "--denoise", "--tonemap=agx")
+        tab = self.enterContext(open_tab(self.url))
+        self.settle(tab)
+        self.assertEqual(tab.evaluate("[element('denoise').checked, element('tone_map').value]"), [True, "agx"])
+
+    def test_a_caught_shadow_does_not_depend_on_the_steps_that_made_it(self) -> None:
+        self.start("--spp=7", "--shadow-catcher", "--env=studio", "--orbit=150,50", "--zoom=0.6", "--exposure=0")
+        self.assert_command_gives_the_picture(self.enterContext(open_tab(self.url)), max_bias=0.5)
 
     def test_the_command_renders_what_the_page_shows(self) -> None:
         lights = ["--light=point:position=0,1,1:intensity=0.3", "--light=sun:direction=0,-1,-2"]
