@@ -60,13 +60,17 @@ void together(Team* team, const std::function<void()>& work) {
 
 std::shared_ptr<Team> join_mpi() {
   // MPI's own plugins look for its symbols among the global ones. It is never unloaded.
-  void* module = dlopen("libwarpath_mpi.so", RTLD_NOW | RTLD_GLOBAL);
+  const std::string name = "libwarpath_mpi.so";
+  void* module = dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* join = module == nullptr ? nullptr : dlsym(module, "warpath_join_mpi");
   if (join == nullptr) {
+    // The loader's message begins with the file that it could not open: the module, or a library that it needs.
+    const std::string cause = dlerror();
+    const char* advice = cause.starts_with(name + ":")
+                             ? "this copy of warpath lacks its MPI module, so use one that was built with MPI"
+                             : "put Open MPI's library on LD_LIBRARY_PATH";
     throw Error(fmt::format(
-        "`DeviceChoice::team`: MPI cannot be loaded ({}); put Open MPI's library on LD_LIBRARY_PATH, or split the "
-        "render with `Plan::shard`",
-        dlerror()));
+        "`DeviceChoice::team`: MPI cannot be loaded ({}); {}, or split the render with `Plan::shard`", cause, advice));
   }
   return std::shared_ptr<Team>(reinterpret_cast<Team* (*)()>(join)());
 }

@@ -139,7 +139,8 @@ TEST_CASE("Without MPI the program renders, and refuses only --mpi") {
   fs::copy_file(WARPATH_PROGRAM, folder / "warpath");
   const Starter alone{{folder / "warpath"}};
   CHECK(run(folder, render_box() + Words{"--spp", "1", "-o", "a.exr"}, alone).status == 0);
-  CHECK(run(folder, shared_render(), alone).refused_for("--mpi: MPI cannot be loaded"));
+  const Outcome outcome = run(folder, shared_render(), alone);
+  CHECK((outcome.refused_for("--mpi: MPI cannot be loaded") && outcome.refused_for("lacks its MPI module")));
 }
 
 TEST_CASE("Processes that were started together but do not share the render are told so") {
