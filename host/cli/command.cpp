@@ -8,8 +8,10 @@
 
 #include <warpath/request.h>
 
+#include "host/cli/exif_orientation.h"
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
+#include "host/system/shared_bytes.h"
 
 namespace warpath::cli {
 namespace {
@@ -69,7 +71,11 @@ void add_backdrop_option(CLI::App& command, std::optional<Backdrop>& backdrop) {
       backdrop->color = read_parts<std::array<float, 3>>(text, "--backdrop", "R,G,B", ',');
       return;
     }
-    Bitmap image = load_bitmap(text);
+    if (std::error_code ignored; !std::filesystem::exists(text, ignored)) {
+      throw CLI::ValidationError("--backdrop",
+                                 fmt::format("there is no file \"{}\"; give an image, or R,G,B from 0 to 1", text));
+    }
+    Bitmap image = upright(load_bitmap(text), map_file(text).view);
     image.name = text;  // so that no output replaces it
     backdrop->image = std::make_shared<const Bitmap>(std::move(image));
   };

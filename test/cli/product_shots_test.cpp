@@ -3,6 +3,7 @@
 
 #include <warpath/bitmap.h>
 #include <warpath/image.h>
+#include <warpath/picture.h>
 
 #include "host/system/files.h"
 #include "test/cli/program.h"
@@ -34,6 +35,29 @@ TEST_CASE("A backdrop gives one picture from render, merge and tonemap") {
   CHECK((read_file(folder / "b.png") == read_file(folder / "a.png")));
   CHECK((read_file(folder / "c.png") == read_file(folder / "a.png")));
   CHECK(run(folder, shot + Words{"--backdrop", "a.png", "-o", "a.png"}).refused_for("also an input"));
+}
+
+TEST_CASE("A photograph as a backdrop is turned as its Exif data say") {
+  using namespace std::string_literals;
+  const ScratchFolder folder;
+  // Of 16x8 pixels. Its quarters have the greys 0 and 80 above, and 160 and 240 below.
+  Picture photograph{16, 8};
+  for (int at = 0; at < 16 * 8 * 3; ++at) photograph.texels.push_back(80 * (at / 24 % 2) + 160 * (at / 192));
+  write_picture(photograph, folder / "plain.jpg");
+  const std::string jpeg = read_file(folder / "plain.jpg");
+  REQUIRE(run(folder, product_on(folder) + Words{"--transparent", "-o", "a.exr"}).status == 0);
+
+  // For each orientation, the quarters that show at the top left and the top right.
+  const std::array<std::array<int, 2>, 8> quarters{{{0, 1}, {1, 0}, {3, 2}, {2, 3}, {0, 2}, {2, 0}, {3, 1}, {1, 3}}};
+  for (char orientation = 1; orientation <= 8; ++orientation) {
+    const std::string tiff = orientation % 2 == 0 ? "MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0"s + orientation + "\0\0"s
+                                                  : "II*\0\10\0\0\0\1\0\22\1\3\0\1\0\0\0"s + orientation + "\0\0\0"s;
+    folder.write("turned.jpg", "\377\330\377\341\0\42Exif\0\0"s + tiff + "\0\0\0\0"s + jpeg.substr(2));
+    REQUIRE(run(folder, {"tonemap", "a.exr", "--backdrop", "turned.jpg", "-o", "a.png"}).status == 0);
+    const auto texels = std::get<std::vector<std::uint8_t>>(load_bitmap(folder / "a.png").texels);
+    CHECK(std::array{(texels[0] + 40) / 80, (texels[60] + 40) / 80} == quarters.at(orientation - 1));
+  }
+  CHECK(run(folder, {"tonemap", "a.exr", "--backdrop", "white", "-o", "a.png"}).refused_for("R,G,B from 0 to 1"));
 }
 
 TEST_CASE("compare takes a white balance only for a figure") {
