@@ -49,10 +49,7 @@ void add_denoise(CLI::App& program, Console& console) {
   CLI::App& command = add_command(program, console, "denoise", "Denoise an image with Open Image Denoise");
   command.add_option("image", arguments->input, "The EXR or PFM file to read; best rendered with --aov albedo,normal")
       ->required();
-  command.add_option("-o,--output", arguments->outputs, "An .exr, .png or .jpg file to write; may be repeated")
-      ->type_name("FILE")
-      ->allow_extra_args(false)
-      ->required();
+  add_outputs(command, arguments->outputs, "An .exr, .png or .jpg file to write")->required();
   command.add_option("--layer", arguments->layers.colour, "EXR layer or part to denoise (default: the main one)");
   command.add_option("--albedo", arguments->layers.albedo, "Layer of the albedo guide (default Albedo)");
   command.add_option("--normal", arguments->layers.normal, "Layer of the normal guide (default N)");

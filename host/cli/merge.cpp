@@ -8,6 +8,7 @@
 #include <warpath/outputs.h>
 
 #include "host/cli/command.h"
+#include "host/cli/options.h"
 #include "host/system/files.h"
 #include "host/system/inputs.h"
 
@@ -72,10 +73,7 @@ void add_merge(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<MergeArguments>();
   CLI::App& command = add_command(program, console, "merge", "Merge the shards of one render");
   command.add_option("parts", arguments->parts, "EXR shards or checkpoints, in any order")->required();
-  command.add_option("-o,--output", arguments->outputs, "An .exr, .png or .jpg file to write; may be repeated")
-      ->type_name("FILE")
-      ->allow_extra_args(false)
-      ->required();
+  add_outputs(command, arguments->outputs, "An .exr, .png or .jpg file to write")->required();
   add_display_options(command, arguments->display);
   add_file_options(command, arguments->options);
   command.add_flag("--denoise", arguments->denoise,

@@ -53,6 +53,12 @@ inline CLI::Option* add_crop(CLI::App& command, std::optional<Crop>& crop, const
   return command.add_option_function<std::string>("--crop", read, description)->type_name("X,Y,W,H");
 }
 
+inline CLI::Option* add_outputs(CLI::App& command, std::vector<std::string>& files, const std::string& description) {
+  return command.add_option("-o,--output", files, description + "; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
 // A label is taken one at a time, because CLI11 would read one such as "[Veach, 1997]" as a list.
 inline CLI::Option* add_labels(CLI::App& command, std::vector<std::string>& labels, const std::string& description) {
   return command.add_option("--label")

@@ -16,15 +16,17 @@ namespace {
 struct PlotArguments {
   std::vector<std::string> inputs;
   std::vector<std::string> labels;
-  std::string output;
+  std::vector<std::string> outputs;
   ErrorMetric metric = ErrorMetric::relmse;
 };
 
 void run(const PlotArguments& arguments, const Console& console) {
-  require_extension("-o", arguments.output, {".svg"});
-  require_not_input("-o", arguments.output, {arguments.inputs.begin(), arguments.inputs.end()});
+  for (const std::string& output : arguments.outputs) {
+    require_extension("-o", output, {".svg"});
+    require_not_input("-o", output, {arguments.inputs.begin(), arguments.inputs.end()});
+  }
   const std::vector<ConvergenceRun> runs = read_convergence_runs(arguments.inputs, arguments.labels);
-  plot_convergence_runs(runs, arguments.output, arguments.metric);
+  for (const std::string& output : arguments.outputs) plot_convergence_runs(runs, output, arguments.metric);
   auto json = nlohmann::ordered_json::array();
   for (const auto& [label, points] : runs) {
     const auto [seconds, samples, rmse, relmse] = points.back();
@@ -44,7 +46,7 @@ void add_plot(CLI::App& program, Console& console) {
   CLI::App& command = add_command(program, console, "plot", "Plot the convergence of several renders together");
   command.add_option("runs", arguments->inputs, "The .convergence.csv files that `render --reference` wrote")
       ->required();
-  command.add_option("-o,--output", arguments->output, "The SVG file to write")->type_name("FILE.svg")->required();
+  add_outputs(command, arguments->outputs, "An .svg file to write")->required();
   add_labels(command, arguments->labels, "Name of each run, in order (default: the file's name)");
   add_names(
       command, "--metric", Names<ErrorMetric>{{"relmse", ErrorMetric::relmse}, {"rmse", ErrorMetric::rmse}},

@@ -57,10 +57,7 @@ void add_render(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<RenderArguments>();
   Plan& plan = arguments->request.plan;
   CLI::App& command = add_command(program, console, "render", "Render a scene to EXR, PNG or JPEG");
-  command.add_option("-o,--output", arguments->request.outputs, "Output file, .exr, .png or .jpg; may be repeated")
-      ->type_name("FILE")
-      ->required()
-      ->allow_extra_args(false);
+  add_outputs(command, arguments->request.outputs, "An .exr, .png or .jpg file to write")->required();
   add_display_options(command, arguments->request.display);
   add_file_options(command, arguments->request.output_options);
   command.add_flag("--denoise", arguments->request.denoise,

@@ -193,9 +193,7 @@ void add_axes(CLI::App& command, SweepArguments& arguments) {
 void add_sweep(CLI::App& program, Console& console) {
   const auto arguments = std::make_shared<SweepArguments>();
   CLI::App& command = add_command(program, console, "sweep", "Find the fastest launch for a scene, and show why");
-  command.add_option("-o,--output", arguments->outputs, "Report file: .csv, .json, .html or .svg; may be repeated")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+  add_outputs(command, arguments->outputs, "A .csv, .json, .html or .svg report to write");
   const auto read_save = [arguments](const CLI::results_t& words) {
     arguments->save = words.empty() ? "" : words.back();
     return true;

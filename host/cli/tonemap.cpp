@@ -15,7 +15,7 @@ namespace {
 
 struct TonemapArguments {
   std::string input;
-  std::string output;
+  std::vector<std::string> outputs;
   std::string layer;
   LayerView view;
 };
@@ -43,18 +43,20 @@ void print(const LayerPicture& shown, const std::string& output, const Console& 
 }
 
 void run(const TonemapArguments& arguments, const CLI::App& command, const Console& console) {
-  require_extension("-o", arguments.output, {".png", ".jpg", ".jpeg"});
-  require_not_input("-o", arguments.output, {arguments.input});
-  if (const auto& backdrop = arguments.view.backdrop; backdrop && backdrop->image)
-    require_not_input("-o", arguments.output, {backdrop->image->name});
+  for (const std::string& output : arguments.outputs) {
+    require_extension("-o", output, {".png", ".jpg", ".jpeg"});
+    require_not_input("-o", output, {arguments.input});
+    if (const auto& backdrop = arguments.view.backdrop; backdrop && backdrop->image)
+      require_not_input("-o", output, {backdrop->image->name});
+  }
   const ImageLayer layer = read_layer(arguments.input, arguments.layer);
   LayerView view = arguments.view;
   if (!view.mapping)
     view.mapping = has_display_options(command) || view.backdrop ? LayerMapping::colour : default_mapping(layer);
   if (view.mapping == LayerMapping::colour) view.display = display_for(layer.image, command, view.display);
   const LayerPicture shown = show_layer(layer, view);
-  write_picture(shown.picture, arguments.output);
-  print(shown, arguments.output, console);
+  for (const std::string& output : arguments.outputs) write_picture(shown.picture, output);
+  print(shown, join(arguments.outputs, ", "), console);
 }
 
 }  // namespace
@@ -64,7 +66,7 @@ void add_tonemap(CLI::App& program, Console& console) {
   CLI::App& command =
       add_command(program, console, "tonemap", "Show an EXR or PFM image, or any of its layers, as a PNG or JPEG");
   command.add_option("image", arguments->input, "The EXR or PFM file to read")->required();
-  command.add_option("-o,--output", arguments->output, "The .png or .jpg file to write")->type_name("FILE")->required();
+  add_outputs(command, arguments->outputs, "A .png or .jpg file to write")->required();
   command.add_option("--layer", arguments->layer, "EXR layer, part or channel to show (default: the main one)");
   LayerView& view = arguments->view;
   add_display_options(command, view.display);

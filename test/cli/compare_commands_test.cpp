@@ -225,6 +225,8 @@ TEST_CASE("plot draws what render recorded, and tonemap shows what it wrote") {
     CHECK(run(folder, show + Words{"--layer", layer}).json().at("mapping") == mapping);
   CHECK(run(folder, show + Words{"--layer=Z", "--as=linear", "--range=-1,9", "--crop=1,2,5,3", "--zoom=4"}).json() ==
         R"({"width": 20, "height": 12, "exposure": 0, "mapping": "linear", "ranges": [[-1, 9]]})"_json);
+  REQUIRE(run(folder, {"tonemap", "-o", "b.png", "-o", "b.jpg", "ref.exr"}).status == 0);
+  CHECK((exists(folder / "b.png") && exists(folder / "b.jpg")));
   CHECK(run(folder, show + Words{"--crop=8,0,5,3"}).refused_for("--crop 8,0,5,3"));
   CHECK(run(folder, show + Words{"--layer=uv"}).refused_for("GBuffer.material"));
 }
