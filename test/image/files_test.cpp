@@ -210,6 +210,7 @@ TEST_CASE("Other programs' layouts give the picture") {
       "", {"View.AO.R", "View.AO.G", "View.AO.B", "View.Combined.R", "View.Combined.G", "View.Combined.B"}};
   CHECK(last_pixel(read({blender})) == Pixel{37, 47, 57});
   CHECK(last_pixel(read({blender}, "View.AO")) == Pixel{7, 17, 27});
+  for (const char* name : {"view.ao", "AO"}) CHECK(last_pixel(read({blender}, name)) == Pixel{7, 17, 27});
   CHECK_THROWS_WITH(read({blender}, "Mist"), says("in a layer named Mist"));
 
   CHECK_THROWS_WITH(read({{"", {"R", "G", "Albedo.R", "Albedo.G", "Albedo.B"}}}), says("no channel B"));

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -194,7 +195,10 @@ std::vector<std::string> words_of_layer(const std::string& name) {
 ColourLayer choose_layer(std::span<const PartOutline> parts, const std::string& wanted, const std::string& file) {
   const auto score = [&](const NamedLayer& layer) -> int {
     if (wanted.empty()) return prominence(layer);
-    return wanted == layer.name() || wanted == layer.part_name + "." + layer.prefix;
+    const std::string whole_name = layer.part_name + "." + layer.prefix;
+    if (wanted == layer.name() || wanted == whole_name) return 3;
+    if (boost::iequals(wanted, layer.name())) return 2;
+    return boost::iends_with(whole_name, "." + wanted) ? 1 : 0;
   };
   std::vector<NamedLayer> layers = find_colour_layers(parts);
   int best = 1;

@@ -21,8 +21,8 @@ struct ColourLayer {
   std::string alpha;                  // empty if there is none
 };
 
-// The layer named `wanted`, by its prefix, its part or both; or else the main picture. Throws, naming `file`, if that
-// lacks a channel or if several layers could be meant.
+// The layer named `wanted`, by its prefix, its part or both; or else the main picture. If no name matches exactly, case
+// and leading parts are ignored. Throws, naming `file`, if that lacks a channel or if several layers could be meant.
 ColourLayer choose_layer(std::span<const PartOutline> parts, const std::string& wanted, const std::string& file);
 
 struct AnyLayer {
