@@ -58,8 +58,9 @@ bool holds(const Image& image, const Crop& window) {
 
 Image crop_image(const Image& image, const Crop& window, const std::string& name) {
   if (!holds(image, window)) {
-    throw Error(fmt::format("`Settings::crop` {}: {} holds the pixels {}; give a window of at least one of those",
-                            describe_window(window), name, describe_window(image)));
+    throw Error(
+        fmt::format("`Settings::crop` {}: {} holds the pixels {}; give a window within those, and not an empty one",
+                    describe_window(window), name, describe_window(image)));
   }
   Image part{.width = window.width,
              .height = window.height,

@@ -96,9 +96,9 @@ std::vector<Crop> choose_insets(const Image& image, std::span<const Picture> pic
 
 void require_inside(const ComparisonSet& set, const Crop& window) {
   if (holds(set.tests.front().image, window)) return;
-  throw Error(
-      fmt::format("`FigureOptions::insets` {}: the pixels compared are {}; give a window of at least one of those",
-                  describe_window(window), describe_window(set.tests.front().image)));
+  throw Error(fmt::format(
+      "`FigureOptions::insets` {}: the pixels compared are {}; give a window within those, and not an empty one",
+      describe_window(window), describe_window(set.tests.front().image)));
 }
 
 Inset measure_inset(const ComparisonSet& set, const Crop& window, ErrorMetric metric) {
