@@ -22,4 +22,8 @@ Double3 value_at(const Float3& factor, const std::optional<VoxelGrid>& grid, con
 
 inline bool is_grey(const Float3& color) { return color[0] == color[1] && color[1] == color[2]; }
 
+inline bool has_colored_extinction(const Medium& medium) {
+  return !is_grey(medium.extinction) || (medium.extinction_grid && medium.extinction_grid->channels == 3);
+}
+
 }  // namespace warpath::exporting

@@ -43,5 +43,15 @@ TEST_CASE_METHOD(Export, "media, null surfaces, sphere lights and edge tints com
   CHECK((back.lights.at(0).radius == 0.5F && back.lights[0].intensity == Float3{1, 2, 3}));
 }
 
+TEST_CASE_METHOD(Export, "Mitsuba sees the sky through grey fog, and coloured fog is warned of") {
+  scene.media = {{.box = Transform{}}};
+  scene.camera_medium = 0;
+  CHECK(to(Peer::mitsuba).count(R"("has_spectral_extinction" value="false")") == 1);
+  CHECK(warnings.empty());
+  scene.media[0].extinction = {1, 2, 3};
+  CHECK(to(Peer::mitsuba).count(R"("has_spectral_extinction" value="true")") == 1);
+  CHECK_THAT(warnings, ContainsSubstring("no sky"));
+}
+
 }  // namespace
 }  // namespace warpath

@@ -64,6 +64,8 @@ void add_mitsuba_medium(XmlElement scene, const ExportMedium& medium, ExportFold
     add_extinction(element, source.extinction);
     element.triple("rgb", "albedo", source.albedo);
   }
+  // With this flag, Mitsuba ends a ray that is in the medium and hits nothing, so the sky is black beyond a box of fog.
+  element.flag("has_spectral_extinction", has_colored_extinction(source));
   if (source.anisotropy != 0) element.plugin("phase", "hg").number("g", source.anisotropy);
   if (source.emission != Float3{}) folder.warn("a medium's emission is left out", medium.name);
   if (source.subsurface) folder.warn("Mitsuba counts each scattering below a surface as a bounce", medium.name);

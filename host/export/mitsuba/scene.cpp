@@ -20,10 +20,7 @@ Transform look_along(const Double3& from, const Double3& forward, const Double3&
 const char* path_tracer(const ExportScene& scene) {
   const auto materials = std::views::values(scene.geometry.materials);
   const auto absorbs = [](const ExportMaterial& material) { return material.absorption().has_value(); };
-  const auto is_colored = [](const ExportMedium& medium) {
-    const std::optional<VoxelGrid>& grid = medium.source.extinction_grid;
-    return !is_grey(medium.source.extinction) || (grid && grid->channels == 3);
-  };
+  const auto is_colored = [](const ExportMedium& medium) { return has_colored_extinction(medium.source); };
   const auto is_passed = [](const ExportMaterial& each) { return each.has_opacity() || each.source().null_surface; };
   if (std::ranges::any_of(materials, absorbs) || std::ranges::any_of(scene.media, is_colored)) return "volpathmis";
   return !scene.media.empty() || std::ranges::any_of(materials, is_passed) ? "volpath" : "path";
@@ -167,7 +164,11 @@ std::string mitsuba_scene(const ExportScene& scene, ExportFolder& folder) {
   pugi::xml_document document;
   const XmlElement root = XmlElement(document.append_child("scene")).attribute("version", "3.0.0");
   add_integrator(root, scene, folder);
-  for (const ExportMedium& medium : scene.media) add_mitsuba_medium(root, medium, folder);
+  for (const ExportMedium& medium : scene.media) {
+    add_mitsuba_medium(root, medium, folder);
+    if (medium.id == scene.camera_medium && medium.box && has_colored_extinction(medium.source))
+      folder.warn("Mitsuba shows no sky through a coloured medium that no surface bounds", medium.name);
+  }
   add_sensor(root, scene, folder);
   if (scene.sky) add_sky(root, *scene.sky, scene.sky_rotation);
   for (const ExportLight& light : scene.lights) add_light(root, light);
