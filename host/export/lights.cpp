@@ -36,6 +36,28 @@ Float3 reflectance_of(const Scene& scene, const Light& light, const std::string&
   return material.color().constant;
 }
 
+// Moves a spot's cones so that it keeps its power under the peer's falloff. The power is 2 pi (1 - c), where c is the
+// cosine of the sharp cone that has as much.
+void keep_spot_power(Light& light, Peer peer) {
+  const double outer = light.outer_cone;
+  const double sharp = std::lerp(std::cos(outer), std::cos(std::min<double>(light.inner_cone, outer)), 2.0 / 3);
+  if (peer == Peer::pbrt) {
+    // A smoothstep's c is the mean of the two cosines. The outer cone moves only once the inner one has closed.
+    const double inner_cosine = std::min(2 * sharp - std::cos(outer), 1.0);
+    light.inner_cone = static_cast<float>(std::acos(inner_cosine));
+    light.outer_cone = static_cast<float>(std::acos(std::min(2 * sharp - inner_cosine, 1.0)));
+    return;
+  }
+  // A linear falloff's c is the mean cosine of the angles between the cones.
+  double low = 0;
+  double high = outer;
+  for (int step = 0; step < 24; ++step) {
+    const double inner = (low + high) / 2;
+    (std::sin(outer) - std::sin(inner) > sharp * (outer - inner) ? low : high) = inner;
+  }
+  light.inner_cone = static_cast<float>(low);
+}
+
 }  // namespace
 
 std::vector<ExportLight> lights_of(const Scene& scene, float scale, ExportFolder& output) {
@@ -57,7 +79,10 @@ std::vector<ExportLight> lights_of(const Scene& scene, float scale, ExportFolder
       continue;
     }
     if (is_sized(light)) output.warn("a sun's angle is left out, so its shadows are sharp", light.name);
-    if (light.kind == Light::Kind::spot) output.warn("a spot light's falloff follows a different curve", light.name);
+    if (light.kind == Light::Kind::spot) {
+      keep_spot_power(light, output.peer());
+      output.warn("a spot light's falloff follows a different curve", light.name);
+    }
     if (light.kind != Light::Kind::directional && std::isfinite(light.range)) {
       output.warn("a light's range is left out", light.name);
     }

@@ -57,5 +57,31 @@ TEST_CASE_METHOD(Export, "lights are scaled, and what is left out is named") {
   CHECK(to(Peer::pbrt).count(R"("point" "rgb I" [2 4 6])") == 1);
 }
 
+TEST_CASE_METHOD(Export, "a spot light keeps its power under each peer's falloff") {
+  const Peer peer = GENERATE(Peer::mitsuba, Peer::pbrt);
+  const float inner = GENERATE(0.0F, 0.3F, 0.4F);
+  scene.lights = {{.kind = Light::Kind::spot, .inner_cone = inner, .outer_cone = 0.4F}};
+  to(peer);
+  const auto radians = [&](const char* key) { return numbers(key).at(0) * degree; };
+  const double end = radians(peer == Peer::pbrt ? R"("float coneangle")" : R"("cutoff_angle" value=")");
+  const double start =
+      peer == Peer::pbrt ? end - radians(R"("float conedeltaangle")") : radians(R"("beam_width" value=")");
+
+  constexpr int steps = 4000;
+  double power = 0;
+  for (int step = 0; step < steps; ++step) {
+    const double angle = end * (step + 0.5) / steps;
+    double share = 1;
+    if (angle > start && peer == Peer::mitsuba) share = (end - angle) / (end - start);
+    if (angle > start && peer == Peer::pbrt) {
+      const double t = (std::cos(angle) - std::cos(end)) / (std::cos(start) - std::cos(end));
+      share = t * t * (3 - 2 * t);
+    }
+    power += share * std::sin(angle) * end / steps;
+  }
+  const double full = std::cos(double{inner});
+  CHECK(power == Approx(1 - full + (full - std::cos(0.4)) / 3).epsilon(0.01));
+}
+
 }  // namespace
 }  // namespace warpath
