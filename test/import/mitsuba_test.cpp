@@ -201,6 +201,15 @@ TEST_CASE("Mitsuba's BSDFs map onto the one material") {
   CHECK(texel_of(checked, checked.materials.at(0).base_color_texture, 0.3F, 0.1F)[0] == 0);
 }
 
+TEST_CASE("A medium that is repeated inside each shape is one medium") {
+  const auto cube_of = [](int extinction) {
+    return fmt::format(R"(<shape type="cube"><bsdf type="null"/>
+        <medium type="homogeneous" name="interior"><float name="sigma_t" value="{}"/></medium></shape>)",
+                       extinction);
+  };
+  CHECK(load(xml(R"(<integrator type="volpath"/>)" + cube_of(1) + cube_of(2) + cube_of(1))).media.size() == 2);
+}
+
 TEST_CASE("An emitter's spectrum keeps Mitsuba's scale, and its shape is black") {
   const auto lamp = [](const char* values) {
     return material(fmt::format(R"(<emitter type="area"><spectrum name="radiance" value="{}"/></emitter>)", values));

@@ -1,5 +1,6 @@
 // pbrt-v4's scenes, and what its reader shares with Mitsuba's.
 #include <numbers>
+#include <set>
 
 #include <catch2/matchers/catch_matchers.hpp>
 #include <fmt/format.h>
@@ -230,6 +231,26 @@ TEST_CASE("Textures stay images where they can, and are baked where they cannot"
             {{"t.png", png(bytes({255, 255, 255, 51}))}}));
   CHECK(cut.materials.at(0).alpha_mode == AlphaMode::blend);
   CHECK(near(texel_of(cut, cut.materials[0].base_color_texture, 0, 0)[3], 0.2));
+}
+
+TEST_CASE("A material that is repeated for each shape is baked once, and one that differs is baked again") {
+  const auto shape = [](int index, const char* of_texture, const char* of_material) {
+    return fmt::format(R"(Texture "t{0}" "spectrum" "imagemap" "string filename" "t.pfm" {1}
+        Material "coateddiffuse" "texture reflectance" "t{0}" {2} {3})",
+                       index, of_texture, of_material, pbrt_triangle);
+  };
+  const auto textures = [](const std::string& statements) {
+    const Scene scene = load(world(statements, {{"t.pfm", grey_pfm(2, {0.2F, 0.4F})}}));
+    std::set<std::uint32_t> bitmaps;
+    for (const Material& each : scene.materials) bitmaps.insert(each.base_color_texture.value().bitmap);
+    return bitmaps.size();
+  };
+  const std::string first = shape(0, "", "");
+  CHECK(textures(first + shape(1, "", "") + shape(2, "", "")) == 1);
+  for (const char* change : {R"("float uscale" 2)", R"("float scale" 0.5)", R"("bool invert" true)"})
+    CHECK(textures(first + shape(1, change, "")) == 2);
+  for (const char* change : {R"("float eta" 2)", R"("float thickness" 0.5)", R"("float roughness" 0.5)"})
+    CHECK(textures(first + shape(1, "", change)) == 2);
 }
 
 TEST_CASE("A bump map's slope follows the size of its surface") {

@@ -148,7 +148,8 @@ Pattern coated_albedo(const Pattern& reflectance, double ior, const Alphas& alph
   for (int i = 0; i <= steps; ++i) {
     coatings.emplace_back(ior, steps == 0 ? alpha.factor[0] : static_cast<double>(i) / steps, thickness, bounces);
   }
-  return formula({reflectance, alpha}, [coatings, steps](std::span<const Double3> in) {
+  const std::string key = fmt::format("coat {} {} {}", ior, thickness, bounces);
+  return formula({reflectance, alpha}, key, [coatings, steps](std::span<const Double3> in) {
     const double place = in[1][0] > 0 ? std::min(in[1][0], 1.0) * steps : 0;
     const auto below = static_cast<std::size_t>(place);
     const double rest = place - std::floor(place);
@@ -162,14 +163,14 @@ Pattern coated_albedo(const Pattern& reflectance, double ior, const Alphas& alph
 }
 
 void set_roughness(Appearance& appearance, const Alphas& alphas) {
-  const auto of_both = [&](double (*rule)(double u, double v)) {
-    return formula({alphas.u, alphas.v}, [rule](std::span<const Double3> in) {
+  const auto of_both = [&](std::string_view key, double (*rule)(double u, double v)) {
+    return formula({alphas.u, alphas.v}, key, [rule](std::span<const Double3> in) {
       return Pattern(rule(std::clamp(in[0][0], 0.0, 1.0), std::clamp(in[1][0], 0.0, 1.0))).factor;
     });
   };
-  appearance.roughness = of_both([](double u, double v) { return std::sqrt(std::min(u, v)); });
+  appearance.roughness = of_both("roughness", [](double u, double v) { return std::sqrt(std::min(u, v)); });
   if (alphas.u == alphas.v) return;
-  appearance.anisotropy = of_both([](double u, double v) {
+  appearance.anisotropy = of_both("anisotropy", [](double u, double v) {
     return u == v ? 0 : std::copysign(std::sqrt(std::abs(u - v) / (1 - std::min(u, v))), u - v);
   });
 }

@@ -22,6 +22,14 @@ bool clamp_all(std::span<float> values, float least, float most) {
   return changed;
 }
 
+// A file may repeat a medium inside each of its shapes. Grids need a box, so they are not compared.
+bool are_one_medium(const Medium& a, const Medium& b) {
+  const auto fields = [](const Medium& each) {
+    return std::tie(each.extinction, each.albedo, each.emission, each.anisotropy, each.subsurface, each.name);
+  };
+  return !a.box && !b.box && fields(a) == fields(b);
+}
+
 }  // namespace
 
 std::uint64_t checked_voxels(const GridSize& size) {
@@ -42,7 +50,6 @@ VoxelGrid PlacedGrid::resampled(const Transform& other, const GridSize& size, bo
 }
 
 std::uint32_t MediumList::add(const Location& where, Medium medium, Sources& sources) {
-  where.check(medium_limit, media.size() + 1);
   medium.name = one_line(medium.name);
   bool changed = clamp_all(medium.extinction, 0, max_medium_value);
   changed |= clamp_all(medium.albedo, 0, 1);
@@ -55,6 +62,9 @@ std::uint32_t MediumList::add(const Location& where, Medium medium, Sources& sou
   }
   if (changed) sources.warn(where, "a medium has values out of range, which are clamped");
   if (const std::string fault = fault_of(medium); !fault.empty()) where.fail("the medium " + fault + "; correct it");
+  const auto same = std::ranges::find_if(media, [&](const Medium& each) { return are_one_medium(each, medium); });
+  if (same != media.end()) return same - media.begin();
+  where.check(medium_limit, media.size() + 1);
   media.push_back(std::move(medium));
   return media.size() - 1;
 }

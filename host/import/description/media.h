@@ -22,7 +22,7 @@ struct PlacedGrid {
 
 class MediumList {
  public:
-  // Returns its index. Values that are out of range are clamped, with a warning.
+  // Returns its index, or that of an equal one without a box. Values that are out of range are clamped, with a warning.
   std::uint32_t add(const Location& where, Medium medium, Sources& sources);
 
   std::vector<Medium> media;

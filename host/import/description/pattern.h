@@ -4,6 +4,7 @@
 // baked by pattern_baker.h. A number is repeated in all three channels. Coordinates start at an image's top left.
 #pragma once
 
+#include <compare>
 #include <functional>
 #include <memory>
 #include <span>
@@ -14,7 +15,8 @@ namespace warpath::import {
 
 struct PatternNode;
 
-// `factor` times the node's value, or `factor` alone.
+// `factor` times the node's value, or `factor` alone. Patterns that are made alike are equal, so a material that a
+// file repeats for each of its shapes is baked once.
 struct Pattern {
   Pattern(double number = 0) : factor{number, number, number} {}
   Pattern(const Double3& color) : factor(color) {}
@@ -28,7 +30,8 @@ struct Pattern {
   // For what cannot vary: the value if every image were mid-grey.
   Double3 typical() const;
 
-  auto operator<=>(const Pattern&) const = default;
+  std::partial_ordering operator<=>(const Pattern& other) const;
+  bool operator==(const Pattern& other) const { return std::is_eq(*this <=> other); }
 
   // Friends, so that they do not hide those of Double3.
   friend Pattern operator*(const Pattern& a, const Pattern& b);
@@ -58,6 +61,7 @@ struct PatternNode {
   Double3 typical{0.5, 0.5, 0.5};
   std::uint32_t depth = 1;
   std::string attribute;
+  std::array<std::uint64_t, 2> hash{};  // of all that decides its values
 };
 
 Pattern image_pattern(const ImageLookup& lookup);
@@ -69,10 +73,13 @@ Pattern checks(const std::array<float, 6>& uv_transform, const Pattern& first, c
 Pattern mesh_attribute(const std::string& name);
 
 // A constant if all inputs are.
-Pattern formula(std::vector<Pattern> inputs, PatternNode::Rule rule);
+Pattern formula(std::vector<Pattern> inputs, Double3 (*rule)(std::span<const Double3> inputs));
+
+// For a rule that holds values. `rule_key` tells it apart from every rule that gives other results.
+Pattern formula(std::vector<Pattern> inputs, std::string_view rule_key, PatternNode::Rule rule);
 
 // The rule is applied to each channel.
-Pattern per_channel(const Pattern& input, const std::function<double(double)>& rule);
+Pattern per_channel(const Pattern& input, double (*rule)(double));
 
 Pattern complement(const Pattern& a);
 
