@@ -125,6 +125,17 @@ TEST_CASE("Mitsuba's meshes are smooth unless they ask otherwise, and OBJ's v is
   CHECK(near(area_of(mesh(R"(<boolean name="flip_normals" value="true"/>)")), {0, -0.5, -0.5}));
 }
 
+TEST_CASE("An edge whose vertices an OBJ repeats stays sharp, except in the old versions") {
+  const Files split{{"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\nf 4 5 6\n"}};
+  const auto first_normal = [&](const char* version) {
+    const Scene scene =
+        load(xml(R"(<shape type="obj"><string name="filename" value="a.obj"/></shape>)", split, version));
+    return first_primitive(scene).normals.at(first_primitive(scene).triangles.at(0)[0]);
+  };
+  CHECK(near(first_normal("3.0.0"), {0, 0, 1}));
+  CHECK(near(first_normal("0.5.0"), unit({0, 1, 1})));
+}
+
 TEST_CASE("A mesh attribute gives its vertices their colours") {
   const Files beside{{"a.ply",
                       "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"

@@ -2,10 +2,12 @@
 
 #include <numbers>
 
+#include <meshoptimizer.h>
+
 #include "host/import/assimp/triangulate.h"
 #include "host/import/description/sources.h"
 #include "host/import/description/transforms.h"
-#include "host/import/obj/reader.h"
+#include "host/import/obj/obj_file.h"
 #include "host/import/ply/reader.h"
 #include "host/import/vertices.h"
 
@@ -66,6 +68,31 @@ Primitive triangulated(Model model) {
   std::ranges::replace(mesh.colors, no_color, Float4{1, 1, 1, 1});
   for (Float4& color : mesh.colors) color[3] = 1;
   return mesh;
+}
+
+Model polygons_of(const obj::ObjFile& file) {
+  Model model{"", std::vector<PolygonMesh>(1)};
+  PolygonMesh& part = model.parts[0];
+  std::vector<obj::Corner> corners;
+  for (const obj::FaceGroup& group : file.groups) {
+    corners.insert(corners.end(), group.corners.begin(), group.corners.end());
+    part.face_sizes.insert(part.face_sizes.end(), group.face_sizes.begin(), group.face_sizes.end());
+  }
+  const std::size_t count = corners.size();
+  part.corners.resize(count);
+  std::vector<obj::Corner> vertices(
+      meshopt_generateVertexRemap(part.corners.data(), nullptr, count, corners.data(), count, sizeof(obj::Corner)));
+  for (std::size_t i = 0; i < count; ++i) vertices[part.corners[i]] = corners[i];
+
+  const bool has_normals = std::ranges::any_of(vertices, &obj::Corner::normal);
+  const bool has_uvs = std::ranges::any_of(vertices, &obj::Corner::uv);
+  for (const obj::Corner& vertex : vertices) {
+    part.vertices.positions.push_back(narrow(file.positions[vertex.position - 1]));
+    if (has_normals) part.vertices.normals.push_back(vertex.normal > 0 ? file.normals[vertex.normal - 1] : Float3{});
+    const auto [u, v] = vertex.uv > 0 ? file.uvs[vertex.uv - 1] : Float2{};
+    if (has_uvs) part.vertices.uvs[0].push_back({u, 1 - v});
+  }
+  return model;
 }
 
 }  // namespace
@@ -136,9 +163,8 @@ Geometry ply_mesh(const std::filesystem::path& file, const std::string& attribut
 
 Geometry obj_mesh(const std::filesystem::path& file, Warnings& warnings) {
   return {"obj " + file.string(), [file, &warnings](std::uint32_t) {
-            Primitive mesh = triangulated(obj::read_polygons(read_unpacked(file).view, warnings));
-            mesh.colors.clear();
-            join_equal_vertices(mesh);
+            Primitive mesh = triangulated(polygons_of(obj::parse_obj(read_unpacked(file).view, warnings)));
+            if (!mesh.normals.empty()) join_equal_vertices(mesh);
             return mesh;
           }};
 }

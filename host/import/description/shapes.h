@@ -31,6 +31,8 @@ Geometry edited(Geometry geometry, const std::string& edit_key, std::function<vo
 // A file may be packed by gzip, and its v is taken to start at the bottom. The colours are linear, and hold the
 // `attribute` that ply::read_polygons() describes.
 Geometry ply_mesh(const std::filesystem::path& file, const std::string& attribute, Warnings& warnings);
+
+// Corners share a vertex if they have the same indices, so an edge whose vertices the file repeats stays sharp.
 Geometry obj_mesh(const std::filesystem::path& file, Warnings& warnings);
 
 }  // namespace warpath::import

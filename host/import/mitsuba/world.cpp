@@ -138,6 +138,8 @@ class World {
     Warnings& warnings = sources_.context().warnings;
     const bool is_flipped = element.flag("flip_tex_coords", is_obj);
     shape.geometry = is_obj ? obj_mesh(file, warnings) : ply_mesh(file, shape.appearance->color.attribute(), warnings);
+    // The old versions join an OBJ's vertices by their values, and so smooth across edges that the file splits.
+    if (is_obj && element.is_legacy) shape.geometry = edited(std::move(shape.geometry), "joined", join_equal_vertices);
     shape.geometry = edited(std::move(shape.geometry), key + (is_flipped ? " flipped" : ""), [=](Primitive& mesh) {
       if (!is_flipped) flip_v(mesh);
       set_normals(mesh, is_flat, is_mirrored);
