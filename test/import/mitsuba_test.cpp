@@ -268,6 +268,28 @@ TEST_CASE("A sun and sky become a sun with an angle, and an even sky") {
   CHECK(near(afternoon.lights.at(0).direction, {-0.051, -0.692, -0.720}, 0.02));
 }
 
+TEST_CASE("Substances, distributions and axes are read in any case") {
+  const Scene scene =
+      load(xml(R"(<sensor type="perspective"><float name="fov" value="50"/><string name="fov_axis" value="Y"/></sensor>
+      <shape type="rectangle"><bsdf type="roughdielectric"><string name="distribution" value="GGX"/>
+        <string name="int_ior" value="BK7"/><string name="ext_ior" value="Vacuum"/></bsdf></shape>)"));
+  CHECK(warnings_of(scene).empty());
+  CHECK((near(scene.cameras.at(0).fov, 50) && near(scene.materials.at(0).ior, 1.5046)));
+}
+
+TEST_CASE("A merge holds ordinary shapes") {
+  const Scene scene = load(xml(R"(<shape type="merge"><shape type="cube"/>)" + rectangle + "</shape>"));
+  CHECK((triangles_of(scene).size() == 14 && scene.warnings.empty()));
+}
+
+TEST_CASE("A shape's second BSDF is named in a warning, and so is a flatness unless it is 0") {
+  CHECK_THAT(warnings_of(with_bsdf(R"(<bsdf type="diffuse" name="wood"/><bsdf type="conductor" name="steel"/>)")),
+             says("\"steel\" of the shape") && !says("wood"));
+  const std::string flat = R"(<bsdf type="principled"><float name="flatness" value=")";
+  CHECK(warnings_of(with_bsdf(flat + R"(0"/></bsdf>)")).empty());
+  CHECK_THAT(warnings_of(with_bsdf(flat + R"(1"/></bsdf>)")), says("flatness is left out"));
+}
+
 TEST_CASE("An integrator or a BSDF that warpath lacks is named in a warning") {
   const Scene scene = load(xml(R"(<integrator type="ptracer"/><shape type="cube"><bsdf type="hair"/></shape>)"));
   CHECK_THAT(warnings_of(scene), says("the integrator \"ptracer\"") && says("the bsdf \"hair\""));

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <fmt/ranges.h>
-#define XXH_INLINE_ALL
+#define XXH_INLINE_ALL 1
 #include <xxhash.h>
 
 #include "host/import/limits.h"

@@ -12,7 +12,7 @@ namespace {
 double ior_of(const Element& bsdf, const char* key, const char* fallback) {
   const Parameter* found = bsdf.find(key);
   if (found == nullptr) return named_glass(fallback)->ior;
-  const std::optional<Glass> glass = found->words.empty() ? Glass{found->number()} : named_glass(found->word());
+  const std::optional<Glass> glass = found->words.empty() ? Glass{found->number()} : named_glass(keyword_of(bsdf, key));
   if (!glass || !(glass->ior > 0)) found->fail("must be above 0, or the name of a substance such as water or bk7");
   return glass->ior;
 }
@@ -30,7 +30,7 @@ Pattern tinted(const Pattern& color, const Pattern& amount) {
 
 Alphas Bsdfs::alphas(const Element& bsdf) {
   if (!bsdf.type.starts_with("rough") && bsdf.type != "pplastic") return {};
-  if (const std::string distribution = bsdf.text("distribution", "beckmann"); distribution != "ggx") {
+  if (const std::string distribution = keyword_of(bsdf, "distribution", "beckmann"); distribution != "ggx") {
     sources_.warn(bsdf.where, fmt::format("the distribution {} becomes GGX of the same alpha", quote(distribution)));
   }
   bsdf.ignore({"sample_visible"});
@@ -98,6 +98,7 @@ Appearance Bsdfs::principled(const Element& bsdf) {
     result.clearcoat_roughness =
         per_channel(get("clearcoat_gloss"), [](double gloss) { return std::sqrt(std::lerp(0.1, 0.001, gloss)); });
   }
+  if (!get("flatness").is(0)) sources_.warn(bsdf.where, "a principled BSDF's flatness is left out");
   const Pattern sheen = get("sheen") * 0.1;
   result.sheen_color = tinted(result.color, get("sheen_tint")) * sheen * complement(result.metallic);
   bsdf.ignore({"main_specular_sampling_rate", "clearcoat_sampling_rate", "diffuse_reflectance_sampling_rate",

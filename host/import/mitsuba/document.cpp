@@ -306,6 +306,8 @@ class Parser {
       sources_.add_folder(node.where(), attribute(node, "value"));
     } else if (tag == "alias") {
       define_id(node.where(), attribute(node, "as"), index_of(node.where(), attribute(node, "id")));
+    } else if (tag == "shape" && attribute(node, "type") == "merge") {
+      read_children(node, parent);  // it only joins their meshes, to save time
     } else if (tag != "null") {
       Parameter parameter{node.where(), tag, name_of(node)};
       if (!read_value(node, parameter)) parameter.element = read_plugin(node);
@@ -351,8 +353,16 @@ std::vector<const Element*> Document::children(const Entity& parent, std::string
 }
 
 const Element* Document::child(const Entity& parent, std::string_view kind) const {
-  const std::vector<const Element*> found = children(parent, kind);
-  return found.empty() ? nullptr : found.front();
+  for (const Parameter& parameter : parent.parameters) {
+    if (!parameter.element || element_of(parameter)->kind != kind) continue;
+    parameter.is_read = true;
+    return element_of(parameter);
+  }
+  return nullptr;
+}
+
+std::string keyword_of(const Entity& entity, std::string_view key, std::string_view fallback) {
+  return lowercase(entity.text(key, fallback));
 }
 
 Transform transform_of(const Entity& entity, std::string_view key) {

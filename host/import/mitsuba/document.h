@@ -27,12 +27,15 @@ class Document {
   // Those of that kind, under any name. They are marked as read.
   std::vector<const Element*> children(const Entity& parent, std::string_view kind) const;
 
-  // The first of them, or null.
+  // The first of them, or null. Only that one is marked as read.
   const Element* child(const Entity& parent, std::string_view kind) const;
 
  private:
   std::deque<Element> elements_;
 };
+
+// A string in lower case, for the choices whose case Mitsuba ignores.
+std::string keyword_of(const Entity& entity, std::string_view key, std::string_view fallback = {});
 
 // The identity if it is absent.
 Transform transform_of(const Entity& entity, std::string_view key);

@@ -85,7 +85,7 @@ double half_width(const Element& sensor, double aspect) {
     return std::hypot(36, 24) / (2 * focal[0]) / diagonal;
   }
   const double half = std::tan(sensor.number("fov", 0) * std::numbers::pi / 360);
-  const std::string axis = sensor.text("fov_axis", "x");
+  const std::string axis = keyword_of(sensor, "fov_axis", "x");
   if (axis == "x" || axis == (aspect > 1 ? "larger" : "smaller")) return half;
   if (is_one_of(axis, {"y", "smaller", "larger"})) return half * aspect;
   if (axis != "diagonal") sensor.require("fov_axis").fail("must be x, y, diagonal, smaller or larger");
