@@ -125,6 +125,17 @@ TEST_CASE("Mitsuba's meshes are smooth unless they ask otherwise, and OBJ's v is
   CHECK(near(area_of(mesh(R"(<boolean name="flip_normals" value="true"/>)")), {0, -0.5, -0.5}));
 }
 
+TEST_CASE("An edge whose vertices an OBJ repeats stays sharp, except in the old versions") {
+  const Files split{{"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\nf 4 5 6\n"}};
+  const auto first_normal = [&](const char* version) {
+    const Scene scene =
+        load(xml(R"(<shape type="obj"><string name="filename" value="a.obj"/></shape>)", split, version));
+    return first_primitive(scene).normals.at(first_primitive(scene).triangles.at(0)[0]);
+  };
+  CHECK(near(first_normal("3.0.0"), {0, 0, 1}));
+  CHECK(near(first_normal("0.5.0"), unit({0, 1, 1})));
+}
+
 TEST_CASE("A mesh attribute gives its vertices their colours") {
   const Files beside{{"a.ply",
                       "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
@@ -201,6 +212,15 @@ TEST_CASE("Mitsuba's BSDFs map onto the one material") {
   CHECK(texel_of(checked, checked.materials.at(0).base_color_texture, 0.3F, 0.1F)[0] == 0);
 }
 
+TEST_CASE("A medium that is repeated inside each shape is one medium") {
+  const auto cube_of = [](int extinction) {
+    return fmt::format(R"(<shape type="cube"><bsdf type="null"/>
+        <medium type="homogeneous" name="interior"><float name="sigma_t" value="{}"/></medium></shape>)",
+                       extinction);
+  };
+  CHECK(load(xml(R"(<integrator type="volpath"/>)" + cube_of(1) + cube_of(2) + cube_of(1))).media.size() == 2);
+}
+
 TEST_CASE("An emitter's spectrum keeps Mitsuba's scale, and its shape is black") {
   const auto lamp = [](const char* values) {
     return material(fmt::format(R"(<emitter type="area"><spectrum name="radiance" value="{}"/></emitter>)", values));
@@ -246,6 +266,28 @@ TEST_CASE("A sun and sky become a sun with an angle, and an even sky") {
   CHECK((near(sky_toward(setup->lighting, {0, 0, 1}), 0.043, 0.005) && sky_toward(setup->lighting, {0, 0.1, -1}) == 0));
   const Scene afternoon = load(xml(R"(<emitter type="sunsky"/>)" + rectangle));
   CHECK(near(afternoon.lights.at(0).direction, {-0.051, -0.692, -0.720}, 0.02));
+}
+
+TEST_CASE("Substances, distributions and axes are read in any case") {
+  const Scene scene =
+      load(xml(R"(<sensor type="perspective"><float name="fov" value="50"/><string name="fov_axis" value="Y"/></sensor>
+      <shape type="rectangle"><bsdf type="roughdielectric"><string name="distribution" value="GGX"/>
+        <string name="int_ior" value="BK7"/><string name="ext_ior" value="Vacuum"/></bsdf></shape>)"));
+  CHECK(warnings_of(scene).empty());
+  CHECK((near(scene.cameras.at(0).fov, 50) && near(scene.materials.at(0).ior, 1.5046)));
+}
+
+TEST_CASE("A merge holds ordinary shapes") {
+  const Scene scene = load(xml(R"(<shape type="merge"><shape type="cube"/>)" + rectangle + "</shape>"));
+  CHECK((triangles_of(scene).size() == 14 && scene.warnings.empty()));
+}
+
+TEST_CASE("A shape's second BSDF is named in a warning, and so is a flatness unless it is 0") {
+  CHECK_THAT(warnings_of(with_bsdf(R"(<bsdf type="diffuse" name="wood"/><bsdf type="conductor" name="steel"/>)")),
+             says("\"steel\" of the shape") && !says("wood"));
+  const std::string flat = R"(<bsdf type="principled"><float name="flatness" value=")";
+  CHECK(warnings_of(with_bsdf(flat + R"(0"/></bsdf>)")).empty());
+  CHECK_THAT(warnings_of(with_bsdf(flat + R"(1"/></bsdf>)")), says("flatness is left out"));
 }
 
 TEST_CASE("An integrator or a BSDF that warpath lacks is named in a warning") {
