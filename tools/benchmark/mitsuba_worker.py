@@ -65,9 +65,6 @@ def load(setup: Setup) -> Any:  # noqa: ANN401
         sampler.set("type", setup.sampler)
     for texture in root.findall(".//texture[@type='bitmap']"):
         xml.SubElement(texture, "string", name="format", value="uint8")
-    if setup.integrator == "volpath":  # whose scenes have grey extinction
-        for medium in root.iter("medium"):
-            xml.SubElement(medium, "boolean", name="has_spectral_extinction", value="false")
     os.chdir(setup.exported.parent)
     weight_lights_by_power(root)
     mitsuba.set_variant(setup.variant)

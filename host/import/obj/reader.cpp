@@ -107,18 +107,6 @@ Model read_model(const fs::path& path, BitmapQueue& bitmaps, LoadContext& contex
 
 }  // namespace
 
-Model read_polygons(std::string_view text, Warnings& warnings) {
-  const ObjFile file = parse_obj(text, warnings);
-  FaceGroup all;
-  for (const FaceGroup& group : file.groups) {
-    all.corners.insert(all.corners.end(), group.corners.begin(), group.corners.end());
-    all.face_sizes.insert(all.face_sizes.end(), group.face_sizes.begin(), group.face_sizes.end());
-  }
-  Model model{"", std::vector<PolygonMesh>(1), choose_origin(file)};
-  fill_geometry(file, to_local(model.origin, file.positions), std::move(all), model.parts[0]);
-  return model;
-}
-
 Scene read(const fs::path& file, LoadContext& context) {
   BitmapQueue bitmaps(context);
   return build_scene(read_model(file, bitmaps, context), bitmaps, context.warnings);
