@@ -8,10 +8,8 @@
 
 #include <warpath/request.h>
 
-#include "host/cli/exif_orientation.h"
 #include "host/cli/option_names.h"
 #include "host/cli/options.h"
-#include "host/system/shared_bytes.h"
 
 namespace warpath::cli {
 namespace {
@@ -75,7 +73,7 @@ void add_backdrop_option(CLI::App& command, std::optional<Backdrop>& backdrop) {
       throw CLI::ValidationError("--backdrop",
                                  fmt::format("there is no file \"{}\"; give an image, or R,G,B from 0 to 1", text));
     }
-    Bitmap image = upright(load_bitmap(text), map_file(text).view);
+    Bitmap image = load_upright_bitmap(text);
     image.name = text;  // so that no output replaces it
     backdrop->image = std::make_shared<const Bitmap>(std::move(image));
   };

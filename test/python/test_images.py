@@ -39,6 +39,18 @@ class Images(Case):
         wp.write_exr(self.folder / "a.exr", NOISE, half=True)
         self.assert_same(wp.read_exr(self.folder / "a.exr").radiance, NOISE.astype(np.float16).astype(np.float32))
 
+    def test_a_photograph_as_a_backdrop_is_turned_as_its_exif_data_say(self) -> None:
+        photograph = self.folder / "a.jpg"
+        stored = np.zeros((8, 16, 3), np.uint8)
+        stored[:, 8:] = 200
+        wp.write_png(photograph, stored)
+        jpeg = photograph.read_bytes()
+        turn_clockwise = b"Exif\0\0MM\0*" + bytes.fromhex("00000008 0001 0112 0003 00000001 0006 0000 00000000")
+        photograph.write_bytes(jpeg[:2] + bytes.fromhex("ffe1 0022") + turn_clockwise + jpeg[2:])
+        wp.write_png(self.folder / "a.png", np.zeros((16, 8, 4), np.float32), backdrop=photograph)
+        np.testing.assert_allclose(wp.read_png(self.folder / "a.png")[..., :3], np.rot90(stored, -1), atol=2)
+        self.assertEqual(wp.read_png(photograph).shape, (8, 16, 4))
+
     def test_compare_tells_noise_from_a_difference_as_the_command_does(self) -> None:
         scene = wp.load(CORNELL_BOX)
         cameras = wp.Cameras.from_scene(scene, (32, 32))

@@ -31,6 +31,9 @@ struct Backdrop {
   std::shared_ptr<const Bitmap> image;
 };
 
+// For a backdrop: as load_bitmap(), but a JPEG is turned as its Exif data say. Damaged Exif data are ignored.
+Bitmap load_upright_bitmap(const std::filesystem::path& file);
+
 // Blends in linear light, and has no alpha. Throws unless the image has a channel A.
 Picture picture_over(const Backdrop& backdrop, const Image& image, const Display& display = {});
 

@@ -127,6 +127,7 @@ void bind_images(nb::module_& module) {
   nb::class_<Bitmap>(module, "Bitmap").def("texels", texels_of);
   module.def("make_bitmap", make_bitmap);
   module.def("load_bitmap", [](const Path& file) { return load_bitmap(file); }, released);
+  module.def("load_upright_bitmap", load_upright_bitmap, released);
 
   nb::class_<Image>(module, "Image").def("channels", channels_of).def("pixel_hash", pixel_hash);
   module.def("make_image", make_image);

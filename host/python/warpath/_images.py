@@ -132,7 +132,7 @@ def write_png(
     uint8 is written as it is. Floats are linear and premultiplied, and pass through `exposure`, in stops, and
     `tonemap`: "linear", "neutral", "aces", "agx" or "reinhard". With `exposure=None`, one is chosen. Light of
     `white_balance` kelvin is shown as white. `backdrop` shows behind them: an sRGB colour from 0 to 1, or an image as a
-    file or an array.
+    file or an array. A JPEG file is turned as its Exif data say.
     """
     file = check.path("path", path)
     if not isinstance(image, Image):
@@ -144,7 +144,9 @@ def write_png(
         image = Image(pixels)
     stops = None if exposure is None else check.number("exposure", exposure, -100, 100)
     color, bitmap = None, None
-    if isinstance(backdrop, str | os.PathLike) or (backdrop is not None and np.ndim(backdrop) > 1):
+    if isinstance(backdrop, str | os.PathLike):
+        color, bitmap = (1.0, 1.0, 1.0), _core.load_upright_bitmap(check.path("backdrop", backdrop))
+    elif backdrop is not None and np.ndim(backdrop) > 1:
         color, bitmap = (1.0, 1.0, 1.0), make_bitmap("backdrop", backdrop)
     elif backdrop is not None:
         color = check.color("backdrop", backdrop, 1)

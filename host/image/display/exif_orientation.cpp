@@ -1,8 +1,12 @@
-#include "host/cli/exif_orientation.h"
-
+// Cameras store a photograph as their sensor saw it, and note in its Exif data how it is to be turned. TurboJPEG does
+// not read those data.
 #include <algorithm>
 
-namespace warpath::cli {
+#include <warpath/picture.h>
+
+#include "host/system/shared_bytes.h"
+
+namespace warpath {
 namespace {
 
 // Bytes past the end count as 0.
@@ -43,8 +47,9 @@ std::size_t find_orientation(std::string_view exif) {
 
 }  // namespace
 
-Bitmap upright(Bitmap bitmap, std::string_view file) {
-  const std::size_t orientation = find_orientation(find_exif(file));
+Bitmap load_upright_bitmap(const std::filesystem::path& file) {
+  Bitmap bitmap = load_bitmap(file);
+  const std::size_t orientation = find_orientation(find_exif(map_file(file).view));
   if (orientation < 2 || orientation > 8) return bitmap;
   const bool transposed = orientation > 4;
   const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
@@ -63,4 +68,4 @@ Bitmap upright(Bitmap bitmap, std::string_view file) {
   return bitmap;
 }
 
-}  // namespace warpath::cli
+}  // namespace warpath
