@@ -26,6 +26,7 @@ void run(const DenoiseArguments& arguments, const CLI::App& command, const Conso
   outputs.require_writable({arguments.input});
   const Denoiser denoiser(arguments.threads);
   const NoisyImage noisy = read_noisy_image(arguments.input, arguments.layers);
+  outputs.require_size(noisy.image.width, noisy.image.height);
   for (const std::string& warning : noisy.warnings) print_warning(warning);
   if (outputs.has_png())
     outputs = ImageOutputs(arguments.outputs, display_for(noisy.image, command, arguments.display), arguments.options);

@@ -73,6 +73,10 @@ void ImageOutputs::require_writable(const std::vector<fs::path>& inputs) const {
   }
 }
 
+void ImageOutputs::require_size(std::uint32_t width, std::uint32_t height) const {
+  if (std::ranges::any_of(files_, is_jpeg_name)) require_jpeg_size(width, height);
+}
+
 // EXRs come first, so that a failure to write a PNG cannot lose a checkpoint.
 std::optional<float> ImageOutputs::write(const Image& image, std::optional<Picture> picture) const {
   for (const std::string& file : files_) {

@@ -10,6 +10,7 @@
 #include "host/render/convergence_log.h"
 #include "host/render/file_setup.h"
 #include "host/render/film_state.h"
+#include "host/render/frame_setup.h"
 #include "host/render/motion/clip_exposure.h"
 #include "host/render/motion/sequence.h"
 #include "host/render/output_policy.h"
@@ -159,6 +160,8 @@ class FileRender {
         !outputs_.display().exposure)
       note("each camera's PNG gets its own automatic exposure; `Display::exposure` gives them all the same");
     for (const TourView& view : staged.views) {
+      const Crop window = window_of(view.settings);
+      outputs_.require_size(window.width, window.height);
       if (leads(team_)) outputs_of(view.number).require_writable(read);
     }
     if (request_.reference && leads(team_)) {

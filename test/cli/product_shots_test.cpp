@@ -37,6 +37,17 @@ TEST_CASE("A backdrop gives one picture from render, merge and tonemap") {
   CHECK(run(folder, shot + Words{"--backdrop", "a.png", "-o", "a.png"}).refused_for("also an input"));
 }
 
+TEST_CASE("A picture too wide for a JPEG is refused before it is rendered") {
+  const ScratchFolder folder;
+  folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const Words wide{"render", "a.obj", "--size", "65501x1", "--spp", "1", "-o", "a.exr", "-o", "a.jpg"};
+  CHECK(run(folder, wide).refused_for("65500 pixels a side"));
+  CHECK(!std::filesystem::exists(folder / "a.exr"));
+  CHECK(run(folder, wide + Words{"--crop", "1,0,65500,1"}).status == 0);
+  CHECK(run(folder, {"tonemap", "a.exr", "--crop", "1,0,32751,1", "--zoom", "2", "-o", "b.jpg"})
+            .refused_for("65502x2 is past"));
+}
+
 TEST_CASE("A photograph as a backdrop is turned as its Exif data say") {
   using namespace std::string_literals;
   const ScratchFolder folder;

@@ -19,7 +19,15 @@ bool is_jpeg_name(const std::filesystem::path& file) {
   return extension == ".jpg" || extension == ".jpeg";
 }
 
+void require_jpeg_size(std::uint32_t width, std::uint32_t height) {
+  constexpr std::uint32_t longest = 65500;
+  if (std::max(width, height) <= longest) return;
+  throw Error(fmt::format("{}x{} is past a JPEG's limit of {} pixels a side; write a PNG, or make the picture smaller",
+                          width, height, longest));
+}
+
 std::string encode_jpeg(std::span<const std::uint8_t> rgb, std::uint32_t width, std::uint32_t height) {
+  require_jpeg_size(width, height);
   const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);
   tj3Set(encoder.get(), TJPARAM_QUALITY, 95);
   tj3Set(encoder.get(), TJPARAM_SUBSAMP, TJSAMP_444);

@@ -12,6 +12,9 @@ namespace warpath {
 
 bool is_jpeg_name(const std::filesystem::path& file);
 
+// Throws if a side is longer than libjpeg allows, which is a little less than a render may have.
+void require_jpeg_size(std::uint32_t width, std::uint32_t height);
+
 // Of 8-bit sRGB, at quality 95 without chroma subsampling.
 std::string encode_jpeg(std::span<const std::uint8_t> rgb, std::uint32_t width, std::uint32_t height);
 

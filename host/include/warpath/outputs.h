@@ -35,6 +35,9 @@ class ImageOutputs {
   // Throws unless all could be written now, and none is one of `inputs`.
   void require_writable(const std::vector<std::filesystem::path>& inputs = {}) const;
 
+  // Throws unless each format can hold an image of this size.
+  void require_size(std::uint32_t width, std::uint32_t height) const;
+
   // Returns the PNGs' exposure, if there are any. They show `picture` if it is given and there is no backdrop, else the
   // image's denoised layer if it has one, and else its colour.
   std::optional<float> write(const Image& image, std::optional<Picture> picture = {}) const;
