@@ -1,11 +1,10 @@
-#include <algorithm>
 #include <limits>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include <warpath/convergence.h>
 
+#include "host/compare/convergence_csv.h"
 #include "host/compare/pair.h"
 #include "host/system/files.h"
 
@@ -27,13 +26,7 @@ void write_convergence_csv(std::span<const ConvergencePoint> points, const std::
 }
 
 std::vector<ConvergencePoint> read_convergence_csv(const std::filesystem::path& file) {
-  std::string text = read_file(file);
-  std::ranges::replace(text, ',', ' ');
-  std::istringstream rows(text.substr(std::min(text.find('\n'), text.size())));
-  std::vector<ConvergencePoint> points;
-  for (ConvergencePoint row{}; rows >> row.seconds >> row.samples_per_pixel >> row.rmse >> row.relmse;)
-    points.push_back(row);
-  return points;
+  return parse_convergence_csv(read_file(file)).points;
 }
 
 }  // namespace warpath

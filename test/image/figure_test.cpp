@@ -184,6 +184,28 @@ TEST_CASE("Convergence runs share their axes, and a file that is no whole run is
   CHECK_THROWS_WITH(plot_convergence_runs(std::vector(9, runs[0]), folder / "a.svg"), says("from 1 to 8"));
 }
 
+TEST_CASE("A convergence run that a spreadsheet saved again keeps its values") {
+  const ScratchFolder folder;
+  const auto read = [&](const std::string& text) {
+    return read_convergence_runs(Texts{folder.write("a.csv", text)}).at(0).points;
+  };
+  for (const char* text :
+       {"\xEF\xBB\xBFseconds,samples_per_pixel,rmse,relmse\r\n1,1,1,1\r\n0.5,1024,0.25,1.5E-05\r\n,,,\r\n",
+        "\"seconds\",\"samples_per_pixel\",\"rmse\",\"relmse\"\r1,1,1,1\r\"0.5\",\"1024\",\"0.25\",\"1.5e-05\"",
+        "sep=;\nseconds;samples_per_pixel;rmse;relmse\n1;1;1;1\n0,5;1024;0,25;1,5E-05\n",
+        "Note\trelMSE\tRMSE\tSeconds\tsamples_per_pixel\na, b\t1\t1\t1\t1\n\n\t1.5e-05\t0.25\t 0.5\t1024\n"}) {
+    CAPTURE(text);
+    const std::vector<ConvergencePoint> points = read(text);
+    REQUIRE(points.size() == 2);
+    const auto [seconds, samples, rmse, relmse] = points[1];
+    CHECK(std::array{seconds, samples, rmse, relmse} == std::array{0.5, 1024.0, 0.25, 1.5e-5});
+  }
+  const std::string header = "seconds,samples_per_pixel,rmse,relmse\r\n";
+  CHECK_THROWS_WITH(read(header + "1,\"1,024\",1,1"), says("line 2: samples_per_pixel \"1,024\" has a comma"));
+  CHECK_THROWS_WITH(read(header + "1,1,024,1,1"), says("more cells"));
+  CHECK_THROWS_WITH(read(header), says("no rows"));
+}
+
 TEST_CASE("Each kind of layer is mapped in its own way") {
   const LayerPicture depth = show({{"GBuffer.depth", {2, 4, 0, 1e10F, INFINITY, 6}}}, "depth");
   CHECK(reds(depth) == Bytes{255, 147, 0, 0, 0, 38});

@@ -21,6 +21,7 @@ ConvergencePoint measure_convergence(const Image& image, const Image& reference)
 // The columns are seconds, samples_per_pixel, rmse and relmse.
 void write_convergence_csv(std::span<const ConvergencePoint> points, const std::filesystem::path& file);
 
+// The rows before the first that does not hold four finite numbers.
 std::vector<ConvergencePoint> read_convergence_csv(const std::filesystem::path& file);
 
 // One SVG with two log-log plots: error against time, and against samples.

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <warpath/error.h>
 #include <warpath/figure.h>
 
+#include "host/compare/convergence_csv.h"
 #include "host/report/image/figure_parts.h"
 #include "host/report/plot.h"
 #include "host/system/files.h"
@@ -22,17 +23,9 @@ constexpr std::array<const char*, report::max_series> dashes{"",    "8 4",  "2 3
 
 // read_convergence_csv() stops at the first row that it cannot read, which here would shorten a curve unseen.
 std::vector<ConvergencePoint> read_whole_run(const std::string& file) {
-  std::string text = read_file(file);
-  if (!text.starts_with("seconds,samples_per_pixel,rmse,relmse")) {
-    throw Error(fmt::format(
-        "{}: this is not a record of convergence; give the .convergence.csv that `RenderRequest::reference` writes",
-        file));
-  }
-  text.erase(text.find_last_not_of(" \r\n") + 1);
-  std::vector<ConvergencePoint> points = read_convergence_csv(file);
-  if (!points.empty() && std::ssize(points) == std::ranges::count(text, '\n')) return points;
-  throw Error(
-      fmt::format("{}: line {} does not hold four finite numbers; mend it, or render again", file, points.size() + 2));
+  ConvergenceTable table = parse_convergence_csv(read_file(file));
+  if (!table.fault.empty()) throw Error(fmt::format("{}: {}", file, table.fault));
+  return std::move(table.points);
 }
 
 }  // namespace
