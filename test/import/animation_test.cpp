@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <warpath/animation.h>
+#include <warpath/stage.h>
 
 #include "host/scene/scene_hash.h"
 #include "test/import/inputs.h"
@@ -100,6 +101,22 @@ TEST_CASE("Cameras and lights follow their nodes, and pointers change them") {
   CHECK((near(scene.cameras.at(0).eye, {0, 1, 0}) && near(scene.cameras[0].fov, 45)));
   CHECK((near(scene.lights.at(0).position, {0, 1, 0}) && near(scene.lights[0].intensity, {2, 1, 0})));
   CHECK(near(scene.lights[0].outer_cone, 0.25));
+}
+
+TEST_CASE("A camera that is scaled to nothing keeps its direction, and does not stop staging") {
+  Animated gltf;
+  gltf.set("/nodes", R"([{"children": [1], "translation": [1, 2, 3], "rotation": [0, 1, 0, 0]},
+                         {"camera": 0, "translation": [0, 0, 1]}, {"mesh": 0}])");
+  gltf.set("/cameras/0", R"({"type": "perspective", "perspective": {"yfov": 1}})");
+  gltf.key("scale", {0, 1}, "VEC3", {0, 0, 0, 1, 1, 1});
+  const Camera camera = gltf.at(0).cameras.at(0);
+  CHECK((near(camera.eye, {1, 2, 3}) && near(camera.forward, {0, 0, 1}) && near(camera.up, {0, 1, 0})));
+
+  Scene scene = load(gltf.glb(), first_clip);
+  Lighting lighting;
+  Settings settings;
+  stage({}, scene, lighting, settings);
+  CHECK(near(camera_at(*scene.animation, settings.camera, 0.5).eye, {1, 2, 2.5}));
 }
 
 TEST_CASE("Pointers change materials, their textures' transforms and visibility") {

@@ -45,6 +45,36 @@ std::optional<Transform> made_invertible(const Transform& map) {
   return from_columns(thickened(0), thickened(1), thickened(2), column(map, 3));
 }
 
+// A node's own values at one time.
+struct NodeState {
+  Double3 translation;
+  Quaternion rotation;
+  Double3 scale;
+  bool visible;
+
+  NodeState(const AnimationNode& node, double time)
+      : translation(node.translation), rotation(node.rotation), scale(node.scale), visible(node.visible) {
+    for (const AnimationTrack& track : node.tracks) {
+      if (track.property == Property::translation) translation = vector_of(value_at(track, time));
+      if (track.property == Property::rotation) std::ranges::copy(value_at(track, time), rotation.begin());
+      if (track.property == Property::scale) scale = vector_of(value_at(track, time));
+      if (track.property == Property::visibility) visible = value_at(track, time)[0] != 0;
+    }
+  }
+};
+
+// The directions of a node's axes in the world, where each scale of 0 counts as 1.
+Transform uncollapsed_axes(const Animation& animation, std::uint32_t node, double time) {
+  Transform axes;
+  for (std::optional<std::uint32_t> at = node; at; at = animation.nodes[*at].parent) {
+    NodeState state(animation.nodes[*at], time);
+    std::ranges::replace(state.scale, 0.0, 1.0);
+    axes = compose({}, state.rotation, state.scale) * axes;
+    if (const Transform& matrix = animation.nodes[*at].matrix; determinant(matrix) != 0) axes = matrix * axes;
+  }
+  return animation.to_world * axes;
+}
+
 // As in KHR_texture_transform.
 struct UvTransform {
   std::vector<double> offset{0, 0}, rotation{0}, scale{1, 1};
@@ -89,16 +119,7 @@ Pose::Pose(const Animation& animation, double time)
     : animation_(animation), time_(time), unit_(length(column(animation.to_world, 0))) {
   transforms_.reserve(animation.nodes.size());
   for (const AnimationNode& node : animation.nodes) {
-    Double3 translation = node.translation;
-    Quaternion rotation = node.rotation;
-    Double3 scale = node.scale;
-    bool visible = node.visible;
-    for (const AnimationTrack& track : node.tracks) {
-      if (track.property == Property::translation) translation = vector_of(value_at(track, time));
-      if (track.property == Property::rotation) std::ranges::copy(value_at(track, time), rotation.begin());
-      if (track.property == Property::scale) scale = vector_of(value_at(track, time));
-      if (track.property == Property::visibility) visible = value_at(track, time)[0] != 0;
-    }
+    const auto [translation, rotation, scale, visible] = NodeState(node, time);
     const Transform own = node.matrix * compose(translation, rotation, scale);
     transforms_.push_back(node.parent ? transforms_[*node.parent] * own : own);
     shown_.push_back(visible && (!node.parent || shown_[*node.parent]));
@@ -140,8 +161,9 @@ Camera Pose::of(Camera camera) const {
   if (node >= transforms_.size()) throw Error("the camera names a node that the scene's animation lacks");
   const Transform map = to_world(node);
   camera.eye = map_point(map, camera.eye);
-  camera.forward = unit(map_vector(map, camera.forward));
-  camera.up = unit_across(map_vector(map, camera.up), camera.forward);
+  const Transform axes = determinant(map) != 0 ? map : uncollapsed_axes(animation_, node, time_);
+  camera.forward = unit(map_vector(axes, camera.forward));
+  camera.up = unit_across(map_vector(axes, camera.up), camera.forward);
   if (camera.forward == Double3{} || camera.up == Double3{} || !(length(camera.eye) < max_coordinate)) {
     throw Error(fmt::format("camera \"{}\" has no valid position or direction at {:g} s; choose another view",
                             camera.name, time_));

@@ -32,7 +32,7 @@ class Pose {
   // Absent if it is hidden, or has no position or direction.
   std::optional<Light> of(Light light) const;
 
-  // Throws if it has no position or direction.
+  // One that is scaled to nothing keeps its direction. Throws if its place is out of range.
   Camera of(Camera camera) const;
 
   Material of(Material material) const;
