@@ -122,6 +122,30 @@ TEST_CASE("An FBX take moves a model and the camera below it, in metres and seco
   CHECK(near(scene.cameras.at(0).eye, {1, 0, 0}));
 }
 
+TEST_CASE("An FBX take with no LocalStop has the range of its entry in Takes, or ends at its last key") {
+  Fbx file;
+  file.animate(1, "Lcl Translation", "X", 4);
+  file.objects = replaced(file.objects, R"("LocalStop", "KTime", "Time", "", 92372316000)",
+                          R"("LocalStart", "KTime", "Time", "", 23093079000)");
+  CHECK(near(file.read().clips.at(0).duration, 1.5));
+  CHECK(near(triangles_of(file.at(0)).at(0)[0][0], 1));
+
+  // This ends the section of connections, whose closing brace then ends this one.
+  file.connections += R"(}
+Takes: {
+Current: "walk"
+Take: "run" {
+LocalTime: 0,46186158000
+}
+Take: "walk" {
+FileName: "walk.tak"
+LocalTime: 46186158000,69279237000
+}
+)";
+  CHECK(near(file.read().clips.at(0).duration, 0.5));
+  CHECK(near(triangles_of(file.at(0.25)).at(0)[0][0], 2.5));
+}
+
 TEST_CASE("An FBX curve is a step, or a cubic with its slopes and weights") {
   const auto x_at = [](double time, int flags, const std::string& data = "0,0,0,0") {
     Fbx file;

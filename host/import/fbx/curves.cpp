@@ -45,11 +45,14 @@ std::string take_name(const Object& take) {
   return std::string(name.substr(name.starts_with(prefix) ? prefix.size() : 0));
 }
 
-// In ticks. A take that gives none runs from 0 to its last key.
-std::pair<double, double> range_of(const Object& take) {
+// In ticks: from its properties, or else from the section "Takes". One with neither runs to its last key.
+std::pair<double, double> range_of(const Object& take, const Document& document) {
+  const auto is_range = [](double from, double to) { return to > from && std::isfinite(to - from); };
   const double start = take.number("LocalStart", 0);
-  if (const double stop = take.number("LocalStop", 0); stop > start && std::isfinite(stop - start))
-    return {start, stop};
+  if (const double stop = take.number("LocalStop", 0); is_range(start, stop)) return {start, stop};
+  if (const Record listed = document.listed_range(take_name(take));
+      is_range(listed.field(0).number, listed.field(1).number))
+    return {listed.field(0).number, listed.field(1).number};
   double last = 0;
   for (const Object* layer : take.sources_of("AnimationLayer")) {
     for (const Object* node : layer->sources_of("AnimationCurveNode")) {
@@ -58,11 +61,11 @@ std::pair<double, double> range_of(const Object& take) {
       }
     }
   }
-  return {0, last};
+  return {is_range(start, last) ? start : 0, last};
 }
 
 AnimationClip clip_of(const Object& take, const Document& document) {
-  const auto [start, stop] = range_of(take);
+  const auto [start, stop] = range_of(take, document);
   return {take_name(take), std::min((stop - start) / document.ticks_per_second(), max_time)};
 }
 
@@ -256,7 +259,7 @@ std::vector<AnimationClip> list_clips(const Document& document) {
 Take::Take(const Document& document, std::size_t index, Warnings& warnings) {
   const Object& take = *document.takes()[index];
   clip_ = clip_of(take, document);
-  const double start = range_of(take).first;
+  const double start = range_of(take, document).first;
   const std::vector<const Object*> layers = take.sources_of("AnimationLayer");
   std::set<double> keys;
   std::uint64_t count = 0;

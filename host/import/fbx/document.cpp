@@ -87,6 +87,11 @@ Document::Document(std::string_view bytes) {
   std::erase_if(takes_, [](const Object* take) { return !has_curves(*take); });
 }
 
+Record Document::listed_range(std::string_view take) const {
+  const auto entry = listed_takes_.find(take);
+  return entry != listed_takes_.end() ? entry->second.record("LocalTime") : Record{};
+}
+
 void Document::connect_to_property(const Record& connection) {
   const auto source = objects_.find(connection.field(1).id);
   if (source == objects_.end()) return;
@@ -102,6 +107,7 @@ void Document::connect_to_property(const Record& connection) {
 Object* Document::open(const Record& record, std::string_view section) {
   if (record.name == "GlobalSettings" && record.depth == 0) return &settings_;
   if (record.name == "PropertyTemplate" && record.field(0).text == "FbxNode") return &model_defaults_;
+  if (section == "Takes" && record.name == "Take") return &listed_takes_[record.field(0).text];
   if (section != "Objects" || record.depth != 1) return nullptr;
   if (!is_one_of(record.name, {"Model", "Geometry", "Deformer", "CollectionExclusive", "AnimationStack",
                                "AnimationLayer", "AnimationCurveNode", "AnimationCurve"}))

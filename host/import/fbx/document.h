@@ -52,6 +52,9 @@ class Document {
   double ticks_per_second() const { return ticks_per_second_; }
   const std::vector<const Object*>& takes() const { return takes_; }  // those that have curves, in order
 
+  // The LocalTime record of that name in the section "Takes": a start and a stop. It has no fields if there is none.
+  Record listed_range(std::string_view take) const;
+
  private:
   Object* open(const Record& record, std::string_view section);
   void connect_to_property(const Record& connection);
@@ -60,6 +63,7 @@ class Document {
   Object settings_;
   Object model_defaults_;
   std::vector<const Object*> takes_;
+  std::map<std::string_view, Object> listed_takes_;  // by name
   double ticks_per_second_ = 46186158000;
 };
 
