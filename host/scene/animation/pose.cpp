@@ -161,7 +161,8 @@ Camera Pose::of(Camera camera) const {
   if (node >= transforms_.size()) throw Error("the camera names a node that the scene's animation lacks");
   const Transform map = to_world(node);
   camera.eye = map_point(map, camera.eye);
-  const Transform axes = determinant(map) != 0 ? map : uncollapsed_axes(animation_, node, time_);
+  const bool is_collapsed = std::abs(determinant(map)) <= 1e-14 * std::pow(norm(map), 3);
+  const Transform axes = is_collapsed ? uncollapsed_axes(animation_, node, time_) : map;
   camera.forward = unit(map_vector(axes, camera.forward));
   camera.up = unit_across(map_vector(axes, camera.up), camera.forward);
   if (camera.forward == Double3{} || camera.up == Double3{} || !(length(camera.eye) < max_coordinate)) {
