@@ -33,14 +33,19 @@ constexpr double max_reduction = 16;
 constexpr std::size_t max_cameras = 64;  // each costs a pass over the triangles
 constexpr int backdrop = 128;            // the grey behind a transparent picture
 
-std::vector<Camera> cameras_of(Scene& scene, const Settings& first) {
+// No file has a shadow catcher of its own, so that setting always adds a floor.
+bool adds_ground(const Staging& staging, const Settings& settings) {
+  return staging.ground || staging.ground_color || staging.ground_roughness || settings.shadow_catcher;
+}
+
+std::vector<Camera> cameras_of(Scene& scene, const Settings& first, bool has_ground) {
   const FirstPose pose(scene);
   std::vector<TourView> views{{0, first}};
   for (const Camera& camera : std::span(scene.cameras).first(std::min(scene.cameras.size(), max_cameras))) {
     views.push_back({views.size() - 1, first});
     views.back().settings.camera = camera;
   }
-  keep_effective_planes(scene, std::span(views).subspan(1));
+  keep_effective_planes(scene, std::span(views).subspan(1), has_ground);
   pose.attach_cameras({}, {}, std::span(views).subspan(1));
   std::vector<Camera> cameras(views.size());
   for (std::size_t i = 0; i < views.size(); ++i) cameras[i] = views[i].settings.camera;
@@ -99,7 +104,8 @@ LiveRender::LiveRender(Context& context, const ViewerRequest& request, StagedSce
       settings_(staged.settings),
       lighting_(staged.lighting),
       duration_(staged.scene.animation ? std::optional(staged.scene.animation->clip.duration) : std::nullopt),
-      attached_(cameras_of(staged.scene, settings_)),
+      has_ground_(adds_ground(request.scene.staging, settings_)),
+      attached_(cameras_of(staged.scene, settings_, has_ground_)),
       cameras_(posed(attached_, staged.scene, settings_.time)),
       first_state_(first_state_of(request, staged)),
       scene_(context, std::move(staged.scene), lighting_) {

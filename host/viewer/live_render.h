@@ -30,6 +30,7 @@ class LiveRender {
   const ViewerState& first_state() const { return first_state_; }
   std::optional<double> duration() const { return duration_; }  // of the clip, if the scene is animated
   bool has_sky_map() const { return lighting_.sky_map.has_value(); }
+  bool has_ground() const { return has_ground_; }
 
   // The first frame of a state comes quickly. A change of the display alone keeps the samples.
   Frame refine(const ViewerState& state);
@@ -52,6 +53,7 @@ class LiveRender {
   Settings settings_;
   Lighting lighting_;
   std::optional<double> duration_;
+  bool has_ground_;
   std::vector<Camera> attached_;  // as `cameras_`, but with their nodes
   std::vector<NamedCamera> cameras_;
   ViewerState first_state_;

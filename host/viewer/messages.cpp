@@ -76,6 +76,7 @@ Json describe(const LiveRender& render) {
           {"cameras", cameras},
           {"duration", render.duration() ? Json(*render.duration()) : Json()},
           {"has_sky_map", render.has_sky_map()},
+          {"has_ground", render.has_ground()},
           {"layers", list_names<GBufferLayer>()},
           {"tone_maps", list_names<ToneMap>()},
           {"state", state}};
@@ -102,10 +103,7 @@ Handler taking_json(const ViewerRequest& request, std::function<Reply(const Json
 std::map<std::string, Handler> handlers_of(LiveRender& render, const ViewerRequest& request,
                                            const std::string& device) {
   Json scene = describe(render);
-  const Staging& staging = request.scene.staging;
-  const bool has_ground =
-      staging.ground || staging.ground_color || staging.ground_roughness || render.settings().shadow_catcher;
-  scene.update({{"name", request.scene.file.filename().string()}, {"device", device}, {"has_ground", has_ground}});
+  scene.update({{"name", request.scene.file.filename().string()}, {"device", device}});
   const auto frame = [&render](const Json& json) {
     Frame next = render.refine(read_state(json));
     const Json report{{"samples", next.samples},

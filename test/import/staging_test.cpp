@@ -162,6 +162,15 @@ TEST_CASE("Clipping planes stay, with a warning, only where they hide geometry f
   }
 }
 
+TEST_CASE("The ground that staging adds does not keep a camera's far plane") {
+  Set set = wall();
+  set.scene.cameras[0].zfar = 10;
+  const Set grounded = set.staged({.ground = true});
+  CHECK((std::isinf(grounded.settings.camera.zfar) && grounded.scene.warnings.empty()));
+  set.add({0, 0, -20}, {1, 0, 0}, {0, 1, 0}, grey);
+  CHECK(set.staged({.ground = true}).settings.camera.zfar == 10);
+}
+
 TEST_CASE("Staging can turn culling off") {
   Set set = wall();
   set.scene.materials[0].cull_back_faces = true;

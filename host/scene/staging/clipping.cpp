@@ -68,7 +68,8 @@ bool overlaps(const std::array<Double3, 3>& triangle, const Region& region) {
 
 class RegionTest {
  public:
-  explicit RegionTest(const Scene& scene) : scene_(scene), boxes_(scene.meshes.size()) {
+  RegionTest(const Scene& scene, std::span<const Instance> instances)
+      : scene_(scene), instances_(instances), boxes_(scene.meshes.size()) {
     for (std::size_t mesh = 0; mesh < boxes_.size(); ++mesh) {
       for (const Primitive& primitive : scene.meshes[mesh].primitives) {
         Extent& box = boxes_[mesh].emplace_back();
@@ -79,7 +80,7 @@ class RegionTest {
 
   bool finds_triangle(const Settings& view, double near, double far) const {
     const Region frustum = frustum_of(view, near, far);
-    return std::ranges::any_of(scene_.instances, [&](const Instance& instance) {
+    return std::ranges::any_of(instances_, [&](const Instance& instance) {
       const Transform map = relative_to(view.camera.eye, instance.to_world);
       Region local = frustum;
       for (HalfSpace& half : local) half = {map_vector(transposed(map), half.normal), half.at(column(map, 3))};
@@ -101,12 +102,13 @@ class RegionTest {
   }
 
   const Scene& scene_;
+  std::span<const Instance> instances_;
   std::vector<std::vector<Extent>> boxes_;  // by mesh and primitive
 };
 
 }  // namespace
 
-void keep_effective_planes(Scene& scene, std::span<TourView> views) {
+void keep_effective_planes(Scene& scene, std::span<TourView> views, bool has_ground) {
   std::optional<RegionTest> test;
   std::optional<double> near;
   std::optional<double> far;
@@ -114,7 +116,7 @@ void keep_effective_planes(Scene& scene, std::span<TourView> views) {
     Camera& camera = view.settings.camera;
     // The test knows only centred frames, so a calibrated camera keeps its planes.
     if (camera.intrinsics || (camera.znear == 0 && std::isinf(camera.zfar))) continue;
-    if (!test) test.emplace(scene);
+    if (!test) test.emplace(scene, std::span(scene.instances).first(scene.instances.size() - (has_ground ? 1 : 0)));
     if (camera.znear > 0 && test->finds_triangle(view.settings, 0, camera.znear)) {
       near = near.value_or(camera.znear);
     } else {

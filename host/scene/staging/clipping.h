@@ -8,8 +8,9 @@
 namespace warpath {
 
 // Removes from each view a plane that cuts no triangle within its frustum, so that the kernel need not test it. Adds a
-// warning to the scene for each kind of plane that stays.
-void keep_effective_planes(Scene& scene, std::span<TourView> views);
+// warning to the scene for each kind of plane that stays. If the scene `has_ground`, its last instance is the floor
+// that staging added, and does not count: the file's planes were not chosen for it.
+void keep_effective_planes(Scene& scene, std::span<TourView> views, bool has_ground);
 
 void remove_planes(Camera& camera);
 

@@ -90,7 +90,7 @@ std::vector<std::string> stage(const Staging& staging, const Tour& tour, Scene& 
   std::vector<std::string> notes;
   std::optional<FirstPose> pose(std::in_place, scene);
   views = choose_views(staging, tour, scene, bounds, settings, notes);
-  if (!staging.keep_view) keep_effective_planes(scene, views);
+  if (!staging.keep_view) keep_effective_planes(scene, views, has_ground);
   pose->attach_cameras(staging, tour, views);
   if (settings.aperture > 0 && !staging.focus_distance && !staging.keep_view && (views.size() == 1 || tour.turntable)) {
     notes.push_back(
