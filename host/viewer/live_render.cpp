@@ -12,6 +12,7 @@
 #include "host/image/gbuffer_channels.h"
 #include "host/image/planes.h"
 #include "host/scene/animation/frames.h"
+#include "host/scene/animation/pose.h"
 #include "host/scene/staging/clipping.h"
 #include "host/scene/staging/sky_presets.h"
 #include "host/scene/transform.h"
@@ -103,7 +104,7 @@ LiveRender::LiveRender(Context& context, const ViewerRequest& request, StagedSce
       request_(request),
       settings_(staged.settings),
       lighting_(staged.lighting),
-      duration_(staged.scene.animation ? std::optional(staged.scene.animation->clip.duration) : std::nullopt),
+      animation_(staged.scene.animation),
       has_ground_(adds_ground(request.scene.staging, settings_)),
       attached_(cameras_of(staged.scene, settings_, has_ground_)),
       cameras_(posed(attached_, staged.scene, settings_.time)),
@@ -256,6 +257,15 @@ Frame LiveRender::refine(const ViewerState& state) {
   const std::uint64_t wanted = state.layer ? 1 : request_.samples;
   if (samples_ < wanted) add_samples(state, settings);
   return frame_of(picture_of_mean(state), samples_, samples_ == wanted);
+}
+
+// Its target keeps its first distance.
+std::optional<NamedCamera> LiveRender::animated_camera(const ViewerState& state) const {
+  const std::size_t index = state.camera ? *state.camera + 1 : 0;
+  if (state.eye || !attached_[index].node) return std::nullopt;
+  const Camera camera = Pose(*animation_, state.time).of(attached_[index]);
+  const auto& [first, target] = cameras_[index];
+  return NamedCamera{camera, camera.eye + camera.forward * length(target - first.eye)};
 }
 
 std::optional<double> LiveRender::depth_at(const ViewerState& state, double x, double y) {

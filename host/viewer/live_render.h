@@ -28,12 +28,15 @@ class LiveRender {
   const std::vector<NamedCamera>& cameras() const { return cameras_; }
   const Settings& settings() const { return settings_; }
   const ViewerState& first_state() const { return first_state_; }
-  std::optional<double> duration() const { return duration_; }  // of the clip, if the scene is animated
+  const std::optional<Animation>& animation() const { return animation_; }
   bool has_sky_map() const { return lighting_.sky_map.has_value(); }
   bool has_ground() const { return has_ground_; }
 
   // The first frame of a state comes quickly. A change of the display alone keeps the samples.
   Frame refine(const ViewerState& state);
+
+  // The state's camera at the state's time, if the animation moves it. refine() must have accepted the state.
+  std::optional<NamedCamera> animated_camera(const ViewerState& state) const;
 
   // Along the camera's axis. `x` and `y` run from 0 to 1, from the frame's top left.
   std::optional<double> depth_at(const ViewerState& state, double x, double y);
@@ -52,7 +55,7 @@ class LiveRender {
   const ViewerRequest& request_;
   Settings settings_;
   Lighting lighting_;
-  std::optional<double> duration_;
+  std::optional<Animation> animation_;
   bool has_ground_;
   std::vector<Camera> attached_;  // as `cameras_`, but with their nodes
   std::vector<NamedCamera> cameras_;

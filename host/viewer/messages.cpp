@@ -52,16 +52,19 @@ ViewerState read_state(const Json& json) {
   return state;
 }
 
+Json pose_of(const NamedCamera& named) {
+  const Camera& camera = named.camera;
+  return {{"eye", camera.eye},
+          {"target", named.target},
+          {"up", camera.up},
+          {"fov", camera.fov},
+          {"orthographic_height", camera.orthographic_height}};
+}
+
 Json describe(const LiveRender& render) {
   Json cameras = Json::array();
-  for (const auto& [camera, target] : render.cameras()) {
-    const Json pose{{"eye", camera.eye},
-                    {"target", target},
-                    {"up", camera.up},
-                    {"fov", camera.fov},
-                    {"orthographic_height", camera.orthographic_height}};
-    cameras.push_back({{"name", camera.name}, {"pose", pose}});
-  }
+  for (const NamedCamera& named : render.cameras())
+    cameras.push_back({{"name", named.camera.name}, {"pose", pose_of(named)}});
   const ViewerState& first = render.first_state();
   const Json state{{"aperture", first.aperture},
                    {"focus_distance", first.focus_distance},
@@ -74,7 +77,7 @@ Json describe(const LiveRender& render) {
   return {{"width", render.settings().width},
           {"height", render.settings().height},
           {"cameras", cameras},
-          {"duration", render.duration() ? Json(*render.duration()) : Json()},
+          {"duration", render.animation() ? Json(render.animation()->clip.duration) : Json()},
           {"has_sky_map", render.has_sky_map()},
           {"has_ground", render.has_ground()},
           {"layers", list_names<GBufferLayer>()},
@@ -105,11 +108,13 @@ std::map<std::string, Handler> handlers_of(LiveRender& render, const ViewerReque
   Json scene = describe(render);
   scene.update({{"name", request.scene.file.filename().string()}, {"device", device}});
   const auto frame = [&render](const Json& json) {
-    Frame next = render.refine(read_state(json));
-    const Json report{{"samples", next.samples},
-                      {"is_finished", next.is_finished},
-                      {"mrays_per_s", next.mrays_per_s},
-                      {"exposure", next.exposure}};
+    const ViewerState state = read_state(json);
+    Frame next = render.refine(state);
+    Json report{{"samples", next.samples},
+                {"is_finished", next.is_finished},
+                {"mrays_per_s", next.mrays_per_s},
+                {"exposure", next.exposure}};
+    if (const auto camera = render.animated_camera(state)) report["pose"] = pose_of(*camera);
     return Reply{"image/jpeg", std::move(next.jpeg), report.dump()};
   };
   const auto pick = [&render](const Json& json) {

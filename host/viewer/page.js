@@ -34,7 +34,8 @@ const showError = error => { element('error').textContent = error.message; };
 
 // The camera
 
-const currentPose = () => state.pose ?? scene.cameras[(state.camera ?? -1) + 1].pose;
+const chosenCamera = () => scene.cameras[(state.camera ?? -1) + 1];
+const currentPose = () => state.pose ?? chosenCamera().pose;
 
 const poleMargin = 0.04;  // radians from straight up or down, where `up` would leave the roll undefined
 
@@ -188,8 +189,15 @@ async function showCommand() {
 
 // Returns the frame's report.
 async function showFrame() {
+  const camera = chosenCamera();
   const response = await post('/frame', state);
   const report = JSON.parse(response.headers.get('Warpath-Report'));
+  // An animated camera is moved from where the picture shows it.
+  if (report.pose) {
+    const hasZoomed = report.pose.fov !== camera.pose.fov;
+    camera.pose = report.pose;
+    if (hasZoomed) showState();
+  }
   const bitmap = await createImageBitmap(await response.blob());
   picture.getContext('2d').drawImage(bitmap, 0, 0, picture.width, picture.height);
   bitmap.close();

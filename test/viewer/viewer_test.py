@@ -23,6 +23,21 @@ CORNELL_BOX = Path(__file__).resolve().parents[2] / "assets/cornell-box.gltf"
 ODD_NAME = "<b>it's $HOME.gltf"
 
 
+def sliding(kind: str, start: tuple[float, ...], end: tuple[float, ...]) -> str:
+    """The Cornell box, whose first node with a "mesh" or a "camera" moves for two seconds."""
+    gltf = json.loads(CORNELL_BOX.read_text())
+    node = next(index for index, each in enumerate(gltf["nodes"]) if kind in each)
+    keys = base64.b64encode(struct.pack("<8f", 0, 2, *start, *end)).decode()
+    view = {"bufferView": len(gltf["bufferViews"]), "componentType": 5126, "count": 2}
+    sampler = {"input": len(gltf["accessors"]), "output": len(gltf["accessors"]) + 1}
+    gltf["accessors"] += [view | {"type": "SCALAR"}, view | {"type": "VEC3", "byteOffset": 8}]
+    gltf["bufferViews"].append({"buffer": len(gltf["buffers"]), "byteLength": 32})
+    gltf["buffers"].append({"byteLength": 32, "uri": f"data:;base64,{keys}"})
+    channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
+    gltf["animations"] = [{"samplers": [sampler], "channels": [channel]}]
+    return json.dumps(gltf)
+
+
 class Case(unittest.TestCase):
     def start(self, *options: str, model: str = "") -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -141,22 +156,20 @@ class Server(Case):
         self.assertTrue(json.loads(self.post("/scene", {})[1])["has_ground"])
 
     def test_an_animated_scene_is_shown_at_the_states_time(self) -> None:
-        gltf = json.loads(CORNELL_BOX.read_text())
-        keys = base64.b64encode(struct.pack("<8f", 0, 2, 0, 0, 0, 0.3, 0, 0)).decode()
-        view = {"bufferView": len(gltf["bufferViews"]), "componentType": 5126, "count": 2}
-        sampler = {"input": len(gltf["accessors"]), "output": len(gltf["accessors"]) + 1}
-        gltf["accessors"] += [view | {"type": "SCALAR"}, view | {"type": "VEC3", "byteOffset": 8}]
-        gltf["bufferViews"].append({"buffer": len(gltf["buffers"]), "byteLength": 32})
-        gltf["buffers"].append({"byteLength": 32, "uri": f"data:;base64,{keys}"})
-        channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
-        gltf["animations"] = [{"samplers": [sampler], "channels": [channel]}]
-        self.start("--time=0.5", model=json.dumps(gltf))
+        self.start("--time=0.5", model=sliding("mesh", (0, 0, 0), (0.3, 0, 0)))
         scene = json.loads(self.post("/scene", {})[1])
         self.assertEqual((scene["duration"], scene["state"]["time"]), (2, 0.5))
         states = [scene["state"] | {"layer": "instance", "time": time} for time in (0, 2, 0)]
         first, last, again = ([self.post("/frame", state)[1] for _ in range(2)][1] for state in states)
         self.assertEqual((first == last, first == again), (False, True))
         self.assertRegex(json.loads(self.post("/command", states[1])[1]), "--time[ =]2( |$)")
+
+    def test_a_frame_reports_where_an_animated_camera_stands(self) -> None:
+        self.start("--time=0", model=sliding("camera", (0, 1, 4), (1, 1, 4)))
+        state = self.first_state() | {"time": 1}
+        pose = self.post("/frame", state)[2]["pose"]
+        self.assertEqual(pose["eye"], [0.5, 1, 4])
+        self.assertNotIn("pose", self.post("/frame", state | {"pose": pose})[2])
 
     def test_a_camera_whose_index_is_another_cameras_name_is_called_by_its_own(self) -> None:
         gltf = json.loads(CORNELL_BOX.read_text())
@@ -254,6 +267,16 @@ class Page(Case):
         tab.wait_until("state.pose")
         x, y, z = self.settle(tab)["target"]
         self.assertTrue(x > 0 and y > first["target"][1] and abs(z + 1) < 1e-3, (x, y, z))
+
+    def test_a_movement_starts_where_the_slider_has_put_an_animated_camera(self) -> None:
+        self.start("--spp=1", "--time=0", model=sliding("camera", (0, 1, 4), (1, 1, 4)))
+        tab = self.enterContext(open_tab(self.url))
+        self.settle(tab)
+        self.choose(tab, time=2)
+        self.settle(tab)
+        self.drag(tab, 40, 0, modifiers=2)
+        tab.wait_until("state.pose")
+        self.assertEqual(self.settle(tab)["eye"], [1, 1, 4])
 
     def test_a_view_from_above_orbits_about_the_vertical_and_clears_the_ground(self) -> None:
         self.start("--spp=1", "--orbit=0,90", "--orthographic=30", "--ground")
