@@ -55,8 +55,8 @@ std::vector<std::uint32_t> find_coincident_backs(const CompiledGeometry& geometr
 
   std::vector<PlacedTriangle> all;
   std::vector<PlacedTriangle> backs;
-  for (const bvh::SourceInstance& instance : all_instances(geometry)) {
-    if (instance.dynamic || all.size() + large[instance.mesh].size() > max_searched) continue;
+  for (const GroupedInstance& instance : grouped_instances(geometry)) {
+    if (all.size() + large[instance.mesh].size() > max_searched) continue;
     for (const std::size_t index : large[instance.mesh]) {
       const bvh::SourceTriangle& source = geometry.meshes[instance.mesh][index];
       const TriangleAttributes& triangle = geometry.triangles[source.id];

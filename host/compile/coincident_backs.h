@@ -7,7 +7,7 @@
 namespace warpath {
 
 // Their ids, which may repeat. The search covers the triangles with at least 2^-14 of their mesh's area, up to 2^17 of
-// them, and no dynamic instance. It needs the geometry's shells and `front_only`.
+// them, in grouped_instances(). It needs the geometry's shells and `front_only`.
 std::vector<std::uint32_t> find_coincident_backs(const CompiledGeometry& geometry,
                                                  std::span<const MaterialRecord> materials);
 

@@ -16,6 +16,7 @@ struct Probe {
   Double3 origin, direction;
   double reach;
   std::uint32_t material;
+  std::size_t group = 0;  // of the card's instance
 
   // Only a parallel front counts, and not one that the card touches.
   bool meets(const WideTriangle& triangle, const Double3& normal) const {
@@ -31,14 +32,14 @@ struct Probe {
 };
 
 // Adds none unless all the triangles are parallel. A card with a lamp close before it is a ceiling or a wall.
-void add_probes(std::span<const bvh::SourceTriangle> cards, const Placement& placement, std::uint32_t material,
+void add_probes(std::span<const bvh::SourceTriangle> cards, const GroupedInstance& instance, std::uint32_t material,
                 std::span<const Double3> lamps, std::vector<Probe>& probes) {
   const std::size_t first = probes.size();
   for (const bvh::SourceTriangle& source : cards) {
-    const WideTriangle triangle = widen(placed_facing(source.corners, placement));
+    const WideTriangle triangle = widen(placed_facing(source.corners, instance.placement));
     const Double3 normal = triangle.scaled_normal();
     const Double3 inside = triangle[0] * 0.29 + triangle[1] * 0.33 + triangle[2] * 0.38;
-    probes.push_back({inside, unit(normal), std::sqrt(length(normal)) / 4, material});
+    probes.push_back({inside, unit(normal), std::sqrt(length(normal)) / 4, material, instance.group});
     const Probe& probe = probes.back();
     const auto lights_it = [&](const Double3& lamp) {
       return Probe{lamp, probe.direction * -1, probe.reach, material}.meets(triangle, probe.direction);
@@ -60,14 +61,13 @@ std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::sp
       small_runs[run.first_id] = run;
   }
   if (small_runs.empty()) return {};
-  std::vector<bvh::SourceInstance> instances = all_instances(geometry);
-  std::erase_if(instances, [](const bvh::SourceInstance& instance) { return instance.dynamic; });
+  const std::vector<GroupedInstance> instances = grouped_instances(geometry);
   std::uint64_t triangles = 0;
-  for (const bvh::SourceInstance& instance : instances) triangles += geometry.meshes[instance.mesh].size();
+  for (const GroupedInstance& instance : instances) triangles += geometry.meshes[instance.mesh].size();
   if (triangles * small_runs.size() > max_tests) return {};
 
   std::vector<Double3> lamps(points.begin(), points.end());
-  for (const bvh::SourceInstance& instance : instances) {
+  for (const GroupedInstance& instance : instances) {
     for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
       if (source.id >= geometry.emitter_count) break;
       const WideTriangle triangle = widen(placed(source.corners, instance.placement));
@@ -77,24 +77,24 @@ std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::sp
   if (lamps.size() > max_lamps) lamps.resize(max_lamps);
 
   std::vector<Probe> probes;
-  for (const bvh::SourceInstance& instance : instances) {
+  for (const GroupedInstance& instance : instances) {
     const std::span mesh(geometry.meshes[instance.mesh]);
     for (std::size_t i = 0; i < mesh.size(); ++i) {
       const auto found = small_runs.find(mesh[i].id);
       if (found == small_runs.end()) continue;
       const TriangleRun& run = found->second;
-      add_probes(mesh.subspan(i, run.end_id - run.first_id), instance.placement, run.material, lamps, probes);
+      add_probes(mesh.subspan(i, run.end_id - run.first_id), instance, run.material, lamps, probes);
     }
   }
   if (probes.empty() || triangles * probes.size() > max_tests) return {};
 
   std::vector<std::uint32_t> covers;
-  for (const bvh::SourceInstance& instance : instances) {
+  for (const GroupedInstance& instance : instances) {
     for (const bvh::SourceTriangle& source : geometry.meshes[instance.mesh]) {
       const WideTriangle triangle = widen(placed_facing(source.corners, instance.placement));
       const Double3 normal = unit(triangle.scaled_normal());
       for (const Probe& probe : probes) {
-        if (probe.meets(triangle, normal)) covers.push_back(probe.material);
+        if (probe.group == instance.group && probe.meets(triangle, normal)) covers.push_back(probe.material);
       }
     }
   }

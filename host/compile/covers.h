@@ -7,8 +7,9 @@
 namespace warpath {
 
 // The materials of the covers, which may repeat. Cards are in primitives of at most 16 parallel triangles, and are
-// close if the gap is under a quarter of their size. Scenes that would take over 2^24 tests of a ray and a triangle
-// have none. `points` are the positions of the point, spot and area lights.
+// close if the gap is under a quarter of their size. A card and its surface must be in one group of
+// grouped_instances(). Scenes that would take over 2^24 tests of a ray and a triangle have none. `points` are the
+// positions of the point, spot and area lights.
 std::vector<std::uint32_t> find_covers(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials,
                                        std::span<const Double3> points);
 

@@ -13,23 +13,6 @@
 namespace warpath {
 namespace {
 
-struct GroupedInstance : bvh::SourceInstance {
-  std::size_t group;
-};
-
-// Those that may hold a decal or a wall. The first places mesh 0.
-std::vector<GroupedInstance> searched_instances(const CompiledGeometry& geometry) {
-  const std::vector<bvh::SourceInstance> all = all_instances(geometry);
-  std::vector<GroupedInstance> searched;
-  for (std::uint32_t i = 0; i < all.size(); ++i) {
-    if (!all[i].dynamic) searched.push_back({all[i], 0});
-    const auto found = geometry.rigid_groups.find(i);
-    if (found != geometry.rigid_groups.end() && !is_hidden(all[i].placement))
-      searched.push_back({all[i], found->second});
-  }
-  return searched;
-}
-
 // The placed triangles of at least that rank; none if there are too many.
 std::vector<PlacedTriangle> list_of_rank(int least, const CompiledGeometry& geometry,
                                          std::span<const GroupedInstance> instances,
@@ -55,7 +38,7 @@ std::vector<PlacedTriangle> list_of_rank(int least, const CompiledGeometry& geom
 
 Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
   if (std::ranges::all_of(materials, [](const MaterialRecord& record) { return record.alpha_rank() == 0; })) return {};
-  std::vector<GroupedInstance> instances = searched_instances(geometry);
+  std::vector<GroupedInstance> instances = grouped_instances(geometry);
   std::vector<PlacedTriangle> candidates = list_of_rank(1, geometry, instances, materials);
   if (candidates.empty()) candidates = list_of_rank(2, geometry, instances, materials);
   if (candidates.empty()) return {};
@@ -95,7 +78,7 @@ Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRec
 std::optional<std::string> decal_warning(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials) {
   const std::vector<TriangleRun> runs = runs_by_id(geometry);
   std::vector<std::uint64_t> places(geometry.meshes.size());
-  for (const GroupedInstance& instance : searched_instances(geometry)) ++places[instance.mesh];
+  for (const GroupedInstance& instance : grouped_instances(geometry)) ++places[instance.mesh];
   std::uint64_t with_alpha = 0;
   std::uint64_t instanced = 0;
   for (std::size_t mesh = 0; mesh < places.size(); ++mesh) {

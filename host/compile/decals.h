@@ -16,8 +16,7 @@ struct Decals {
   float longest_edge = 0;
 };
 
-// A decal and its wall must both be static, or in one of CompiledGeometry::rigid_groups and not hidden. Other dynamic
-// instances are neither.
+// A decal and its wall must be in one group of grouped_instances().
 Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRecord> materials);
 
 // If the scene is past one of the limits.

@@ -46,4 +46,20 @@ std::vector<bvh::SourceInstance> all_instances(const CompiledGeometry& geometry)
   return geometry.instances.empty() ? std::vector<bvh::SourceInstance>{{0, placement_of({})}} : geometry.instances;
 }
 
+std::optional<std::size_t> group_of_instance(const CompiledGeometry& geometry, std::uint32_t index) {
+  if (geometry.instances.empty() || !geometry.instances[index].dynamic) return 0;
+  const auto found = geometry.rigid_groups.find(index);
+  if (found == geometry.rigid_groups.end() || is_hidden(geometry.instances[index].placement)) return std::nullopt;
+  return found->second;
+}
+
+std::vector<GroupedInstance> grouped_instances(const CompiledGeometry& geometry) {
+  const std::vector<bvh::SourceInstance> all = all_instances(geometry);
+  std::vector<GroupedInstance> grouped;
+  for (std::uint32_t i = 0; i < all.size(); ++i) {
+    if (const auto group = group_of_instance(geometry, i)) grouped.push_back({all[i], *group});
+  }
+  return grouped;
+}
+
 }  // namespace warpath

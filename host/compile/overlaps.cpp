@@ -10,6 +10,7 @@
 #include "host/compile/decals.h"
 #include "host/compile/doubled_faces.h"
 #include "host/compile/for_each_in_blocks.h"
+#include "host/compile/instances.h"
 #include "host/compile/shells.h"
 #include "host/compile/stages.h"
 
@@ -18,13 +19,18 @@ namespace {
 
 bool has_role(const MaterialRecord& material) { return material.hull_bit != 0 || material.is(MaterialRecord::nests); }
 
-// The meshes in groups whose members stand in all the same places. A dynamic mesh is alone.
+// The meshes in groups whose members stand in all the same places, and move as one body. The mesh of an instance that
+// has no group is alone.
 std::vector<std::vector<std::uint32_t>> meshes_placed_together(const CompiledGeometry& geometry) {
   using Words = std::array<std::uint32_t, sizeof(Placement) / sizeof(std::uint32_t)>;
-  std::vector<std::vector<Words>> places(geometry.meshes.size());
-  for (const bvh::SourceInstance& instance : geometry.instances)
-    places[instance.mesh].push_back(instance.dynamic ? Words{instance.mesh} : std::bit_cast<Words>(instance.placement));
-  std::map<std::vector<Words>, std::vector<std::uint32_t>> by_places;
+  using Place = std::pair<std::optional<std::size_t>, Words>;
+  std::vector<std::vector<Place>> places(geometry.meshes.size());
+  for (std::uint32_t i = 0; i < geometry.instances.size(); ++i) {
+    const bvh::SourceInstance& instance = geometry.instances[i];
+    const std::optional<std::size_t> group = group_of_instance(geometry, i);
+    places[instance.mesh].emplace_back(group, group ? std::bit_cast<Words>(instance.placement) : Words{instance.mesh});
+  }
+  std::map<std::vector<Place>, std::vector<std::uint32_t>> by_places;
   for (std::uint32_t mesh = 0; mesh < places.size(); ++mesh) {
     std::ranges::sort(places[mesh]);
     by_places[std::move(places[mesh])].push_back(mesh);

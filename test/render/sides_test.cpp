@@ -194,6 +194,38 @@ DEVICE_TEST_CASE("A face and its reversed copy may be in two meshes that are pla
   CHECK(shot.mean(device, 16) == 0.75);
 }
 
+DEVICE_TEST_CASE("Culled backs, doubled faces and cards are found in meshes that move as one body") {
+  Shot shot = furnace();
+  shot.settings.time = 0.5;
+  SECTION("a front in the plane of a culled back") {
+    shot.add(square(), culled(shown(0.25F)), {tilted()});
+    shot.add(reversed(square(1.7F)), culled(shown(0.75F)), {tilted()});
+  }
+  SECTION("a reversed copy") {
+    shot.add(square(), shown(0.25F), {tilted()});
+    shot.add(reversed(square()), shown(0.75F), {tilted()});
+  }
+  SECTION("a card") {
+    shot.add(square(), culled(lambert(0.25F)));
+    shot.add(reversed(square()), culled(lambert(0)), {moved({0, 0, 0.1})});
+  }
+  const std::uint32_t node = add_node(shot.scene, {.tracks = {spin_about_z(0.2)}});
+  for (Instance& instance : shot.scene.instances) {
+    instance.dynamic = true;
+    instance.node = node;
+  }
+  CHECK(shot.mean(device, 16) == Approx(0.25));
+}
+
+DEVICE_TEST_CASE("A reversed copy that moves away leaves a face its back") {
+  Shot shot = furnace();
+  shot.settings.time = 1;
+  shot.add(reversed(square()), shown(0.25F));
+  shot.add(square(), shown(0.75F));
+  attach_last(shot.scene, {.tracks = {linear(AnimationTrack::Property::translation, {0, 0, 0}, {9, 0, 0})}});
+  CHECK(shot.mean(device, 16) == 0.25);
+}
+
 DEVICE_TEST_CASE("A single-sided room keeps its indirect light when it is seen from outside") {
   Shot shot;
   shot.scene.lights = {{.kind = Light::Kind::point, .position = {0, 0.5, 0.5}}};
