@@ -88,6 +88,22 @@ TEST_CASE("A mesh is morphed and then skinned, and a triangle that starts flat i
   CHECK(triangles_of(gltf.at(0.5)).at(0) == Corners{{{0, 0, 0}, {2, 0, 0}, {0, 3, 0}}});
 }
 
+TEST_CASE("A skin at map coordinates keeps its shape, and the other nodes their places") {
+  Animated gltf;
+  gltf.set("/nodes", R"([{"children": [1]}, {"mesh": 1, "translation": [0, 0.1, 0]}, {"mesh": 0, "skin": 0},
+                         {"children": [0], "translation": [500000.1, 250, -6000000.1]}])");
+  gltf.set("/skins/0/joints", "[0]");
+  const std::string positions = gltf.floats("VEC3", {0, 0, 0, 0, 0, 0.1F, 0, 1, 0});
+  gltf.set("/meshes/1/primitives/0/attributes/POSITION", positions).set("@/attributes/POSITION", positions);
+  gltf.set("@/attributes/JOINTS_0", gltf.accessor("VEC4", Gltf::uint8, std::string(12, '\0')));
+  gltf.set("@/attributes/WEIGHTS_0", gltf.floats("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}));
+  gltf.key("translation", {0, 1}, "VEC3", {0, 0, 0, 0.02F, 0, 0});
+  const std::vector<Corners> triangles = triangles_of(gltf.at(0.5));
+  CHECK(near(triangles.at(0)[1], {500000.11, 250.1, -6000000}));
+  CHECK(near(triangles.at(1)[0], {500000.11, 250, -6000000.1}));
+  CHECK(near(triangles.at(1)[1], {500000.11, 250, -6000000}));
+}
+
 TEST_CASE("Cameras and lights follow their nodes, and pointers change them") {
   Animated gltf;
   gltf.set("/nodes/0/camera", "0").set("/cameras/0", R"({"type": "perspective", "perspective": {"yfov": 1}})");

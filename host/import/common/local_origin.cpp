@@ -79,6 +79,16 @@ EdgeSample sample_world(const Scene& scene, std::uint64_t count) {
   return sample;
 }
 
+// No joint will move these vertices of a skinned mesh.
+void shift_unweighted_vertices(Primitive& primitive, const Double3& shift) {
+  for (std::size_t vertex = 0; vertex < primitive.positions.size(); ++vertex) {
+    const std::size_t count = primitive.joint_weights.size() / primitive.positions.size();
+    double total = 0;
+    for (std::size_t i = 0; i < count; ++i) total += primitive.joint_weights[vertex * count + i].weight;
+    if (total == 0) primitive.positions[vertex] = narrow(widen(primitive.positions[vertex]) + shift);
+  }
+}
+
 }  // namespace
 
 Double3 choose_local_origin(std::span<const Double3> positions, std::span<const std::uint32_t> corners) {
@@ -99,6 +109,23 @@ Double3 choose_scene_origin(const Scene& scene) {
   const bool helps =
       needs_local_origin(centre, radius) || (sample.is_distorted() && length(centre) > least_gain * radius);
   return helps ? widen(narrow(centre)) : Double3{};
+}
+
+void recentre_skins(Scene& scene) {
+  const auto is_skinned = [](const Mesh& mesh) { return !mesh.joints.empty(); };
+  if (!scene.animation || std::ranges::none_of(scene.meshes, is_skinned)) return;
+  for (AnimationNode& node : scene.animation->nodes) {
+    if (!node.parent) node.matrix = relative_to(scene.origin, node.matrix);
+  }
+  for (Mesh& mesh : scene.meshes) {
+    if (!is_skinned(mesh)) continue;
+    for (Primitive& primitive : mesh.primitives) shift_unweighted_vertices(primitive, scene.origin * -1);
+  }
+  const Transform back = translation_by(scene.origin);
+  scene.animation->to_world = scene.animation->to_world * back;
+  for (Instance& instance : scene.instances) {
+    if (is_skinned(scene.meshes[instance.mesh])) instance.to_world = instance.to_world * back;
+  }
 }
 
 std::vector<Float3> to_local(const Double3& origin, std::span<const Double3> positions) {

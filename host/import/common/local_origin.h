@@ -24,6 +24,10 @@ bool needs_local_origin(const Double3& position, double size);
 // surfaces. A float holds the result exactly. Every mesh must have triangles.
 Double3 choose_scene_origin(const Scene& scene);
 
+// Joints move vertices to floats in the space of the animation's root nodes. This moves that space to Scene::origin,
+// and leaves everything where it is in the world.
+void recentre_skins(Scene& scene);
+
 inline constexpr const char* local_origin_correction = "geometry far from the origin keeps its precision";
 
 }  // namespace warpath::import

@@ -78,7 +78,10 @@ void repair(Scene& scene, Warnings& warnings) {
   }
   match_attributes(scene, warnings);
   scene.origin = choose_first_origin(scene);
-  if (scene.origin != Double3{}) return warnings.add_correction(local_origin_correction);
+  if (scene.origin != Double3{}) {
+    recentre_skins(scene);
+    return warnings.add_correction(local_origin_correction);
+  }
   for (Light& light : scene.lights) light.offset = {};  // near zero, a float is precise enough
 }
 
