@@ -99,6 +99,8 @@ void read_serialized(const fs::path& file) { read_scene(file.parent_path() / "us
 
 void read_vol(const fs::path& file) { read_scene(file.parent_path() / "uses-vol.xml"); }
 
+void read_nvdb(const fs::path& file) { read_scene(file.parent_path() / "uses-nanovdb.pbrt"); }
+
 void read_texture(const fs::path& file) { check(load_bitmap(file)); }
 
 // Goes on to what `info` and `merge` do with the header's numbers.
@@ -118,7 +120,7 @@ void read_tuning(const fs::path& file) {
   }
 }
 
-constexpr std::array<Target, 18> targets{{{"gltf", "input.gltf", read_scene},
+constexpr std::array<Target, 19> targets{{{"gltf", "input.gltf", read_scene},
                                           {"hdr", "input.hdr", read_texture},
                                           {"tga", "input.tga", read_texture},
                                           {"bmp", "input.bmp", read_texture},
@@ -135,14 +137,15 @@ constexpr std::array<Target, 18> targets{{{"gltf", "input.gltf", read_scene},
                                           {"pbrt", "input.pbrt", read_scene},
                                           {"mitsuba", "input.xml", read_scene},
                                           {"serialized", "input.serialized", read_serialized},
-                                          {"vol", "input.vol", read_vol}}};
+                                          {"vol", "input.vol", read_vol},
+                                          {"nanovdb", "input.nvdb", read_nvdb}}};
 
 }  // namespace
 
 std::span<const Target> all_targets() { return targets; }
 
 void copy_side_files(const fs::path& folder, const fs::path& seeds) {
-  for (const char* group : {"beside", "hdr", "tga", "pfm", "vol"}) {
+  for (const char* group : {"beside", "hdr", "tga", "pfm", "vol", "nanovdb"}) {
     fs::copy(seeds / group, folder, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
 }

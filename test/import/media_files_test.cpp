@@ -60,7 +60,7 @@ Double3 extinction_at(const Medium& medium, const Double3& at) {
 
 // NanoVDB 32.3 wrote it with ZIP. Voxel (x, y, z) lies at (1, 2, 3) + (x, y, z) / 2. "density" is x + 3 + 100 y + 1000
 // z from (-2, 1, 3) to (9, 2, 5), and "temperature" is 3000 at (0, 1, 3).
-std::string cloud_file() { return read_file(WARPATH_SEEDS "/beside/cloud.nvdb"); }
+std::string cloud_file() { return read_file(WARPATH_SEEDS "/nanovdb/cloud.nvdb"); }
 
 TEST_CASE("pbrt's media lie on the sides that MediumInterface names, and around the camera") {
   const std::string text = R"(
