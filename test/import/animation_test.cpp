@@ -92,16 +92,17 @@ TEST_CASE("A skin at map coordinates keeps its shape, and the other nodes their 
   Animated gltf;
   gltf.set("/nodes", R"([{"children": [1]}, {"mesh": 1, "translation": [0, 0.1, 0]}, {"mesh": 0, "skin": 0},
                          {"children": [0], "translation": [500000.1, 250, -6000000.1]}])");
-  gltf.set("/skins/0/joints", "[0]");
+  gltf.set("/scenes/0/nodes", "[2, 3]").set("/skins/0/joints", "[0]");
   const std::string positions = gltf.floats("VEC3", {0, 0, 0, 0, 0, 0.1F, 0, 1, 0});
   gltf.set("/meshes/1/primitives/0/attributes/POSITION", positions).set("@/attributes/POSITION", positions);
   gltf.set("@/attributes/JOINTS_0", gltf.accessor("VEC4", Gltf::uint8, std::string(12, '\0')));
-  gltf.set("@/attributes/WEIGHTS_0", gltf.floats("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}));
+  gltf.set("@/attributes/WEIGHTS_0", gltf.floats("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0}));
   gltf.key("translation", {0, 1}, "VEC3", {0, 0, 0, 0.02F, 0, 0});
   const std::vector<Corners> triangles = triangles_of(gltf.at(0.5));
   CHECK(near(triangles.at(0)[1], {500000.11, 250.1, -6000000}));
   CHECK(near(triangles.at(1)[0], {500000.11, 250, -6000000.1}));
   CHECK(near(triangles.at(1)[1], {500000.11, 250, -6000000}));
+  CHECK(near(triangles.at(1)[2], {0, 1, 0}));  // it has no weights
 }
 
 TEST_CASE("Cameras and lights follow their nodes, and pointers change them") {
@@ -123,7 +124,7 @@ TEST_CASE("A camera that is scaled to nothing keeps its direction, and does not 
   Animated gltf;
   gltf.set("/nodes", R"([{"children": [1], "translation": [1, 2, 3], "rotation": [0, 1, 0, 0]},
                          {"camera": 0, "translation": [0, 0, 1]}, {"mesh": 0}])");
-  gltf.set("/cameras/0", R"({"type": "perspective", "perspective": {"yfov": 1}})");
+  gltf.set("/scenes/0/nodes", "[0, 2]").set("/cameras/0", R"({"type": "perspective", "perspective": {"yfov": 1}})");
   gltf.key("scale", {0, 1}, "VEC3", {0, 0, 0, 1, 1, 1});
   const Camera camera = gltf.at(0).cameras.at(0);
   CHECK((near(camera.eye, {1, 2, 3}) && near(camera.forward, {0, 0, 1}) && near(camera.up, {0, 1, 0})));
