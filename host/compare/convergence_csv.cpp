@@ -75,7 +75,8 @@ std::string add_csv_row(const std::string& line, const CsvHeader& header, bool h
 }  // namespace
 
 ConvergenceTable parse_convergence_csv(std::string_view text) {
-  const bool has_point = text.find('.') != std::string_view::npos;
+  // Times and errors have fractions, so a text with no point marks them by commas.
+  const bool has_decimal_commas = text.find('.') == std::string_view::npos;
   const std::vector<std::string> lines = csv_lines(text);
   ConvergenceTable table;
   std::optional<CsvHeader> header;
@@ -84,7 +85,7 @@ ConvergenceTable parse_convergence_csv(std::string_view text) {
       header = parse_csv_header(lines[i]);
       continue;
     }
-    const std::string fault = add_csv_row(lines[i], *header, header->separator == ';' && !has_point, table.points);
+    const std::string fault = add_csv_row(lines[i], *header, has_decimal_commas, table.points);
     if (!fault.empty()) table.fault = fmt::format("line {}: {}", i + 1, fault);
   }
   if (!header) {

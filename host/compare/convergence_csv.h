@@ -15,7 +15,7 @@ struct ConvergenceTable {
 };
 
 // Columns are found by their names, and are separated by commas, semicolons or tabs. Lines above the names and empty
-// rows are skipped. A comma in a number is a decimal comma only between semicolons, in a text that has no point.
+// rows are skipped. A comma in a number is a decimal comma only in a text that has no point.
 ConvergenceTable parse_convergence_csv(std::string_view text);
 
 }  // namespace warpath

@@ -201,7 +201,8 @@ TEST_CASE("A convergence run that a spreadsheet saved again keeps its values") {
     CHECK(std::array{seconds, samples, rmse, relmse} == std::array{0.5, 1024.0, 0.25, 1.5e-5});
   }
   const std::string header = "seconds,samples_per_pixel,rmse,relmse\r\n";
-  CHECK_THROWS_WITH(read(header + "1,\"1,024\",1,1"), says("line 2: samples_per_pixel \"1,024\" has a comma"));
+  CHECK(read(header + "\"0,5\",1,1,1").at(0).seconds == 0.5);
+  CHECK_THROWS_WITH(read(header + "0.5,\"1,024\",1,1"), says("line 2: samples_per_pixel \"1,024\" has a comma"));
   CHECK_THROWS_WITH(read(header + "1,1,024,1,1"), says("more cells"));
   CHECK_THROWS_WITH(read(header), says("no rows"));
 }
