@@ -29,10 +29,12 @@ bool exists_or_dangles(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, error));
 }
 
+// Links among its folders are resolved even if the file is missing, so an asset has one id whether it is there or not.
 std::string source_of(const fs::path& path) {
+  const fs::path whole = fs::absolute(path);
   std::error_code error;
-  const fs::path source = fs::canonical(path, error);
-  return error ? fs::absolute(path).lexically_normal() : source;
+  const fs::path source = fs::weakly_canonical(whole, error);
+  return error ? whole.lexically_normal() : source;
 }
 
 // A relative path may start at the list's folder or at the current one.

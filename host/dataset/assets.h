@@ -22,7 +22,7 @@ std::vector<Asset> find_assets(const DatasetRequest& request, std::vector<std::s
 // Up to 64 letters, digits, '-' and '_' from the file's name.
 std::string name_of(const Asset& asset);
 
-// With `asset`, `source`, `id` and `stamp` filled in.
+// With `asset`, `source`, `id` and `stamp` filled in. The stamp is empty if the file is missing.
 AssetResult identify(const Asset& asset);
 
 }  // namespace warpath::dataset

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -66,7 +67,7 @@ class DatasetRun {
     return !result_.cancelled;
   }
 
-  // An asset is finished if its last line says so, its file has not changed, and its folder is still there.
+  // An asset is finished if its last line says so, its file is unchanged or gone, and its folder still holds it.
   std::size_t drop_finished(std::vector<Asset>& assets) const {
     std::unordered_map<std::string, std::uint64_t> lines;
     ManifestReader manifest(result_.manifest);
@@ -77,7 +78,9 @@ class DatasetRun {
       const auto line = lines.find(now.id);
       if (line == lines.end()) return false;
       const AssetResult before = manifest.at(line->second);
-      return before.error.empty() && before.stamp == now.stamp && read_record(request_.output / before.output);
+      if (!before.error.empty() || (!now.stamp.empty() && now.stamp != before.stamp)) return false;
+      const std::optional<AssetResult> held = read_record(request_.output / before.output);
+      return held && held->hash == before.hash;
     });
   }
 

@@ -170,6 +170,40 @@ TEST_CASE("Running again does only what is missing or has changed") {
   CHECK(space.files_of("01.obj") == before);
 }
 
+TEST_CASE("Listed models may arrive late, and be deleted once they are rendered") {
+  const Workspace space;
+  add_boxes(space, 2);
+  fs::create_directories(space / "linked");
+  fs::create_directory_symlink(space / "models", space / "linked/models");
+  DatasetRequest request = space.request();
+  request.inputs = {space.write("list.txt", "models/00.obj\nlinked/models/01.obj\nlinked/models/02.obj\n")};
+  CHECK(render_dataset(request).failed == 1);
+
+  for (const char* name : {"models/00.obj", "models/01.obj"}) fs::remove(space / name);
+  space.add("02.obj", box(3));
+  const DatasetResult result = render_dataset(request);
+  CHECK((result.skipped == 2 && result.rendered == 1 && result.failed == 0));
+  CHECK(space.manifest().size() == 3);
+  for (const auto& line : space.manifest()) CHECK(line.second.at("status") == "ok");
+}
+
+TEST_CASE("An asset is rendered again if another has taken its folder") {
+  const Workspace space;
+  space.add("x/model.obj", box(1));
+  space.add("y/model.obj", box(3));
+  DatasetRequest request = space.request();
+  request.inputs = {space / "models/x"};
+  render_dataset(request);
+  const Files before = space.files_of("x/model.obj");
+  fs::remove_all(space.folder_of("x/model.obj"));
+  request.inputs = {space / "models/y"};
+  render_dataset(request);
+
+  CHECK(render_dataset(space.request()).rendered == 1);
+  CHECK(space.files_of("x/model.obj") == before);
+  CHECK(space.files_of("y/model.obj") != before);
+}
+
 TEST_CASE("Other settings are refused by name, and change nothing") {
   const Workspace space;
   space.add("a.obj");
