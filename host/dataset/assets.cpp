@@ -148,14 +148,31 @@ void tell_apart(std::vector<Asset>& assets, const auto& key, const auto& longer_
   }
 }
 
-// Case does not count, as some file systems have none. The path within the input folder stays the same if that moves.
+std::string full_path(const Asset& asset) { return fs::absolute(asset.path).lexically_normal(); }
+
+// This much of each full path, with its last slash, is the deepest folder that holds them all.
+std::size_t common_folder_length(const std::vector<Asset>& assets) {
+  std::string common = full_path(assets.front());
+  for (const Asset& asset : assets) {
+    const std::string path = full_path(asset);
+    common.erase(std::ranges::mismatch(common, path).in1, common.end());
+  }
+  return common.rfind('/') + 1;
+}
+
+// Case does not count, as some file systems have none. A suffix comes from a part of the path that stays the same if
+// the models move together, so that a later run finds their folders.
 void add_suffixes(std::vector<Asset>& assets) {
   const auto name = [](const Asset& asset) { return boost::to_lower_copy(name_of(asset)); };
-  const auto within_input = [](const Asset& asset) {
+  const auto within_all = [start = common_folder_length(assets)](const Asset& asset) {
+    return full_path(asset).substr(start);
+  };
+  const auto within_input = [&](const Asset& asset) {
+    if (asset.root_length == 0) return within_all(asset);
     return fs::path(asset.path.substr(asset.root_length)).relative_path().lexically_normal().string();
   };
   tell_apart(assets, name, within_input);
-  tell_apart(assets, within_input, [](const Asset& asset) { return asset.path; });
+  tell_apart(assets, within_input, within_all);
 }
 
 }  // namespace

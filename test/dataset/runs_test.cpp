@@ -282,6 +282,16 @@ TEST_CASE("Assets of one name keep one folder each when they move, are spelled a
     request.inputs = {space / "moved/./models/"};
     CHECK(render_dataset(request).skipped == 2);
   }
+  SECTION("they are named one by one, or found in two inputs, and move") {
+    space.add("y/model.obj", box(2));
+    const fs::path leaf = GENERATE("model.obj", "");
+    request.inputs = {space / "models/x" / leaf, space / "models/y" / leaf};
+    render_dataset(request);
+    fs::create_directory(space / "moved");
+    fs::rename(space / "models", space / "moved/models");
+    request.inputs = {space / "moved/models/x" / leaf, space / "moved/models/y" / leaf};
+    CHECK(render_dataset(request).skipped == 2);
+  }
   SECTION("an asset whose folder is named by its contents changes") {
     request.layout = DatasetLayout::trellis;
     space.add("y/model.obj", box(2));
