@@ -1,6 +1,7 @@
 """What a render gives, and edits between renders."""
 
 import dataclasses
+import inspect
 import json
 from typing import Any
 
@@ -85,6 +86,13 @@ class Frames(Case):
         options += [{"sampler": "white"}, {"strategy": "bsdf"}]
         pictures = {renderer.render(cameras, **each)["rgba"].numpy().tobytes() for each in options}
         self.assertEqual(len(pictures), len(options))
+
+    def test_render_images_has_the_arguments_and_defaults_of_render(self) -> None:
+        frames, images = (
+            inspect.signature(each).parameters for each in (wp.Renderer.render, wp.Renderer.render_images)
+        )
+        own = {"color", "exposure", "tonemap", "white_balance", "out"}
+        self.assertEqual([each for name, each in frames.items() if name not in own], list(images.values()))
 
     def test_back_faces_show_without_culling(self) -> None:
         scene = square(material=wp.Material(cull_back_faces=True))

@@ -1,7 +1,6 @@
 """Rendering batches of views."""
 
 import dataclasses
-import os
 import warnings
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,17 +10,18 @@ from numpy.typing import ArrayLike
 
 from . import _arguments as check
 from . import _core, _lights, _materials, _worlds
-from ._bitmaps import make_bitmap
+from ._batch import make_batch
 from ._cameras import Cameras
 from ._device import open_device
 from ._images import Image, wrap_image
 from ._lights import Light
+from ._material_table import MaterialTable
 from ._materials import Material
 from ._scene import Scene
-from ._tensor import CUDA_DEFAULT_STREAM, DLPACK_CUDA, Tensor
+from ._sky import make_lighting
+from ._tensor import Tensor, borrow
 
 COLORS = ("radiance", "rgba")
-SKY_SHAPES = ((), (3,), ("H", "W"), ("H", "W", "C"))
 
 
 class Renderer:
@@ -56,9 +56,7 @@ class Renderer:
         # The device takes it out of this list to free it.
         self._holder = [self._device.use(self._device.context.compile, scene._core, lighting)]
         weakref.finalize(self, self._device.retire, self._holder).atexit = False  # type: ignore[misc]
-        self._materials: tuple[Material, ...] | None = None  # absent while they are the scene's
-        self._core_materials: list[_core.Material] = []
-        self._bitmaps: dict[_core.Bitmap, int] = {}
+        self._table: MaterialTable | None = None  # absent while the materials are the scene's
         # The first set_transforms() compiles the scene again, and repeats these edits.
         self._has_worlds = False
         self._lighting = lighting
@@ -81,7 +79,7 @@ class Renderer:
     @property
     def materials(self) -> tuple[Material, ...]:
         """The scene's, as they have been changed."""
-        return self._materials or self._scene.materials
+        return (self._table or self._scene).materials
 
     @property
     def worlds(self) -> int:
@@ -155,14 +153,10 @@ class Renderer:
         are given. After `set_transforms`, `worlds` names the world of each camera, or of all; without it, camera i sees
         world i.
         """
-        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
-        layers = check.names("gbuffer", gbuffer)
-        batch = self._batch(cameras, spp, seed, layers, *options)
-        self._set_motion(batch, len(cameras), time, shutter, fps, worlds, end_cameras, next_cameras, previous_cameras)
-        set_sampling(batch, guiding=guiding, roulette=roulette, sampler=sampler, strategy=strategy)
-        batch.set_compositing(bool(shadow_catcher), bool(transparent_glass))
+        gbuffer = check.names("gbuffer", gbuffer)
+        batch = self._batch(locals())
         colors = [COLORS[check.one_of("color", name, COLORS)] for name in check.names("color", color)]
-        into = {name: borrow(name, array, colors + layers) for name, array in check.items("out", out)}
+        into = {name: borrow(name, array, colors + gbuffer) for name, array in check.items("out", out)}
         display = (
             check.number("exposure", exposure, -100, 100),
             check.instance_of("tonemap", tonemap, str),
@@ -206,11 +200,7 @@ class Renderer:
 
         Each image holds its variance and a record of how it was made, so `compare` can tell noise from a difference.
         """
-        options = (transparent, max_bounces, filter, clamp, aperture, focus_distance, single_scatter)
-        batch = self._batch(cameras, spp, seed, check.names("gbuffer", gbuffer), *options)
-        self._set_motion(batch, len(cameras), time, shutter, fps, worlds, end_cameras, next_cameras, previous_cameras)
-        set_sampling(batch, guiding=guiding, roulette=roulette, sampler=sampler, strategy=strategy)
-        batch.set_compositing(bool(shadow_catcher), bool(transparent_glass))
+        batch = self._batch(locals())
         images, notes = self._device.use(self._holder[0].render_images, batch)
         warn_of(notes)
         return [wrap_image(image) for image in images]
@@ -294,8 +284,8 @@ class Renderer:
                 core.set_sky_rotation(self._rotation)
             if self._lights is not None:
                 core.set_lights(*self._lights)
-            if self._materials is not None:
-                core.set_materials(self._core_materials, list(self._bitmaps))
+            if self._table is not None:
+                core.set_materials(self._table.core, list(self._table.bitmaps))
         core.set_worlds(poses)
         self._holder[0], self._has_worlds = core, True
 
@@ -304,105 +294,17 @@ class Renderer:
             raise ValueError("worlds: there are none before set_transforms()")
         return _worlds.indices(worlds, self.worlds)
 
-    def _set_motion(
-        self,
-        batch: _core.Batch,
-        count: int,
-        time: float | None,
-        shutter: float,
-        fps: float,
-        worlds: ArrayLike | None,
-        *others: Cameras | None,
-    ) -> None:
-        if time is not None and self._scene.animation is None:
-            raise ValueError("time: the scene has no animation; give load() animation=, a name or an index")
-        for name, cameras in zip(("end_cameras", "next_cameras", "previous_cameras"), others, strict=True):
-            if cameras is not None and len(check.instance_of(name, cameras, Cameras)) != count:
-                raise ValueError(f"{name}: give one for each of the {count} cameras, not {len(cameras)}")
-        batch.set_motion(
-            0 if time is None else check.number("time", time),
-            check.number("shutter", shutter),
-            check.number("fps", fps),
-            _worlds.of_cameras(worlds, self.worlds, count),
-            *(None if cameras is None else cameras._core for cameras in others),
-        )
-
     def _replace_materials(self, given: dict[int, Material]) -> None:
-        before = self.materials
-        materials = tuple(given.get(index, old) for index, old in enumerate(before))
-        if self._materials is None:
-            self._core_materials = self._scene._core.materials()
-            self._bitmaps = {bitmap: index for index, bitmap in enumerate(self._scene._bitmaps)}
-        changed = [index for index, material in enumerate(materials) if material is not before[index]]
-        same_textures = all(_materials.textures_of(materials[i]) == _materials.textures_of(before[i]) for i in changed)
-        bitmaps = self._bitmaps if same_textures else _materials.bitmaps_of(materials)
-        core_materials = list(self._core_materials)
-        for index in changed if same_textures else range(len(materials)):
-            core_materials[index] = _materials.to_core(materials[index], bitmaps, self._scene.media)
-        for index in changed:
-            self._scene._core.require_attributes(index, core_materials[index])
-        self._holder[0].set_materials(core_materials, None if same_textures else list(bitmaps))
-        self._materials, self._core_materials, self._bitmaps = materials, core_materials, bitmaps
+        before = self._table or MaterialTable.of(self._scene)
+        table = before.replaced(given, self._scene)
+        self._holder[0].set_materials(table.core, None if table.bitmaps is before.bitmaps else list(table.bitmaps))
+        self._table = table
 
-    def _batch(
-        self,
-        cameras: Cameras,
-        spp: int,
-        seed: int,
-        layers: list[str],
-        transparent: bool,
-        max_bounces: int,
-        filter: str,
-        clamp: float | None,
-        aperture: float,
-        focus_distance: float,
-        single_scatter: bool,
-    ) -> _core.Batch:
-        if len(check.instance_of("cameras", cameras, Cameras)) == 0:
-            raise ValueError("cameras: the batch is empty")
-        return _core.make_batch(
-            cameras._core,
-            check.whole("spp", spp, 1, 1 << 31),
-            check.whole("seed", seed, 0, (1 << 64) - 1),
-            layers,
-            bool(transparent),
-            check.whole("max_bounces", max_bounces, 0, 1_000_000),
-            check.instance_of("filter", filter, str),
-            None if clamp is None else check.number("clamp", clamp, 0, check.MAX_RADIANCE),
-            check.number("aperture", aperture),
-            check.number("focus_distance", focus_distance),
-            bool(single_scatter),
-            self._specialize,
-        )
+    def _batch(self, arguments: Mapping[str, Any]) -> _core.Batch:
+        return make_batch(arguments, self._scene.animation is not None, self.worlds, self._specialize)
 
     def __repr__(self) -> str:
         return f"<warpath.Renderer on {self.device}>"
-
-
-def set_sampling(batch: _core.Batch, **choices: str) -> None:
-    batch.set_sampling(*(check.instance_of(name, choice, str) for name, choice in choices.items()))
-
-
-def make_lighting(sky: Any, rotation: float, scale: float) -> _core.Lighting:
-    bitmap, radiance = None, (0.0, 0.0, 0.0)
-    if isinstance(sky, str) and sky in ("neutral", "studio"):
-        bitmap = _core.make_sky(sky == "studio")
-    elif isinstance(sky, str | os.PathLike) or check.as_array("sky", sky, *SKY_SHAPES).ndim > 1:
-        bitmap = make_bitmap("sky", sky)
-    else:
-        radiance = check.color("sky", sky)
-    scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
-    return _core.make_lighting(bitmap, radiance, scale, check.number("rotation", rotation, -1e6, 1e6))
-
-
-def borrow(name: str, array: Any, rendered: Sequence[str]) -> Any:
-    """The array's DLPack capsule. Its owner makes CUDA's default stream wait for its own, and the render for that."""
-    check.one_of("out", name, rendered)
-    try:
-        on_gpu = array.__dlpack_device__()[0] == DLPACK_CUDA
-        return array.__dlpack__(stream=CUDA_DEFAULT_STREAM) if on_gpu else array.__dlpack__()
-    except (AttributeError, BufferError, RuntimeError) as error:
-        raise ValueError(f'out["{name}"]: give a writable array that supports DLPack ({error})') from None
 
 
 def warn_of(notes: Iterable[str]) -> None:

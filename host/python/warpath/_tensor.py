@@ -1,12 +1,14 @@
 """Arrays on the rendering device."""
 
 import os
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from . import _arguments as check
 from . import _core
 from ._core import Error
 from ._device import FORKED
@@ -99,3 +101,13 @@ class Tensor:
 
     def _interface(self) -> dict[str, Any]:
         return {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": (self._core.address(), False)}
+
+
+def borrow(name: str, array: Any, rendered: Sequence[str]) -> Any:
+    """The array's DLPack capsule. Its owner makes CUDA's default stream wait for its own, and the render for that."""
+    check.one_of("out", name, rendered)
+    try:
+        on_gpu = array.__dlpack_device__()[0] == DLPACK_CUDA
+        return array.__dlpack__(stream=CUDA_DEFAULT_STREAM) if on_gpu else array.__dlpack__()
+    except (AttributeError, BufferError, RuntimeError) as error:
+        raise ValueError(f'out["{name}"]: give a writable array that supports DLPack ({error})') from None
