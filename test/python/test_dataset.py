@@ -1,6 +1,7 @@
 """`warpath.dataset`, which runs the wheel's own program."""
 
 import json
+import os
 
 import numpy as np
 
@@ -46,13 +47,18 @@ class Dataset(Case):
         with self.assertRaisesRegex(ValueError, "spp is 1 there and 2 here"):
             call(2)
 
+    def test_a_range_may_be_open_and_a_folder_need_not_be_utf8(self) -> None:
+        model, out = self.write("ring.glb", ring_glb()), self.folder / os.fsdecode(b"\xe9")
+        result = wp.dataset(model, out, progress=False, views=1, size=(4, 4), spp=1, frames=(0, None))
+        self.assertEqual([record["status"] for record in result.records()], ["ok"])
+
     def test_errors_name_the_argument(self) -> None:
         model = self.write("ring.glb", ring_glb())
         with self.assertRaisesRegex(ValueError, "`max_texture_size`"):
             wp.dataset(model, self.folder / "out", max_texture_size=0)
         with self.assertRaisesRegex(ValueError, "-lost: there is no such file"):
             wp.dataset("-lost", self.folder / "out")
-        with self.assertRaisesRegex(ValueError, "`wiews`"):
+        with self.assertRaisesRegex(ValueError, r"`wiews`.*; see help\(warpath.dataset\)$"):
             wp.dataset(model, self.folder / "out", wiews=3)
         with self.assertRaisesRegex(wp.Error, "`device` cuda:63"):
             wp.dataset(model, self.folder / "out", device="cuda:63")

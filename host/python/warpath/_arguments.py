@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -122,10 +122,13 @@ def one_of(name: str, value: str, choices: Sequence[str]) -> int:
     return choices.index(value)
 
 
+def listed(value: Any) -> list[Any]:
+    """One item stands for a list of it."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
 def names(name: str, value: Sequence[str]) -> list[str]:
-    """One name stands for a list of it."""
-    listed: Any = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
-    return [instance_of(name, each, str) for each in listed]
+    return [instance_of(name, each, str) for each in listed(value)]
 
 
 def items(name: str, value: Mapping[str, Kind] | None) -> list[tuple[str, Kind]]:

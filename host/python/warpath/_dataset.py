@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,8 @@ class DatasetResult:
 
 
 def _word(value: object) -> str:
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    """None is the open end of a range."""
+    return "" if value is None else os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def _options(name: str, value: object) -> list[str]:
@@ -54,17 +55,14 @@ def _options(name: str, value: object) -> list[str]:
         return []
     if isinstance(value, bool):
         return [f"{flag}={str(value).lower()}"]
-    parts = (
-        [_word(part) for part in value]
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else [_word(value)]
-    )
+    parts = [_word(part) for part in check.listed(value)]
     if name in REPEATED:
         return [f"{flag}={part}" for part in parts]
     return [f"{flag}={SEPARATORS.get(name, ',').join(parts)}"] if parts else []
 
 
 def _with_argument_names(message: str) -> str:
+    message = message.replace("; see `warpath dataset --help`", "; see help(warpath.dataset)")
     message = re.sub(r"(?<!\S)-o\b", "`output`", message)
     return re.sub(r"(?<!\S)(?<!\./run )--([a-z][a-z-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message)
 
@@ -99,7 +97,8 @@ def dataset(
     """Renders models, folders of them or .txt files of their paths to training data, as `warpath dataset` does.
 
     Each option of that command is an argument, with _ for -: `views=12, size=(256, 256), gbuffer=["depth"],
-    radius=(1.5, 2), shard=(0, 4), preset="trellis", save_mesh=True`. `progress` shows the rate, and each failure.
+    radius=(1.5, 2), frames=(0, None), shard=(0, 4), preset="trellis", save_mesh=True`. `warpath dataset --help` lists
+    them all. `progress` shows the rate, and each failure.
 
     An asset that fails raises nothing: see the result's `failed` and `records()`. After Ctrl-C or any other stop, the
     same call does the rest. The work is done in other processes, so this one needs no GPU context.
@@ -107,12 +106,14 @@ def dataset(
     if isinstance(inputs, str | os.PathLike):
         named, paths = check.path("inputs", inputs), []
     else:
-        named, paths = "-", [check.path("inputs", each) for each in inputs]
+        named, paths = "-", [check.path("inputs", each) for each in check.listed(inputs)]
     if any("\n" in path or "\r" in path for path in paths):
         raise ValueError("inputs: a path holds a line break; give its folder instead")
     words = [word for name, value in options.items() for word in _options(name, value)]
-    command = [str(PROGRAM), "dataset", f"--output={check.path('output', output)}", "--json", "--stop-with-parent"]
+    folder = check.path("output", output)
+    command = [str(PROGRAM), "dataset", f"--output={folder}", "--json", "--stop-with-parent"]
     report = json.loads(_run([*command, *words, "--", named], os.fsencode("\n".join(paths)), progress))
     del report["cancelled"]
-    files = {name: Path(report[name]) for name in ("manifest", "contact_sheet")}
+    # JSON cannot hold a folder whose name is not UTF-8.
+    files = {name: Path(folder, Path(report[name]).name) for name in ("manifest", "contact_sheet")}
     return DatasetResult(**report | files | {"notes": tuple(map(_with_argument_names, report["notes"]))})
