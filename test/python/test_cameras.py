@@ -78,6 +78,7 @@ class Cameras(Case):
                 "the width is 0": lambda: opencv(K, POSES, (0, 8)),
                 "the width is 8.5": lambda: opencv(K, POSES, (8.5, 8)),  # type: ignore[arg-type]
                 "distortion": lambda: opencv(K, POSES, (8, 8), distortion=np.full(12, 0.01)),
+                r"\[5,1\] is ambiguous": lambda: opencv(K, POSES[0], (8, 8), distortion=np.zeros((5, 1))),
                 "along the view": lambda: wp.Cameras.look_at((0, 1, 0)),
                 "at the eye": lambda: wp.Cameras.look_at((0, 0, 0)),
                 "count": lambda: wp.Cameras.sphere(0),

@@ -116,6 +116,8 @@ class Worlds(Case):
             {
                 r"poses.*\[3,1,4,4\]": lambda: renderer.set_transforms(self.poses[:, :1]),
                 "pose 0 of world 0 is not finite": lambda: renderer.set_transforms(self.poses * np.nan),
+                "column vectors": lambda: renderer.set_transforms(self.poses.swapaxes(2, 3)),
+                "at least one world": lambda: renderer.set_transforms(self.poses[:0]),
                 "worlds: .*3 worlds": lambda: renderer.render(FRONT),
                 "worlds.* is 3": lambda: renderer.render(FRONT, worlds=[3]),
                 "worlds: its shape": lambda: renderer.render(FRONT, worlds=[0, 1]),

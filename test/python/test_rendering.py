@@ -158,6 +158,12 @@ class Edits(Case):
             self.assertFalse(np.array_equal(radiance(renderer), before))
             self.assert_same(radiance(renderer), radiance(renderer_of(square(), sky=same)))
 
+    def test_a_sky_with_negative_texels_is_the_same_from_a_file_and_from_an_array(self) -> None:
+        sky = np.random.default_rng(1).random((4, 8, 3), np.float32) - 0.25
+        wp.write_exr(self.folder / "sky.exr", sky)
+        from_file = radiance(renderer_of(square(), sky=self.folder / "sky.exr"))
+        self.assert_same(radiance(renderer_of(square(), sky=sky)), from_file)
+
     def test_the_sky_turns_and_scales(self) -> None:
         sky = np.random.default_rng(1).random((4, 8, 3), np.float32)
         renderer = renderer_of(square(), sky=sky)
@@ -211,6 +217,14 @@ class Edits(Case):
             self.assertFalse(np.array_equal(radiance(renderer), before))
             fresh = renderer_of(square(uv=SQUARE_UV, material=material), sky="studio")
             self.assert_same(radiance(renderer), radiance(fresh))
+
+    def test_a_replaced_material_keeps_its_name_unless_it_brings_one(self) -> None:
+        renderer = renderer_of(square(material=MATTE))
+        for roughness in (0.25, 0.5):
+            renderer.set_material("matte", wp.Material(roughness=roughness))
+        self.assertEqual(renderer.materials, (wp.Material(name="matte", roughness=0.5),))
+        renderer.set_material("matte", wp.Material(name="oak"))
+        self.assertEqual(renderer.materials[0].name, "oak")
 
     def test_a_files_materials_can_be_replaced_and_restored(self) -> None:
         scene = wp.load(STILL_LIFE)

@@ -43,6 +43,16 @@ class Files(Case):
         self.assertIsNone(wp.load(CORNELL_BOX).setup)
         self.assert_refused({"`defines`": lambda: wp.load(file)}, wp.Error)
 
+    def test_a_normalised_scene_keeps_its_setup_and_its_focus(self) -> None:
+        scene = wp.load(
+            b"""LookAt 0 0 -5 0 0 0 0 1 0 Camera "perspective" "float lensradius" 0.5 "float focaldistance" 5 WorldBegin
+            Shape "trianglemesh" "point3 P" [0 0 0 4 0 0 0 1 0] "integer indices" [0 1 2]""",
+            format="pbrt",
+        )
+        setup = scene.normalized().setup
+        assert scene.setup is not None and setup is not None
+        self.assertEqual(setup.options, scene.setup.options | {"aperture": 0.125, "focus_distance": 1.25})
+
     def test_material_ids_follow_the_file(self) -> None:
         scene = wp.load(ring_glb()).normalized()
         self.assertEqual(([each.name for each in scene.materials], scene.material_ids), (["fabric"], (2,)))

@@ -194,6 +194,11 @@ def calibrated(
     K: ArrayLike, pose_name: str, pose: ArrayLike, size: Sequence[int], distortion: ArrayLike | None, axes: str
 ) -> Cameras:
     given = np.atleast_2d(check.floats("distortion", () if distortion is None else distortion, ("N",), ("B", "N")))
+    if len(given) > 1 and given.shape[1] == 1:  # OpenCV also writes one camera's coefficients as a column
+        count = len(given)
+        raise ValueError(
+            f"distortion: [{count},1] is ambiguous; give [{count}] for one lens, or [{count},2] for {count}"
+        )
     if given[:, 8:].any():
         raise ValueError("distortion: only k1, k2, p1, p2, k3, k4, k5 and k6 may differ from 0")
     coefficients = np.zeros((len(given), 8))

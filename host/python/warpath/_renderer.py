@@ -210,8 +210,10 @@ class Renderer:
     ) -> None:
         """Replaces the sky with a colour, "neutral", "studio", or a latitude-longitude map in a file or an array.
 
-        A map's top row is +Y. Floats are linear, and integers sRGB. `rotation` is in degrees about +Y, anticlockwise
-        from above, and `scale` multiplies the radiance. With `worlds`, only those get it.
+        A map's top row is +Y. Floats are linear, with 0 for negative ones, and integers sRGB. `rotation` is in degrees
+        about +Y, anticlockwise from above, and `scale` multiplies the radiance.
+
+        With `worlds`, only those get it; without, all do.
         """
         lighting = make_lighting(sky, rotation, scale)
         if worlds is not None:
@@ -228,7 +230,7 @@ class Renderer:
 
     def set_lights(self, lights: Iterable[Light], *, scale: float = 1, worlds: ArrayLike | None = None) -> None:
         """Replaces all the lights but emitting surfaces, or those of some `worlds`. `scale` multiplies them."""
-        given = [_lights.to_core(light) for light in (lights if isinstance(lights, Iterable) else [lights])]
+        given = [_lights.to_core(light) for light in check.listed(lights)]
         scale = check.number("scale", scale, 0, check.MAX_RADIANCE)
         if worlds is not None:
             self._device.use(self._holder[0].set_world_lights, self._own_worlds(worlds), given, scale)
@@ -239,9 +241,10 @@ class Renderer:
     def set_transforms(self, poses: Any) -> None:
         """Makes the scene many worlds, from [worlds,instances,4,4]: each instance's to-world matrix in each world.
 
-        [instances,4,4] is one world. A tensor on the rendering GPU is read there, after the work on its current stream.
-        A matrix of zeros hides its instance. The first call compiles the scene again; later ones build only the top of
-        each world's tree, on the device. Worlds keep their own skies and lights.
+        [instances,4,4] is one world. Matrices multiply column vectors, and one of zeros hides its instance. A tensor on
+        the rendering GPU is read there, after the work on its current stream, and its last rows are not checked. The
+        first call compiles the scene again; later ones build only the top of each world's tree, on the device. Worlds
+        keep their own skies and lights.
         """
         if self._scene.animation is not None:
             raise ValueError("an animated scene cannot have worlds; take one of its poses with Scene.at(time)")
@@ -250,7 +253,10 @@ class Renderer:
         )
 
     def set_material(self, which: int | str, material: Material | None = None, **changes: Any) -> None:
-        """Changes the material of that index, or all of that name: to `material`, or in the fields of `changes`."""
+        """Changes the material of that index, or all of that name: to `material`, or in the fields of `changes`.
+
+        A `material` with no name takes that of the one that it replaces.
+        """
         if unknown := changes.keys() - _materials.DEFAULTS.keys():
             raise ValueError(f"a Material has no field {min(unknown)!r}")
         if material is not None:
@@ -261,7 +267,11 @@ class Renderer:
             indices = [check.whole("which", which, 0, len(self.materials) - 1)]
         if not indices:
             raise ValueError(f"which: no material is named {which!r}; see Renderer.materials")
-        changed = {index: dataclasses.replace(material or self.materials[index], **changes) for index in indices}
+        changed = {}
+        for index in indices:
+            old = self.materials[index]
+            new = material or old
+            changed[index] = dataclasses.replace(new, **{"name": new.name or old.name, **changes})
         self._device.use(self._replace_materials, changed)
 
     def set_materials(self, materials: Iterable[Material]) -> None:
@@ -270,8 +280,7 @@ class Renderer:
         Textures are uploaded again only if one changes. The geometry's tree is built again only if a material gains or
         loses alpha, glass, a coating or emission.
         """
-        listed = materials if isinstance(materials, Iterable) else [materials]
-        given = tuple(check.instance_of("materials", each, Material) for each in listed)
+        given = tuple(check.instance_of("materials", each, Material) for each in check.listed(materials))
         if len(given) != len(self.materials):
             raise ValueError(f"materials: {len(given)} were given for a scene that has {len(self.materials)}")
         self._device.use(self._replace_materials, dict(enumerate(given)))

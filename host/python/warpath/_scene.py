@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -66,7 +66,7 @@ class Scene:
     """Of a result of `normalized`, (scale, offset): the original's point p is now at p * scale + offset."""
 
     setup: RenderSetup | None = None
-    """Of a pbrt or Mitsuba scene, as `load` gives it."""
+    """Of a pbrt or Mitsuba scene, as `load` gives it. `normalized` scales its lens, and `transformed` drops it."""
 
     _sky: _core.Lighting | None = None
 
@@ -126,7 +126,7 @@ class Scene:
         intensity. Area and sphere lights are scaled too. A medium's box moves, and its extinction stays. The first
         camera medium counts.
         """
-        if isinstance(parts, Scene):
+        if not isinstance(parts, Iterable):
             raise ValueError("parts: give a list of scenes")
         scenes, maps = [], []
         for part in parts:
@@ -149,9 +149,11 @@ class Scene:
     def normalized(self) -> "Scene":
         """The scene centred on zero, with its longest side scaled to 1. Its lights light it as before."""
         core, scale, offset = self._core.normalized()
-        scene = Scene(core)
+        scene = self._changed(core)
         scene.normalization = (scale, np.array(offset))
-        scene._sky = self._sky
+        if self.setup is not None:
+            lens = {name: self.setup.options[name] * scale for name in ("aperture", "focus_distance")}
+            scene.setup = replace(self.setup, options=self.setup.options | lens)
         return scene
 
     def with_fog(self, extinction: float, *, albedo: ArrayLike = 0.9, anisotropy: float = 0.0) -> "Scene":

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
 from ._tensor import CUDA_DEFAULT_STREAM, DLPACK_CUDA
@@ -13,12 +13,20 @@ def export_poses(poses: Any, instances: int, gpu: int | None) -> Any:
     """A DLPack capsule of contiguous float32. An array that is on the GPU `gpu` stays there."""
     shapes = ("W", instances, 4, 4), (instances, 4, 4)
     if gpu is None or not hasattr(poses, "__dlpack_device__") or poses.__dlpack_device__() != (DLPACK_CUDA, gpu):
-        with np.errstate(over="ignore"):
-            return np.array(check.as_array("poses", poses, *shapes), np.float32, order="C").__dlpack__()
+        return host_poses(check.as_array("poses", poses, *shapes)).__dlpack__()
     if hasattr(poses, "detach"):  # PyTorch
         poses = poses.detach().float().contiguous()
     check.as_array("poses", np.broadcast_to(0, tuple(poses.shape)), *shapes)
     return poses.__dlpack__(stream=CUDA_DEFAULT_STREAM)
+
+
+def host_poses(poses: NDArray[Any]) -> NDArray[np.float32]:
+    if poses.size == 0:
+        raise ValueError("poses: give at least one world")
+    if (np.abs(poses[..., 3, :3]) > 1e-6).any():
+        raise ValueError("poses: a last row is not 0, 0, 0, 1; the matrices multiply column vectors")
+    with np.errstate(over="ignore"):
+        return np.array(poses, np.float32, order="C")
 
 
 def indices(worlds: ArrayLike, count: int, length: int | str = "N") -> list[int]:
