@@ -65,6 +65,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         action="store_true",
         help="tune neither the wavefront nor Mitsuba, shorten sweeps, and leave out --classic and the larger builds",
     )
+    add("--seeds", type=count, default=63, help="of the dining room in the `noise` row; at least 3 (%(default)s)")
     add("--variant", default="cuda_ad_rgb", help="Mitsuba's (cuda_ad_rgb)")
     add("--cycles-python", type=Path, default=Path(sys.executable), metavar="FILE", help="a Python that has bpy")
     add("--triangles", type=counts, default="10000000,100000000", metavar="N,...", help="of `unique` (%(default)s)")
@@ -114,7 +115,7 @@ def main() -> None:
         "python": python_calls.measure_python,
         "dataset": datasets.measure_rate,
         "viewer": viewer.measure_viewer,
-        "noise": sampling.measure_noise,
+        "noise": lambda runner: sampling.measure_noise(runner, max(arguments.seeds, 3)),
         "window": sampling.measure_window,
         "motion": motion.measure_motion,
         "unique": lambda runner: large.measure_unique(runner, arguments.triangles, arguments.builders.split(",")),

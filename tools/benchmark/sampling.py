@@ -7,16 +7,25 @@ import os
 import struct
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, median, quantiles
 
 from tools.benchmark.noise import Pixels, noise_of
-from tools.benchmark.runner import PLAIN_SAMPLING, SCENES, Report, Result, Runner, print_cells, print_table, ratios
+from tools.benchmark.runner import (
+    PLAIN_SAMPLING,
+    SCENES,
+    Report,
+    Result,
+    Runner,
+    figure,
+    print_cells,
+    print_table,
+    ratios,
+)
 
 SAMPLES = 256
 
-# The error is a median over seeds. A few fireflies make most of the dining room's, so it needs more of them.
-SEEDS = dict.fromkeys(SCENES, range(1, 4)) | {"dining-room": range(1, 16)}
 
 # The seconds of version 0.1 on an H100 80GB HBM3. Its error is the plain sampling's.
 FIRST_RELEASE = dict(zip(SCENES, [1.27, 1.18, 1.56, 0.572, 1.35, 1.21], strict=True))
@@ -32,16 +41,31 @@ def compare(runner: Runner, test: Path, reference: Path) -> Report:
     return runner.call("compare", test, reference, may_differ=True)
 
 
-def measure_errors(runner: Runner, scene: Path) -> tuple[float, float, Report]:
-    """The relMSE of the default and of the plain sampling, and the comparison of their long renders."""
+def seeds_of(name: str, firefly_seeds: int) -> range:
+    """A few pixels hold most of the dining room's error, which therefore varies severalfold from seed to seed."""
+    return range(1, 1 + (firefly_seeds if name == "dining-room" else 3))
+
+
+def compare_long_renders(runner: Runner, scene: Path) -> Report:
+    """The default against the plain sampling. The second is kept as the scene's reference."""
     long = f"--spp={512 if runner.quick else 8192}"
     reference = render_small(runner, scene, "reference", long, *PLAIN_SAMPLING)
+    return compare(runner, render_small(runner, scene, "long", long, "--seed=100"), reference)
+
+
+def errors_of(runner: Runner, scene: Path, seed: int) -> tuple[float, float]:
+    """The relMSE of the default and of the plain sampling."""
     errors = []
     for options in ([], PLAIN_SAMPLING):
-        seeds = SEEDS.get(scene.stem, [1])
-        files = (render_small(runner, scene, "test", f"--spp={SAMPLES}", f"--seed={seed}", *options) for seed in seeds)
-        errors.append(median(compare(runner, file, reference)["relmse"] for file in files))
-    return errors[0], errors[1], compare(runner, render_small(runner, scene, "long", long, "--seed=100"), reference)
+        file = render_small(runner, scene, f"seed-{seed}", f"--spp={SAMPLES}", f"--seed={seed}", *options)
+        errors.append(compare(runner, file, runner.scratch / f"{scene.stem}-reference.exr")["relmse"])
+        file.unlink()
+    return errors[0], errors[1]
+
+
+def spread_of(errors: Sequence[float]) -> str:
+    lower, _, upper = quantiles(errors, method="inclusive")
+    return f"{figure(lower)} to {figure(upper)}"
 
 
 def gain_at_64(runner: Runner, scene: Path) -> float:
@@ -69,32 +93,37 @@ def time_render(runner: Runner, scene: Path, seeds: Sequence[int], *options: str
     return sorted(runs, key=seconds_of)[len(runs) // 2]
 
 
-def measure_noise(runner: Runner) -> list[Result]:
+def measure_noise(runner: Runner, firefly_seeds: int) -> list[Result]:
     scenes = runner.scenes([*SCENES, "conference", "sibenik"])
+    names = [name for name in scenes if name in FIRST_RELEASE]
+    seeds = {name: seeds_of(name, firefly_seeds) for name in names}
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        found = dict(
-            zip(scenes, threads.map(lambda scene: measure_errors(runner, scene), scenes.values()), strict=True)
-        )
-        names = [name for name in scenes if name in FIRST_RELEASE]
+        compared = list(threads.map(partial(compare_long_renders, runner), scenes.values()))
+        pending = [threads.map(partial(errors_of, runner, scenes[name]), seeds[name]) for name in names]
+        by_scene = [list(zip(*pairs, strict=True)) for pairs in pending]
         has_wheel = importlib.util.find_spec("warpath") is not None
         early = list(threads.map(lambda name: gain_at_64(runner, scenes[name]), names)) if has_wheel else []
     verdicts = [
         [name, each["verdict"], f"{each['mean_ratio']:.4f}", f"{each['detectable_bias']:.2%}"]
-        for name, (_, _, each) in found.items()
+        for name, each in zip(scenes, compared, strict=True)
     ]
     print_cells(
         "The default against the plain sampling", ["", "Verdict", "Ratio of means", "Bias that shows"], verdicts
     )
 
-    default = [time_render(runner, scenes[name], SEEDS[name][::3]) for name in names]
+    default = [time_render(runner, scenes[name], seeds[name][:15:3]) for name in names]
     seconds = [seconds_of(report) for report in default]
     plain_seconds = [seconds_of(time_render(runner, scenes[name], [1], *PLAIN_SAMPLING)) for name in names]
-    costs = [found[name][0] * time for name, time in zip(names, seconds, strict=True)]
-    from_sampling = ratios([found[name][1] * time for name, time in zip(names, plain_seconds, strict=True)], costs)
-    in_all = ratios([found[name][1] * FIRST_RELEASE[name] for name in names], costs)
+    errors = [median(own) for own, _ in by_scene]
+    plain_errors = [median(plain) for _, plain in by_scene]
+    gains = ratios(plain_errors, errors)
+    from_sampling = ratios(gains, ratios(seconds, plain_seconds))
+    in_all = ratios(gains, ratios(seconds, [FIRST_RELEASE[name] for name in names]))
     rows: dict[str, list[float] | list[str]] = {
-        "relMSE": [found[name][0] for name in names],
-        "relMSE of the plain sampling": [found[name][1] for name in names],
+        "relMSE, the median over seeds": errors,
+        "Its quartiles": [spread_of(own) for own, _ in by_scene],
+        "relMSE of the plain sampling": plain_errors,
+        "Quartiles of the plain sampling": [spread_of(plain) for _, plain in by_scene],
         "Seconds": seconds,
         "Seconds of the plain sampling": plain_seconds,
         "Milliseconds of the pilot": [f"{1000 * report['seconds']['pilot']:.1f}" for report in default],
