@@ -8,6 +8,9 @@ if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # Machine code for sm_80 and sm_90, and PTX that the driver compiles for any other GPU. All come from the same PTX.
   set(supported "^(75|[89][0-9]|1[0-9][0-9])")
   set(every_gpu "--generate-code=arch=compute_75,code=[sm_80,sm_90,compute_75]")
+  if(WARPATH_KERNELS STREQUAL one AND NOT WARPATH_PORTABLE)  # the shortest build
+    set(every_gpu "--generate-code=arch=compute_75,code=compute_75")
+  endif()
 else()
   # A driver that is older than the compiler cannot read its PTX, so each generation gets machine code.
   set(supported "^([6-9][0-9]|1[0-9][0-9])")
