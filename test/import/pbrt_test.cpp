@@ -307,6 +307,21 @@ TEST_CASE("What pbrt has and warpath lacks is named with its file and line") {
                  says("a.pbrt, line 5: the material \"measured\"") && says("a.pbrt, line 6: \"radios\" of the shape"));
 }
 
+TEST_CASE("Of a repeated parameter the last counts, as in pbrt") {
+  const auto [scene, setup] = load_with_setup({{"a.pbrt", R"(Film "rgb" "integer xresolution" 8
+      "integer xresolution" 16 WorldBegin )" + pbrt_triangle}});
+  CHECK(setup->settings.width == 16);
+  CHECK_THAT(warnings_of(scene), says("line 1: \"xresolution\" of the film"));
+}
+
+TEST_CASE("Only an option of pbrt that changes the picture gives a warning") {
+  const auto warnings = [](const std::string& option) { return warnings_of(with_pbrt_material("Option " + option)); };
+  CHECK_THAT(warnings(R"("bool forcediffuse" true)"), says("forcediffuse"));
+  CHECK_THAT(warnings(R"("disablepixeljitter" true)"), says("disablepixeljitter"));
+  CHECK(warnings(R"("forcediffuse" false)").empty());
+  CHECK(warnings(R"("disabletexturefiltering" true)").empty());
+}
+
 TEST_CASE("A fault in a pbrt scene is refused with its line") {
   const std::pair<const char*, const char*> faults[] = {
       {"Shap", "\"Shap\" is not a statement"},

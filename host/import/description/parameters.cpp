@@ -28,8 +28,8 @@ const std::string& Parameter::word() const {
 }
 
 const Parameter* Entity::find(std::string_view key) const {
-  const auto found = std::ranges::find(parameters, key, &Parameter::name);
-  if (found == parameters.end()) return defaults ? defaults->find(key) : nullptr;
+  const auto found = std::ranges::find(parameters.rbegin(), parameters.rend(), key, &Parameter::name);
+  if (found == parameters.rend()) return defaults ? defaults->find(key) : nullptr;
   found->is_read = true;
   return &*found;
 }

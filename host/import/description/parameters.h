@@ -25,7 +25,7 @@ struct Parameter {
   [[noreturn]] void fail(std::string_view fault) const;
 };
 
-// Each getter marks its parameter as read, and throws if it has another form.
+// Each getter marks its parameter as read, and throws if it has another form. Of two with one name, the last counts.
 struct Entity {
   Location where;
   std::string kind;  // such as "shape"

@@ -282,13 +282,12 @@ class Parser {
     return true;
   }
 
-  // pbrt's options concern how it computes, or what it prints.
-  static void skip_option(Tokens& tokens) {
-    tokens.string();
-    if (tokens.at_string()) {
-      tokens.string();
-    } else {
-      tokens.word();
+  // All but two of pbrt's options concern only how it computes, or what it prints. A name may follow its type.
+  void skip_option(Tokens& tokens) {
+    const std::string name = tokens.string();
+    const std::string value = tokens.at_string() ? tokens.string() : std::string(tokens.word());
+    if (value == "true" && (name.ends_with("forcediffuse") || name.ends_with("disablepixeljitter"))) {
+      sources_.warn(where_, fmt::format("the option {} is ignored", quote(name)));
     }
   }
 
