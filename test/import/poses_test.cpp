@@ -67,6 +67,34 @@ TEST_CASE("A transforms.json with only an angle takes its size from the caller o
   CHECK(load_poses(file, {{10, 10}})[0].intrinsics->fy == Approx(5));
 }
 
+TEST_CASE("Intrinsics in pixels without w and h refer to the image, or else to a size that can hold them") {
+  const ScratchFolder folder;
+  const auto file =
+      folder.write("a.json", R"({"fl_x": 8, "cx": 3, "cy": 1, "frames": [{"file_path": "r", )" + identity + "}]}");
+  CHECK(numbers_of(load_poses(file, {{6, 3}})[0]) == Numbers{6, 3, 8, 8, 3, 1});
+  CHECK_THROWS_WITH(load_poses(file, {{2, 2}}), ContainsSubstring("3,1 lies outside 2x2; add w and h"));
+  folder.write("r.jpeg", "Pf\n4 2\n-1\n" + std::string(32, '\0'));
+  CHECK(numbers_of(load_poses(file, {{2, 2}})[0]) == Numbers{4, 2, 8, 8, 3, 1});
+}
+
+TEST_CASE("Of Instant NGP's lenses, only the pinhole is read") {
+  const std::string lens = R"("fl_x": 9, "w": 8, "h": 8, )";
+  CHECK(from_json(lens + R"("is_fisheye": false, "latlong": 0)").size() == 1);
+  CHECK_THROWS_WITH(from_json(lens + R"("is_fisheye": 1)"), ContainsSubstring("model fisheye"));
+  CHECK_THROWS_WITH(from_json(lens + R"("latlong": true)"), ContainsSubstring("model latlong"));
+  CHECK_THROWS_WITH(from_json(lens + R"("equirectangular": true)"), ContainsSubstring("model equirectangular"));
+  CHECK_THROWS_WITH(from_json(lens + R"("ftheta_p0": 0, "ftheta_p1": 1e-3)"), ContainsSubstring("model f-theta"));
+}
+
+TEST_CASE("A COLMAP model is found by any of its files, and past a list of photographs") {
+  const ScratchFolder folder;
+  folder.write("images.txt", "a.png\n");
+  folder.write("sparse/0/cameras.txt", "1 PINHOLE 8 6 9 7 4 3\n");
+  folder.write("sparse/0/images.txt", "1 1 0 0 0 0 0 0 1 a.png\n\n");
+  CHECK(load_poses(folder.path())[0].name == "a.png");
+  CHECK(load_poses(folder.write("sparse/0/rigs.txt", "1 1 CAMERA 1\n"))[0].name == "a.png");
+}
+
 TEST_CASE("Each of COLMAP's pinhole models gives OpenCV's parameters") {
   const auto check = [](const std::string& line, double fy, const Distortion& distortion) {
     const Camera camera = from_colmap("# a comment\n1 " + line)[0];
@@ -85,9 +113,9 @@ TEST_CASE("COLMAP's images come by id, with or without their lines of points") {
   const std::string points = GENERATE("", "\r\n", "1.5 2 -1 3 4 7 5 6 -1 7 8 -1\r\n");
   const std::vector<Camera> cameras =
       from_colmap("1 PINHOLE 8 6 9 7 4 3\r\n",
-                  "9 1 0 1 0 1 2 3 1 my photo.jpg\r\n" + points + "2\t1 0 0 0 0 0 0 1 b 1 2\r\n" + points);
+                  "9 1 0 1 0 1 2 3 1 my photo.jpg\r\n" + points + "2\t1 0 0 0 0 0 0 1 1 2 b\r\n" + points);
   REQUIRE(cameras.size() == 2);
-  CHECK(std::pair(cameras[0].name, cameras[1].name) == std::pair<std::string, std::string>("b 1 2", "my photo.jpg"));
+  CHECK(std::pair(cameras[0].name, cameras[1].name) == std::pair<std::string, std::string>("1 2 b", "my photo.jpg"));
   CHECK(std::array{cameras[1].eye, cameras[1].forward, cameras[1].up} ==
         std::array<Double3, 3>{{{3, -2, -1}, {-1, 0, 0}, {0, -1, 0}}});
 }

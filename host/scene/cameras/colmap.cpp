@@ -1,4 +1,6 @@
-// COLMAP's text model: cameras.txt holds the calibrations, and images.txt the poses.
+// COLMAP's text model: cameras.txt holds the calibrations, and images.txt the poses. COLMAP writes each image's whole
+// pose there also if it belongs to a rig, so rigs.txt and frames.txt are not read.
+#include <algorithm>
 #include <charconv>
 #include <map>
 
@@ -103,7 +105,8 @@ Double4x4 read_pose(const Words& words) {
 
 // A line of points follows each image. It may be empty, and files that are written by hand leave it out.
 bool lists_points(const Words& words) {
-  return words.size() % 3 == 0 && (words.size() <= name_word || parse<double>(words[name_word]));
+  const auto is_number = [](std::string_view word) { return parse<double>(word).has_value(); };
+  return words.size() % 3 == 0 && std::ranges::all_of(words, is_number);
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ struct Frame {
 // NeRF's own files leave out the image's extension.
 std::optional<Size> size_of_image(const fs::path& folder, std::string name) {
   std::ranges::replace(name, '\\', '/');
-  for (const char* extension : {"", ".png", ".jpg"}) {
+  for (const char* extension : {"", ".png", ".jpg", ".jpeg", ".exr"}) {
     const fs::path file = folder / (name + extension);
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
     const Bitmap bitmap = load_bitmap(file);
@@ -83,14 +83,21 @@ Size choose_size(const Frame& frame, const fs::path& folder, std::optional<Size>
   throw Error("it has no w and h, and its image is not there; give `Settings::width/height`");
 }
 
-Distortion read_distortion(const Frame& frame) {
-  const std::string model = frame.text("camera_model");
-  const Json* fisheye = frame.find("is_fisheye");
-  const std::array pinholes{"", "SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV"};
-  if (std::ranges::count(pinholes, model) == 0 || (fisheye != nullptr && *fisheye == true)) {
-    throw Error(fmt::format("the camera model {:.40} is not rendered; undistort it to a pinhole",
-                            std::ranges::count(pinholes, model) == 0 ? model : "fisheye"));
+// nerfstudio names the model, and Instant NGP has a key for each.
+std::string model_of(const Frame& frame) {
+  for (const auto& [key, model] : {std::pair("is_fisheye", "fisheye"), std::pair("ftheta_p1", "f-theta"),
+                                   std::pair("latlong", "latlong"), std::pair("equirectangular", "equirectangular")}) {
+    const Json* value = frame.find(key);
+    if (value != nullptr && (*value == true || (value->is_number() && *value != 0))) return model;
   }
+  return frame.text("camera_model");
+}
+
+Distortion read_distortion(const Frame& frame) {
+  const std::string model = model_of(frame);
+  const std::array pinholes{"", "SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV"};
+  if (std::ranges::count(pinholes, model) == 0)
+    throw Error(fmt::format("the camera model {:.40} is not rendered; undistort it to a pinhole", model));
   Distortion distortion{};
   if (const Json* list = frame.find("distortion_params")) {
     constexpr std::array<std::size_t, 6> places{0, 1, 4, 5, 2, 3};  // of k1, k2, k3, k4, p1 and p2
@@ -120,6 +127,13 @@ Intrinsics read_intrinsics(const Frame& frame, Size size) {
           frame.number("cx").value_or(0.5 * width),
           frame.number("cy").value_or(0.5 * height),
           read_distortion(frame)};
+}
+
+// A size that the file does not give is a guess, and is surely wrong if the principal point lies beyond it.
+void require_fitting_size(const Intrinsics& k) {
+  if (k.cx < k.width && k.cy < k.height) return;
+  throw Error(fmt::format("it has no w and h, and its principal point {},{} lies outside {}x{}; add w and h", k.cx,
+                          k.cy, k.width, k.height));
 }
 
 Double4x4 read_matrix(const Json& frame) {
@@ -164,6 +178,7 @@ std::vector<Camera> read_transforms_json(const fs::path& file, std::optional<Siz
       if (width.has_value() != height.has_value()) throw Error("it has only one of w and h; give both");
       if (!width && !common_size) common_size = choose_size(frame, file.parent_path(), size);
       const Intrinsics intrinsics = read_intrinsics(frame, width ? Size{*width, *height} : *common_size);
+      if (!width) require_fitting_size(intrinsics);
       cameras.push_back(camera_from_camera_to_world(intrinsics, pose, CameraAxes::opengl));
       cameras.back().name = frame.text("file_path");
     }
