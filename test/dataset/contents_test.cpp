@@ -113,6 +113,21 @@ TEST_CASE("Depth, positions, poses and the mesh agree in either world") {
   }
 }
 
+TEST_CASE("The top of transforms.json has a distortion only if all frames share the whole of it") {
+  const Workspace space;
+  space.add("a.obj");
+  const double second_k1 = GENERATE(0.1, 0.2);
+  space.write("poses/cameras.txt",
+              fmt::format("1 SIMPLE_RADIAL 16 12 20 8 6 0.1\n2 SIMPLE_RADIAL 16 12 21 8 6 {}\n", second_k1));
+  space.write("poses/images.txt", "1 1 0 0 0 0 0 3 1 a\n\n2 1 0 0 0 0 0 3 2 b\n\n");
+  DatasetRequest request = space.request();
+  request.views.poses = space / "poses";
+  render_dataset(request);
+  const Json transforms = space.transforms_of("a.obj");
+  for (const char* key : {"k1", "k2", "k3", "p1", "p2"}) CHECK(transforms.contains(key) == (second_k1 == 0.1));
+  CHECK(transforms["frames"][1]["k1"] == second_k1);
+}
+
 TEST_CASE("Every format holds the same picture") {
   const Workspace space;
   space.add_with_material("a", "Kd 0.8 0.4 0.1");

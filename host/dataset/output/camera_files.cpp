@@ -33,10 +33,14 @@ Json intrinsics_json(const Intrinsics& k) {
   return json;
 }
 
-// nerfstudio ignores a frame's value if the file has one too, so the file has only those that all frames share.
+// nerfstudio ignores a frame's value if the file has one too, so the file has only those that all frames share. It
+// takes the distortion as one value.
 std::string encode_transforms(const DatasetRequest& request, std::span<const View> views,
                               const Normalization& normalization) {
-  Json file = intrinsics_json(views[0].intrinsics);
+  Intrinsics first = views[0].intrinsics;
+  if (std::ranges::any_of(views, [&](const View& view) { return view.intrinsics.distortion != first.distortion; }))
+    first.distortion = {};
+  Json file = intrinsics_json(first);
   Json frames = Json::array();
   for (const View& view : views) {
     const std::string stem = view_stem(frames.size(), views.size());
