@@ -8,6 +8,7 @@
 #include "host/dataset/light_sampler.h"
 #include "host/dataset/sha256.h"
 #include "host/dataset/views.h"
+#include "host/image/codecs/encoders.h"
 #include "host/image/display/tone_map.h"
 #include "host/scene/animation/frames.h"
 #include "host/scene/check_scene.h"
@@ -124,6 +125,9 @@ RunSettings describe_time(const DatasetRequest& request) {
 RunSettings check_and_describe(const DatasetRequest& request) {
   check(request);
   const std::vector<View> views = ViewSampler(request).views(0);
+  if (request.formats.contains(DatasetFormat::jpeg)) {
+    for (const View& view : views) require_jpeg_size(view.intrinsics.width, view.intrinsics.height);
+  }
   const Settings& settings = request.settings;
   const std::optional<Crop>& crop = settings.crop;
   RunSettings described{

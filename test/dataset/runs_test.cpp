@@ -140,6 +140,18 @@ TEST_CASE("A picture that the disk cannot hold ends the run, and fails no asset"
   CHECK(!fs::exists(space / "out/renders"));
 }
 
+TEST_CASE("A tar file that the disk cannot hold ends the run with the cause, and the next run packs it") {
+  const Workspace space;
+  add_boxes(space, 6);
+  const Words packed = Workspace::command() + Words{"--webdataset=6", "--json"};
+  const Outcome outcome = Program(space, packed, 8000).wait();
+  CHECK(outcome.status == 3);
+  CHECK_THAT(outcome.err, ContainsSubstring("File too large"));
+  CHECK(count_entries(space / "out/webdataset") == 0);
+  CHECK(run(space, packed).json()["skipped"] == 6);
+  CHECK(fs::exists(space / "out/webdataset/000000.tar"));
+}
+
 TEST_CASE("Running again does only what is missing or has changed") {
   const Workspace space;
   add_boxes(space, 3);
@@ -406,6 +418,7 @@ TEST_CASE("Wrong options are refused before anything is written") {
                                                  {{"--elevation=0:91"}, "--elevation"},
                                                  {{"--shard=2/2"}, "--shard"},
                                                  {{"--format=png,png16"}, "same file name"},
+                                                 {{"--format=jpeg", "--size=65536x1"}, "JPEG's limit"},
                                                  {{"--background=255,255,255"}, "--background"},
                                                  {{"--exposure=auto"}, "--exposure"},
                                                  {{"--crop=9,9,9,9"}, "--crop"},

@@ -73,8 +73,12 @@ void AssetDraft::write(const std::string& name, std::string_view contents) const
 }
 
 void AssetDraft::write_geometry(const Normalization& normalization, const std::string& mesh) const {
-  std::error_code found_by_the_first_write;
-  std::filesystem::create_directories(request_.colmap ? folder_ / "sparse/0" : folder_, found_by_the_first_write);
+  std::error_code error;
+  std::filesystem::create_directories(request_.colmap ? folder_ / "sparse/0" : folder_, error);
+  if (error) {
+    throw WriteFailure(
+        fmt::format("{}: writing failed ({}); check the disk's free space", folder_.string(), error.message()));
+  }
   for (const auto& [name, contents] : encode_cameras(request_, views_, normalization)) write(name, contents);
   if (!mesh.empty()) write("mesh.ply", mesh);
 }

@@ -75,6 +75,7 @@ void compact_manifest(const fs::path& file) {
       const bool was_moved =
           result.error.empty() && last_of_folder[key(result.output)] != offset && !fs::exists(result.source, error);
       if (last_of_asset[key(result.id)] == offset && !was_moved) stream << encode_asset(result);
+      if (!stream) throw std::system_error(errno, std::generic_category());
     });
     if (!stream.flush()) throw std::system_error(errno, std::generic_category());
   });

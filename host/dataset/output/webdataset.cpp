@@ -38,6 +38,7 @@ void add_to_tar(std::ostream& tar, const std::string& folder, const std::string&
   put(345, folder);
   put(148, fmt::format("{:07o}", std::accumulate(header.begin(), header.end(), 0)));
   tar << header << contents << std::string((block_bytes - contents.size() % block_bytes) % block_bytes, '\0');
+  if (!tar) throw std::system_error(errno, std::generic_category());
 }
 
 void add_asset(std::ostream& tar, const fs::path& folder, const AssetResult& record) {
