@@ -1,7 +1,5 @@
 #include "host/python/binding/assemble.h"
 
-#include <map>
-
 #include <warpath/placement.h>
 
 #include "host/compile/source_ids.h"
@@ -50,11 +48,17 @@ std::uint32_t append_shared(Scene& whole, const Scene& part, const Transform& ma
     }
     if (auto& sides = whole.materials.back().media) sides = {shifted(sides->inside), shifted(sides->outside)};
   }
-  const std::uint32_t last_id = whole.material_ids.empty() ? 0 : std::ranges::max(whole.material_ids);
-  for (const std::uint32_t id : material_ids_of(part)) whole.material_ids.push_back(last_id + id);
   whole.bitmaps.insert(whole.bitmaps.end(), part.bitmaps.begin(), part.bitmaps.end());
   whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
   return first_mesh;
+}
+
+// The ids of `part` follow `last_id`. Returns the greatest id so far.
+std::uint32_t append_material_ids(Scene& whole, const Scene& part, std::uint32_t last_id) {
+  std::uint32_t greatest = last_id;
+  for (const std::uint32_t id : material_ids_of(part))
+    greatest = std::max(greatest, whole.material_ids.emplace_back(last_id + id));
+  return greatest;
 }
 
 Light moved(Light light, const Transform& map) {
@@ -135,10 +139,14 @@ Scene combine(std::span<const Placement> placements) {
 
   Scene whole;
   std::map<const Scene*, std::uint32_t> first_meshes;
+  std::uint32_t last_material_id = 0;
   for (const auto& [part, map] : placements) {
     const auto [first_mesh, is_new] = first_meshes.try_emplace(part);
     const bool has_box = std::ranges::any_of(part->media, [](const Medium& medium) { return medium.box.has_value(); });
-    if (is_new || has_box) first_mesh->second = append_shared(whole, *part, map);
+    if (is_new || has_box) {
+      first_mesh->second = append_shared(whole, *part, map);
+      last_material_id = append_material_ids(whole, *part, last_material_id);
+    }
     for (const Instance& instance : part->instances)
       whole.instances.push_back({first_mesh->second + instance.mesh, map * instance.to_world});
     for (const Light& light : part->lights) whole.lights.push_back(moved(light, map));
@@ -179,10 +187,12 @@ WorldMesh flatten(const Scene& scene) {
   return mesh;
 }
 
-void require_attributes(const Scene& scene, std::size_t index, const Material& material) {
+void require_attributes(const Scene& scene, const std::map<std::uint32_t, Material>& materials) {
   for (const Mesh& mesh : scene.meshes) {
     for (const Primitive& primitive : mesh.primitives) {
-      if (primitive.material != index) continue;
+      const auto found = materials.find(primitive.material);
+      if (found == materials.end()) continue;
+      const Material& material = found->second;
       require_uvs(primitive, material);
       if (tangent_space_texture(material) && primitive.tangents.empty()) {
         throw Error(

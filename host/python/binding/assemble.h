@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -38,7 +39,8 @@ struct WorldMesh {
 
 WorldMesh flatten(const Scene& scene);
 
-// Throws unless every primitive of the scene's material `index` has the UVs and tangents that `material` reads.
-void require_attributes(const Scene& scene, std::size_t index, const Material& material);
+// `materials` are to replace the scene's, by index. Throws unless their primitives have the UVs and tangents that they
+// read.
+void require_attributes(const Scene& scene, const std::map<std::uint32_t, Material>& materials);
 
 }  // namespace warpath::python

@@ -155,8 +155,8 @@ void bind_scenes(nb::module_& module) {
       .def(
           "bitmaps", [](const Scene& scene) -> const std::vector<Bitmap>& { return scene.bitmaps; },
           nb::rv_policy::reference_internal)
-      .def("require_attributes", [](const Scene& scene, std::size_t index, const Material& material) {
-        checking_arguments([&] { require_attributes(scene, index, material); });
+      .def("require_attributes", [](const Scene& scene, const std::map<std::uint32_t, Material>& materials) {
+        checking_arguments([&] { require_attributes(scene, materials); });
       });
   module.def("load_scene", load, released);
   module.def("make_scene", make_scene, released);

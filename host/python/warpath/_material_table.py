@@ -30,6 +30,5 @@ class MaterialTable:
         core = list(self.core)
         for index in changed if same_textures else range(len(materials)):
             core[index] = to_core(materials[index], bitmaps, scene.media)
-        for index in changed:
-            scene._core.require_attributes(index, core[index])
+        scene._core.require_attributes({index: core[index] for index in changed})
         return MaterialTable(materials, core, bitmaps)
