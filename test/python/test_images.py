@@ -78,7 +78,9 @@ class Images(Case):
             {
                 r"its shape is \[2,5,7,4\]": lambda: wp.write_png(file, np.stack([NOISE, NOISE])),
                 "the height is 0": lambda: wp.write_png(file, np.zeros((0, 2, 3), np.uint8)),
-                "give linear floats": lambda: wp.write_exr(file, np.zeros((2, 2, 3), np.uint8)),
+                "^image: give linear floats": lambda: wp.write_exr(file, np.zeros((2, 2, 3), np.uint8)),
+                "^image: give uint8 or linear floats": lambda: wp.write_png(file, np.zeros((2, 2, 3), np.int64)),
+                "^reference: its shape": lambda: wp.compare(NOISE, NOISE[0]),
                 "two channels named R": lambda: wp.Image(NOISE, {"R": NOISE[..., 0]}),
                 r'layers\["Z"\]: its shape': lambda: wp.Image(NOISE, {"Z": NOISE[:2]}),
                 "7x2": lambda: wp.compare(NOISE, NOISE[:2]),

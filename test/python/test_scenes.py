@@ -65,6 +65,19 @@ class Files(Case):
         self.assertEqual(wp.load(self.write(os.fsdecode(b"\xe9.obj"), OBJ)).instances, 1)
         self.assert_refused({"cannot read": lambda: wp.load(os.fsdecode(b"\xe9.glb"))}, wp.Error)
 
+    def test_a_name_must_be_unicode(self) -> None:
+        name, model = "caf\udce9", self.write("a.obj", OBJ)
+        for argument, call in (
+            ("name", lambda: wp.Material(name=name)),
+            ("name", lambda: wp.Medium(name=name)),
+            ("name", lambda: wp.Light("point", name=name)),
+            ("variant", lambda: wp.load(model, variant=name)),
+            ("animation", lambda: wp.load(model, animation=name)),
+            ("defines", lambda: wp.load(model, defines={"a": name})),
+            ("gbuffer", lambda: render(square(), gbuffer=name)),
+        ):
+            self.assert_refused({f"^{argument}: .* lone surrogate": call})
+
     def test_a_bad_file_is_an_error_that_names_it(self) -> None:
         model = self.write("a.glb", ring_glb())
         calls = {

@@ -116,6 +116,15 @@ def instance_of(name: str, value: Kind, kind: type[Kind]) -> Kind:
     return value
 
 
+def text(name: str, value: str) -> str:
+    """The binding takes UTF-8, which cannot hold the surrogates that stand for a file name's stray bytes."""
+    try:
+        instance_of(name, value, str).encode()
+    except UnicodeEncodeError:
+        raise ValueError(f"{name}: {value!r:.60} holds a lone surrogate; give valid Unicode") from None
+    return value
+
+
 def one_of(name: str, value: str, choices: Sequence[str]) -> int:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name}: {value!r} is none of {', '.join(choices)}")
@@ -128,7 +137,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def names(name: str, value: Sequence[str]) -> list[str]:
-    return [instance_of(name, each, str) for each in listed(value)]
+    return [text(name, each) for each in listed(value)]
 
 
 def items(name: str, value: Mapping[str, Kind] | None) -> list[tuple[str, Kind]]:
@@ -136,7 +145,7 @@ def items(name: str, value: Mapping[str, Kind] | None) -> list[tuple[str, Kind]]
         return []
     if not isinstance(value, Mapping):
         raise ValueError(f"{name}: give a dictionary by name, not a {type(value).__name__}")
-    return [(instance_of(name, key, str), each) for key, each in value.items()]
+    return [(text(name, key), each) for key, each in value.items()]
 
 
 def path(name: str, value: Path) -> str:

@@ -25,14 +25,14 @@ def make_batch(given: Mapping[str, Any], is_animated: bool, worlds: int, special
         check.names("gbuffer", given["gbuffer"]),
         bool(given["transparent"]),
         check.whole("max_bounces", given["max_bounces"], 0, 1_000_000),
-        check.instance_of("filter", given["filter"], str),
+        check.text("filter", given["filter"]),
         None if given["clamp"] is None else check.number("clamp", given["clamp"], 0, check.MAX_RADIANCE),
         check.number("aperture", given["aperture"]),
         check.number("focus_distance", given["focus_distance"]),
         bool(given["single_scatter"]),
         specialize,
     )
-    batch.set_sampling(*(check.instance_of(name, given[name], str) for name in SAMPLING))
+    batch.set_sampling(*(check.text(name, given[name]) for name in SAMPLING))
     batch.set_compositing(bool(given["shadow_catcher"]), bool(given["transparent_glass"]))
     batch.set_motion(
         0 if given["time"] is None else check.number("time", given["time"]),

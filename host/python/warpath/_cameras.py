@@ -97,7 +97,7 @@ class Cameras:
         return Cameras(
             _core.cameras_on_sphere(
                 check.whole("count", count, 1, 1 << 20),
-                check.instance_of("pattern", pattern, str),
+                check.text("pattern", pattern),
                 check.whole("seed", seed, 0, (1 << 64) - 1),
                 check.floats("elevation", elevation, (2,), low=-90, high=90).tolist(),
                 check.triple("center", center),
@@ -112,7 +112,8 @@ class Cameras:
     def load(path: check.Path, size: Sequence[int] | None = None) -> "Cameras":
         """Reads a transforms.json, or a COLMAP text model: its folder, its cameras.txt or its images.txt.
 
-        A transforms.json that has no `w` and `h` takes `size`, or else the size of each frame's image.
+        A transforms.json that has no `w` and `h` takes `size`, or the size of its first image. The image counts first
+        if the file's intrinsics are in pixels.
         """
         return Cameras(_core.load_poses(check.path("path", path), None if size is None else check.frame_size(size)))
 
@@ -156,11 +157,11 @@ class Cameras:
 
     def world_to_camera(self, axes: str = "opencv") -> NDArray[np.float64]:
         """[B,4,4]."""
-        return self._core.poses(False, check.instance_of("axes", axes, str))
+        return self._core.poses(False, check.text("axes", axes))
 
     def camera_to_world(self, axes: str = "opencv") -> NDArray[np.float64]:
         """[B,4,4]. With `axes="opengl"`, these are the `transform_matrix` of a transforms.json."""
-        return self._core.poses(True, check.instance_of("axes", axes, str))
+        return self._core.poses(True, check.text("axes", axes))
 
     def __len__(self) -> int:
         return len(self._core)
@@ -208,5 +209,5 @@ def calibrated(
         **batches, **{pose_name: check.matrices(pose_name, pose)}, distortion=coefficients
     )
     to_world = pose_name == "camera_to_world"
-    axes = check.instance_of("axes", axes, str)
+    axes = check.text("axes", axes)
     return Cameras(_core.cameras_from_opencv(ks, poses, coefficients, check.frame_size(size), to_world, axes))

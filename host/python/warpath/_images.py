@@ -25,9 +25,7 @@ class Image:
     """
 
     def __init__(self, radiance: ArrayLike, layers: Mapping[str, ArrayLike] | None = None) -> None:
-        color = pixels_of("radiance", radiance)
-        if color.dtype.kind != "f":
-            raise ValueError(f"radiance: give linear floats, not {color.dtype}")
+        color = radiance_of("radiance", radiance)
         planes = dict(zip("RGBA", np.moveaxis(color, -1, 0), strict=False))
         size = color.shape[:2]
         shapes = [(*batch, *size, *count) for batch in ((), (1,)) for count in ((), (1,), (2,), (3,), (4,))]
@@ -100,6 +98,17 @@ def pixels_of(name: str, value: ArrayLike) -> NDArray[Any]:
     return array.reshape(array.shape[-3:])
 
 
+def radiance_of(name: str, value: ArrayLike) -> NDArray[Any]:
+    pixels = pixels_of(name, value)
+    if pixels.dtype.kind != "f":
+        raise ValueError(f"{name}: give linear floats, not {pixels.dtype}")
+    return pixels
+
+
+def image_of(name: str, value: Image | ArrayLike) -> Image:
+    return value if isinstance(value, Image) else Image(radiance_of(name, value))
+
+
 def read_exr(path: check.Path) -> Image:
     """Reads an EXR or a PFM from any program."""
     return wrap_image(_core.read_image(check.path("path", path)))
@@ -110,7 +119,7 @@ def write_exr(path: check.Path, image: Image | ArrayLike, *, half: bool = False)
 
     With `half`, colours are half floats, and variances are left out.
     """
-    _core.write_exr((image if isinstance(image, Image) else Image(image))._core, check.path("path", path), bool(half))
+    _core.write_exr(image_of("image", image)._core, check.path("path", path), bool(half))
 
 
 def read_png(path: check.Path) -> NDArray[Any]:
@@ -141,6 +150,8 @@ def write_png(
             if backdrop is not None:
                 raise ValueError("backdrop: give the image as linear floats, not uint8")
             return _core.write_texels(np.ascontiguousarray(pixels), file)
+        if pixels.dtype.kind != "f":
+            raise ValueError(f"image: give uint8 or linear floats, not {pixels.dtype}")
         image = Image(pixels)
     stops = None if exposure is None else check.number("exposure", exposure, -100, 100)
     color, bitmap = None, None
@@ -150,7 +161,7 @@ def write_png(
         color, bitmap = (1.0, 1.0, 1.0), make_bitmap("backdrop", backdrop)
     elif backdrop is not None:
         color = check.color("backdrop", backdrop, 1)
-    display = (stops, check.instance_of("tonemap", tonemap, str), check.kelvin("white_balance", white_balance))
+    display = (stops, check.text("tonemap", tonemap), check.kelvin("white_balance", white_balance))
     return _core.write_png(image._core, file, *display, color, bitmap)
 
 
@@ -172,7 +183,7 @@ def compare(
     references: Any = reference if several else [reference]
     if len(references) == 0:
         raise ValueError("reference: the list is empty")
-    images = [named_image("the test", test), *(named_image("the reference", each) for each in references)]
+    images = [named_image("test", test), *(named_image("reference", each) for each in references)]
     limits = {
         name: check.number(f'tolerances["{name}"]', limit) for name, limit in check.items("tolerances", tolerances)
     }
@@ -182,4 +193,4 @@ def compare(
 def named_image(name: str, image: Image | check.Path | ArrayLike) -> tuple[str, _core.Image]:
     if isinstance(image, str | os.PathLike):
         return os.fsencode(image).decode(errors="replace"), read_exr(image)._core
-    return name, (image if isinstance(image, Image) else Image(image))._core
+    return f"the {name}", image_of(name, image)._core

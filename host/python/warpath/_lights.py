@@ -44,7 +44,7 @@ class Light:
 
     def __post_init__(self) -> None:
         check.one_of("kind", self.kind, KINDS)
-        check.instance_of("name", self.name, str)
+        check.text("name", self.name)
         direction = check.triple("direction", self.direction)
         length = math.hypot(*direction)
         if length == 0:

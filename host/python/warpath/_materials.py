@@ -148,7 +148,7 @@ def checked(name: str, value: Any, default: Any) -> Any:
     if name == "alpha_mode":
         return ALPHA_MODES[check.one_of(name, value, ALPHA_MODES)]
     if isinstance(default, str):
-        return check.instance_of(name, value, str)
+        return check.text(name, value)
     if isinstance(default, bool):
         return bool(value)
     if isinstance(default, tuple):

@@ -40,7 +40,7 @@ class Medium:
     subsurface: bool = False
 
     def __post_init__(self) -> None:
-        check.instance_of("name", self.name, str)
+        check.text("name", self.name)
         own = vars(self)
         own.update(
             extinction=check.color("extinction", self.extinction),

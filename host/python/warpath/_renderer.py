@@ -159,7 +159,7 @@ class Renderer:
         into = {name: borrow(name, array, colors + gbuffer) for name, array in check.items("out", out)}
         display = (
             check.number("exposure", exposure, -100, 100),
-            check.instance_of("tonemap", tonemap, str),
+            check.text("tonemap", tonemap),
             check.kelvin("white_balance", white_balance),
         )
         tensors, notes = self._device.use(

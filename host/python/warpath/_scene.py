@@ -306,9 +306,10 @@ def load(
     it, the scene is still, in the file's rest pose.
     """
     clip = animation if isinstance(animation, str | None) else str(check.whole("animation", animation, 0, 1 << 32))
-    values = {name: str(value) for name, value in check.items("defines", defines)}
-    if variant is not None:
-        check.instance_of("variant", variant, str)
+    values = {name: check.text("defines", str(value)) for name, value in check.items("defines", defines)}
+    for name, choice in {"variant": variant, "animation": clip}.items():
+        if choice is not None:
+            check.text(name, choice)
     if not isinstance(source, bytes | bytearray | memoryview):
         if format is not None:
             raise ValueError("format: it is for bytes; a file's extension gives its format")
@@ -319,7 +320,7 @@ def load(
     start = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip()
     if format is None:
         format = next((name for signature, name in SIGNATURES.items() if start.startswith(signature)), "")
-    extension = check.instance_of("format", format, str).removeprefix(".")
+    extension = check.text("format", format).removeprefix(".")
     if not extension.isalnum():
         raise ValueError('format: these bytes do not show theirs; give its extension, such as format="obj"')
     try:
