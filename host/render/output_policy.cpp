@@ -8,15 +8,18 @@
 #include <warpath/merge.h>
 
 #include "host/image/exr/read_exr.h"
+#include "host/image/job_ranges.h"
+#include "host/image/planes.h"
 #include "host/render/motion/sequence.h"
+#include "host/render/render_scheduler.h"
 
 namespace warpath {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Whether the render would write over sums that `Plan::resume` could have used. A plain render may replace a finished
-// one, and a shard its own earlier file.
+// Whether the render would write over sums that `Plan::resume` could have used. A render of a fixed number of samples
+// may replace a finished one, and a shard anything but its own beginning.
 bool loses_checkpoint(const fs::path& file, const Plan& plan) {
   std::optional<Image> old;
   try {
@@ -25,14 +28,24 @@ bool loses_checkpoint(const fs::path& file, const Plan& plan) {
     return false;  // an unreadable file has nothing to lose
   }
   if (!old) return false;
-  if (plan.checkpoint_every || plan.time_limit) return true;
-  return plan.shards == 1 && samples_per_pixel(*old) < static_cast<double>(old->provenance->planned_samples);
+  if (plan.checkpoint_every || plan.time_limit || plan.noise_target) return true;
+  const Provenance& made = *old->provenance;
+  if (plan.shards == 1) return samples_per_pixel(*old) < static_cast<double>(made.planned_samples);
+  const std::vector own{jobs_of(plan, count_pixels(*old))};
+  return made.planned_samples == plan.samples && made.jobs != own && subtract(made.jobs, own).empty();
 }
 
 }  // namespace
 
 bool reads_checkpoints(const RenderRequest& request, const ImageOutputs& outputs) {
   return request.resume && !writes_only_whole_frames(request, outputs);
+}
+
+std::optional<std::string> overwrite_warning(std::vector<std::string> files, const Plan& plan) {
+  std::erase_if(files, [&](const std::string& file) { return !loses_checkpoint(file, plan); });
+  if (files.empty()) return std::nullopt;
+  return fmt::format("{} holds a checkpoint, which this render will overwrite; `Plan::resume` would continue from it{}",
+                     files.front(), files.size() == 1 ? "" : fmt::format(", and from {} more", files.size() - 1));
 }
 
 OutputPolicy::OutputPolicy(ImageOutputs outputs, const RenderRequest& request) : outputs_(std::move(outputs)) {
@@ -44,9 +57,6 @@ OutputPolicy::OutputPolicy(ImageOutputs outputs, const RenderRequest& request) :
     return;
   }
   replaces_picture_ = std::ranges::any_of(outputs_.files(), [](const std::string& name) { return fs::exists(name); });
-  if (loses_checkpoint(file, plan_of_each_view(request)))
-    warning_ = fmt::format(
-        "{} holds a checkpoint, which this render will overwrite; `Plan::resume` would continue from it", file);
 }
 
 bool OutputPolicy::may_write_partial(const Image& image) const {

@@ -9,6 +9,9 @@ namespace warpath {
 // Whether the request continues each view from the sums in its EXR.
 bool reads_checkpoints(const RenderRequest& request, const ImageOutputs& outputs);
 
+// Present if following `plan` from the start would discard sums in any of the EXRs that it could have continued from.
+std::optional<std::string> overwrite_warning(std::vector<std::string> files, const Plan& plan);
+
 // For the rank that writes. It looks at the files once, before the view is rendered.
 class OutputPolicy {
  public:
@@ -20,9 +23,6 @@ class OutputPolicy {
   // Null if there is none to resume.
   const Image* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
 
-  // Present if the render would discard an unfinished one's sums.
-  const std::optional<std::string>& warning() const { return warning_; }
-
   bool replaces_picture() const { return replaces_picture_; }
 
   // Whether an unfinished image may be written. It must not replace another picture before every pixel has a sample.
@@ -31,7 +31,6 @@ class OutputPolicy {
  private:
   ImageOutputs outputs_;
   std::optional<Image> checkpoint_;
-  std::optional<std::string> warning_;
   bool replaces_picture_ = false;
 };
 

@@ -60,6 +60,9 @@ class FileRender {
     plan_.tuning = tuning.tuning;
     result_.profile = tuning.profile;
     if (request_.scene.tour.frames) keep_own_frames(staged.views);
+    if (leads(team_) && !resumes_sums()) {
+      if (const auto warning = overwrite_warning(checkpoints_of(staged.views), plan_)) warn_beforehand(*warning);
+    }
     require_same_views(team_, staged.views.size());
     const bool is_of_clip = request_.scene.tour.frames || (duration_ && !result_.is_tour);
     if (is_of_clip && !staged.views.empty() && outputs_.has_png() && !outputs_.display().exposure)
@@ -84,6 +87,13 @@ class FileRender {
 
  private:
   ImageOutputs outputs_of(std::size_t view) const { return result_.is_tour ? outputs_.numbered(view) : outputs_; }
+
+  std::vector<std::string> checkpoints_of(std::span<const TourView> views) const {
+    std::vector<std::string> files;
+    files.reserve(views.size());
+    for (const TourView& view : views) files.push_back(outputs_of(view.number).checkpoint());
+    return files;
+  }
 
   bool resumes_sums() const { return reads_checkpoints(request_, outputs_); }
 
@@ -145,10 +155,8 @@ class FileRender {
     StagedScene staged = load_staged(scene, read);
     plan_.samples = samples_for(request_, staged);
     validate(plan_);
-    std::vector<std::string> checkpoints(resumes_sums() ? staged.views.size() : 0);
-    for (std::size_t i = 0; i < checkpoints.size(); ++i)
-      checkpoints[i] = outputs_of(staged.views[i].number).checkpoint();
-    if (!staged.scene.animation) adopt_checkpoint_sky(request_, checkpoints, team_, staged);
+    if (resumes_sums() && !staged.scene.animation)
+      adopt_checkpoint_sky(request_, checkpoints_of(staged.views), team_, staged);
     for (const std::string& text : staged.scene.warnings) warn(text);
     for (const std::string& text : staged.notes) note(text);
     const auto sees_backs = [&](const TourView& view) { return sees_culled_faces(staged.scene, view.settings); };
@@ -198,9 +206,7 @@ class FileRender {
     std::vector<OutputPolicy> policies;  // empty on ranks other than 0
     for (const TourView& view : views) {
       settings.push_back(view.settings);
-      if (!leads(team_)) continue;
-      const OutputPolicy& policy = policies.emplace_back(outputs_of(view.number), request_);
-      if (policy.warning()) warn_beforehand(*policy.warning());
+      if (leads(team_)) policies.emplace_back(outputs_of(view.number), request_);
     }
 
     Plan plan = plan_;

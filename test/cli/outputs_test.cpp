@@ -132,4 +132,25 @@ TEST_CASE("A render that would overwrite a checkpoint warns first, and --strict 
   CHECK_THAT(run(folder, plain).err, overwrites);
 }
 
+TEST_CASE("A stopped shard, or a stopped render with no end, is not started again without a warning") {
+  const ScratchFolder folder;
+  const Words render = render_box() + Words{"-o", "a.exr"} +
+                       GENERATE(Words{"--noise-target", "1e-9"}, Words{"--spp", "100000000", "--shard", "1/2"});
+  REQUIRE(run(folder, render + Words{"--time-limit", "0.01"}).status == 0);
+  CHECK(run(folder, render + Words{"--strict"}).refused_for("a.exr holds a checkpoint"));
+
+  const Words shard = render_box() + Words{"-o", "a.exr", "--spp", "2", "--shard", "1/2", "--strict"};
+  for (int again = 0; again < 2; ++again) CHECK(run(folder, shard).status == 0);
+}
+
+TEST_CASE("A later view's checkpoint is warned of before the first view is rendered") {
+  const ScratchFolder folder;
+  const Words render = quick_render() + Words{"-o", "a#.exr", "--turntable", "3", "--checkpoint-every", "100"};
+  REQUIRE(run(folder, render).status == 0);
+  fs::remove(folder / "a0.exr");
+  const Outcome outcome = run(folder, render + Words{"--strict"});
+  CHECK((outcome.refused_for("a1.exr holds a checkpoint") && outcome.refused_for("1 more")));
+  CHECK_FALSE(fs::exists(folder / "a0.exr"));
+}
+
 }  // namespace warpath::test
