@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,8 +16,12 @@
 namespace warpath {
 namespace {
 
-// These change the noise, and not the picture that the samples converge to.
-constexpr std::array sampling_settings{"guiding", "roulette", "sampler", "strategy"};
+// These change the noise, and not the picture that the samples converge to. Each is with what its absence means.
+const std::map<std::string, std::string>& sampling_settings() {
+  static const std::map<std::string, std::string> settings{
+      {"guiding", "off"}, {"roulette", "throughput"}, {"sampler", "sobol"}, {"strategy", "mis"}};
+  return settings;
+}
 
 const Provenance& require_provenance(const Image& image, const std::string& name) {
   if (image.format_version > exr_format_version) {
@@ -36,9 +41,9 @@ std::string describe_size(const Image& image) {
   return fmt::format("{} at {},{} of {}x{}", size, image.left, image.top, image.frame_width, image.frame_height);
 }
 
-std::string setting(const Provenance& provenance, const std::string& name) {
+std::string setting(const Provenance& provenance, const std::string& name, const std::string& if_absent = "unset") {
   const auto found = provenance.settings.find(name);
-  return found == provenance.settings.end() ? "unset" : found->second;
+  return found == provenance.settings.end() ? if_absent : found->second;
 }
 
 // Keeps each distinct value once, in sorted order, so that the order of the parts does not show.
@@ -57,6 +62,11 @@ void join_distinct(std::string& joined, const std::string& added) {
 void add_provenance(Provenance& total, const Provenance& part) {
   for (const auto member : {&Provenance::build, &Provenance::device, &Provenance::arithmetic, &Provenance::launch}) {
     join_distinct(total.*member, part.*member);
+  }
+  for (const auto& [name, if_absent] : sampling_settings()) {
+    std::string joined = setting(total, name, if_absent);
+    join_distinct(joined, setting(part, name, if_absent));
+    if (joined != if_absent) total.settings[name] = joined;
   }
   total.planned_samples = std::max(total.planned_samples, part.planned_samples);
   total.jobs = unite(total.jobs, part.jobs);
@@ -90,7 +100,7 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
   settings.insert(second.settings.begin(), second.settings.end());
   // A view that shows no back face is the same with culling and without.
   if (setting(first, "culling") == "unseen" || setting(second, "culling") == "unseen") settings.erase("culling");
-  for (const char* name : sampling_settings) settings.erase(name);
+  for (const auto& [name, if_absent] : sampling_settings()) settings.erase(name);
   for (const auto& [name, value] : settings) note(name, setting(first, name), setting(second, name));
   if (a.sums && b.sums) {
     note("layers", fmt::format("{}", fmt::join(a.sums->channels, ",")),
@@ -104,7 +114,8 @@ std::vector<std::string> require_same_render(const Image& a, const Image& b, con
   }
 
   note("build", first.build, second.build);
-  for (const char* name : sampling_settings) note(name, setting(first, name), setting(second, name));
+  for (const auto& [name, if_absent] : sampling_settings())
+    note(name, setting(first, name, if_absent), setting(second, name, if_absent));
   note("arithmetic", first.arithmetic, second.arithmetic);
   for (std::string& difference : differences) {
     difference = fmt::format("{} and {} differ in {}, so the result may not have an unbroken render's bits", a_name,
@@ -135,28 +146,29 @@ void Merger::add(Image part, const std::string& name) {
   std::erase_if(part.channels, std::not_fn(is_gbuffer_channel));
   Image& total = merged_.image;
   if (parts_.empty()) {
-    parts_.push_back({name, part.provenance->jobs});
+    parts_.push_back({name, *part.provenance});
     total = std::move(part);
     return;
   }
   const std::vector<std::string> warnings = require_same_render(total, part, parts_[0].name, name);
   for (const Part& earlier : parts_) {
-    const std::vector<JobRange> shared = intersect(earlier.jobs, part.provenance->jobs);
+    const std::vector<JobRange> shared = intersect(earlier.provenance.jobs, part.provenance->jobs);
     if (shared.empty()) continue;
     throw Error(fmt::format("{} and {} overlap in samples {}; give each sample once", earlier.name, name,
                             describe_samples(shared, count_pixels(part))));
   }
   merged_.warnings.insert(merged_.warnings.end(), warnings.begin(), warnings.end());
   std::ranges::transform(total.sums->words, part.sums->words, total.sums->words.begin(), std::plus());
-  add_provenance(*total.provenance, *part.provenance);
   for (Channel& channel : part.channels) {
     if (total.find(channel.name) == nullptr) total.channels.push_back(std::move(channel));
   }
-  parts_.push_back({name, part.provenance->jobs});
+  parts_.push_back({name, *part.provenance});
 }
 
 Merged Merger::finish() && {
   if (parts_.empty()) throw Error("there is nothing to merge; give at least one part");
+  // Until now the total has kept the first part's provenance, against which each other part was checked.
+  for (const Part& part : std::span(parts_).subspan(1)) add_provenance(*merged_.image.provenance, part.provenance);
   std::vector<Channel> gbuffer = std::move(merged_.image.channels);
   develop(merged_.image);
   std::ranges::move(gbuffer, std::back_inserter(merged_.image.channels));

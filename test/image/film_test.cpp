@@ -192,4 +192,17 @@ TEST_CASE("Another build or arithmetic merges with a warning, and the result say
   CHECK(require_same_render(first, planned, "a", "b").empty());
 }
 
+TEST_CASE("Parts of unlike sampling are recorded alike in any order, and only the odd one is warned of") {
+  const Image first = part({{0, 32 * pixels}});
+  const Image last = part({{64 * pixels, 128 * pixels}});
+  Image odd = part({{32 * pixels, 64 * pixels}});
+  odd.provenance->settings["guiding"] = "auto";
+  const Merged merged = merge({first, odd, last});
+  REQUIRE(merged.warnings.size() == 1);
+  CHECK_THAT(merged.warnings[0], says("part0 and part1 differ in guiding (off against auto)"));
+  CHECK(merged.image.provenance->settings.at("guiding") == "auto + off");
+  CHECK_FALSE(merged.image.provenance->settings.contains("roulette"));
+  CHECK(merge({odd, last, first}).image.provenance->settings == merged.image.provenance->settings);
+}
+
 }  // namespace warpath::test

@@ -9,7 +9,7 @@
 namespace warpath {
 
 // Throws, naming the difference, unless both have the same size, window, seed, scene and settings. Returns warnings if
-// another build or other arithmetic made them. Only sizes and provenance are looked at. The names are for messages.
+// another build, sampling or arithmetic made them. Only sizes and provenance are looked at. The names are for messages.
 std::vector<std::string> require_same_render(const Image& a, const Image& b, const std::string& a_name,
                                              const std::string& b_name);
 
@@ -22,7 +22,7 @@ struct Merged {
   std::vector<std::string> warnings;  // one of them names the missing samples, if there are any
 };
 
-// Takes parts one at a time, so that memory does not grow with their number.
+// Takes parts one at a time, so that only one is in memory beside the total.
 class Merger {
  public:
   // Throws, and changes nothing, if the part has no sums, is of another render, or repeats a sample.
@@ -33,7 +33,7 @@ class Merger {
  private:
   struct Part {
     std::string name;
-    std::vector<JobRange> jobs;
+    Provenance provenance;
   };
 
   std::vector<Part> parts_;
