@@ -143,6 +143,7 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
     workload.features |= feature::guiding;
     session.choose_again([&](Device& device) { return choose_launch(device, plan, workload, plan.benchmark); });
   }
+  film.provenance.render_seconds = rendering.pilot_seconds;
   if (!has_gbuffer || trace_gbuffer(scene, film.devices.front().render_view(), film, plan.cancelled)) {
     run_plan(plan, session, rendering);
   } else {
@@ -152,6 +153,8 @@ Rendering render_film(Context::State& context, DeviceScene::State& scene, Film::
     rendering.ending = Ending::cancelled;
   }
 
+  const std::uint64_t end_job = session.done().empty() ? 0 : session.done().back().end;
+  if (rendering.guided_from && end_job <= *rendering.guided_from * film.pixels()) rendering.guided_from.reset();
   rendering.launch = session.launch_report();
   film.provenance.launch = describe(rendering.launch);
   rendering.image = film.blank(0);

@@ -68,7 +68,7 @@ void RenderSession::load(const Image* checkpoint) {
   if (checkpoint != nullptr && leads(team())) {
     film_.devices.front().load(*checkpoint);
     provenance.jobs = checkpoint->provenance->jobs;
-    provenance.render_seconds = checkpoint->provenance->render_seconds;
+    provenance.render_seconds += checkpoint->provenance->render_seconds;
   }
   provenance.jobs = unpack<JobRange>(share(team(), pack<JobRange>(provenance.jobs)).front());
 }

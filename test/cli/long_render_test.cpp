@@ -122,6 +122,16 @@ TEST_CASE("A resumed render keeps its record of errors, and a reference of the s
         std::tuple(4.0, 0.0, 12.0));
 }
 
+TEST_CASE("The pilot's time is in the record of errors, and a guide that no sample reached is not reported") {
+  const ScratchFolder folder;
+  REQUIRE(run(folder, render_box() + Words{"--spp", "1", "--seed", "1", "-o", "ref.exr"}).status == 0);
+  const Words render = render_box() + Words{"--guiding", "on", "--max-bounces", "1", "--noise-target", "100"};
+  const nlohmann::json report = run(folder, render + Words{"--reference", "ref.exr", "-o", "a.exr", "--json"}).json();
+  REQUIRE(report["spp"] == 16);
+  CHECK(report["guided_from"].is_null());
+  CHECK(read_convergence_csv(folder / "a.convergence.csv").at(0).seconds > report["seconds"]["pilot"].get<double>());
+}
+
 TEST_CASE("A reference gives a falling error as CSV and a plot, and a noise target ends the render") {
   const ScratchFolder folder;
   REQUIRE(run(folder, render_box() + Words{"--spp", "512", "--seed", "1", "-o", "ref.exr"}).status == 0);

@@ -31,8 +31,8 @@ struct Provenance {
   std::map<std::string, std::string> settings;  // by option name, all that changes a sample except scene and seed
   std::uint64_t planned_samples = 0;            // samples a pixel of the whole render, over all shards; 0 if endless
   std::vector<JobRange> jobs;                   // those done: sorted, disjoint, and not adjacent
-  double render_seconds = 0;
-  std::array<float, 16> world_to_camera{};  // row-major, for column vectors; the camera looks along +Z, with +Y up
+  double render_seconds = 0;                    // of launches and pilots, over all runs and parts
+  std::array<float, 16> world_to_camera{};      // row-major, for column vectors; the camera looks along +Z, with +Y up
   bool is_unlit = false;  // the model is wholly unlit, so its colours are meant to be shown as they are
 };
 
