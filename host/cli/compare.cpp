@@ -13,7 +13,6 @@
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
 #include "host/cli/text.h"
-#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -131,15 +130,12 @@ std::vector<NamedImage> read_all(const std::vector<std::string>& files, const st
 }
 
 void check_outputs(const CompareArguments& arguments) {
-  if (!arguments.heat_map.empty()) require_extension("--heatmap", arguments.heat_map, {".png"});
-  if (!arguments.page.empty()) require_extension("--html", arguments.page, {".html", ".htm"});
-  if (!arguments.svg.empty()) require_extension("--svg", arguments.svg, {".svg"});
   std::vector<std::filesystem::path> inputs(arguments.references.begin(), arguments.references.end());
   inputs.insert(inputs.end(), arguments.others.begin(), arguments.others.end());
   inputs.emplace_back(arguments.test);
-  require_not_input("--heatmap", arguments.heat_map, inputs);
-  require_not_input("--html", arguments.page, inputs);
-  require_not_input("--svg", arguments.svg, inputs);
+  if (!arguments.heat_map.empty()) require_output("--heatmap", arguments.heat_map, {".png"}, inputs);
+  if (!arguments.page.empty()) require_output("--html", arguments.page, {".html", ".htm"}, inputs);
+  if (!arguments.svg.empty()) require_output("--svg", arguments.svg, {".svg"}, inputs);
 }
 
 // For the pages and standard output, which get these texts as they are.

@@ -8,7 +8,6 @@
 #include "host/cli/command.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
-#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -21,10 +20,8 @@ struct PlotArguments {
 };
 
 void run(const PlotArguments& arguments, const Console& console) {
-  for (const std::string& output : arguments.outputs) {
-    require_extension("-o", output, {".svg"});
-    require_not_input("-o", output, {arguments.inputs.begin(), arguments.inputs.end()});
-  }
+  for (const std::string& output : arguments.outputs)
+    require_output("-o", output, {".svg"}, {arguments.inputs.begin(), arguments.inputs.end()});
   const std::vector<ConvergenceRun> runs = read_convergence_runs(arguments.inputs, arguments.labels);
   for (const std::string& output : arguments.outputs) plot_convergence_runs(runs, output, arguments.metric);
   auto json = nlohmann::ordered_json::array();

@@ -16,7 +16,6 @@
 #include "host/cli/scene_options.h"
 #include "host/cli/signals.h"
 #include "host/system/files.h"
-#include "host/system/inputs.h"
 #include "host/system/stopwatch.h"
 
 namespace warpath::cli {
@@ -60,9 +59,8 @@ std::optional<fs::path> check_outputs(const SweepArguments& arguments) {
   if (arguments.save && !profile) throw Error("--save: neither XDG_CONFIG_HOME nor HOME is set; name a file");
   if (profile) require_savable(*profile);
   for (const std::string& output : arguments.outputs) {
-    require_extension("-o", output, {".csv", ".json", ".html", ".svg"});
-    require_writable(output);
-    require_not_input("-o", output, {arguments.scene.file, arguments.scene.staging.sky_file.value_or("")});
+    require_output("-o", output, {".csv", ".json", ".html", ".svg"},
+                   {arguments.scene.file, arguments.scene.staging.sky_file.value_or("")});
     if (profile && fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(*profile)))
       throw Error(fmt::format("-o {}: this is also the profile of --save; choose another name", output));
   }

@@ -8,7 +8,6 @@
 #include "host/cli/command.h"
 #include "host/cli/options.h"
 #include "host/cli/output_name.h"
-#include "host/system/inputs.h"
 
 namespace warpath::cli {
 namespace {
@@ -43,12 +42,10 @@ void print(const LayerPicture& shown, const std::string& output, const Console& 
 }
 
 void run(const TonemapArguments& arguments, const CLI::App& command, const Console& console) {
-  for (const std::string& output : arguments.outputs) {
-    require_extension("-o", output, {".png", ".jpg", ".jpeg"});
-    require_not_input("-o", output, {arguments.input});
-    if (const auto& backdrop = arguments.view.backdrop; backdrop && backdrop->image)
-      require_not_input("-o", output, {backdrop->image->name});
-  }
+  std::vector<std::filesystem::path> inputs{arguments.input};
+  if (const auto& backdrop = arguments.view.backdrop; backdrop && backdrop->image)
+    inputs.emplace_back(backdrop->image->name);
+  for (const std::string& output : arguments.outputs) require_output("-o", output, {".png", ".jpg", ".jpeg"}, inputs);
   const ImageLayer layer = read_layer(arguments.input, arguments.layer);
   LayerView view = arguments.view;
   if (!view.mapping)

@@ -56,6 +56,15 @@ TEST_CASE("An output that is a link is written where the link leads, even if not
   CHECK(run(folder, quick_render() + Words{"-o", "astray.exr"}).refused_for("astray.exr"));
 }
 
+TEST_CASE("If one output cannot be written, none is") {
+  const ScratchFolder folder;
+  REQUIRE(run(folder, quick_render() + Words{"-o", "a.exr"}).status == 0);
+  const Words command = GENERATE(Words{"tonemap", "a.exr", "-o", "a.png", "-o", "absent/a.png"},
+                                 Words{"compare", "a.exr", "a.exr", "--heatmap", "a.png", "--html", "absent/a.html"});
+  CHECK(run(folder, command).refused_for("cannot write it"));
+  CHECK_FALSE(fs::exists(folder / "a.png"));
+}
+
 TEST_CASE("No command writes over its input through a link") {
   const ScratchFolder folder;
   const std::string scene = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
