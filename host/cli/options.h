@@ -74,7 +74,7 @@ CLI::Option* add_names(CLI::App& command, const std::string& name, const Names<C
   std::vector<std::string> words;
   for (const auto& entry : names) words.push_back(entry.first);
   const auto read = [=](const std::string& word) {
-    const auto found = names.find(word);
+    const auto found = names.find(trimmed(word));
     if (found == names.end())
       throw CLI::ValidationError(fmt::format("there is no \"{}\"; choose from {}", word, fmt::join(words, ", ")));
     store(found->second);

@@ -25,6 +25,10 @@ TEST_CASE("A config file may have a byte-order mark, tabs, any line ending, and 
   CHECK(outcome.err.find("neutral sky") == std::string::npos);
 }
 
+TEST_CASE("A list of names may have spaces after its commas") {
+  CHECK(render_with("aov = \"albedo, normal\"\n", {"--gbuffer", "depth, uv"}).status == 0);
+}
+
 TEST_CASE("A config file that was saved or typed wrongly is refused with the cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"fov = 4,5\n", "decimal comma"},
