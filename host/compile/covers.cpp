@@ -23,11 +23,7 @@ struct Probe {
     if (dot(normal, direction) > -parallel) return false;
     const double distance = dot(triangle[0] - origin, normal) / dot(direction, normal);
     if (distance < 1e-3 * reach || distance > reach) return false;
-    const Double3 point = origin + direction * distance;
-    const auto is_within = [&](std::size_t i) {
-      return dot(cross(triangle.edge(i), point - triangle[i]), normal) >= 0;
-    };
-    return is_within(0) && is_within(1) && is_within(2);
+    return triangle.holds(origin + direction * distance, normal);
   }
 };
 
@@ -38,8 +34,7 @@ void add_probes(std::span<const bvh::SourceTriangle> cards, const GroupedInstanc
   for (const bvh::SourceTriangle& source : cards) {
     const WideTriangle triangle = widen(placed_facing(source.corners, instance.placement));
     const Double3 normal = triangle.scaled_normal();
-    const Double3 inside = triangle[0] * 0.29 + triangle[1] * 0.33 + triangle[2] * 0.38;
-    probes.push_back({inside, unit(normal), std::sqrt(length(normal)) / 4, material, instance.group});
+    probes.push_back({triangle.inner_point(), unit(normal), std::sqrt(length(normal)) / 4, material, instance.group});
     const Probe& probe = probes.back();
     const auto lights_it = [&](const Double3& lamp) {
       return Probe{lamp, probe.direction * -1, probe.reach, material}.meets(triangle, probe.direction);

@@ -85,8 +85,7 @@ std::vector<Corner> suspect_corners(const bvh::SourceMesh& mesh, std::span<Direc
 
 // Whether `own` lies in the plane of `other`, and within its angle at that corner.
 bool covers_corner(const WideTriangle& other, std::uint32_t corner, const WideTriangle& own) {
-  // Not the centroid, which lies on the other diagonal of a parallelogram.
-  const Double3 inside = own[0] * 0.29 + own[1] * 0.33 + own[2] * 0.38 - other[corner];
+  const Double3 inside = own.inner_point() - other[corner];
   const Double3 normal = unit(other.scaled_normal());
   return std::abs(dot(inside, normal)) <= 0x1p-16 * own.magnitude() &&
          dot(cross(other[(corner + 1) % 3] - other[corner], inside), normal) >= 0 &&

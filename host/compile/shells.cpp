@@ -9,6 +9,7 @@
 #include "bvh/build/triangle_boxes.h"
 #include "host/compile/covers.h"
 #include "host/compile/instances.h"
+#include "host/compile/open_hulls.h"
 #include "host/compile/runs.h"
 #include "host/compile/wide_triangle.h"
 
@@ -113,7 +114,7 @@ std::vector<PlacedSolid> place_solids(const CompiledGeometry& geometry, std::spa
           widened_by({center - half, center + half}, instance.dynamic ? infinity : coincidence_gap(size, center)));
       solid.size = max(solid.size, size);
       double& scale = solid.scales[&shell];
-      scale = std::max(scale, std::cbrt(std::abs(dot(widen(matrix.x), cross(widen(matrix.y), widen(matrix.z))))));
+      scale = std::max(scale, mean_scale(instance.placement));
     }
   }
   std::vector<PlacedSolid> solids;
@@ -253,16 +254,18 @@ float assign_shell_roles(const CompiledGeometry& geometry, std::span<Record> mat
   const std::vector<bvh::SourceInstance> instances = all_instances(geometry);
   std::uint64_t tests = max_body_tests;
   std::uint32_t hulls = 0;
+  const auto make_hull = [&](std::uint32_t material) {
+    if (materials[material].hull_bit == 0) materials[material].hull_bit = 1U << hulls++ % 32;
+  };
   for (const Shell& shell : geometry.shells) {
-    Record& material = materials[shell.material];
+    const Record& material = materials[shell.material];
     const bool is_hull = shell.volume < 0 && material.is(Record::culled) && !material.is(Record::emits);
     if (is_hull && material.hull_bit == 0 && has_few_open_edges(geometry, shell) &&
         hugs_a_body(geometry, shell, instances, tests))
-      material.hull_bit = 1U << hulls++ % 32;
+      make_hull(shell.material);
   }
-  for (const std::uint32_t cover : find_covers(geometry, materials, points)) {
-    if (materials[cover].hull_bit == 0) materials[cover].hull_bit = 1U << hulls++ % 32;
-  }
+  std::ranges::for_each(find_covers(geometry, materials, points), make_hull);
+  std::ranges::for_each(find_open_hulls(geometry, materials), make_hull);
 
   std::vector<PlacedSolid> solids = place_solids(geometry, materials);
   std::ranges::sort(solids, {}, [](const PlacedSolid& solid) { return solid.box.lower.x; });

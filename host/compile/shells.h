@@ -13,9 +13,9 @@ std::vector<Shell> find_shells(const CompiledGeometry& geometry, std::span<const
 
 // From the shells, sets the `hull_bit`, `nests` and `priority` of the materials, and returns Overlaps::solid_size.
 //
-// A culled shell that is inside out and hugs a body is a hull, and a cover counts as one. Solid shells nest if their
-// boxes touch. Files give no priorities, so the thinner wins, and of equals the higher index: ice over its drink, and a
-// tumbler's wall over the drink that overlaps it.
+// A culled shell that is inside out and hugs a body is a hull, and so are covers and open hulls. Solid shells nest if
+// their boxes touch. Files give no priorities, so the thinner wins, and of equals the higher index: ice over its drink,
+// and a tumbler's wall over the drink that overlaps it.
 float assign_shell_roles(const CompiledGeometry& geometry, std::span<MaterialRecord> materials,
                          std::span<const Double3> points);
 

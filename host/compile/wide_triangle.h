@@ -18,6 +18,15 @@ struct WideTriangle : std::array<Double3, 3> {
     return std::sqrt(std::max({dot(edge(0), edge(0)), dot(edge(1), edge(1)), dot(edge(2), edge(2))}));
   }
 
+  // Not the centroid, which lies on the other diagonal of a parallelogram.
+  Double3 inner_point() const { return (*this)[0] * 0.29 + (*this)[1] * 0.33 + (*this)[2] * 0.38; }
+
+  // For a point in its plane. `normal` is its own, of any length.
+  bool holds(const Double3& point, const Double3& normal) const {
+    const auto is_within = [&](std::size_t i) { return dot(cross(edge(i), point - (*this)[i]), normal) >= 0; };
+    return is_within(0) && is_within(1) && is_within(2);
+  }
+
   // The largest absolute coordinate.
   double magnitude() const {
     double most = 0;
@@ -42,6 +51,12 @@ inline Triangle placed_facing(const Triangle& corners, const Placement& placemen
   const Matrix3& matrix = placement.to_world;
   if (dot(matrix.x, cross(matrix.y, matrix.z)) < 0) std::swap(triangle.b, triangle.c);
   return triangle;
+}
+
+// The geometric mean of its three stretches.
+inline double mean_scale(const Placement& placement) {
+  const Matrix3& matrix = placement.to_world;
+  return std::cbrt(std::abs(dot(widen(matrix.x), cross(widen(matrix.y), widen(matrix.z)))));
 }
 
 inline Box widened_by(const Box& box, float margin) { return {box.lower - splat(margin), box.upper + splat(margin)}; }
