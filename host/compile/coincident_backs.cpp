@@ -14,6 +14,7 @@ namespace {
 
 constexpr double min_share = 0x1p-14;
 constexpr std::size_t max_searched = 1U << 17;
+constexpr int max_overlaps = 256;  // with more, a back is filtered unseen, so that a pile takes linear time
 
 // Indices in the mesh, sorted.
 std::vector<std::size_t> large_triangles(const bvh::SourceMesh& mesh) {
@@ -76,9 +77,9 @@ std::vector<std::uint32_t> find_coincident_backs(const CompiledGeometry& geometr
       return !is_culled(materials[geometry.triangles[other.id].material]) ||
              dot(widen(other.corners).scaled_normal(), normal) < 0;
     };
-    bool hides = false;
-    tree.for_each_overlapping(backs[i].corners, [&](const PlacedTriangle& other) { hides = hides || shows(other); });
-    if (hides) ids.push_back(backs[i].id);
+    int overlaps = 0;
+    const auto needs_filter = [&](const PlacedTriangle& other) { return shows(other) || ++overlaps > max_overlaps; };
+    if (tree.any_overlapping(backs[i].corners, needs_filter)) ids.push_back(backs[i].id);
   });
   return {ids.begin(), ids.end()};
 }

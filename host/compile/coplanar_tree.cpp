@@ -48,7 +48,7 @@ struct CoplanarTree::Query {
   Double3 normal;
   std::array<Double3, 3> inward;  // from each edge, in the plane
   double margin;
-  const std::function<void(const PlacedTriangle&)>* visit;
+  const std::function<bool(const PlacedTriangle&)>* test;
 
   // How far `other` reaches along a direction, beyond a corner of the triangle.
   double reach(const Box& other, const Double3& direction, std::size_t corner) const {
@@ -76,15 +76,15 @@ CoplanarTree::CoplanarTree(std::vector<PlacedTriangle> triangles)
   build(1, 0, triangles_.size());
 }
 
-void CoplanarTree::for_each_overlapping(const Triangle& triangle,
-                                        const std::function<void(const PlacedTriangle&)>& visit) const {
+bool CoplanarTree::any_overlapping(const Triangle& triangle,
+                                   const std::function<bool(const PlacedTriangle&)>& test) const {
   const float margin = plane_tolerance * magnitude(bvh::bounds(triangle));
   const Box box = widened_by(bvh::bounds(triangle), 4 * margin);
-  if (!intersect(box, nodes_[1].box)) return;
+  if (!intersect(box, nodes_[1].box)) return false;
   const WideTriangle wide = widen(triangle);
   const Double3 normal = unit(wide.scaled_normal());
   const auto inward = [&](std::size_t edge) { return unit(cross(normal, wide.edge(edge))); };
-  search(1, 0, triangles_.size(), {wide, box, normal, {inward(0), inward(1), inward(2)}, margin, &visit});
+  return search(1, 0, triangles_.size(), {wide, box, normal, {inward(0), inward(1), inward(2)}, margin, &test});
 }
 
 void CoplanarTree::build(std::size_t node, std::size_t first, std::size_t end) {
@@ -111,17 +111,16 @@ void CoplanarTree::build(std::size_t node, std::size_t first, std::size_t end) {
   tbb::parallel_invoke([&] { build(2 * node, first, middle); }, [&] { build(2 * node + 1, middle, end); });
 }
 
-void CoplanarTree::search(std::size_t node, std::size_t first, std::size_t end, const Query& query) const {
-  if (!query.may_meet(nodes_[node])) return;
+bool CoplanarTree::search(std::size_t node, std::size_t first, std::size_t end, const Query& query) const {
+  if (!query.may_meet(nodes_[node])) return false;
   if (end - first > leaf_size) {
     const std::size_t middle = (first + end) / 2;
-    search(2 * node, first, middle, query);
-    search(2 * node + 1, middle, end, query);
-    return;
+    return search(2 * node, first, middle, query) || search(2 * node + 1, middle, end, query);
   }
   for (std::size_t i = first; i < end; ++i) {
-    if (overlap_in_one_plane(query.triangle, widen(triangles_[i].corners))) (*query.visit)(triangles_[i]);
+    if (overlap_in_one_plane(query.triangle, widen(triangles_[i].corners)) && (*query.test)(triangles_[i])) return true;
   }
+  return false;
 }
 
 }  // namespace warpath

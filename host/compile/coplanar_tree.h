@@ -20,7 +20,8 @@ class CoplanarTree {
  public:
   explicit CoplanarTree(std::vector<PlacedTriangle> triangles);
 
-  void for_each_overlapping(const Triangle& triangle, const std::function<void(const PlacedTriangle&)>& visit) const;
+  // Stops as soon as `test` returns true.
+  bool any_overlapping(const Triangle& triangle, const std::function<bool(const PlacedTriangle&)>& test) const;
 
  private:
   struct Node {
@@ -30,7 +31,7 @@ class CoplanarTree {
   struct Query;
 
   void build(std::size_t node, std::size_t first, std::size_t end);
-  void search(std::size_t node, std::size_t first, std::size_t end, const Query& query) const;
+  bool search(std::size_t node, std::size_t first, std::size_t end, const Query& query) const;
 
   std::vector<PlacedTriangle> triangles_;
   std::vector<Node> nodes_;

@@ -1,5 +1,7 @@
 #include "host/compile/decals.h"
 
+#include <atomic>
+
 #include <fmt/format.h>
 #include <tbb/combinable.h>
 #include <tbb/parallel_for_each.h>
@@ -49,29 +51,35 @@ Decals find_decals(const CompiledGeometry& geometry, std::span<const MaterialRec
   for (std::size_t i = 1; i < instances.size(); ++i) instanced += geometry.meshes[instances[i].mesh].size();
   if (instanced > Decals::max_instanced_walls) instances.resize(1);
 
-  tbb::combinable<Decals> found;
+  // Marks by id, because a list of the pairs would grow with the square of a pile's height.
+  enum Role : std::uint8_t { is_coplanar = 1, is_on_opaque = 2 };
+  std::vector<std::uint8_t> roles(geometry.triangles.size());
+  const auto mark = [&](std::uint32_t id, Role role) {
+    std::atomic_ref(roles[id]).fetch_or(role, std::memory_order_relaxed);
+  };
+  tbb::combinable<double> longest([] { return 0.0; });
   tbb::parallel_for_each(instances, [&](const GroupedInstance& instance) {
     const bvh::SourceMesh& mesh = geometry.meshes[instance.mesh];
     for_each_in_blocks(mesh.size(), [&](std::size_t i) {
-      const int rank = decal_rank(materials[geometry.triangles[mesh[i].id].material]);
+      const MaterialRecord& material = materials[geometry.triangles[mesh[i].id].material];
+      const int rank = decal_rank(material);
       if (rank >= top_rank) return;
       const Triangle wall = placed(mesh[i].corners, instance.placement);
-      tree.for_each_overlapping(wall, [&](const PlacedTriangle& decal) {
-        if (decal.rank <= rank || decal.group != instance.group) return;
-        Decals& own = found.local();
-        own.decals.push_back(decal.id);
-        own.walls.push_back(mesh[i].id);
-        const double longest = std::max(widen(wall).longest_edge(), widen(decal.corners).longest_edge());
-        own.longest_edge = max(own.longest_edge, static_cast<float>(longest));
+      tree.any_overlapping(wall, [&](const PlacedTriangle& decal) {
+        if (decal.rank <= rank || decal.group != instance.group) return false;
+        mark(mesh[i].id, is_coplanar);
+        mark(decal.id, material.transmission > 0 ? is_coplanar : is_on_opaque);
+        double& own = longest.local();
+        own = std::max({own, widen(wall).longest_edge(), widen(decal.corners).longest_edge()});
+        return false;
       });
     });
   });
-  Decals all;
-  found.combine_each([&](const Decals& part) {
-    all.decals.insert(all.decals.end(), part.decals.begin(), part.decals.end());
-    all.walls.insert(all.walls.end(), part.walls.begin(), part.walls.end());
-    all.longest_edge = max(all.longest_edge, part.longest_edge);
-  });
+  Decals all{.longest_edge = static_cast<float>(longest.combine([](double a, double b) { return std::max(a, b); }))};
+  for (std::uint32_t id = 0; id < roles.size(); ++id) {
+    if (roles[id] != 0) all.coplanar.push_back(id);
+    if ((roles[id] & is_on_opaque) != 0) all.on_opaque.push_back(id);
+  }
   return all;
 }
 

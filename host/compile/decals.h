@@ -12,7 +12,8 @@ struct Decals {
   static constexpr std::uint64_t max_searched = 1U << 18;
   static constexpr std::uint64_t max_instanced_walls = 1U << 24;
 
-  std::vector<std::uint32_t> decals, walls;  // ids, which may repeat
+  std::vector<std::uint32_t> coplanar;   // the ids of the decals and of their walls
+  std::vector<std::uint32_t> on_opaque;  // the decals whose wall is not glass
   float longest_edge = 0;
 };
 

@@ -84,10 +84,9 @@ void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials, std
     geometry.has_doubled_faces = true;
   };
   for (const std::vector<std::uint32_t>& ids : doubled) std::ranges::for_each(ids, remove_back);
-  for (const std::uint32_t id : decals.walls) geometry.triangles[id].coplanar = 1;
-  for (const std::uint32_t id : decals.decals) {
-    geometry.triangles[id].coplanar = 1;
-    // A camera ray that passed its culled back would pass the wall with it.
+  for (const std::uint32_t id : decals.coplanar) geometry.triangles[id].coplanar = 1;
+  // A single-sided decal must not show on the back of its wall. On glass it keeps its back, which casts its shadow.
+  for (const std::uint32_t id : decals.on_opaque) {
     if (records[geometry.triangles[id].material].is(MaterialRecord::culled)) remove_back(id);
   }
   std::vector<std::uint32_t> backs = find_coincident_backs(geometry, records);
@@ -96,7 +95,7 @@ void mark_overlaps(CompiledGeometry& geometry, CompiledMaterials& materials, std
   if (!backs.empty()) geometry.has_doubled_faces = true;
   materials.overlaps = {decals.longest_edge, assign_shell_roles(geometry, records, points)};
   add_relative_tables(materials);
-  if (geometry.has_doubled_faces || !decals.walls.empty() || std::ranges::any_of(records, has_role))
+  if (geometry.has_doubled_faces || !decals.coplanar.empty() || std::ranges::any_of(records, has_role))
     mark_filtered(geometry, records, backs);
 }
 

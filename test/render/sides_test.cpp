@@ -77,6 +77,31 @@ DEVICE_TEST_CASE("A body is lit within its inside-out hull, which shows as an ou
   CHECK(shot.mean(device, 16) == 0);
 }
 
+DEVICE_TEST_CASE("A body is lit within a hull that is open, cracked, or of a material that has other uses") {
+  Shot shot = furnace();
+  shot.add(ball(2, false), culled(lambert(0.5F)), {tilted()});
+  Primitive hull = reversed(ball(2, false));
+  std::uint32_t material = 1;
+  SECTION("open") {
+    std::erase_if(hull.triangles, [&](const auto& corners) { return hull.positions[corners[0]][1] < -0.5F; });
+  }
+  SECTION("cracked") {
+    Primitive faces;
+    for (const auto& corners : hull.triangles) {
+      const auto first = static_cast<std::uint32_t>(faces.positions.size());
+      const auto at = [&](std::uint32_t i) { return widen(hull.positions[i]); };
+      for (const std::uint32_t corner : corners) faces.positions.push_back(narrow(at(corner) + at(corners[0]) * 0.01));
+      faces.triangles.push_back({first, first + 1, first + 2});
+    }
+    hull = faces;
+  }
+  SECTION("the body's material") { material = 0; }
+  shot.add(hull, culled(lambert(0)), {tilted(1.05)});
+  shot.scene.meshes[1].primitives[0].material = material;
+  // A little less where the camera looks through a crack, and so passes no hull.
+  CHECK(shot.mean(device, 16) == Approx(0.5).margin(0.1));
+}
+
 DEVICE_TEST_CASE("A single-sided card that is turned to a surface close beneath it does not shade that surface") {
   Shot shot = furnace();
   shot.add(square(), culled(lambert(0.5F)));
@@ -149,6 +174,18 @@ DEVICE_TEST_CASE("A decal in its wall's plane lies over the wall, and casts no s
   }
   shot.scene.materials[1].cull_back_faces = true;
   CHECK(shot.mean(device, 16) == Approx(0.8));
+}
+
+DEVICE_TEST_CASE("A single-sided decal on a pane casts its shadow") {
+  Material pane = glass(0, 1);
+  pane.solid = false;
+  Shot shot;
+  shot.scene.lights = {{.kind = Light::Kind::directional, .direction = {0, 0, -1}}};
+  shot.add(square(2), pane, {tilted()});
+  shot.add(square(), culled(blended(lambert(0), 0.75F)), {tilted()});
+  shot.add(square(), lambert(1), {moved({0, 0, -3})});
+  shot.look({0, 0, -2}, {0, 0, -3}, 5);
+  CHECK(within_four_errors(shot.image(device, 512), 0.25 / std::numbers::pi));
 }
 
 DEVICE_TEST_CASE("A decal lies over a wall with which it moves") {
