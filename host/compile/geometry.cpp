@@ -55,8 +55,7 @@ std::vector<std::uint32_t> first_triangle_ids(const Scene& scene) {
 }
 
 // Also makes the compiled meshes and instances, with no triangles yet.
-std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
-  const std::vector<bool> is_flattened = flattened_instances(scene);
+std::vector<Piece> list_pieces(const Scene& scene, const std::vector<bool>& is_flattened, CompiledGeometry& geometry) {
   const std::vector<std::uint32_t> first_triangles = first_triangle_ids(scene);
   std::vector<bool> is_listed(scene.meshes.size());
   std::vector<Piece> pieces;
@@ -67,7 +66,7 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
     const bool flattened = is_flattened[index];
     const auto instance_id = static_cast<std::uint32_t>(index + 1);
     std::uint32_t& mesh = compiled_mesh[instance.mesh];
-    if (mesh == 0) {
+    if (flattened || mesh == 0) {
       if (!flattened) {
         mesh = static_cast<std::uint32_t>(geometry.meshes.size());
         geometry.meshes.emplace_back();
@@ -76,8 +75,8 @@ std::vector<Piece> list_pieces(const Scene& scene, CompiledGeometry& geometry) {
       for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
         geometry.run_sources.push_back({{flattened ? instance_id : 0, triangle_id}});
         triangle_id += primitive.triangles.size();
-        pieces.push_back(
-            {&primitive, flattened ? &instance.to_world : nullptr, mesh, pieces.size(), is_listed[instance.mesh]});
+        pieces.push_back({&primitive, flattened ? &instance.to_world : nullptr, flattened ? 0 : mesh, pieces.size(),
+                          is_listed[instance.mesh]});
       }
       is_listed[instance.mesh] = true;
     }
@@ -235,7 +234,11 @@ class PieceCompiler {
 CompiledGeometry compile_pieces(const Scene& scene, std::span<const MaterialRecord> materials,
                                 const std::optional<Refinement>& refinement) {
   CompiledGeometry geometry{.origin = scene.origin};
-  std::vector<Piece> pieces = list_pieces(scene, geometry);
+  std::vector<bool> is_flattened = flattened_instances(scene);
+  if (refinement) {
+    for (const std::size_t instance : refinement->huge_instances) is_flattened[instance] = true;
+  }
+  std::vector<Piece> pieces = list_pieces(scene, is_flattened, geometry);
   std::deque<Primitive> refined;
   for (Piece& piece : pieces) {
     if (!refinement || piece.to_world == nullptr) continue;
@@ -243,7 +246,7 @@ CompiledGeometry compile_pieces(const Scene& scene, std::span<const MaterialReco
     if (auto split = refinement->apply(*piece.primitive, relative_to(scene.origin, *piece.to_world), sources))
       piece.primitive = &refined.emplace_back(std::move(*split));
   }
-  geometry.is_refined = !refined.empty();
+  geometry.is_refined = !refined.empty() || (refinement && !refinement->huge_instances.empty());
   const auto material_of = [&](const Piece& piece) -> auto& { return materials[piece.primitive->material]; };
   const auto emits = [&](const Piece& piece) { return TriangleFlags::of(material_of(piece)).emits; };
   const auto dark = std::stable_partition(pieces.begin(), pieces.end(), emits);

@@ -11,16 +11,32 @@ namespace {
 constexpr double huge_ratio = 0x1p15;  // a ray's offset is then 1/64 of a typical edge
 constexpr double wanted_ratio = 0x1p10;
 constexpr double edge_per_distance = 4;
+constexpr std::size_t max_copied_triangles = 1U << 16;
+constexpr std::size_t max_floor_triangles = 1024;  // in an instanced mesh
 
-// About a thousand, evenly spread over the stored triangles, each as its mesh's first instance places it.
+// One instance of each mesh: its first, unless others are far smaller, as where one cube is both floor and furniture.
+std::vector<bvh::SourceInstance> typical_instances(const CompiledGeometry& geometry) {
+  std::vector<std::vector<std::pair<double, std::size_t>>> scales(geometry.meshes.size());
+  const std::vector<bvh::SourceInstance> instances = all_instances(geometry);
+  for (std::size_t i = 0; i < instances.size(); ++i)
+    scales[instances[i].mesh].emplace_back(mean_scale(instances[i].placement), i);
+  std::vector<bvh::SourceInstance> typical;
+  for (auto& places : scales) {
+    if (places.empty()) continue;
+    const auto first = places.front();
+    const auto median = places.begin() + (places.size() - 1) / 2;
+    std::ranges::nth_element(places, median);
+    typical.push_back(instances[(median->first * 16 < first.first ? *median : first).second]);
+  }
+  return typical;
+}
+
+// About a thousand, evenly spread over the stored triangles.
 std::vector<WideTriangle> sample_triangles(const CompiledGeometry& geometry) {
   const std::size_t stride = geometry.triangles.size() / 1024 + 1;
-  std::vector<bool> is_sampled(geometry.meshes.size());
   std::vector<WideTriangle> samples;
   std::size_t next = 0;
-  for (const bvh::SourceInstance& instance : all_instances(geometry)) {
-    if (is_sampled[instance.mesh]) continue;
-    is_sampled[instance.mesh] = true;
+  for (const bvh::SourceInstance& instance : typical_instances(geometry)) {
     const bvh::SourceMesh& mesh = geometry.meshes[instance.mesh];
     for (; next < mesh.size(); next += stride) samples.push_back(widen(placed(mesh[next].corners, instance.placement)));
     next -= mesh.size();
@@ -38,6 +54,22 @@ double longest_edge_of(const bvh::SourceMesh& mesh) {
   };
   return std::sqrt(tbb::parallel_reduce(tbb::blocked_range<std::size_t>(0, mesh.size(), 4096), 0.0F, longest_in,
                                         [](float a, float b) { return max(a, b); }));
+}
+
+// For each instance, about the length of its longest edge; 0 if it cannot be flattened.
+std::vector<double> longest_instanced_edges(const CompiledGeometry& geometry) {
+  std::vector<double> of_mesh(geometry.meshes.size());
+  for (std::size_t mesh = 1; mesh < of_mesh.size(); ++mesh) {
+    if (geometry.meshes[mesh].size() <= max_floor_triangles) of_mesh[mesh] = longest_edge_of(geometry.meshes[mesh]);
+  }
+  std::vector<double> edges;
+  edges.reserve(geometry.instances.size());
+  for (const bvh::SourceInstance& instance : geometry.instances) {
+    const auto& [x, y, z] = instance.placement.to_world;
+    const double stretch = std::sqrt(max(dot(x, x), max(dot(y, y), dot(z, z))));
+    edges.push_back(instance.dynamic ? 0 : stretch * of_mesh[instance.mesh]);
+  }
+  return edges;
 }
 
 template <typename Value>
@@ -142,17 +174,25 @@ class Splitter {
 }  // namespace
 
 std::optional<Refinement> Refinement::needed_by(const CompiledGeometry& geometry) {
-  const double longest = longest_edge_of(geometry.meshes[0]);
+  const std::vector<double> instanced = longest_instanced_edges(geometry);
+  double longest = longest_edge_of(geometry.meshes[0]);
+  for (const double edge : instanced) longest = std::max(longest, edge);
   std::vector<WideTriangle> small = sample_triangles(geometry);
   const std::size_t samples = small.size();
-  // The few triangles of a floor may outnumber those of what stands on it.
+  // A floor's triangles may outnumber those of what stands on it. One or two specks do not count.
   std::erase_if(small, [&](const WideTriangle& triangle) { return triangle.longest_edge() * 16 > longest; });
-  if (8 * small.size() <= samples) return {};
+  if (small.size() < 3 && 8 * small.size() <= samples) return {};
   const double typical = median_of(small, &WideTriangle::longest_edge);
   if (longest <= huge_ratio * typical) return {};
   Refinement refinement{.shortest_split = wanted_ratio * typical};
   for (std::size_t axis = 0; axis < 3; ++axis)
     refinement.focus[axis] = median_of(small, [&](const WideTriangle& triangle) { return triangle[0][axis]; });
+  std::size_t copied = 0;
+  for (std::size_t i = 0; i < instanced.size(); ++i) {
+    if (instanced[i] <= huge_ratio * typical) continue;
+    copied += geometry.meshes[geometry.instances[i].mesh].size();
+    if (copied <= max_copied_triangles) refinement.huge_instances.push_back(geometry.instance_ids[i] - 1);
+  }
   return refinement;
 }
 

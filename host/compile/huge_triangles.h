@@ -15,7 +15,11 @@ struct Refinement {
   Double3 focus;
   double shortest_split;  // edges up to this length stay whole
 
-  // Nothing unless a triangle of mesh 0 is over 2^15 times as long as the typical small one.
+  // Indices in Scene::instances. Only flattened triangles can be split, so these must be flattened too.
+  std::vector<std::size_t> huge_instances;
+
+  // Nothing unless a triangle of mesh 0, or of a static instance of a small mesh, is over 2^15 times as long as the
+  // typical small one.
   static std::optional<Refinement> needed_by(const CompiledGeometry& geometry);
 
   // Nothing if no triangle is split. Whether an edge is split depends on its two ends alone, so no cracks open.

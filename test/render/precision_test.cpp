@@ -18,6 +18,14 @@ Shot on_floor(const Primitive& floor, const Transform& turn) {
   return shot;
 }
 
+void require_alike(const Image& found, const Image& expected) {
+  for (std::uint32_t pixel = 0; pixel < 24 * 24; ++pixel) {
+    CAPTURE(pixel);
+    REQUIRE(value_at(found, "G", pixel % 24, pixel / 24) ==
+            Catch::Approx(value_at(expected, "G", pixel % 24, pixel / 24)).margin(0.03));
+  }
+}
+
 }  // namespace
 
 DEVICE_TEST_CASE("A small object on a floor of 200 km looks as it does on one of 2 m") {
@@ -26,11 +34,27 @@ DEVICE_TEST_CASE("A small object on a floor of 200 km looks as it does on one of
   const Primitive wedge{.triangles = {{0, 1, 2}}, .positions = {{-1e5F, 0, 6e4F}, {1.5e5F, 0, 7e4F}, {0, 0, -1e5F}}};
   const Image expected = on_floor(level_square(1, 0), turn).image(device, 128);
   const Image found = on_floor(GENERATE_COPY(level_square(1e5F, 0), wedge), turn).image(device, 128);
-  for (std::uint32_t pixel = 0; pixel < 24 * 24; ++pixel) {
-    CAPTURE(pixel);
-    REQUIRE(value_at(found, "G", pixel % 24, pixel / 24) ==
-            Catch::Approx(value_at(expected, "G", pixel % 24, pixel / 24)).margin(0.03));
+  require_alike(found, expected);
+}
+
+DEVICE_TEST_CASE("A huge floor may be instanced, or have far more triangles than what stands on it") {
+  Primitive floor = level_square(1, 0);
+  std::vector places{moved({}, {1e5, 1, 1e5}), moved({2e5, 0, 0}, {1e5, 1, 1e5})};
+  if (GENERATE(false, true)) {
+    places.resize(1);
+    floor.uvs[0].clear();
+    const Primitive tile = floor;
+    for (std::uint32_t i = 1; i < 1500; ++i) {
+      for (const Float3& at : tile.positions) floor.positions.push_back({at[0] + 2 * static_cast<float>(i), 0, at[2]});
+      for (const auto& at : tile.triangles) floor.triangles.push_back({at[0] + 4 * i, at[1] + 4 * i, at[2] + 4 * i});
+    }
   }
+  Shot shot = on_floor(level_square(1, 0), {});
+  const Image expected = shot.image(device, 128);
+  shot.scene.meshes[0].primitives[0] = floor;
+  shot.scene.instances.erase(shot.scene.instances.begin());
+  for (const Transform& place : places) shot.scene.instances.push_back({0, place});
+  require_alike(shot.image(device, 128), expected);
 }
 
 DEVICE_TEST_CASE("A huge room that has been split keeps its textures and lets no light in") {
