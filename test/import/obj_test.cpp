@@ -1,4 +1,6 @@
 // OBJ and MTL.
+#include <algorithm>
+
 #include "host/import/textures/bitmap_queue.h"
 #include "host/scene/transform.h"
 #include "test/import/inputs.h"
@@ -24,6 +26,24 @@ bool is_lambertian(const Material& material) {
 
 std::string grey_png(const std::string& row) {
   return png(row, {.width = static_cast<std::uint32_t>(row.size()), .color_type = 0});
+}
+
+TEST_CASE("A warped polygon and its reversed copy are cut into the same triangles") {
+  const std::string points = "v 0 0 0\nv 1 0 0.1\nv 1 1 0\nv 0 1 0.1\nv -0.5 0.5 0\n";
+  for (const char* faces :
+       {"f 1 2 3 4\nusemtl back\nf 4 3 2 1\n", "f 2 1 5 4 3\nusemtl back\nf 4 5 1 2 3\n", "f 1 2 3 4\nf 2 1 4 3\n"}) {
+    INFO(faces);
+    const Scene scene = load({{"a.obj", points + faces}});
+    const std::vector<Corners> triangles = triangles_of(scene);
+    CHECK(triangles.size() >= 4);
+    CHECK(near(area_of(scene), {0, 0, 0}));
+    for (const Corners& triangle : triangles) {
+      const auto is_same = [&](const Corners& other) { return std::ranges::is_permutation(triangle, other); };
+      CHECK(std::ranges::count_if(triangles, is_same) == 2);
+    }
+    CHECK_THAT(corrections_of(scene), says("doubled polygons"));
+  }
+  CHECK(load({{"a.obj", points + "f 1 2 3 4\n"}}).corrections.empty());
 }
 
 TEST_CASE("An OBJ and its MTL give one scene however they were saved") {

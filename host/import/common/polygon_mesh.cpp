@@ -6,8 +6,8 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
-#include "host/import/assimp/triangulate.h"
 #include "host/import/common/local_origin.h"
+#include "host/import/common/reversed_copies.h"
 #include "host/import/vertices.h"
 #include "host/scene/transform.h"
 
@@ -42,7 +42,7 @@ Scene build_scene(Model model, BitmapQueue& bitmaps, Warnings& warnings) {
     join_equal_vertices(part.vertices);
   };
   const auto finish_geometry = [&] {
-    assimp::triangulate(parts);
+    if (triangulate_copies_alike(parts)) warnings.add_correction("doubled polygons are cut into the same triangles");
     tbb::parallel_for_each(parts, finish_part);
   };
   tbb::parallel_invoke([&] { scene.bitmaps = bitmaps.decode(); }, finish_geometry);
