@@ -114,9 +114,7 @@ bool LoadOptions::allows(const fs::path& file) const {
   return !error && std::ranges::mismatch(folder, target).in1 == folder.end();
 }
 
-Scene load_scene(const fs::path& file) { return load_scene(file, LoadOptions{}); }
-
-Scene load_scene(const fs::path& file, const LoadOptions& options) { return load_scene_file(file, options).scene; }
+Scene load_scene(const fs::path& file) { return load_scene_file(file).scene; }
 
 SceneFile load_scene_file(const fs::path& file, const LoadOptions& options) {
   std::vector<fs::path> files_read;

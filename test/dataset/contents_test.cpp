@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <warpath/cameras.h>
+#include <warpath/scene_file.h>
 
 #include "host/dataset/views.h"
 #include "host/image/srgb.h"
@@ -327,7 +328,7 @@ TEST_CASE("Shrinking a texture keeps its mean and its layout") {
   space.add("a.mtl", "newmtl own\nmap_Kd white.tga\n");
   const fs::path model =
       space.add("a.obj", "mtllib a.mtl\nusemtl own\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
-  const Bitmap loaded = load_scene(model, {.max_texture_size = 4}).bitmaps.at(0);
+  const Bitmap loaded = load_scene_file(model, {.max_texture_size = 4}).scene.bitmaps.at(0);
   CHECK((loaded.width == 3 && loaded.height == 1));
   CHECK(std::get<std::vector<std::uint8_t>>(loaded.texels) == std::vector<std::uint8_t>(12, 255));
 }

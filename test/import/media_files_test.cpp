@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <warpath/error.h>
+#include <warpath/scene_file.h>
 
 #include "host/import/description/sources.h"
 #include "host/import/description/transforms.h"
@@ -222,7 +223,7 @@ TEST_CASE("A grid that is too large, too short or outside the confining folder i
   folder.write("in/a.pbrt", pbrt_medium(R"("nanovdb" "string filename" "../a.nvdb")")[0].second);
   for (const char* name : {"in/a.xml", "in/a.pbrt"}) {
     CHECK(load_scene(folder / name).media.size() == 1);
-    CHECK_THROWS_WITH(load_scene(folder / name, {.confine = folder / "in"}), says("LoadOptions::confine"));
+    CHECK_THROWS_WITH(load_scene_file(folder / name, {.confine = folder / "in"}).scene, says("LoadOptions::confine"));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <warpath/placement.h>
+#include <warpath/scene_file.h>
 
 #include "host/scene/transform.h"
 #include "test/import/inputs.h"
@@ -329,7 +330,7 @@ TEST_CASE("A search path does not lead a confined Mitsuba scene outside") {
   folder.write("b.xml", rectangle);
   const auto file = folder.write("in/a.xml", xml(R"(<path value=".."/><include filename="b.xml"/>)")[0].second);
   CHECK_NOTHROW(load_scene(file));
-  CHECK_THROWS_WITH(load_scene(file, {.confine = folder / "in"}), says("not found inside the folder"));
+  CHECK_THROWS_WITH(load_scene_file(file, {.confine = folder / "in"}).scene, says("not found inside the folder"));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <warpath/placement.h>
+#include <warpath/scene_file.h>
 
 #include "host/image/srgb.h"
 #include "host/scene/transform.h"
@@ -376,7 +377,7 @@ TEST_CASE("A confined pbrt scene reads nothing outside its folder") {
   for (const std::string text : {R"(Include "../b.pbrt")", R"(Shape "plymesh" "string filename" "../b.ply")",
                                  R"(LightSource "point" "spectrum I" "../b.spd" Shape "disk")"}) {
     CHECK_NOTHROW(load_scene(folder.write("in/a.pbrt", text)));
-    CHECK_THROWS_WITH(load_scene(folder / "in/a.pbrt", confined), says("not found inside the folder"));
+    CHECK_THROWS_WITH(load_scene_file(folder / "in/a.pbrt", confined).scene, says("not found inside the folder"));
   }
   folder.write("in/a.pbrt", R"(LightSource "infinite" "string filename" "../b.pfm" Shape "disk")");
   CHECK(load_scene_file(folder / "in/a.pbrt").setup->lighting.sky_map);

@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include <warpath/scene_file.h>
+
 #include "host/import/load.h"
 #include "test/import/inputs.h"
 #include "test/support/scratch_folder.h"
@@ -95,26 +97,26 @@ TEST_CASE("A confined scene reads no texture or library outside its folder") {
   for (const std::string& name : {outside.string(), {"../model-other/x.png"}, {"link.png"}, {"maps/x.png"}}) {
     folder.write("model/a.mtl", "newmtl paint\nmap_Kd " + name);
     CHECK(load_scene(model).bitmaps.size() == 1);
-    const Scene scene = load_scene(model, confined);
+    const Scene scene = load_scene_file(model, confined).scene;
     CHECK((scene.bitmaps.empty() && scene.texture_files.empty()));
     CHECK_THAT(warnings_of(scene), says("`LoadOptions::confine`"));
   }
   folder.write("model/x.png", png("mine"));
   for (const char* name : {"../model-other/x.png", "..\\absent\\x.png", "maps/x.png"}) {
     folder.write("model/a.mtl", std::string("newmtl paint\nmap_Kd ") + name);
-    const Scene scene = load_scene(model, confined);
+    const Scene scene = load_scene_file(model, confined).scene;
     CHECK(scene.bitmaps.empty());
     CHECK_THAT(warnings_of(scene), says("is left out"));
   }
   folder.write("model/a.mtl", "newmtl paint\nmap_Kd " + outside.string());
-  const Scene scene = load_scene(model, confined);
+  const Scene scene = load_scene_file(model, confined).scene;
   CHECK(texels_of(scene, scene.materials.at(0).base_color_texture) == "mine");
   CHECK_THAT(warnings_of(scene), says("is used in its place"));
 
   folder.write("b.mtl", "newmtl paint\nKd 1 0 0");
   const fs::path other = folder.write("model/c.obj", replaced(triangle, "a.mtl", "../b.mtl"));
   CHECK(load_scene(other).materials.at(0).name == "paint");
-  CHECK(load_scene(other, confined).materials.at(0).name == "default");
+  CHECK(load_scene_file(other, confined).scene.materials.at(0).name == "default");
 }
 
 TEST_CASE("A model, a buffer or a file that Assimp would open is refused outside the confining folder") {
@@ -122,10 +124,11 @@ TEST_CASE("A model, a buffer or a file that Assimp would open is refused outside
   const LoadOptions confined{.confine = folder / "model"};
   const Gltf gltf;
   folder.write("a.bin", gltf.buffer());
-  CHECK_THROWS_WITH(load_scene(folder.write("model/a.gltf", gltf.text("../a.bin")), confined), says("confine"));
+  CHECK_THROWS_WITH(load_scene_file(folder.write("model/a.gltf", gltf.text("../a.bin")), confined).scene,
+                    says("confine"));
   fs::create_symlink(folder.write("b.gltf", gltf.text("a.bin")), folder / "model/b.gltf");
-  CHECK_THROWS_WITH(load_scene(folder / "model/b.gltf", confined), says("lies outside"));
-  CHECK_THROWS_WITH(load_scene(folder / "b.gltf", {.confine = ""}), says("not a folder"));
+  CHECK_THROWS_WITH(load_scene_file(folder / "model/b.gltf", confined).scene, says("lies outside"));
+  CHECK_THROWS_WITH(load_scene_file(folder / "b.gltf", {.confine = ""}).scene, says("not a folder"));
 
   // An MD5 mesh is read with the animation of the same name.
   const fs::path mesh = folder.write("model/a.md5mesh", R"(MD5Version 10
@@ -148,7 +151,7 @@ weight 2 0 1 ( 0 1 0 )
 )");
   fs::create_symlink(folder.write("notes.txt", "These notes are not an animation.\n"), folder / "model/a.md5anim");
   CHECK_THROWS_WITH(load_scene(mesh), says("MD5"));
-  CHECK(triangles_of(load_scene(mesh, confined)).size() == 1);
+  CHECK(triangles_of(load_scene_file(mesh, confined).scene).size() == 1);
 
   std::vector<fs::path> files_read;
   fs::remove(folder / "model/a.md5anim");

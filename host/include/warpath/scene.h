@@ -389,7 +389,7 @@ struct LoadOptions {
 };
 
 // Reads a model and repairs it, so that every number in the result is finite and every index is in range.
+// load_scene_file() takes options.
 Scene load_scene(const std::filesystem::path& file);
-Scene load_scene(const std::filesystem::path& file, const LoadOptions& options);
 
 }  // namespace warpath
