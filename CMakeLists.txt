@@ -7,7 +7,7 @@ if(WARPATH_OWN_ENVIRONMENT AND NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURC
 endif()
 
 cmake_minimum_required(VERSION 3.28)
-project(warpath VERSION 0.1.0 LANGUAGES CXX)
+project(warpath VERSION 0.2.0 LANGUAGES CXX)
 
 option(WARPATH_LIBRARY "Build libwarpath.so, for other programs" ON)
 option(WARPATH_PORTABLE "Build for every supported GPU, also on a machine that has one" OFF)

@@ -3,7 +3,7 @@
 
 namespace warpath {
 
-// The version and a hash of the source, such as "0.1.0+5d41402abc4b".
+// The version and a hash of the source, such as "0.2.0+5d41402abc4b".
 const char* build_name();
 
 }  // namespace warpath
