@@ -73,8 +73,9 @@ void add_render(CLI::App& program, Console& console) {
       ->type_name("X");
   command.add_option("--checkpoint-every", plan.checkpoint_every, "Write the outputs this often, in seconds")
       ->type_name("S");
-  command.add_flag("--resume", arguments->request.resume,
-                   "Continue from the first .exr output, if it exists; a sequence of PNGs skips those that do");
+  command.add_flag(
+      "--resume", arguments->request.resume,
+      "Continue from the first .exr output, if it exists; a sequence without one skips its finished frames");
   add_parts(
       command, "--shard", arguments->shard, "I/N", '/',
       "Render part I of N of the samples, counted from 0; `merge` joins the parts. With --frames, every Nth frame");

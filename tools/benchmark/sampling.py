@@ -129,13 +129,13 @@ def measure_noise(runner: Runner, firefly_seeds: int) -> list[Result]:
         "Milliseconds of the pilot": [f"{1000 * report['seconds']['pilot']:.1f}" for report in default],
         "First guided sample": [str(report["guided_from"] or "none") for report in default],
         "Times less relMSE x seconds than the plain sampling": from_sampling,
-        "Times less than version 0.1": in_all,
+        "Times less than version 0.1 on an H100": in_all,
     }
     if early:
         rows["Times less relMSE at 64 spp, without the worst 0.1% of pixels"] = early
     print_table(f"Error and time at {SAMPLES} spp on {default[0]['device']}", names, rows)
     return [
-        Result("Times less relMSE x seconds than version 0.1", f"{geometric_mean(in_all):.2f} x"),
+        Result("Times less relMSE x seconds than version 0.1 on an H100", f"{geometric_mean(in_all):.2f} x"),
         Result("Of that, from sampling", f"{geometric_mean(from_sampling):.2f} x"),
     ]
 
