@@ -91,8 +91,9 @@ void add_shadow(Image& image, float sign) {
   std::vector<float>& alpha = std::ranges::find(image.channels, "A", &Channel::name)->values;
   for_each_index(image.height, [&](std::size_t y) {
     for (std::size_t pixel = y * image.width; pixel < (y + 1) * image.width; ++pixel) {
-      const auto mean_of = [&](std::uint32_t channel) { return channel < 3 ? planes[channel][pixel] : 0; };
-      alpha[pixel] += sign * develop_alpha(3, 0, mean_of);
+      // As in a film whose channel 3 is an alpha of zero, and whose next three are the catcher's.
+      const auto mean_of = [&](std::uint32_t channel) { return channel > 3 ? planes[channel - 4][pixel] : 0; };
+      alpha[pixel] += sign * develop_alpha(3, 4, mean_of);
     }
   });
 }

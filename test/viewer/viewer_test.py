@@ -204,7 +204,7 @@ class Page(Case):
         tab.mouse("Moved", 400 + dx, 300 + dy, **held)
         tab.mouse("Released", 400 + dx, 300 + dy, clickCount=1, button=button)
 
-    def assert_command_gives_the_picture(self, tab: Tab, max_noise: float = 4, max_bias: float = 4) -> None:
+    def assert_command_gives_the_picture(self, tab: Tab, max_bias: float = 4) -> None:
         """The mean difference is that of the JPEG, in 8-bit codes. The page shows grey behind what is transparent."""
         self.settle(tab)
         tab.evaluate("showCommand()")
@@ -220,7 +220,7 @@ class Page(Case):
             const mean = of => a.reduce((sum, value, i) => sum + of(value - b[i]), 0) / (64 * 48 * 3);
             return [mean(Math.abs), mean(Number)];
         }})()""")
-        self.assertLess(difference, max_noise)
+        self.assertLess(difference, 4)
         self.assertLess(abs(bias), max_bias)
 
     def test_the_camera_follows_the_mouse_and_the_keys(self) -> None:
@@ -295,8 +295,7 @@ class Page(Case):
 
     def test_a_caught_shadow_does_not_depend_on_the_steps_that_made_it(self) -> None:
         self.start("--spp=7", "--shadow-catcher", "--env=studio", "--orbit=150,50", "--zoom=0.6", "--exposure=0")
-        # A JPEG loses more of so noisy a picture.
-        self.assert_command_gives_the_picture(self.enterContext(open_tab(self.url)), max_noise=6, max_bias=0.5)
+        self.assert_command_gives_the_picture(self.enterContext(open_tab(self.url)), max_bias=0.5)
 
     def test_the_command_renders_what_the_page_shows(self) -> None:
         lights = ["--light=point:position=0,1,1:intensity=0.3", "--light=sun:direction=0,-1,-2"]
