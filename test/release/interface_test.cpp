@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 using std::nullopt;
 using Strings = std::vector<std::string>;
 
+// A function can be passed on, as to std::async, only while it has no overload.
+static_assert(std::is_invocable_v<decltype(&load_scene), fs::path>);
+
 const fs::path release = WARPATH_RELEASE;
 int failures = 0;
 

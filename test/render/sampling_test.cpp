@@ -211,7 +211,7 @@ TEST_CASE("A checkpoint goes on with its own sampling, and parts that were sampl
   const Merged merged = std::move(merger).finish();
   CHECK(merged.missing.empty());
   REQUIRE(merged.warnings.size() == 2);
-  CHECK(merged.warnings[1].find("roulette (unset against auto)") != std::string::npos);
+  CHECK(merged.warnings[1].find("roulette (throughput against auto)") != std::string::npos);
 }
 
 }  // namespace warpath::test

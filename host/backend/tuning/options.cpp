@@ -56,7 +56,7 @@ using Report = LaunchReport;
 // clang-format off
 constexpr std::array<TuningOption, 21> options{{
   {Axis::scheduler, "scheduler", "Tuning::scheduler", field<&Tuning::scheduler, &Report::scheduler>(),
-   0, 0, all, any, "How paths are mapped to threads; auto takes exchange on a GPU, else persistent"},
+   0, 0, all, any, "How paths are mapped to threads; auto takes the faster of exchange and persistent"},
   {Axis::loop, "loop", "Tuning::loop", field<&Tuning::loop, &Report::loop>(),
    0, 0, all, any, "Form of the traversal loop (default while-while)"},
   {Axis::bvh, "bvh", "Tuning::layout", field<&Tuning::layout, &Report::layout>(),
