@@ -46,7 +46,7 @@ WARPATH_FUNCTION bool meet_catcher(const RenderView& render, Path& path, const b
   // Alpha has no colour. So behind tinted glass, a path stands either for the grey part of its throughput, and is
   // caught, or for the rest, and sees the catcher as it is.
   float weight = mean(path.throughput);
-  if (path.sight == Sight::through_glass && (path.marks & mark::has_wavelength) == 0) {
+  if (path.sight == Sight::through_glass) {
     using Math = typename Kernel::Math;
     const float grey = path.grey_throughput();
     weight = max_component(path.throughput);
@@ -57,6 +57,8 @@ WARPATH_FUNCTION bool meet_catcher(const RenderView& render, Path& path, const b
       return false;
     }
   }
+  // Alpha is not scaled by refraction, as radiance is. No guide acts on glass, so the factor undoes only that.
+  weight *= path.media.roulette_factor;
   // The light found so far is the glass's or the medium's own. If it is not finite, end_path() counts the fault.
   if (!(fabsf(mean(path.radiance) + weight) < infinity)) return false;
   film.add(path.slot, 0, clamp_sample<Kernel>(render, path.radiance));
@@ -90,6 +92,7 @@ WARPATH_FUNCTION void update_sight(const RenderView& render, Path& path, const R
   storage.load_radiance(path);
   if (kind == VertexKind::catcher) {
     Path open = path;
+    open.volume.index = no_volume;  // a medium casts a shadow, on both rays alike
     add_direct_light(open, !requests.shadow);
     if (requests.bounce) {
       if constexpr (Kernel::has(feature::sized_lights)) add_sized_lights<Kernel>(render, open, infinity);
@@ -97,7 +100,7 @@ WARPATH_FUNCTION void update_sight(const RenderView& render, Path& path, const R
     }
     add_unshadowed<Kernel>(render, open);
   } else if (path.is_caught()) {
-    path.sight = Sight::caught;
+    if (!path.has_left_receiver<Kernel>() || path.pdf == 0) path.sight = Sight::caught;  // a pane changes nothing
   } else if (kind == VertexKind::passed_glass) {
     path.sight = Sight::through_glass;
     path.pdf = 0;  // no light sample has gone that way

@@ -29,8 +29,8 @@ WARPATH_FUNCTION void add_sky(const RenderView& render, Path& path) {
   // Behind transparent glass, the grey part of the throughput comes off alpha, and only its tint shows the sky.
   if (Kernel::has(feature::compositing) && path.sight == Sight::through_glass) {
     const float grey = path.grey_throughput();
-    if (fabsf(grey) < infinity) render.film.add(path.slot, render.film.alpha, -grey);
-    if ((path.marks & mark::has_wavelength) != 0) return;
+    const float passed = grey * path.media.roulette_factor;  // alpha is not scaled by refraction, as radiance is
+    if (fabsf(passed) < infinity) render.film.add(path.slot, render.film.alpha, -passed);
     path.throughput = path.throughput - splat(grey);
   }
   const SceneView& scene = scene_of<Kernel>(render, path);
@@ -121,6 +121,8 @@ WARPATH_FUNCTION void add_emission(const RenderView& render, Path& path, const b
                                           hit.instance, surface.id, time_of<Kernel>(scene, path.sampler));
     const float projected_area = max(surface.area * -dot(surface.normal, path.direction), 1e-35F);
     const float pdf = Math::divide(pmf * share * distance_squared, projected_area);
+    // See weigh_light_sample().
+    if (Kernel::has(feature::compositing) && path.sight == Sight::from_catcher && pdf > 0) return;
     radiance *= bounce_weight<Kernel>(render, path.pdf, pdf);
   }
   path.radiance = madd(path.throughput, radiance, path.radiance);

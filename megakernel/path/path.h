@@ -111,11 +111,8 @@ struct Path {
   WARPATH_FUNCTION bool is_from_camera() const { return bounces == 0 ? !is_caught() : sight == Sight::through_glass; }
   WARPATH_FUNCTION bool is_caught() const { return sight >= Sight::from_catcher; }
 
-  // The part of the throughput that alpha can stand for. The colours of the wavelengths add up to white.
-  WARPATH_FUNCTION float grey_throughput() const {
-    if ((marks & mark::has_wavelength) != 0) return mean(throughput);
-    return min(min(throughput.x, throughput.y), throughput.z);
-  }
+  // The part of the throughput that alpha can stand for.
+  WARPATH_FUNCTION float grey_throughput() const { return min(min(throughput.x, throughput.y), throughput.z); }
 
   template <typename Kernel>
   WARPATH_FUNCTION bool is_guided() const {

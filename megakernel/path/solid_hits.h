@@ -38,13 +38,16 @@ WARPATH_FUNCTION Vec3 origin_short_of(const SceneView& scene, const Surface& sur
   return madd(surface.normal, -copysignf(gap, dot(direction, surface.normal)), surface.position);
 }
 
-// The first solid that disperses gives the path a wavelength, and the colour of that wavelength.
+// The first solid that disperses gives the path a wavelength, and the colour of that wavelength. Transparent glass
+// (`is_clear`) leaves the colour to a later boundary, since alpha needs the glass's own tint.
 template <typename Kernel>
-WARPATH_FUNCTION float refractive_index(const MaterialRecord& material, Path& path) {
+WARPATH_FUNCTION float refractive_index(const MaterialRecord& material, Path& path, bool is_clear) {
   if (!Kernel::has(feature::spectral) || material.dispersion == 0) return material.ior;
   const Wavelength wavelength{path.sampler.one(wavelength_dimension)};
-  if ((path.marks & mark::has_wavelength) == 0) path.throughput *= wavelength.color();
-  path.marks |= mark::has_wavelength;
+  if (!is_clear && (path.marks & mark::has_wavelength) == 0) {
+    path.throughput *= wavelength.color();
+    path.marks |= mark::has_wavelength;
+  }
   return wavelength.index_in<typename Kernel::Math>(material.ior, material.dispersion);
 }
 
@@ -67,15 +70,15 @@ WARPATH_FUNCTION void set_outer_index(const Overlaps& overlaps, float outer, Mat
 // Completes the parameters of a solid's boundary. Returns false if the boundary is a false one.
 template <typename Kernel>
 WARPATH_FUNCTION bool meet_solid(const SceneView& scene, Path& path, const Surface& surface,
-                                 MaterialParameters& parameters) {
+                                 MaterialParameters& parameters, bool is_clear) {
   const MaterialRecord& material = scene.materials[surface.material];
-  parameters.ior = refractive_index<Kernel>(material, path);
+  parameters.ior = refractive_index<Kernel>(material, path, is_clear);
   if (!nests<Kernel>(scene, material)) return true;
   const std::uint32_t outer = path.media.solids.without(surface.material).filling(scene.materials);
   if (outer == no_medium) return true;
   if (scene.materials[outer].priority > material.priority) return false;
-  set_outer_index<typename Kernel::Math>(scene.overlaps, refractive_index<Kernel>(scene.materials[outer], path),
-                                         parameters);
+  set_outer_index<typename Kernel::Math>(scene.overlaps,
+                                         refractive_index<Kernel>(scene.materials[outer], path, is_clear), parameters);
   return true;
 }
 

@@ -11,14 +11,17 @@ namespace warpath {
 
 inline constexpr std::uint32_t max_panes_past_last_bounce = 4096;
 
-// Sets `path.unshadowed`, and returns whether the shadow ray is worth tracing.
+// Sets `path.unshadowed`, and returns whether the shadow ray is worth tracing. A shadow catcher finds emitters by light
+// samples alone, since its bounce ray cannot tell which emitter an obstacle hides.
 template <typename Kernel, typename Lobes>
 WARPATH_FUNCTION bool weigh_light_sample(const RenderView& render, Path& path, const Surface& surface,
-                                         const Bsdf<Lobes>& bsdf, const LightSample& light, const Ray& shadow_ray) {
+                                         const Bsdf<Lobes>& bsdf, const LightSample& light, const Ray& shadow_ray,
+                                         bool is_catcher) {
   const SceneView& scene = render.scene;
   const BsdfValue scattering = bsdf.evaluate(light.direction, light.pdf == 0);
   path.unshadowed = path.throughput * scattering.value * light.weight;
-  if (light.pdf > 0) path.unshadowed *= light_sample_weight<Kernel>(render, light.pdf, scattering.pdf);
+  const bool alone = Kernel::has(feature::compositing) && is_catcher && light.group >= light_group::first_subtree;
+  if (light.pdf > 0 && !alone) path.unshadowed *= light_sample_weight<Kernel>(render, light.pdf, scattering.pdf);
   if (Kernel::has(feature::absorption) && !light.distant) {
     const bool through = bsdf.passes_through(light.direction);
     const std::uint32_t absorber = (through ? media_beyond<Kernel>(scene, path.media, surface) : path.media).absorber;
@@ -125,7 +128,8 @@ WARPATH_FUNCTION Requests sample_next_rays(const RenderView& render, Path& path,
   if (max_component(light.weight) > 0 && !bsdf.is_delta()) {
     // With transmission, the BSDF decides on which side of the surface the shadow ray starts.
     if (Lobes::has(feature::transmission)) make_shadow_ray(bsdf.passes_through(light.direction));
-    requests.shadow = weigh_light_sample<Kernel>(render, path, surface, bsdf, light, requests.shadow_ray);
+    requests.shadow = weigh_light_sample<Kernel>(render, path, surface, bsdf, light, requests.shadow_ray,
+                                                 kind == VertexKind::catcher);
     if (requests.shadow) storage.store_unshadowed(path);
   }
   path.skipped = requests.shadow && !shadow_rises ? bvh::no_reference : surface.behind;
@@ -160,9 +164,16 @@ WARPATH_FUNCTION Requests after_last_bounce(const RenderView& render, Path& path
 }
 
 // The boundary blocks shadow rays, so any light beyond it is the bounce ray's alone.
-template <typename Kernel>
-WARPATH_FUNCTION Requests cross_false_boundary(const SceneView& scene, Path& path, const Surface& surface,
-                                               const MaterialParameters& parameters) {
+template <typename Kernel, typename Storage>
+WARPATH_FUNCTION Requests cross_false_boundary(const RenderView& render, Path& path, const Surface& surface,
+                                               const MaterialParameters& parameters, bool is_clear,
+                                               const Storage& storage) {
+  const SceneView& scene = render.scene;
+  if (composites<Kernel>(render)) {
+    storage.load_radiance(path);
+    path.sight = is_clear ? Sight::through_glass : path.is_caught() ? Sight::caught : Sight::ordinary;
+    storage.store_radiance(path);
+  }
   path.throughput *= boundary_tint<typename Kernel::Math>(parameters.base_color);
   path.media = media_beyond<Kernel>(scene, path.media, surface);
   path.volume.index = volume_beside<Kernel>(scene, path, surface, true);
@@ -255,9 +266,10 @@ WARPATH_FUNCTION Requests step(const RenderView& render, Path& path, const bvh::
     return {};
   }
   if (path.bounces >= render.max_bounces) return after_last_bounce<Lobes>(render, path, surface, parameters, storage);
-  if (Lobes::has(feature::nested_solids | feature::spectral) && parameters.solid &&
-      !meet_solid<Kernel>(scene, path, surface, parameters)) {
-    return cross_false_boundary<Kernel>(scene, path, surface, parameters);
+  if (Lobes::has(feature::nested_solids | feature::spectral) && parameters.solid) {
+    const bool is_clear = is_transparent_glass<Lobes>(render, path, parameters, storage);
+    if (!meet_solid<Kernel>(scene, path, surface, parameters, is_clear))
+      return cross_false_boundary<Kernel>(render, path, surface, parameters, is_clear, storage);
   }
   return sample_next_rays<Kernel, Lobes>(render, path, surface, parameters,
                                          caught ? VertexKind::catcher : VertexKind::ordinary, storage);

@@ -75,6 +75,26 @@ DEVICE_TEST_CASE("An emitter over a shadow catcher casts no shadow of its own li
   CHECK(mean_of(image, "A") < 1e-5);
 }
 
+DEVICE_TEST_CASE("A card that hides half of a large emitter casts half a shadow, under every strategy") {
+  Shot shot = catcher_shot();
+  shot.lighting = {};
+  shot.add(level_square(2, 2, false), lamp(1));
+  shot.add(level_square(2, 1), lambert(0), {moved({2, 0, 0})});
+  shot.settings.sampling.strategy = GENERATE(Strategy::mis, Strategy::lights, Strategy::bsdf);
+  CHECK(mean_of(shot.image(device, 256), "A") == Approx(0.5).margin(0.015));
+}
+
+DEVICE_TEST_CASE("A black medium casts a shadow by Beer's law, under every strategy") {
+  Shot shot = catcher_shot();
+  shot.lighting = {};
+  shot.scene.lights = {{.kind = Light::Kind::directional, .direction = {0, -1, 0}, .angle = 0.5F}};
+  shot.scene.media = {{.albedo = {0, 0, 0}, .box = moved({-9, 1, -9}, {18, 1, 18})}};
+  shot.scene.camera_medium = 0;
+  shot.settings.sampling.strategy = GENERATE(Strategy::mis, Strategy::lights, Strategy::bsdf);
+  // The sun's rays are 1.6% longer than the vertical on average.
+  CHECK(mean_of(shot.image(device, 1024), "A") == Approx(1 - std::exp(-1.016)).margin(0.02));
+}
+
 DEVICE_TEST_CASE("A shadow catcher lights the model as any floor does") {
   Shot shot = catcher_shot();
   shot.add(ball(1, true), lambert(0.8F), {moved({0, 1, 0})});
@@ -100,6 +120,7 @@ DEVICE_TEST_CASE("Tinted or slightly rough glass over its own sky gives the opaq
   Material material = glass(GENERATE(0.0F, 0.2F));
   material.base_color = {1, 0.7F, 0.4F};
   material.solid = GENERATE(false, true);
+  material.dispersion = GENERATE(0.0F, 0.3F);
   Shot shot = clear_glass_shot(material);
   shot.lighting.sky_map = Bitmap{"white", 4, 2, std::vector<float>(32, 1.0F)};  // so that light samples find it too
   const Image clear = shot.image(device, 128);
@@ -119,6 +140,28 @@ DEVICE_TEST_CASE("A shadow catcher is caught through transparent glass") {
   const Image image = shot.image(device, 128);
   CHECK(mean_of(image, "Catcher.coverage") == Approx(0.96 * 0.96).margin(0.01));
   CHECK(mean_of(image, "A") == Approx(1 - 0.96 * 0.96).margin(0.01));
+}
+
+DEVICE_TEST_CASE("Refraction does not scale the alpha of a catcher or a sky that lies in the water") {
+  const bool has_floor = GENERATE(true, false);
+  Shot shot = has_floor ? catcher_shot() : furnace();
+  shot.add(level_square(50, 0.2F), glass(0, 1.33F));
+  shot.look({0, 5, 0.1}, {0, 0, 0}, 0.01);
+  shot.settings.transparent = shot.settings.transparent_glass = true;
+  for (const Scheduler scheduler : {Scheduler::persistent, Scheduler::exchange}) {
+    const Image image = shot.render(device, {.samples = 256, .tuning = {.scheduler = scheduler}}).image;
+    const double passed = has_floor ? mean_of(image, "Catcher.coverage") : 1 - mean_of(image, "A");
+    CHECK(passed == Approx(0.98).margin(0.005));
+  }
+}
+
+DEVICE_TEST_CASE("Glass is transparent to a camera inside one of two overlapping solids") {
+  Shot shot = furnace();
+  shot.add(cube({1, 1, 0.5F}), glass(0, 1.001F), {moved({0, 0, 0.5})});
+  shot.add(cube({5, 5, 5}), glass(0, 1.002F), {moved({0, 0, -4.7})});
+  shot.look({0, 0, 0.6}, {0, 0, -1}, 1);
+  shot.settings.transparent = shot.settings.transparent_glass = true;
+  CHECK(mean_of(shot.image(device, 16), "A") == Approx(0).margin(0.005));
 }
 
 DEVICE_TEST_CASE("Shards, crops, frames and pictures of a product shot have the same alpha") {

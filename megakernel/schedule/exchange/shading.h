@@ -130,7 +130,7 @@ class ExchangeShading {
     if (path_status != 0) {
       constexpr bool reads_rare_state = Kernel::has(feature::sized_lights);
       constexpr std::uint32_t read_by_sky =
-          status::bounces | mark::guided | (Kernel::has(feature::compositing) ? mark::has_wavelength : 0);
+          status::bounces | mark::guided | (Kernel::has(feature::compositing) ? status::has_media : 0);
       Path path = pool_.stored(id).load(reads_rare_state ? path_status : path_status & read_by_sky);
       add_direct_light(path, (path_status & status::lit) == 0);
       path.direction = pool_.ray(id, false).direction;
