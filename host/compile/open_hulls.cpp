@@ -102,7 +102,9 @@ void add_segments(const Concave& concave, std::uint32_t material, const Placemen
   const std::size_t end = segments.size() + segments_per_hull;
   for (const SourceTriangles triangles : concave.primitives) {
     for (const bvh::SourceTriangle& source : triangles) {
-      for (next -= length(widen(source.corners).scaled_normal()) / 2; next < 0 && segments.size() < end; next += step) {
+      next -= length(widen(source.corners).scaled_normal()) / 2;
+      while (next < 0 && segments.size() < end) {
+        next += step;
         const WideTriangle triangle = widen(placed_facing(source.corners, placement));
         HullSegment segment{triangle.inner_point(), unit(triangle.scaled_normal()), reach, material};
         const Vec3 middle = to_vec3(segment.middle);
