@@ -289,4 +289,17 @@ TEST_CASE("A DAE with a cycle, too many nodes or no mesh is refused") {
 }
 
 }  // namespace
+TEST_CASE("A DAE accessor that is longer than its array is refused only if its end is used") {
+  const auto edited = [](const std::string& from, const std::string& to) {
+    Files files = Collada{}.files();
+    std::string& text = files.front().second;
+    text.replace(text.find(from), from.size(), to);
+    return files;
+  };
+  CHECK(triangles_of(load(edited(R"(count="3" stride)", R"(count="5" stride)"))).size() == 1);
+  CHECK_THROWS_WITH(load(edited(R"(count="9")", "")), says("a.dae"));
+  CHECK_THROWS_WITH(load(edited(R"(stride="3")", R"(stride="300")")), says("a.dae"));
+  CHECK_THROWS_WITH(load(edited(R"(stride="3")", R"(stride="3" offset="-9")")), says("a.dae"));
+}
+
 }  // namespace warpath::test

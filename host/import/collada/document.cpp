@@ -116,6 +116,7 @@ class Editor {
     index(root);
     check_nodes();
     check_counts();
+    fit_accessors(ElementsById(root));
     for (const Element shader : elements_["constant"]) add_black(shader, "diffuse");
     for (const Element shader : elements_["phong"]) add_black(shader, "specular");
     for (const Element shader : elements_["blinn"]) add_black(shader, "specular");
@@ -185,6 +186,20 @@ class Editor {
         if (count >= 0 && count <= static_cast<double>(file_size_)) continue;
         throw Error(fmt::format("a <{}> has a count of {}, which the file cannot hold; export it again", tag, count));
       }
+    }
+  }
+
+  // Assimp checks an index against its accessor's count, but not that count against the array.
+  void fit_accessors(const ElementsById& ids) {
+    for (const Element accessor : elements_["accessor"]) {
+      const Element array = ids.find("float_array", id_in(accessor, "source"));
+      if (!array) continue;
+      const double offset = attribute_number(accessor, "offset");
+      const double stride = attribute_number(accessor, "stride");
+      const auto size = static_cast<double>(std::ranges::distance(accessor.children("param")));
+      const double spare = attribute_number(array, "count") - offset - std::max(size, 1.0);
+      const double held = offset >= 0 && stride >= 0 && spare >= 0 ? std::floor(spare / std::max(stride, 1.0)) + 1 : 0;
+      if (held < attribute_number(accessor, "count")) accessor.attribute("count") = static_cast<std::uint64_t>(held);
     }
   }
 
