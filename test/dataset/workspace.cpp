@@ -70,4 +70,17 @@ Files Workspace::files_of(const std::string& asset, const std::string& output) c
   return files;
 }
 
+std::string error_of(const Workspace& space, const std::string& asset) {
+  const Json line = space.manifest().at(asset);
+  REQUIRE(line["status"] == "failed");
+  CHECK(line["output"].is_null());
+  return line["error"];
+}
+
+std::size_t count_entries(const fs::path& folder) { return std::distance(fs::directory_iterator(folder), {}); }
+
+void add_boxes(const Workspace& space, int count) {
+  for (int i = 0; i < count; ++i) space.add(fmt::format("{:02}.obj", i), box(1 + i));
+}
+
 }  // namespace warpath::test

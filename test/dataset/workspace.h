@@ -38,4 +38,12 @@ class Workspace : public ScratchFolder {
   Files files_of(const std::string& asset, const std::string& output = "out") const;
 };
 
+// Boxes of different lengths, named 00.obj and so on.
+void add_boxes(const Workspace& space, int count);
+
+// Requires the asset to have failed.
+std::string error_of(const Workspace& space, const std::string& asset);
+
+std::size_t count_entries(const std::filesystem::path& folder);
+
 }  // namespace warpath::test
