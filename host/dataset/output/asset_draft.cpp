@@ -130,6 +130,11 @@ void AssetDraft::add_rendering(const Rendering& rendering, double seconds) {
   }
 }
 
+void AssetDraft::add_seconds(double seconds) {
+  const std::scoped_lock lock(mutex_);
+  result_.seconds += seconds;
+}
+
 void AssetDraft::fail(const std::string& error) {
   const std::scoped_lock lock(mutex_);
   result_.error = result_.asset + ": " + error;

@@ -30,6 +30,7 @@ class AssetDraft {
   void write_view(std::size_t view, ViewPixels pixels, const std::optional<Denoiser>& denoiser);
 
   void add_rendering(const Rendering& rendering, double seconds);
+  void add_seconds(double seconds);
   void fail(const std::string& error);
   AssetResult result() const;
 

@@ -22,21 +22,27 @@ Settings film_settings(const DatasetRequest& request, Settings settings) {
   return settings;
 }
 
-std::vector<ViewPixels> download(const Film& film, const DatasetRequest& request) {
+DevelopedViews develop(const Film& film, const DatasetRequest& request) {
   const auto is_float = [](DatasetFormat format) {
     return format != DatasetFormat::png && format != DatasetFormat::jpeg;
   };
   const bool needs_radiance = changes_on_host(request) || std::ranges::any_of(request.formats, is_float);
   std::vector<ViewPixels> views(film.views());
-  for (const auto& [name, array] : film.frames({.radiance = needs_radiance, .display = request.display})) {
-    const auto all = std::make_shared_for_overwrite<std::byte[]>(array.bytes());
+  for (std::size_t view = 0; view < views.size(); ++view) {
+    if (request.denoise || !request.settings.layers.empty()) views[view].image = film.image(view);
+  }
+  return {film.frames({.radiance = needs_radiance, .display = request.display}), std::move(views)};
+}
+
+std::vector<ViewPixels> download(DevelopedViews batch) {
+  std::vector<ViewPixels> views = std::move(batch.views);
+  for (const auto& [name, array] : batch.frames) {
+    // It is cleared so that its page faults come before the copy, during which they would hold up the driver.
+    const auto all = std::make_shared<std::byte[]>(array.bytes());
     array.copy_to_host(all.get());
     const std::size_t bytes = array.bytes() / views.size();
     for (std::size_t view = 0; view < views.size(); ++view)
       views[view].arrays[name] = {{all, &all[view * bytes]}, bytes};
-  }
-  for (std::size_t view = 0; view < views.size(); ++view) {
-    if (request.denoise || !request.settings.layers.empty()) views[view].image = film.image(view);
   }
   return views;
 }

@@ -29,7 +29,14 @@ struct ViewPixels {
 // A view's settings, with the further layers that its files and flags need.
 Settings film_settings(const DatasetRequest& request, Settings settings);
 
-std::vector<ViewPixels> download(const Film& film, const DatasetRequest& request);
+// What the files need of a batch of views. It outlives its film, and may be downloaded while the next batch is traced.
+struct DevelopedViews {
+  Frames frames;
+  std::vector<ViewPixels> views;  // without their arrays
+};
+
+DevelopedViews develop(const Film& film, const DatasetRequest& request);
+std::vector<ViewPixels> download(DevelopedViews batch);
 
 // Does to "radiance" and "rgba" what the device could not, such as denoising.
 void finish_colours(ViewPixels& pixels, const DatasetRequest& request, const std::optional<Denoiser>& denoiser);

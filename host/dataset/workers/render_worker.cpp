@@ -1,6 +1,7 @@
 #include "host/dataset/workers/render_worker.h"
 
 #include <atomic>
+#include <future>
 #include <latch>
 #include <mutex>
 #include <thread>
@@ -149,9 +150,14 @@ class RenderWorker {
   std::vector<Settings> next_batch(const DeviceScene& scene, std::span<const View> views) const {
     const Settings first = film_settings(request_, views[0].settings);
     const std::uint64_t pixels = std::uint64_t{views[0].intrinsics.width} * views[0].intrinsics.height;
-    const std::uint64_t most =
-        std::min((context_.gpu() ? gpu_batch_pixels : cpu_batch_pixels) / pixels,
-                 views_with_ample_memory(context_.state().first_device(), scene.state().compiled, first));
+    const auto with_ample_memory = [&] {
+      return views_with_ample_memory(context_.state().first_device(), scene.state().compiled, first);
+    };
+    std::uint64_t most = std::max<std::uint64_t>((context_.gpu() ? gpu_batch_pixels : cpu_batch_pixels) / pixels, 1);
+    if (with_ample_memory() < most) {
+      finish_download();  // which frees the last batch's arrays
+      most = std::min(most, with_ample_memory());
+    }
     std::vector<Settings> batch{first};
     for (const View& view : views.subspan(1)) {
       if (batch.size() >= most || !Film::can_share(views[0].settings, view.settings)) break;
@@ -170,9 +176,9 @@ class RenderWorker {
         const Stopwatch stopwatch;
         Film film(context_, next_batch(*work->scene, views.subspan(first)));
         const Rendering rendering = context_.render(*work->scene, film, plan);
-        std::vector<ViewPixels> pixels = download(film, request_);
+        DevelopedViews batch = develop(film, request_);
         work->draft.add_rendering(rendering, stopwatch.seconds());
-        for (ViewPixels& view : pixels) write_later(work, first++, std::move(view));
+        download_later(work, std::exchange(first, first + film.views()), std::move(batch));
       }
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::system) throw;
@@ -182,8 +188,25 @@ class RenderWorker {
     count_written(*work);
   }
 
+  void finish_download() const {
+    if (downloading_.valid()) downloading_.wait();
+  }
+
+  // One batch is downloaded while the next is traced.
+  void download_later(const std::shared_ptr<Work>& work, std::size_t first_view, DevelopedViews batch) {
+    finish_download();
+    work->unwritten += batch.views.size();
+    downloading_ = std::async(std::launch::async, [this, work, view = first_view, batch = std::move(batch)]() mutable {
+      stop_on_failure([&] {
+        const Stopwatch stopwatch;
+        std::vector<ViewPixels> views = download(std::move(batch));
+        work->draft.add_seconds(stopwatch.seconds());
+        for (ViewPixels& pixels : views) write_later(work, view++, std::move(pixels));
+      });
+    });
+  }
+
   void write_later(const std::shared_ptr<Work>& work, std::size_t view, ViewPixels pixels) {
-    ++work->unwritten;
     unwritten_.push([this, work, view, pixels = std::move(pixels)]() mutable {
       work->draft.write_view(view, std::move(pixels), denoiser_);
       count_written(*work);
@@ -205,6 +228,7 @@ class RenderWorker {
   std::string device_name_;
   std::optional<Denoiser> denoiser_;
   std::latch device_is_open_{1};
+  std::future<void> downloading_;
 
   tbb::concurrent_bounded_queue<Job> jobs_;  // the run sends only a few at a time
   tbb::concurrent_bounded_queue<std::shared_ptr<Work>> compiled_;

@@ -1,5 +1,5 @@
 // The process that renders on one device. Some of its threads have assets parsed and compile them ahead, one traces,
-// and others encode and write behind. Bounded queues between them bound its memory.
+// one downloads the batch before, and others encode and write behind. Bounded queues between them bound its memory.
 #pragma once
 
 #include <functional>
