@@ -58,9 +58,10 @@ class Traversal {
   WARPATH_FUNCTION void start(const View& tree, const Ray& ray, bool any_hit, Memory& memory) {
     begin(tree, ray.limit, any_hit, memory);
     resume(tree, ray.origin, ray.direction);
+    update_ray(tree, ray.origin, ray.direction);
   }
 
-  // As start(), but resume() must come before the first step.
+  // As start(), but resume() and update_ray() must come before the first step.
   WARPATH_FUNCTION void begin(const View& tree, float limit, bool any_hit, Memory& memory) {
     hit_ = {limit, no_reference, 0};
     any_hit_ = any_hit;
@@ -68,15 +69,28 @@ class Traversal {
     frontier_.begin(tree, memory);
   }
 
-  // Recomputes the values that are derived from the ray. If every lane calls this at the start of each round of
-  // traversal, those eighteen or more registers are free between rounds.
-  template <typename Pose = AtRest>
-  WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose = {}) {
+  // With update_ray() after it, recomputes the values that are derived from the ray. If every lane calls this at the
+  // start of each round of traversal, those eighteen or more registers are free between rounds.
+  WARPATH_FUNCTION void resume(const View& tree, Vec3 origin, Vec3 direction) {
     frontier_.resume();
-    set_ray(tree, origin, direction, pose);
+    if constexpr (two_level) {
+      slab_ = {};
+      sheared_ = {};
+      is_stale_ = true;
+    } else {
+      set_ray(tree, origin, direction, AtRest{});
+    }
   }
 
-  // The state without the values that resume() recomputes.
+  // Transforms the ray to the space that it has entered, if any. A warp does this for all its lanes at one place, so
+  // the code is in the instruction cache only once, and a ray that leaves an instance for another is transformed once.
+  template <typename Pose = AtRest>
+  WARPATH_FUNCTION void update_ray(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose = {}) {
+    if (two_level && is_stale_ && !done()) set_ray(tree, origin, direction, pose);
+    is_stale_ = false;
+  }
+
+  // The state without the values that are derived from the ray.
   struct Saved {
     Frontier<Node, two_level, shared_stack> frontier;
     Hit hit;
@@ -112,6 +126,9 @@ class Traversal {
   WARPATH_FUNCTION bool done() const { return frontier_.done(); }
   WARPATH_FUNCTION bool has_node() const { return frontier_.has_node(); }
   WARPATH_FUNCTION bool has_leaf() const { return frontier_.has_leaf(); }
+  WARPATH_FUNCTION bool can_step_leaf() const {
+    return has_leaf() && !(two_level && is_stale_ && instance_ != top_level);
+  }
   WARPATH_FUNCTION Hit hit() const { return {hit_.distance, hit_.triangle, two_level ? hit_.instance : 0}; }
 
   // Needs hit().found(). It takes a register only in a kernel that reads it.
@@ -123,14 +140,19 @@ class Traversal {
     frontier_.node_step(tree, slab_, hit_.distance, skipped);
   }
 
-  // Needs has_leaf(). Tests one triangle, or enters or leaves an instance. `origin` and `direction` are the ray's.
+  // Needs can_step_leaf(). Tests one triangle, or enters or leaves an instance. update_ray() must come before the next
+  // node step, and until then a ray that has entered an instance cannot step a leaf.
   template <typename Filter, typename Pose = AtRest>
-  WARPATH_FUNCTION void leaf_step(const View& tree, Vec3 origin, Vec3 direction, const Filter& filter,
-                                  const Pose& pose = {}) {
+  WARPATH_FUNCTION void leaf_step(const View& tree, const Filter& filter, const Pose& pose = {}) {
     if (frontier_.reloads_spill()) {
       // The leaf was a spill marker.
-    } else if (two_level && (instance_ == top_level || frontier_.at_exit())) {
-      change_level(tree, origin, direction, pose);
+    } else if (two_level && frontier_.at_exit()) {
+      instance_ = top_level;
+      frontier_.leave_instance();
+      is_stale_ = true;
+    } else if (two_level && instance_ == top_level) {
+      instance_ = frontier_.enter_instance(tree, pose);
+      is_stale_ = true;
     } else if (test_triangle(tree, filter, pose) && any_hit_) {
       return stop();
     }
@@ -150,17 +172,6 @@ class Traversal {
     slab_ = SlabRay::of<Math>(origin, direction);
     sheared_ = ShearedRay::of<Math>(origin, direction);
     frontier_.set_ray(slab_);
-  }
-
-  template <typename Pose>
-  WARPATH_FUNCTION void change_level(const View& tree, Vec3 origin, Vec3 direction, const Pose& pose) {
-    if (frontier_.at_exit()) {
-      instance_ = top_level;
-      frontier_.leave_instance();
-    } else {
-      instance_ = frontier_.enter_instance(tree, pose);
-    }
-    set_ray(tree, origin, direction, pose);
   }
 
   // Returns whether the triangle became the closest hit.
@@ -205,6 +216,7 @@ class Traversal {
   Frontier<Node, two_level, shared_stack> frontier_;
   std::uint32_t instance_;
   bool any_hit_;
+  bool is_stale_;  // `slab_` and `sheared_` are not yet in the space of `instance_`
 };
 
 // Traces one ray to the end, in one thread.
@@ -215,7 +227,8 @@ WARPATH_FUNCTION Hit trace(const View& tree, const Ray& ray, bool any_hit, const
   traversal.start(tree, ray, any_hit, memory);
   while (!traversal.done()) {
     if (traversal.has_leaf()) {
-      traversal.leaf_step(tree, ray.origin, ray.direction, filter);
+      traversal.leaf_step(tree, filter);
+      traversal.update_ray(tree, ray.origin, ray.direction);
     } else {
       traversal.node_step(tree);
     }

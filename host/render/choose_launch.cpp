@@ -68,6 +68,8 @@ ChosenKernel choose_kernel(Device& device, const KernelRequest& request, const W
 }
 
 WarpTuning default_exchange(const ChosenKernel& kernel, const Workload& workload) {
+  if ((workload.features & feature::instances) != 0)
+    return (workload.features & feature::motion_blur) != 0 ? blurred_exchange_tuning : exchange_tuning;
   WarpTuning tuning = exchange_tuning;
   if (!is_matte(workload)) return tuning;
   const int warps = kernel.main.block / 32;

@@ -13,10 +13,16 @@ inline constexpr WarpTuning rich_tuning{.refill = 10, .shade = 24, .leaf = 3, .t
 inline constexpr WarpTuning many_lights_tuning{.refill = 4, .shade = 28, .leaf = 2, .triangle = 6};
 
 inline constexpr WarpTuning exchange_tuning{.refill = 27, .shade = 22, .leaf = 13, .triangle = 8, .min_rays = 28};
-inline constexpr int matte_exchange_leaf = 17;  // a matte kernel takes two node steps between votes
 
-// Of a matte kernel's warps, those that only shade. Where shading costs more there are none: warps then run short of
-// rays at the same time, and shade together.
+// Under motion blur each round begins by interpolating any instances that move, so rounds are longer.
+inline constexpr WarpTuning blurred_exchange_tuning{
+    .refill = 22, .shade = 22, .leaf = 10, .triangle = 8, .min_rays = 28};
+
+// A matte kernel without instances takes two node steps between votes.
+inline constexpr int matte_exchange_leaf = 17;
+
+// Of that kernel's warps, those that only shade. Longer kernels have none: their warps run short of rays at the same
+// time, and shade together.
 inline constexpr double matte_shading_share = 5.0 / 32;
 
 inline constexpr WarpTuning grid_tuning{.refill = 4, .shade = 32, .leaf = 4, .triangle = 6};

@@ -64,8 +64,9 @@ inline constexpr Features sphere_lights = Features{1} << 40;  // comes with `siz
 inline constexpr Features compositing = Features{1}
                                         << 41;  // a shadow catcher, or transparent glass; comes with `layers`
 
-inline constexpr Features motion_blur = Features{1} << 42;  // a camera, geometry or lights move during the shutter
-inline constexpr Features variants = Features{1} << 43;     // see SceneMotion::variants
+inline constexpr Features motion_blur = Features{1} << 42;       // a camera, geometry or lights move during the shutter
+inline constexpr Features deformation_blur = Features{1} << 43;  // vertices do; comes with `motion_blur`
+inline constexpr Features variants = Features{1} << 44;          // see SceneMotion::variants
 
 // The presets, for which kernels are precompiled. Each includes the one before it, but for `guided`.
 inline constexpr Features matte = lambert | vertex_normals | punctual_lights | directional_lights | culling;
@@ -79,7 +80,8 @@ inline constexpr Features two_level = one_level | instances | if_if;
 inline constexpr Features general =
     two_level | clipping | overlays | panes | nested_solids | spectral | translucency | distortion | sized_lights;
 inline constexpr Features everything = general | guiding | ablations | volumes | voxel_grids | shadow_segments |
-                                       edge_tint | sphere_lights | compositing | motion_blur | variants;
+                                       edge_tint | sphere_lights | compositing | motion_blur | deformation_blur |
+                                       variants;
 
 // Whether a kernel with the first features can render a scene with the second.
 constexpr bool serves(Features kernel, Features scene) { return (scene & ~kernel) == 0; }
@@ -98,6 +100,7 @@ struct KernelTraits {
   using Math = MathPolicy;
   using Node = NodeType;
   static constexpr bool shared_stack = stack_in_shared_memory;
+  static constexpr bool has_everything = feature::serves(features, feature::everything);
 
   using WithLocalStack = KernelTraits<features, Math, Node, false>;
 

@@ -47,7 +47,7 @@ struct KeyPlace {
   std::uint32_t first;
   float share;
 
-  // `segments` is above 0.
+  // With no segments, it is the first key.
   static WARPATH_FUNCTION KeyPlace of(float time, std::uint32_t segments) {
     const float place = time * static_cast<float>(segments);
     const std::uint32_t first = min(static_cast<std::uint32_t>(place), segments - 1);

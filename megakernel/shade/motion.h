@@ -58,13 +58,13 @@ WARPATH_FUNCTION Placement placement_at(const bvh::View& tree, std::uint32_t ins
 // Whether the instance's vertices have keys.
 template <typename Kernel>
 WARPATH_FUNCTION bool is_deforming(const SceneView& scene, std::uint32_t instance) {
-  return Kernel::has(feature::motion_blur) && scene.motion.vertex_segments > 0 &&
+  return Kernel::has(feature::deformation_blur) && scene.motion.vertex_segments > 0 &&
          scene.tree.placements[instance].deforms != 0;
 }
 
 template <typename Kernel>
 WARPATH_FUNCTION bool is_sliced(const SceneView& scene, bvh::Reference reference) {
-  return Kernel::has(feature::motion_blur) && scene.motion.is_sliced(reference);
+  return Kernel::has(feature::deformation_blur) && scene.motion.is_sliced(reference);
 }
 
 // The corners of a triangle that a ray of this time has hit, in its mesh's space.
@@ -127,17 +127,19 @@ struct AtTime {
 
   WARPATH_FUNCTION bvh::Projection project(const bvh::View& tree, bvh::Reference triangle,
                                            const bvh::ShearedRay& ray) const {
-    if constexpr (Kernel::has(feature::motion_blur)) {
+    if constexpr (Kernel::has(feature::deformation_blur)) {
       const bvh::Reference x = add_byte<0>(triangle, ray.rows);
       const bvh::Reference y = add_byte<1>(triangle, ray.rows);
       const bvh::Reference z = add_byte<2>(triangle, ray.rows);
       auto row_x = tree.leaf<bvh::TriangleRow>(x);
       auto row_y = tree.leaf<bvh::TriangleRow>(y);
       auto row_z = tree.leaf<bvh::TriangleRow>(z);
-      if (scene.motion.is_sliced(triangle)) {
+      // A still triangle is mixed with itself. A branch takes more registers, and pays only if nothing deforms.
+      if (!Kernel::has_everything || scene.motion.slice_stride > 0) {
+        const std::uint32_t stride = scene.motion.is_sliced(triangle) ? scene.motion.slice_stride : 0;
         const float share = KeyPlace::of(time, scene.motion.vertex_segments).share;
         const auto moved = [&](const bvh::TriangleRow& from, bvh::Reference row) {
-          const auto to = tree.leaf<bvh::TriangleRow>(row + scene.motion.slice_stride);
+          const auto to = tree.leaf<bvh::TriangleRow>(row + stride);
           return bvh::TriangleRow{mix(from.a, to.a, share), mix(from.b, to.b, share), mix(from.c, to.c, share),
                                   from.word};
         };

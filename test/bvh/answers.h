@@ -35,7 +35,8 @@ Hit step_through(const View& view, const Ray& ray, bool any, const Filter& filte
     if (traversal.has_node() && (!traversal.has_leaf() || prefers_node())) {
       traversal.node_step(view);
     } else {
-      traversal.leaf_step(view, ray.origin, ray.direction, filter);
+      traversal.leaf_step(view, filter);
+      traversal.update_ray(view, ray.origin, ray.direction);
     }
   }
   return traversal.hit();

@@ -22,8 +22,7 @@ double steps_through(const Tree& tree, const std::vector<Ray>& rays) {
     Traversal<ExactMath, Node4, false> traversal{};
     decltype(traversal)::Memory memory;
     for (traversal.start(tree.view(), ray, false, memory); !traversal.done(); ++steps) {
-      traversal.has_leaf() ? traversal.leaf_step(tree.view(), ray.origin, ray.direction, AcceptAll{})
-                           : traversal.node_step(tree.view());
+      traversal.has_leaf() ? traversal.leaf_step(tree.view(), AcceptAll{}) : traversal.node_step(tree.view());
     }
   }
   return steps;

@@ -200,6 +200,7 @@ TEMPLATE_TEST_CASE("a traversal that never began stays done when it is resumed",
   Traversal<ExactMath, TestType, true> traversal{};
   traversal.stop();
   traversal.resume(tree.view(), {}, {0, 0, 1});
+  traversal.update_ray(tree.view(), {}, {0, 0, 1});
   CHECK(traversal.done());
   CHECK_FALSE(traversal.has_node());
   CHECK_FALSE(traversal.has_leaf());

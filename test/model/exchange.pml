@@ -139,7 +139,14 @@ inline shade() {
   :: id != NONE ->
     busy = true;
     if
-    :: kind != SHADE -> replace_ended_path()
+    :: kind != SHADE ->
+      do
+      :: replace_ended_path();
+        if
+        :: id != NONE   /* its camera ray has missed, so it ends at once */
+        :: break
+        fi
+      od
     :: else -> bounced[id] = true
     fi;
     if

@@ -23,7 +23,7 @@ struct Budget {
 // clang-format off
 constexpr Budget budgets[] = {
     {"persistent_everything_FastMath_Node4", 80, 688},
-    {"exchange_matte_FastMath_Node4", 64, 32},
+    {"exchange_matte_FastMath_Node4", 64, 48},
     {"exchange_opaque_FastMath_Node4", 72, 192},
     {"exchange_standard_FastMath_Node4", 72, 272},
     {"exchange_one_level_FastMath_Node4", 72, 448},

@@ -134,7 +134,24 @@ DEVICE_TEST_CASE("A frame has the same bits alone, in a sequence, on any tree an
   for (const Scheduler scheduler : {Scheduler::persistent, Scheduler::exchange, Scheduler::wavefront})
     CHECK(pixel_hash(player.at(0.6, {.samples = 2, .tuning = {.scheduler = scheduler}})) == alone);
   CHECK(pixel_hash(player.at(0.6, {.samples = 2, .tuning = {.layout = TreeLayout::bvh8}})) == alone);
-  CHECK(pixel_hash(player.at(0.6, {.samples = 2, .tuning = {.specialize = Specialize::off}})) == alone);
+  for (const Specialize specialize : {Specialize::off, Specialize::on})
+    CHECK(pixel_hash(player.at(0.6, {.samples = 2, .tuning = {.specialize = specialize}})) == alone);
+}
+
+TEST_CASE("A frame needs a kernel for deformation only if vertices move while the shutter is open") {
+  const auto blur_of = [](Shot shot, double shutter) {
+    shot.settings.shutter = shutter;
+    Player player{shot, Context(cpu())};
+    player.at(0.6);
+    return player.scene.state().workload(shot.settings, 1).features &
+           (feature::motion_blur | feature::deformation_blur);
+  };
+  Shot rigid = moving_stage();
+  rigid.add(cube(), lambert(0.5F));
+  attach_last(rigid.scene, {.tracks = {linear(Property::scale, {1, 1, 1}, {2, 2, 2})}});
+  CHECK(blur_of(rigid, 0.2) == feature::motion_blur);
+  CHECK(blur_of(moving_shot(), 0.2) == (feature::motion_blur | feature::deformation_blur));
+  CHECK(blur_of(moving_shot(), 0) == 0);
 }
 
 DEVICE_TEST_CASE("A shutter may open and close between the frames of one scene") {

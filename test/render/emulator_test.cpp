@@ -160,6 +160,15 @@ TEST_CASE("Emulated warps give the serial bits of a shadow catcher and transpare
   check_schedulers(render);
 }
 
+TEST_CASE("Batches whose camera rays all miss give the serial bits of the sky, of a sphere light and of fog") {
+  Shot shot = GENERATE(general_shot, product_shot, smoky_shot)();
+  shot.look({0.5, 2, 6}, {0, 7, 0}, 100);
+  shot.scene.lights.push_back({.kind = Light::Kind::sphere, .position = {0, 9, -2}, .radius = 3});
+  EmulatedRender<feature::everything, bvh::Node8> render(shot, 2);
+  for (const std::uint32_t batch : {5U, 32U, 100U})
+    render.check(Scheduler::exchange, {.batch = batch}, {.warps = 3, .seed = batch});
+}
+
 TEST_CASE("Emulated warps give the serial bits with a guide, under every scheduler") {
   Shot shot = general_shot();
   shot.settings.width = shot.settings.height = 6;

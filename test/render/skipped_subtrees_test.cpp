@@ -34,7 +34,8 @@ bvh::Hit trace_without(const bvh::View& tree, const Ray& ray, bvh::Reference ski
   traversal.start(tree, ray, false, memory);
   while (!traversal.done()) {
     if (traversal.has_leaf()) {
-      traversal.leaf_step(tree, ray.origin, ray.direction, bvh::AcceptAll{});
+      traversal.leaf_step(tree, bvh::AcceptAll{});
+      traversal.update_ray(tree, ray.origin, ray.direction);
     } else {
       traversal.node_step(tree, skipped);
     }

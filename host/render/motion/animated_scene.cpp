@@ -172,7 +172,9 @@ bool AnimatedScene::blurs() const {
 }
 
 Features AnimatedScene::features() const {
-  return (blurs() ? feature::motion_blur : 0) | features_of(instants_, state_.compiled);
+  const bool deforms = frame_ && frame_->deformers.keys > 1;
+  return (blurs() ? feature::motion_blur : 0) | (deforms ? feature::deformation_blur : 0) |
+         features_of(instants_, state_.compiled);
 }
 
 bool AnimatedScene::has_other_light() const {

@@ -17,10 +17,11 @@ WARPATH_FUNCTION void advance_rays(Warp& warp, const TraceLaunch& launch, int fl
     ++steps.nodes;
   };
   const auto test_triangle = [&] {
-    traversal.leaf_step(launch.tree, ray.origin, ray.direction, bvh::AcceptAll{});
+    traversal.leaf_step(launch.tree, bvh::AcceptAll{});
     ++steps.triangles;
   };
-  while_while(warp, launch.tuning, floor, traversal, visit_node, test_triangle);
+  const auto update_ray = [&] { traversal.update_ray(launch.tree, ray.origin, ray.direction); };
+  while_while(warp, launch.tuning, floor, traversal, visit_node, test_triangle, update_ray);
 }
 
 // Each lane traces one ray.

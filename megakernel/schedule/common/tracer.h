@@ -40,15 +40,15 @@ struct Tracer {
   WARPATH_FUNCTION Tracer() { traversal.stop(); }
 
   // Call it before begin() and run_round(), whenever the lane may hold another path. The getters may be slow loads.
-  template <typename GetSlot, typename GetSampler>
-  WARPATH_FUNCTION void follow(const RenderView& render, const GetSlot& get_slot, const GetSampler& get_sampler) {
+  template <typename GetSlot, typename GetTime>
+  WARPATH_FUNCTION void follow(const RenderView& render, const GetSlot& get_slot, const GetTime& get_time) {
     if (Kernel::has(feature::variants) && render.scene.motion.has_worlds())
       world = render.scene.motion.variants + render.world_of(view_of_slot(render, get_slot()));
-    if (is_blurred<Kernel>(render.scene)) time = time_of<Kernel>(render.scene, get_sampler());
+    if (is_blurred<Kernel>(render.scene)) time = get_time();
   }
 
   WARPATH_FUNCTION void follow(const RenderView& render, const Path& path) {
-    follow(render, [&] { return path.slot; }, [&] { return path.sampler; });
+    follow(render, [&] { return path.slot; }, [&] { return time_of<Kernel>(render.scene, path.sampler); });
   }
 
   WARPATH_FUNCTION const SceneView& scene(const Launch& launch) const {
@@ -71,17 +71,18 @@ struct Tracer {
     const int tracing = count_bits(warp.ballot(started || !traversal.done()));
     if (tracing == 0) return false;
 
-    traversal.resume(tree, ray.origin, ray.direction, pose);
+    traversal.resume(tree, ray.origin, ray.direction);
     const auto node_step = [&] { traversal.node_step(tree, skipped); };
-    const auto leaf_step = [&] { traversal.leaf_step(tree, ray.origin, ray.direction, filter, pose); };
+    const auto leaf_step = [&] { traversal.leaf_step(tree, filter, pose); };
+    const auto update_ray = [&] { traversal.update_ray(tree, ray.origin, ray.direction, pose); };
     const WarpTuning& tuning = launch.tuning;
     const int floor = max(tracing - (33 - refill), 0);
     if (Kernel::has(feature::if_if) && tuning.if_if) {
-      if_if(warp, tuning, floor, traversal, node_step, leaf_step);
+      if_if(warp, tuning, floor, traversal, node_step, leaf_step, update_ray);
     } else {
-      // Unrolling pays only where the shading code is short, and leaves room in the instruction cache.
-      constexpr int node_steps = Kernel::has(feature::glossy | feature::textures) ? 1 : 2;
-      while_while<node_steps>(warp, tuning, floor, traversal, node_step, leaf_step);
+      // Unrolling pays only where the other code is short, and leaves room in the instruction cache.
+      constexpr int node_steps = Kernel::has(feature::glossy | feature::textures | feature::instances) ? 1 : 2;
+      while_while<node_steps>(warp, tuning, floor, traversal, node_step, leaf_step, update_ray);
     }
     return true;
   }

@@ -9,10 +9,11 @@
 namespace warpath {
 
 // The node loop is unrolled so that it votes once for every `node_steps` steps.
-template <int node_steps = 1, WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
+template <int node_steps = 1, WarpLike Warp, typename State, typename NodeStep, typename LeafStep, typename UpdateRay>
 WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floor, const State& traversal,
-                                  const NodeStep& node_step, const LeafStep& leaf_step) {
+                                  const NodeStep& node_step, const LeafStep& leaf_step, const UpdateRay& update_ray) {
   do {
+    update_ray();
     do {
 #pragma unroll
       for (int step = 0; step < node_steps; ++step) {
@@ -21,17 +22,18 @@ WARPATH_FUNCTION void while_while(Warp& warp, const WarpTuning& tuning, int floo
       }
     } while (count_bits(warp.ballot(traversal.has_node() && !traversal.has_leaf())) >= tuning.leaf);
     do {
-      tally(warp, Work::triangle, traversal.has_leaf());
-      if (traversal.has_leaf()) leaf_step();
-    } while (count_bits(warp.ballot(traversal.has_leaf())) >= tuning.triangle);
+      tally(warp, Work::triangle, traversal.can_step_leaf());
+      if (traversal.can_step_leaf()) leaf_step();
+    } while (count_bits(warp.ballot(traversal.can_step_leaf())) >= tuning.triangle);
   } while (count_bits(warp.ballot(!traversal.done())) > floor);
 }
 
-template <WarpLike Warp, typename State, typename NodeStep, typename LeafStep>
+template <WarpLike Warp, typename State, typename NodeStep, typename LeafStep, typename UpdateRay>
 WARPATH_FUNCTION void if_if(Warp& warp, const WarpTuning& tuning, int floor, const State& traversal,
-                            const NodeStep& node_step, const LeafStep& leaf_step) {
+                            const NodeStep& node_step, const LeafStep& leaf_step, const UpdateRay& update_ray) {
   int tracing = Warp::width;
   do {
+    update_ray();
     tally(warp, Work::node, traversal.has_node());
     if (traversal.has_node()) node_step();
     const int holding = count_bits(warp.ballot(traversal.has_leaf()));

@@ -104,7 +104,22 @@ class PathPool {
   }
 
   WARPATH_FUNCTION std::uint32_t& status(std::uint32_t path) const { return entry(path).status; }
-  WARPATH_FUNCTION bvh::Reference& skipped(std::uint32_t path) const { return entry(path).skipped; }
+
+  // Under motion blur a path skips no subtree, and keeps its time in that word. The sampler, from which the time could
+  // be found again, is in slower memory.
+  WARPATH_FUNCTION void store_skipped(std::uint32_t path, bvh::Reference subtree) const {
+    if (!keeps_time()) entry(path).skipped_or_time = subtree;
+  }
+
+  WARPATH_FUNCTION bvh::Reference skipped(std::uint32_t path) const {
+    return keeps_time() ? bvh::no_reference : entry(path).skipped_or_time;
+  }
+
+  WARPATH_FUNCTION void store_time(std::uint32_t path, float time) const {
+    if (keeps_time()) entry(path).skipped_or_time = bits_as<std::uint32_t>(time);
+  }
+
+  WARPATH_FUNCTION float time(std::uint32_t path) const { return bits_as<float>(entry(path).skipped_or_time); }
 
   WARPATH_FUNCTION void store_ray(std::uint32_t path, bool shadow, const Ray& ray) const {
     entry(path).rays[shadow ? 1 : 0] = {ray.origin, ray.direction};
@@ -134,7 +149,7 @@ class PathPool {
   struct Entry {
     PooledRay rays[2];
     std::uint32_t status;
-    bvh::Reference skipped;
+    std::uint32_t skipped_or_time;
   };
 
   struct alignas(16) Head {
@@ -152,6 +167,7 @@ class PathPool {
     return 0;
   }
 
+  WARPATH_FUNCTION bool keeps_time() const { return is_blurred<Kernel>(launch_.render.scene); }
   WARPATH_FUNCTION Entry& entry(std::uint32_t path) const { return reinterpret_cast<Entry*>(head_ + 1)[path]; }
 
   Head* head_;

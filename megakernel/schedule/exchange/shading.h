@@ -45,15 +45,23 @@ class ExchangeShading {
     bool complex = set == PoolSet::shade_complex;
     if (set == PoolSet::ended) {
       end_paths(id);
-      const std::uint32_t job = take_jobs(id, only_free_ids);
-      if (warp_.ballot(job != no_job) == 0) return true;
-      path = begin_path<Kernel>(launch_.render, launch_.jobs[job == no_job ? 0 : job]);
+      // A batch that sees only the sky ends at once, without passing through memory, and its ids take the next.
+      for (bool any_count = only_free_ids;; any_count = false) {
+        const std::uint32_t job = take_jobs(id, any_count);
+        if (warp_.ballot(job != no_job) == 0) return true;
+        path = begin_path<Kernel>(launch_.render, launch_.jobs[job == no_job ? 0 : job]);
+        if (id != no_path) pool_.store_time(id, time_of<Kernel>(launch_.render.scene, path.sampler));
+        hit = trace_camera_rays(path, id != no_path, stack, rays, complex);
+        if (warp_.ballot(hit.found()) != 0 || launch_.render.scene.has_volumes<Kernel>()) break;
+        tally(warp_, Work::shade, id != no_path);
+        if (id != no_path) add_to_film(path, true);
+        count_ended(id != no_path);
+      }
       if (id != no_path) {
         pool_.stored(id).store_radiance(path);
         pool_.stored(id).store_unshadowed(path);
         pool_.stored(id).store_rare(path);
       }
-      hit = trace_camera_rays(path, id != no_path, stack, rays, complex);
     } else if (id != no_path) {
       path = load_path(id);
       hit = pool_.hit(id);
@@ -115,7 +123,7 @@ class ExchangeShading {
       if (Lobes::has(feature::transmission | feature::overlays | feature::volumes | feature::guiding))
         storage.store_rare(path);
       pool_.store_ray(id, false, path.ray());
-      pool_.skipped(id) = path.skipped;
+      pool_.store_skipped(id, path.skipped);
     }
     pool_.status(id) = status_of<Kernel>(path) | status::begun | (requests.bounce ? status::bounce : 0) |
                        (requests.shadow ? status::shadow : 0) |
@@ -123,7 +131,7 @@ class ExchangeShading {
     pool_[requests.shadow || requests.bounce ? PoolSet::trace : PoolSet::ended].give(warp_, id);
   }
 
-  // A path that ends with a bounce ray has missed the scene, and sees the sized lights and the sky.
+  // A path that ends with a bounce ray has missed the scene.
   WARPATH_FUNCTION void end_paths(std::uint32_t id) {
     const std::uint32_t path_status = id == no_path ? 0 : pool_.status(id);
     tally(warp_, Work::shade, (path_status & status::bounce) != 0);
@@ -134,17 +142,25 @@ class ExchangeShading {
       Path path = pool_.stored(id).load(reads_rare_state ? path_status : path_status & read_by_sky);
       add_direct_light(path, (path_status & status::lit) == 0);
       path.direction = pool_.ray(id, false).direction;
-      if constexpr (Kernel::has(feature::sized_lights)) {
-        path.origin = pool_.ray(id, false).origin;
-        if ((path_status & status::bounce) != 0 &&
-            may_meet_sized_lights<Kernel>(scene_of<Kernel>(launch_.render, path), path))
-          add_sized_lights<Kernel>(launch_.render, path, infinity);
-      }
-      if ((path_status & status::bounce) != 0) add_sky<Kernel>(launch_.render, path);
-      end_path<Kernel>(launch_.render, path, launch_.counters->faults);
+      if constexpr (Kernel::has(feature::sized_lights)) path.origin = pool_.ray(id, false).origin;
+      add_to_film(path, (path_status & status::bounce) != 0);
     }
+    count_ended(path_status != 0);
+  }
+
+  // A path whose last ray has `missed` the scene sees the sized lights and the sky.
+  WARPATH_FUNCTION void add_to_film(Path& path, bool missed) const {
+    if constexpr (Kernel::has(feature::sized_lights)) {
+      if (missed && may_meet_sized_lights<Kernel>(scene_of<Kernel>(launch_.render, path), path))
+        add_sized_lights<Kernel>(launch_.render, path, infinity);
+    }
+    if (missed) add_sky<Kernel>(launch_.render, path);
+    end_path<Kernel>(launch_.render, path, launch_.counters->faults);
+  }
+
+  WARPATH_FUNCTION void count_ended(bool has_ended) {
     warp_.sync_lanes();
-    unfinished_ -= count_bits(warp_.ballot(path_status != 0));
+    unfinished_ -= count_bits(warp_.ballot(has_ended));
   }
 
   // Returns a job for each lane that keeps an id, and frees the other lanes' ids.

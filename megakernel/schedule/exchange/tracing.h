@@ -60,7 +60,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
     pool.stored(path).load_radiance(own);
     return own.slot;
   };
-  const auto load_sampler = [&] { return pool.stored(path).load_for_scattering(0).sampler; };
+  const auto load_time = [&] { return pool.time(path); };
   const auto load_ray = [&] { return pool.ray(path, (path_status & status::shadow) != 0); };
   const auto store_light = [&](const Path& changed) { pool.stored(path).store_unshadowed(changed); };
 
@@ -71,7 +71,7 @@ WARPATH_FUNCTION bool trace_pooled_paths(Warp& warp, const Launch& launch, const
     pool[PoolSet::trace].take(warp, path, tries);
     if (was_empty && path != no_path) path_status = pool.status(path);
 
-    if (path != no_path) tracer.follow(launch.render, load_slot, load_sampler);
+    if (path != no_path) tracer.follow(launch.render, load_slot, load_time);
     const bool starts = traversal.done() && path != no_path;
     const bool shadow = (path_status & status::shadow) != 0;
     const bool near = shadow && (path_status & status::distant) == 0;

@@ -96,7 +96,8 @@ struct TraceWave {
         // The shadow ray is loaded even if there is none, so that this load need not wait for the status.
         tracer.ray = wave.path<Kernel>(side, index).load_shadow_ray();
         phase = phase_in(wave.path<Kernel>(side, index).load_ray(path));
-        tracer.follow(launch.render, [&] { return load_path().slot; }, [&] { return load_path().sampler; });
+        const auto load_time = [&] { return time_of<Kernel>(launch.render.scene, load_path().sampler); };
+        tracer.follow(launch.render, [&] { return load_path().slot; }, load_time);
         starts = true;
       }
       if (starts) {
