@@ -124,6 +124,32 @@ void check_schedulers(Render& render) {
   }
 }
 
+// Each seed gives the exchange scheduler its own thresholds, pool and order of lanes.
+template <typename Render>
+void check_seeded_orders(Shot shot, std::uint32_t first, std::uint32_t count) {
+  std::tie(shot.settings.width, shot.settings.height) = std::pair(11U, 7U);
+  shot.settings.max_bounces = 2;
+  Render render(shot, 1);
+  for (std::uint32_t seed = first; seed < first + count; ++seed) {
+    CAPTURE(seed);
+    const auto pick = [&](std::uint32_t choice, std::uint32_t among) { return hash(16 * seed + choice) % among; };
+    const auto threshold = [&](std::uint32_t choice) { return static_cast<int>(1 + pick(choice, 32)); };
+    const std::uint32_t warps = 2 + pick(0, 4);
+    const WarpTuning tuning{.batch = std::array{32U, 32U, 5U, 50U}[pick(9, 4)],
+                            .refill = threshold(1),
+                            .shade = threshold(2),
+                            .leaf = threshold(10),
+                            .triangle = threshold(11),
+                            .paths_per_lane = 2 + pick(3, 3) * pick(4, 32),
+                            .shading_warps = pick(5, warps),
+                            .barrier_size = 1U << pick(6, 2),
+                            .min_rays = threshold(7),
+                            .max_pauses = 1 << pick(8, 6)};
+    render.check(Scheduler::exchange, tuning,
+                 {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
+  }
+}
+
 }  // namespace
 
 TEST_CASE("Emulated warps give the serial bits in the matte kernel, under every scheduler") {
@@ -195,27 +221,11 @@ TEST_CASE("Emulated warps give the serial bits in the opaque kernel with a share
 }
 
 TEST_CASE("The exchange scheduler ends with the serial bits under thousands of seeded orders") {
-  Shot shot = standard_shot();
-  std::tie(shot.settings.width, shot.settings.height) = std::pair(11U, 7U);
-  shot.settings.max_bounces = 2;
-  EmulatedRender<feature::standard, bvh::Node4> render(shot, 1);
-  const std::uint32_t first = GENERATE(0U, 1000U);
-  for (std::uint32_t seed = first; seed < first + 1000; ++seed) {
-    CAPTURE(seed);
-    const auto pick = [&](std::uint32_t choice, std::uint32_t count) { return hash(16 * seed + choice) % count; };
-    const auto threshold = [&](std::uint32_t choice) { return static_cast<int>(1 + pick(choice, 32)); };
-    const std::uint32_t warps = 2 + pick(0, 4);
-    const WarpTuning tuning{.batch = std::array{32U, 32U, 5U, 50U}[pick(9, 4)],
-                            .refill = threshold(1),
-                            .shade = threshold(2),
-                            .paths_per_lane = 2 + pick(3, 3) * pick(4, 32),
-                            .shading_warps = pick(5, warps),
-                            .barrier_size = 1U << pick(6, 2),
-                            .min_rays = threshold(7),
-                            .max_pauses = 1 << pick(8, 6)};
-    render.check(Scheduler::exchange, tuning,
-                 {.warps = static_cast<int>(warps), .seed = seed, .uneven = seed % 2 == 1});
-  }
+  check_seeded_orders<EmulatedRender<feature::standard, bvh::Node4>>(standard_shot(), GENERATE(0U, 1000U), 1000);
+}
+
+TEST_CASE("The exchange scheduler ends with the serial bits of instances on a shared stack, under seeded orders") {
+  check_seeded_orders<EmulatedRender<feature::general, bvh::Node4, true>>(general_shot(), 2000, 1000);
 }
 
 TEST_CASE("Under the exchange scheduler a warp fetches whole batches") {
