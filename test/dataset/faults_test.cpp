@@ -6,6 +6,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "host/system/files.h"
+#include "test/dataset/environment.h"
 #include "test/dataset/workspace.h"
 
 namespace warpath::test {
@@ -13,11 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Catch::Matchers::ContainsSubstring;
-
-struct PlantedFault {
-  explicit PlantedFault(const char* kind) { setenv("WARPATH_TEST_FAULT", kind, 1); }
-  ~PlantedFault() { unsetenv("WARPATH_TEST_FAULT"); }
-};
 
 }  // namespace
 
@@ -68,7 +64,7 @@ TEST_CASE("An asset that faults, crashes or hangs the device fails alone, and ch
   DatasetRequest request = space.request();
   request.timeout = 1.5;
   {
-    const PlantedFault planted(fault);
+    const ScopedVariable planted("WARPATH_TEST_FAULT", fault);
     const DatasetResult result = render_dataset(request);
     CHECK((result.rendered == 4 && result.failed == 1));
   }

@@ -1,7 +1,7 @@
 // The tests' program is also their worker, and plants faults there.
 //
 // A parser crashes or hangs on a model with that word in its name. The device misbehaves as $WARPATH_TEST_FAULT says on
-// any scene that emits light.
+// any scene that emits light, and so does a kernel's compiler.
 #include <csignal>
 
 #include <catch2/catch_session.hpp>
@@ -41,8 +41,10 @@ Context open_faulty(const DeviceChoice& choice) {
 
 int main(int argc, char** argv) {
   const std::span<char* const> arguments(argv, argc);
-  if (argc == 4 && std::string_view(arguments[1]) == "--parse-worker")
-    warpath::test::misbehave(std::filesystem::path(arguments[3]).filename().native());
+  const std::string_view role = argc == 4 ? arguments[1] : "";
+  if (role == "--parse-worker") warpath::test::misbehave(std::filesystem::path(arguments[3]).filename().native());
+  if (const char* fault = std::getenv("WARPATH_TEST_FAULT"); fault != nullptr && role == "--kernel-worker")
+    warpath::test::misbehave(fault);
   warpath::dataset::run_worker(arguments, warpath::test::open_faulty);
   return Catch::Session().run(argc, argv);
 }

@@ -98,6 +98,7 @@ void KernelCompiler::compile(Job& job) {
     // Another process may have stored it since find() looked.
     const std::string key = cache_key(job.spec_);
     job.code_ = cache_.load(key).value_or("");
+    if (job.code_.empty() && delegate_) job.code_ = delegate_(job.spec_);
     if (job.code_.empty()) {
       job.code_ = nvrtc().compile(source_of(job.spec_), job.spec_.architecture, stop_.get_token());
       cache_.store(key, job.code_);

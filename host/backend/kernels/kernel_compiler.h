@@ -6,6 +6,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -50,6 +51,10 @@ class KernelCompiler {
   // The one that all devices share while any holds it. It uses the default cache and $WARPATH_NVRTC.
   static std::shared_ptr<KernelCompiler> shared();
 
+  // `compile` then takes the place of NVRTC and of storing in the cache: it returns a kernel's code, or throws. Call
+  // this before any job is started.
+  void delegate_to(std::function<std::string(const KernelSpec&)> compile) { delegate_ = std::move(compile); }
+
   // Done at once if the kernel is cached. This neither loads NVRTC nor compiles.
   Job& find(const KernelSpec& spec);
 
@@ -78,6 +83,7 @@ class KernelCompiler {
 
   DiskCache cache_;
   std::string library_;
+  std::function<std::string(const KernelSpec&)> delegate_;
 
   std::mutex loading_;
   std::atomic<bool> tried_loading_ = false;

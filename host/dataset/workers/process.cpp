@@ -17,7 +17,7 @@
 namespace warpath::dataset {
 namespace {
 
-constexpr std::array<std::string_view, 2> role_words{"--render-worker", "--parse-worker"};
+constexpr std::array<std::string_view, 3> role_words{"--render-worker", "--parse-worker", "--kernel-worker"};
 
 // A terminal or a batch system signals every process of a job. Only the first acts on that, so that a stop is never
 // taken for an asset's fault. With SIGXFSZ blocked, a file past its size limit fails like one on a full disk.

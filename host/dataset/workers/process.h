@@ -9,7 +9,7 @@
 
 namespace warpath::dataset {
 
-enum class Role { render, parse };
+enum class Role { render, parse, kernel };
 
 // The process is killed with this object, or with the thread that made it.
 class WorkerProcess {

@@ -14,6 +14,7 @@
 #include "host/dataset/output/asset_draft.h"
 #include "host/dataset/output/output_folder.h"
 #include "host/dataset/random.h"
+#include "host/dataset/workers/kernel_worker.h"
 #include "host/dataset/workers/messages.h"
 #include "host/dataset/workers/parser.h"
 #include "host/dataset/workers/process.h"
@@ -49,6 +50,7 @@ class RenderWorker {
         context_(open(request_.device)),
         views_(request_),
         lights_(request_) {
+    compile_kernels_in_workers(*kernels_, request_.program);
     compiled_.set_capacity(1);
     unwritten_.set_capacity(std::max(2 * threads_, 16));
   }
@@ -222,6 +224,7 @@ class RenderWorker {
   std::mutex sending_;
   const DatasetRequest request_;
   int threads_;
+  std::shared_ptr<KernelCompiler> kernels_ = KernelCompiler::shared();
   Context context_;
   ViewSampler views_;
   LightSampler lights_;
@@ -247,7 +250,7 @@ void run_worker(std::span<char* const> arguments, const std::function<Context(co
       mallopt(M_TRIM_THRESHOLD, trim_threshold_bytes);
       RenderWorker(channel, open).run();
     }
-    serve_parser(channel);
+    role == Role::parse ? serve_parser(channel) : serve_kernel(channel);
   } catch (const ChannelClosed&) {
     std::_Exit(3);
   } catch (const std::exception& failure) {
