@@ -28,10 +28,14 @@ namespace {
 constexpr std::uint64_t gpu_batch_pixels = std::uint64_t{1} << 21;
 constexpr std::uint64_t cpu_batch_pixels = std::uint64_t{1} << 17;
 
-// Larger blocks go back to the system when they are freed. Left to itself, glibc raises this limit, and textures of
-// many sizes then fragment the heap.
-constexpr int mmap_threshold_bytes = 4 << 20;
-constexpr int trim_threshold_bytes = 8 << 20;
+// Left to itself, glibc gives each thread an arena, and keeps ever larger freed blocks there. Textures of many sizes
+// then leave every arena with memory that only its own thread can use.
+void return_freed_memory() {
+  constexpr int largest_kept_bytes = 256 << 10;
+  mallopt(M_MMAP_THRESHOLD, largest_kept_bytes);
+  mallopt(M_TRIM_THRESHOLD, largest_kept_bytes);
+  mallopt(M_ARENA_MAX, 2);
+}
 
 // An asset from its parsing until its last file is written.
 struct Work {
@@ -246,8 +250,7 @@ void run_worker(std::span<char* const> arguments, const std::function<Context(co
   Channel channel(worker_socket);
   try {
     if (role == Role::render) {
-      mallopt(M_MMAP_THRESHOLD, mmap_threshold_bytes);
-      mallopt(M_TRIM_THRESHOLD, trim_threshold_bytes);
+      return_freed_memory();
       RenderWorker(channel, open).run();
     }
     role == Role::parse ? serve_parser(channel) : serve_kernel(channel);
