@@ -22,14 +22,20 @@ constexpr double min_jobs = 32;
 
 }  // namespace
 
-void Throughput::record(std::uint64_t jobs, double seconds) {
+void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> deadline) {
   if (jobs == 0) return;
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);
   seconds_ = kept * seconds_ + seconds;
+  const double allowed = deadline ? std::max(*deadline, shortest_launch_seconds) : seconds;
+  seconds_before_deadlines_ = kept * seconds_before_deadlines_ + std::min(seconds, allowed);
 }
 
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
+
+double Throughput::jobs_begun_per_second() const {
+  return seconds_ > 0 ? jobs_ / seconds_before_deadlines_ : first_jobs_per_second;
+}
 
 double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * jobs_ : first_jobs_per_second; }
 
@@ -50,7 +56,7 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
   if (throughputs.size() == 1) return {jobs.begin(), jobs.end()};
   std::vector<double> wanted_before{0};
   for (const Throughput& throughput : throughputs) {
-    const double wanted = std::max(surplus * throughput.jobs_per_second() * seconds.value_or(1), min_jobs);
+    const double wanted = std::max(surplus * throughput.jobs_begun_per_second() * seconds.value_or(1), min_jobs);
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
@@ -62,20 +68,25 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
 }
 
 LoadBalancer::LoadBalancer(std::vector<JobRange> jobs, std::span<Throughput> throughputs, std::optional<double> seconds)
-    : left_(std::move(jobs)), throughputs_(throughputs), seconds_(seconds), due_(throughputs.size()) {}
+    : left_(std::move(jobs)),
+      throughputs_(throughputs),
+      seconds_(seconds),
+      begun_(throughputs.size()),
+      due_(throughputs.size()) {}
 
 JobRange LoadBalancer::take(std::size_t device, double now) {
   const std::scoped_lock lock(mutex_);
   if (left_.empty()) return {};
   JobRange taken = left_.front();
+  begun_[device] = now;
   if (throughputs_.size() > 1) {
     auto undone = static_cast<double>(count_jobs(left_));
     double speed_of_all = 0;
     for (std::size_t other = 0; other < throughputs_.size(); ++other) {
-      undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_per_second();
-      speed_of_all += throughputs_[other].jobs_per_second();
+      undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_begun_per_second();
+      speed_of_all += throughputs_[other].jobs_begun_per_second();
     }
-    const double speed = throughputs_[device].jobs_per_second();
+    const double speed = throughputs_[device].jobs_begun_per_second();
     const double seconds = seconds_ ? std::min(undone / speed_of_all, *seconds_ - now) : undone / speed_of_all;
     const double in_time = speed * std::max(seconds, shortest_launch_seconds);
     const double wanted = std::max(std::min(in_time, throughputs_[device].max_jobs()), min_jobs);
@@ -88,7 +99,14 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
 
 void LoadBalancer::report(std::size_t device, JobRange taken, std::uint64_t done, double seconds) {
   const std::scoped_lock lock(mutex_);
-  throughputs_[device].record(done, seconds);
+  Throughput& throughput = throughputs_[device];
+  const double allowed = seconds_ ? *seconds_ - begun_[device] : seconds;
+  if (!seconds_ || done < taken.end - taken.begin) {
+    throughput.record(done, seconds, allowed);
+  } else if (seconds < allowed || static_cast<double>(done) > allowed / surplus * throughput.jobs_begun_per_second()) {
+    // A launch that began all its jobs in time had room for more. If it ended late, it can only raise the estimate.
+    throughput.record(done, seconds, allowed / surplus);
+  }
   due_[device] = 0;
   left_ = unite(left_, std::array{JobRange{taken.begin + done, taken.end}});
 }

@@ -14,8 +14,13 @@ namespace warpath {
 // A moving average of a device's or a rank's speed.
 class Throughput {
  public:
-  void record(std::uint64_t jobs, double seconds);
+  // The work took `seconds`, and no job was begun after `deadline`.
+  void record(std::uint64_t jobs, double seconds, std::optional<double> deadline);
   double jobs_per_second() const;
+
+  // The same without the time after deadlines, which fewer jobs would not shorten. Shares follow from this. Otherwise a
+  // launch whose overhead fills a round would make the next one smaller, and so on down to a few jobs.
+  double jobs_begun_per_second() const;
 
   // The limit for its next launch: twice the jobs that the average rests on.
   double max_jobs() const;
@@ -23,6 +28,7 @@ class Throughput {
  private:
   double jobs_ = 0;
   double seconds_ = 0;
+  double seconds_before_deadlines_ = 0;
 };
 
 // Skips the first `skipped` jobs, and returns the next `count`.
@@ -54,7 +60,8 @@ class LoadBalancer {
   std::vector<JobRange> left_;
   std::span<Throughput> throughputs_;
   std::optional<double> seconds_;
-  std::vector<double> due_;  // when each device is expected to finish its launch
+  std::vector<double> begun_;  // when each device took its jobs
+  std::vector<double> due_;    // when each device is expected to finish its launch
 };
 
 }  // namespace warpath

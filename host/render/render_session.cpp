@@ -147,7 +147,7 @@ void RenderSession::trace_round(const std::vector<JobRange>& jobs, std::optional
     const std::string_view report = reports[rank];
     const WorkCounts counts = unpack<WorkCounts>(report.substr(0, sizeof(WorkCounts))).front();
     round.add_concurrent(counts);
-    rank_throughputs_[rank].record(counts.jobs, counts.seconds);
+    rank_throughputs_[rank].record(counts.jobs, counts.seconds, seconds);
     jobs_by_rank_[rank] += counts.jobs;
     for (const JobRange& range : unpack<JobRange>(report.substr(sizeof(WorkCounts)))) {
       traced.push_back(range);

@@ -146,6 +146,45 @@ TEST_CASE("In simulated time, two contexts that take turns on one GPU both get a
   CHECK(std::ranges::min(taken) > 0.25 * (taken[0] + taken[1]));
 }
 
+TEST_CASE("In simulated time, devices whose launches cost much however few their jobs still get large launches") {
+  const double overhead = GENERATE(0.02, 0.06, 0.095, 0.1, 0.12, 0.3, 3.0);
+  constexpr double speed = 1e8;
+  std::vector<JobRange> left{{0, 10000000000}};
+  std::array<Throughput, 2> throughputs;
+  // One device needs 1,000 launches of 0.1 s, and the overhead of each.
+  const double alone = 1000 * (0.1 + overhead);
+  double seconds = 0;
+  while (!left.empty() && seconds < alone) {
+    LoadBalancer balancer(left, throughputs, 0.1);
+    std::array<double, 2> clocks{};
+    while (std::ranges::min(clocks) < 0.1) {
+      const std::size_t device = clocks[1] < clocks[0] ? 1 : 0;
+      const JobRange range = balancer.take(device, clocks[device]);
+      if (range.begin == range.end) break;
+      const double done = std::min<double>(range.end - range.begin, std::ceil(speed * (0.1 - clocks[device])));
+      balancer.report(device, range, static_cast<std::uint64_t>(done), done / speed + overhead);
+      clocks[device] += done / speed + overhead;
+    }
+    seconds += std::ranges::max(clocks);
+    left = balancer.left();
+  }
+  CAPTURE(overhead);
+  CHECK(seconds < 0.7 * alone);
+}
+
+TEST_CASE("In simulated time, ranks whose launches cost much however few their jobs still get large shares") {
+  const double overhead = GENERATE(0.06, 0.125, 0.3, 3.0);
+  std::vector<Throughput> throughputs(2);
+  std::uint64_t done = 0;
+  for (int round = 0; round < 100; ++round) {
+    const std::array<JobRange, 1> left{{{0, 10000000000}}};
+    done = std::min<std::uint64_t>(count_jobs(jobs_of_rank(left, throughputs, 0, 0.1)), 10000000);
+    for (Throughput& rank : throughputs) rank.record(done, static_cast<double>(done) / 1e8 + overhead, 0.1);
+  }
+  CAPTURE(overhead);
+  CHECK(done == 10000000);
+}
+
 TEST_CASE("A thousand ranks of unequal speed take each job once, and leave few gaps") {
   constexpr std::uint64_t jobs = std::uint64_t{1} << 39;
   const auto speed = [](std::size_t rank) { return 1e8 * static_cast<double>(1 + rank % 7); };
@@ -160,7 +199,7 @@ TEST_CASE("A thousand ranks of unequal speed take each job once, and leave few g
     for (std::size_t rank = 0; rank < throughputs.size(); ++rank) {
       const auto own = part_of(jobs_of_rank(left, agreed, rank, 0.1), 0, static_cast<std::uint64_t>(0.1 * speed(rank)));
       const double taken = static_cast<double>(count_jobs(own)) / speed(rank);
-      throughputs[rank].record(count_jobs(own), taken);
+      throughputs[rank].record(count_jobs(own), taken, 0.1);
       longest = std::max(longest, taken);
       done.insert(done.end(), own.begin(), own.end());
     }
