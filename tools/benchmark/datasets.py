@@ -2,14 +2,18 @@
 
 import json
 import random
+import re
 import shutil
+import statistics
 import subprocess
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from tools.benchmark.runner import OBJECTS, Report, Result, Runner, print_cells
 
 COPIES = 10
+LAST_ASSETS = 50
 VIEWS = ["--views=24", "--size=512x512", "--spp=64"]
 
 
@@ -62,45 +66,65 @@ def write_small_asset(folder: Path, number: int) -> None:
     (folder / f"{number}.obj").write_text(f"mtllib {number}.mtl\nusemtl own\n{corners}")
 
 
-def peak_bytes(process: int) -> dict[int, int]:
-    """Of that process and its children, which are the render workers; a parser ends with its asset."""
+@dataclass(frozen=True)
+class Memory:
+    """Resident bytes of a run and its render worker. A parser ends with its asset, and a compiler with its kernel."""
+
+    at_end: float  # the median over the last assets, since it varies with those that are loaded at the moment
+    peak: int
+
+
+def resident_bytes(process: int) -> dict[int, tuple[int, int]]:
+    """The peak and the present figure, of that process and of its children."""
     children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
-    peaks = {}
+    found = {}
     for each in [process, *map(int, children)]:
-        for line in Path(f"/proc/{each}/status").read_text().splitlines():
-            if line.startswith("VmHWM:"):
-                peaks[each] = 1024 * int(line.split()[1])
-    return peaks
+        if sizes := re.search(r"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+)", Path(f"/proc/{each}/status").read_text()):
+            found[each] = (1024 * int(sizes[1]), 1024 * int(sizes[2]))
+    return found
 
 
-def memory_of_run(runner: Runner, count: int) -> int:
-    models = runner.scratch / f"many-{count}"
+def memory_of_run(runner: Runner, count: int) -> Memory:
+    models, output = runner.scratch / f"many-{count}", runner.scratch / f"many-{count}-out"
     for number in range(count):
         (folder := models / str(number // 100)).mkdir(parents=True, exist_ok=True)
         write_small_asset(folder, number)
     options = ["--views=2", "--size=32x32", "--spp=1", "--json", "--quiet", *runner.options]
-    command = [str(runner.program), "dataset", str(models), "-o", f"{models}-out", *options]
+    command = [str(runner.program), "dataset", str(models), "-o", str(output), *options]
     peaks: dict[int, int] = {}
+    totals = []
+    finished = bytes_read = 0
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         while process.poll() is None:
+            time.sleep(0.01)
             try:
-                peaks |= peak_bytes(process.pid)
-            except (FileNotFoundError, ProcessLookupError):  # one has just ended
+                sizes = resident_bytes(process.pid)
+                with (output / "manifest.jsonl").open("rb") as manifest:
+                    manifest.seek(bytes_read)
+                    finished += manifest.read().count(b"\n")
+                    bytes_read = manifest.tell()
+            except (FileNotFoundError, ProcessLookupError):  # the run has just begun, or a process has just ended
                 continue
-            time.sleep(0.02)
+            peaks |= {each: peak for each, (peak, _) in sizes.items()}
+            if count - LAST_ASSETS <= finished < count:
+                totals.append(sum(now for _, now in sizes.values()))
         printed = process.communicate()[0]
     if process.returncode != 0 or json.loads(printed)["rendered"] != count:
         raise RuntimeError(f"the run of {count} assets ended with {process.returncode}")
-    return sum(peaks.values())
+    return Memory(statistics.median(totals), sum(peaks.values()))
 
 
 def measure_memory(runner: Runner) -> list[Result]:
     counts = (100, 1000 if runner.quick else 10_000)
     few, many = (memory_of_run(runner, count) for count in counts)
     heads = [f"{count:,} assets" for count in counts]
+    rows = {"At the end": (few.at_end, many.at_end), "At the peak": (few.peak, many.peak)}
     print_cells(
-        "Peak host memory of a run and its render worker",
+        "Host memory of a run and its render worker, in MB",
         ["", *heads],
-        [["MB", f"{few / 1e6:.1f}", f"{many / 1e6:.1f}"]],
+        [[label, *(f"{size / 1e6:.1f}" for size in sizes)] for label, sizes in rows.items()],
     )
-    return [Result(f"Memory over {heads[1]}, against 100", f"{many / few:.3f} x")]
+    return [
+        Result(f"Memory of {heads[1]} against 100, {label.lower()}", f"{large / small:.3f} x")
+        for label, (small, large) in rows.items()
+    ]
