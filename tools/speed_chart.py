@@ -8,15 +8,15 @@ DOCS = Path(__file__).parents[1] / "docs"
 PANELS = {
     "Six scenes with their own materials, in million samples a second": {
         "warpath": "With a [specialised kernel]",
-        "Mitsuba 3 on OptiX *": "Mitsuba, Msamples/s",
-        "Cycles *": "Cycles, Msamples/s",
+        "Mitsuba 3 on OptiX": "Mitsuba, Msamples/s",
+        "Cycles": "Cycles, Msamples/s",
     },
     "Four interiors in matte clay, in million rays a second": {
         "warpath": "The default, Mrays/s",
         "An OptiX prototype *": "A prototype of this workload on OptiX",
     },
 }
-FOOTNOTE = "One H100 (for Mitsuba, an H200), 1920x1080, 8 bounces; geometric means. * Measured in a separate run."
+FOOTNOTE = "One H100, 1920x1080, 8 bounces; geometric means. * Measured in a separate run."
 WIDTH, LEFT, LONGEST, ROW = 720, 170, 480, 28
 
 
