@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "host/image/job_ranges.h"
 
@@ -22,20 +23,21 @@ constexpr double min_jobs = 32;
 
 }  // namespace
 
-void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> deadline) {
+void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at) {
   if (jobs == 0) return;
+  // The least time seen, until the smallest of launches shows that the overhead has grown.
+  const double most_overhead = std::max(seconds - stopped_at.value_or(0), 0.0);
+  const bool starts_again = seconds_ == 0 || static_cast<double>(jobs) <= min_jobs;
+  overhead_ = starts_again ? most_overhead : std::min(overhead_, most_overhead);
+
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);
   seconds_ = kept * seconds_ + seconds;
-  const double allowed = deadline ? std::max(*deadline, shortest_launch_seconds) : seconds;
-  seconds_before_deadlines_ = kept * seconds_before_deadlines_ + std::min(seconds, allowed);
 }
 
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
 
-double Throughput::jobs_begun_per_second() const {
-  return seconds_ > 0 ? jobs_ / seconds_before_deadlines_ : first_jobs_per_second;
-}
+double Throughput::seconds_to_fill(double seconds) const { return std::max(seconds, 2 * overhead_); }
 
 double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * jobs_ : first_jobs_per_second; }
 
@@ -56,7 +58,8 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
   if (throughputs.size() == 1) return {jobs.begin(), jobs.end()};
   std::vector<double> wanted_before{0};
   for (const Throughput& throughput : throughputs) {
-    const double wanted = std::max(surplus * throughput.jobs_begun_per_second() * seconds.value_or(1), min_jobs);
+    const double filled = seconds ? throughput.seconds_to_fill(*seconds) : 1;
+    const double wanted = std::max(surplus * throughput.jobs_per_second() * filled, min_jobs);
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
@@ -83,14 +86,15 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
     auto undone = static_cast<double>(count_jobs(left_));
     double speed_of_all = 0;
     for (std::size_t other = 0; other < throughputs_.size(); ++other) {
-      undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_begun_per_second();
-      speed_of_all += throughputs_[other].jobs_begun_per_second();
+      undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_per_second();
+      speed_of_all += throughputs_[other].jobs_per_second();
     }
-    const double speed = throughputs_[device].jobs_begun_per_second();
-    const double seconds = seconds_ ? std::min(undone / speed_of_all, *seconds_ - now) : undone / speed_of_all;
+    const double speed = throughputs_[device].jobs_per_second();
+    double seconds = undone / speed_of_all;
+    if (seconds_) seconds = std::min(seconds, throughputs_[device].seconds_to_fill(*seconds_) - now);
     const double in_time = speed * std::max(seconds, shortest_launch_seconds);
     const double wanted = std::max(std::min(in_time, throughputs_[device].max_jobs()), min_jobs);
-    taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(wanted));
+    taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(std::ceil(wanted)));
     due_[device] = now + static_cast<double>(taken.end - taken.begin) / speed;
   }
   left_ = subtract(left_, std::array{taken});
@@ -99,14 +103,8 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
 
 void LoadBalancer::report(std::size_t device, JobRange taken, std::uint64_t done, double seconds) {
   const std::scoped_lock lock(mutex_);
-  Throughput& throughput = throughputs_[device];
-  const double allowed = seconds_ ? *seconds_ - begun_[device] : seconds;
-  if (!seconds_ || done < taken.end - taken.begin) {
-    throughput.record(done, seconds, allowed);
-  } else if (seconds < allowed || static_cast<double>(done) > allowed / surplus * throughput.jobs_begun_per_second()) {
-    // A launch that began all its jobs in time had room for more. If it ended late, it can only raise the estimate.
-    throughput.record(done, seconds, allowed / surplus);
-  }
+  const bool was_stopped = seconds_ && done < taken.end - taken.begin;
+  throughputs_[device].record(done, seconds, was_stopped ? std::optional(*seconds_ - begun_[device]) : std::nullopt);
   due_[device] = 0;
   left_ = unite(left_, std::array{JobRange{taken.begin + done, taken.end}});
 }

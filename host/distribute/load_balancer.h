@@ -14,13 +14,13 @@ namespace warpath {
 // A moving average of a device's or a rank's speed.
 class Throughput {
  public:
-  // The work took `seconds`, and no job was begun after `deadline`.
-  void record(std::uint64_t jobs, double seconds, std::optional<double> deadline);
+  // `stopped_at` is the deadline, if that left some of the given jobs untraced.
+  void record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at = {});
   double jobs_per_second() const;
 
-  // The same without the time after deadlines, which fewer jobs would not shorten. Shares follow from this. Otherwise a
-  // launch whose overhead fills a round would make the next one smaller, and so on down to a few jobs.
-  double jobs_begun_per_second() const;
+  // The time for which to size its share of a round of `seconds`: at least twice a launch's overhead. Otherwise an
+  // overhead that fills a round would make each launch smaller than the last.
+  double seconds_to_fill(double seconds) const;
 
   // The limit for its next launch: twice the jobs that the average rests on.
   double max_jobs() const;
@@ -28,7 +28,7 @@ class Throughput {
  private:
   double jobs_ = 0;
   double seconds_ = 0;
-  double seconds_before_deadlines_ = 0;
+  double overhead_ = 0;  // at most this much of a launch does not depend on its jobs
 };
 
 // Skips the first `skipped` jobs, and returns the next `count`.

@@ -133,6 +133,7 @@ WorkCounts RenderSession::trace_on_devices(std::vector<JobRange>& jobs, std::opt
   jobs = subtract(jobs, balancer.left());
   WorkCounts total;
   for (const WorkCounts& counts : by_device) total.add_concurrent(counts);
+  total.untraced = count_jobs(balancer.left());
   return total;
 }
 
@@ -147,7 +148,7 @@ void RenderSession::trace_round(const std::vector<JobRange>& jobs, std::optional
     const std::string_view report = reports[rank];
     const WorkCounts counts = unpack<WorkCounts>(report.substr(0, sizeof(WorkCounts))).front();
     round.add_concurrent(counts);
-    rank_throughputs_[rank].record(counts.jobs, counts.seconds, seconds);
+    rank_throughputs_[rank].record(counts.jobs, counts.seconds, counts.untraced > 0 ? seconds : std::nullopt);
     jobs_by_rank_[rank] += counts.jobs;
     for (const JobRange& range : unpack<JobRange>(report.substr(sizeof(WorkCounts)))) {
       traced.push_back(range);

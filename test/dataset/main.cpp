@@ -1,7 +1,7 @@
 // The tests' program is also their worker, and plants faults there.
 //
 // A parser crashes or hangs on a model with that word in its name. The device misbehaves as $WARPATH_TEST_FAULT says on
-// any scene that emits light, and so does a kernel's compiler.
+// any scene that emits light. A kernel's compiler does so on any kernel.
 #include <csignal>
 
 #include <catch2/catch_session.hpp>

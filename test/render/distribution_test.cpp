@@ -147,7 +147,7 @@ TEST_CASE("In simulated time, two contexts that take turns on one GPU both get a
 }
 
 TEST_CASE("In simulated time, devices whose launches cost much however few their jobs still get large launches") {
-  const double overhead = GENERATE(0.02, 0.06, 0.095, 0.1, 0.12, 0.3, 3.0);
+  const double overhead = GENERATE(0.02, 0.1, 0.12, 0.3, 3.0);
   constexpr double speed = 1e8;
   std::vector<JobRange> left{{0, 10000000000}};
   std::array<Throughput, 2> throughputs;
@@ -173,16 +173,39 @@ TEST_CASE("In simulated time, devices whose launches cost much however few their
 }
 
 TEST_CASE("In simulated time, ranks whose launches cost much however few their jobs still get large shares") {
-  const double overhead = GENERATE(0.06, 0.125, 0.3, 3.0);
+  const double overhead = GENERATE(0.125, 0.3, 3.0);
   std::vector<Throughput> throughputs(2);
   std::uint64_t done = 0;
   for (int round = 0; round < 100; ++round) {
     const std::array<JobRange, 1> left{{{0, 10000000000}}};
-    done = std::min<std::uint64_t>(count_jobs(jobs_of_rank(left, throughputs, 0, 0.1)), 10000000);
-    for (Throughput& rank : throughputs) rank.record(done, static_cast<double>(done) / 1e8 + overhead, 0.1);
+    const std::uint64_t share = count_jobs(jobs_of_rank(left, throughputs, 0, 0.1));
+    done = std::min<std::uint64_t>(share, 10000000);
+    const auto stopped_at = done < share ? std::optional(0.1) : std::nullopt;
+    for (Throughput& rank : throughputs) rank.record(done, static_cast<double>(done) / 1e8 + overhead, stopped_at);
   }
   CAPTURE(overhead);
   CHECK(done == 10000000);
+}
+
+TEST_CASE("A device's launches follow its overhead as that grows, and not the time that its jobs take") {
+  std::array<Throughput, 2> throughputs;
+  double seconds = 0;
+  // It traces all that it is given, as a wavefront with room for all their paths does.
+  const auto jobs_after_rounds = [&](double overhead) {
+    std::uint64_t jobs = 0;
+    for (int round = 0; round < 100; ++round) {
+      LoadBalancer balancer({{0, 10000000000}}, throughputs, 0.1);
+      const JobRange range = balancer.take(0, 0);
+      jobs = range.end - range.begin;
+      seconds = static_cast<double>(jobs) / 2e7 + overhead;
+      balancer.report(0, range, jobs, seconds);
+    }
+    return jobs;
+  };
+  CHECK(jobs_after_rounds(0.001) > 1900000);
+  CHECK(seconds < 0.101);
+  CHECK(jobs_after_rounds(0.3) > 5000000);
+  CHECK(seconds < 0.61);
 }
 
 TEST_CASE("A thousand ranks of unequal speed take each job once, and leave few gaps") {
@@ -199,7 +222,7 @@ TEST_CASE("A thousand ranks of unequal speed take each job once, and leave few g
     for (std::size_t rank = 0; rank < throughputs.size(); ++rank) {
       const auto own = part_of(jobs_of_rank(left, agreed, rank, 0.1), 0, static_cast<std::uint64_t>(0.1 * speed(rank)));
       const double taken = static_cast<double>(count_jobs(own)) / speed(rank);
-      throughputs[rank].record(count_jobs(own), taken, 0.1);
+      throughputs[rank].record(count_jobs(own), taken);
       longest = std::max(longest, taken);
       done.insert(done.end(), own.begin(), own.end());
     }

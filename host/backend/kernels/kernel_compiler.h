@@ -52,7 +52,7 @@ class KernelCompiler {
   static std::shared_ptr<KernelCompiler> shared();
 
   // `compile` then takes the place of NVRTC and of storing in the cache: it returns a kernel's code, or throws. Call
-  // this before any job is started.
+  // this before any job is started. A call of `compile` cannot be cancelled.
   void delegate_to(std::function<std::string(const KernelSpec&)> compile) { delegate_ = std::move(compile); }
 
   // Done at once if the kernel is cached. This neither loads NVRTC nor compiles.

@@ -30,7 +30,7 @@ constexpr std::uint64_t cpu_batch_pixels = std::uint64_t{1} << 17;
 
 // Left to itself, glibc gives each thread an arena, and keeps ever larger freed blocks there. Textures of many sizes
 // then leave every arena with memory that only its own thread can use.
-void return_freed_memory() {
+void limit_retained_memory() {
   constexpr int largest_kept_bytes = 256 << 10;
   mallopt(M_MMAP_THRESHOLD, largest_kept_bytes);
   mallopt(M_TRIM_THRESHOLD, largest_kept_bytes);
@@ -250,7 +250,7 @@ void run_worker(std::span<char* const> arguments, const std::function<Context(co
   Channel channel(worker_socket);
   try {
     if (role == Role::render) {
-      return_freed_memory();
+      limit_retained_memory();
       RenderWorker(channel, open).run();
     }
     role == Role::parse ? serve_parser(channel) : serve_kernel(channel);
