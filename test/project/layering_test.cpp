@@ -64,7 +64,7 @@ TEST_CASE("Each folder of the host includes only the folders below it") {
       {"render", {"backend", "compile", "distribute", "image", "import", "scene", "system"}},
       {"tune", {"backend", "compile", "render", "scene", "system"}},
       {"report", {"compare", "image", "system", "tune"}},
-      {"dataset", {"export", "image", "import", "render", "report", "scene", "system"}},
+      {"dataset", {"backend", "export", "image", "import", "render", "report", "scene", "system"}},
       {"viewer", {"image", "scene", "system"}},
       {"python", {"compile", "import", "scene"}},
       {"cli", {"system"}}};
