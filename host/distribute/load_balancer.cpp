@@ -25,10 +25,11 @@ constexpr double min_jobs = 32;
 
 void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at) {
   if (jobs == 0) return;
-  // The least time seen, until the smallest of launches shows that the overhead has grown.
-  const double most_overhead = std::max(seconds - stopped_at.value_or(0), 0.0);
-  const bool starts_again = seconds_ == 0 || static_cast<double>(jobs) <= min_jobs;
-  overhead_ = starts_again ? most_overhead : std::min(overhead_, most_overhead);
+  // Each launch gives an upper bound on the overhead, and the lowest is kept. A launch of the fewest jobs is nearly all
+  // overhead, so its bound replaces the others; that is how a rise is noticed.
+  const double bound = std::max(seconds - stopped_at.value_or(0), 0.0);
+  const bool replaces = seconds_ == 0 || static_cast<double>(jobs) <= min_jobs;
+  overhead_ = replaces ? bound : std::min(overhead_, bound);
 
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);

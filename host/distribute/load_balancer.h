@@ -28,7 +28,7 @@ class Throughput {
  private:
   double jobs_ = 0;
   double seconds_ = 0;
-  double overhead_ = 0;  // at most this much of a launch does not depend on its jobs
+  double overhead_ = 0;  // an upper bound on the seconds that a launch takes however few its jobs
 };
 
 // Skips the first `skipped` jobs, and returns the next `count`.

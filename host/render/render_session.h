@@ -19,7 +19,7 @@ struct WorkCounts {
   std::uint64_t launches = 0;
   double longest_launch_seconds = 0;
   double seconds = 0;
-  std::uint64_t untraced = 0;  // of one rank's share of one round; it is not added
+  std::uint64_t untraced = 0;  // jobs of a rank's share that the round's deadline left; add_concurrent() ignores it
 
   // Adds work that ran at the same time as this, so the longer time counts.
   void add_concurrent(const WorkCounts& other);

@@ -54,7 +54,7 @@ class RenderWorker {
         context_(open(request_.device)),
         views_(request_),
         lights_(request_) {
-    compile_kernels_in_workers(*kernels_, request_.program);
+    compile_kernels_in_workers(*kernel_compiler_, request_.program);
     compiled_.set_capacity(1);
     unwritten_.set_capacity(std::max(2 * threads_, 16));
   }
@@ -228,7 +228,7 @@ class RenderWorker {
   std::mutex sending_;
   const DatasetRequest request_;
   int threads_;
-  std::shared_ptr<KernelCompiler> kernels_ = KernelCompiler::shared();
+  std::shared_ptr<KernelCompiler> kernel_compiler_ = KernelCompiler::shared();
   Context context_;
   ViewSampler views_;
   LightSampler lights_;
