@@ -17,30 +17,39 @@ constexpr double remembered_seconds = 0.2;
 // and the other would always look slow.
 constexpr double max_growth = 2;
 
+// A full launch meets longer paths than the one that measured the overhead, and times are noisy. With a margin of 2,
+// launches can still shrink; with 8, a slow card's wavefront holds up a fast one.
+constexpr double min_overheads_per_launch = 4;
+
 constexpr double surplus = 1.25;
 constexpr double shortest_launch_seconds = 1e-3;
-constexpr double min_jobs = 32;
 
 }  // namespace
 
+void Throughput::set_lanes(std::uint64_t lanes) { lanes_ = std::max(static_cast<double>(lanes), min_jobs); }
+
 void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at) {
   if (jobs == 0) return;
-  // Each launch gives an upper bound on the overhead, and the lowest is kept. A launch of the fewest jobs is nearly all
-  // overhead, so its bound replaces the others; that is how a rise is noticed.
+  // Each launch gives an upper bound on the overhead, and the lowest is kept. A launch of about one job a lane is
+  // nearly all overhead, so its bound replaces the others; that is how a rise is noticed. A much smaller launch is left
+  // out, since it is unlikely to meet the longest paths.
   const double bound = std::max(seconds - stopped_at.value_or(0), 0.0);
-  const bool replaces = seconds_ == 0 || static_cast<double>(jobs) <= min_jobs;
-  overhead_ = replaces ? bound : std::min(overhead_, bound);
+  const double jobs_per_lane = static_cast<double>(jobs) / lanes_;
+  if (jobs_per_lane >= 0.5) overhead_ = jobs_per_lane < 2 ? bound : std::min(overhead_.value_or(bound), bound);
 
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);
   seconds_ = kept * seconds_ + seconds;
+  most_jobs_ = std::max(most_jobs_, jobs_);
 }
 
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
 
-double Throughput::seconds_to_fill(double seconds) const { return std::max(seconds, 2 * overhead_); }
+double Throughput::seconds_to_fill(double seconds) const {
+  return std::max(seconds, min_overheads_per_launch * overhead_.value_or(0));
+}
 
-double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * jobs_ : first_jobs_per_second; }
+double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * most_jobs_ : first_jobs_per_second; }
 
 std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skipped, std::uint64_t count) {
   std::vector<JobRange> part;
@@ -60,7 +69,7 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
   std::vector<double> wanted_before{0};
   for (const Throughput& throughput : throughputs) {
     const double filled = seconds ? throughput.seconds_to_fill(*seconds) : 1;
-    const double wanted = std::max(surplus * throughput.jobs_per_second() * filled, min_jobs);
+    const double wanted = std::max(surplus * throughput.jobs_per_second() * filled, throughput.lanes());
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
@@ -90,11 +99,13 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
       undone += std::max(due_[other] - now, 0.0) * throughputs_[other].jobs_per_second();
       speed_of_all += throughputs_[other].jobs_per_second();
     }
-    const double speed = throughputs_[device].jobs_per_second();
-    double seconds = undone / speed_of_all;
-    if (seconds_) seconds = std::min(seconds, throughputs_[device].seconds_to_fill(*seconds_) - now);
-    const double in_time = speed * std::max(seconds, shortest_launch_seconds);
-    const double wanted = std::max(std::min(in_time, throughputs_[device].max_jobs()), min_jobs);
+    const Throughput& own = throughputs_[device];
+    const double speed = own.jobs_per_second();
+    const auto jobs_in = [&](double seconds) { return speed * std::max(seconds, shortest_launch_seconds); };
+    double limit = own.max_jobs();
+    if (seconds_) limit = std::min(limit, jobs_in(own.seconds_to_fill(*seconds_) - now));
+    const double share_of_queue = std::max(jobs_in(undone / speed_of_all), Throughput::min_jobs);
+    const double wanted = std::min(share_of_queue, std::max(limit, own.lanes()));
     taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(std::ceil(wanted)));
     due_[device] = now + static_cast<double>(taken.end - taken.begin) / speed;
   }

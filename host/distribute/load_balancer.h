@@ -14,21 +14,29 @@ namespace warpath {
 // A moving average of a device's or a rank's speed.
 class Throughput {
  public:
+  static constexpr double min_jobs = 32;
+
+  // How many jobs it traces at once. A launch lasts as long as its longest path, so fewer jobs would save little time.
+  void set_lanes(std::uint64_t lanes);
+  double lanes() const { return lanes_; }
+
   // `stopped_at` is the deadline, if that left some of the given jobs untraced.
   void record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at = {});
   double jobs_per_second() const;
 
-  // The time for which to size its share of a round of `seconds`: at least twice a launch's overhead. Otherwise an
+  // The time for which to size its share of a round of `seconds`: several times a launch's overhead. Otherwise an
   // overhead that fills a round would make each launch smaller than the last.
   double seconds_to_fill(double seconds) const;
 
-  // The limit for its next launch: twice the jobs that the average rests on.
+  // The limit for its next launch: twice the most jobs that the average has rested on.
   double max_jobs() const;
 
  private:
+  double lanes_ = min_jobs;
   double jobs_ = 0;
+  double most_jobs_ = 0;
   double seconds_ = 0;
-  double overhead_ = 0;  // an upper bound on the seconds that a launch takes however few its jobs
+  std::optional<double> overhead_;  // an upper bound on the seconds of a launch with one job a lane
 };
 
 // Skips the first `skipped` jobs, and returns the next `count`.

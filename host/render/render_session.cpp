@@ -112,6 +112,11 @@ LaunchReport RenderSession::launch_report() const {
 }
 
 WorkCounts RenderSession::trace_on_devices(std::vector<JobRange>& jobs, std::optional<double> seconds) {
+  WorkCounts total;
+  for (std::size_t device = 0; device < launchers_.size(); ++device) {
+    device_throughputs_[device].set_lanes(launchers_[device].lanes());
+    total.lanes += launchers_[device].lanes();
+  }
   LoadBalancer balancer(jobs, device_throughputs_, seconds);
   std::vector<JobRange> taken(launchers_.size());
   for (std::size_t device = 0; device < taken.size(); ++device) taken[device] = balancer.take(device, 0);
@@ -131,7 +136,6 @@ WorkCounts RenderSession::trace_on_devices(std::vector<JobRange>& jobs, std::opt
     jobs_by_device_[device] += counts.jobs;
   });
   jobs = subtract(jobs, balancer.left());
-  WorkCounts total;
   for (const WorkCounts& counts : by_device) total.add_concurrent(counts);
   total.untraced = count_jobs(balancer.left());
   return total;
@@ -148,6 +152,7 @@ void RenderSession::trace_round(const std::vector<JobRange>& jobs, std::optional
     const std::string_view report = reports[rank];
     const WorkCounts counts = unpack<WorkCounts>(report.substr(0, sizeof(WorkCounts))).front();
     round.add_concurrent(counts);
+    rank_throughputs_[rank].set_lanes(counts.lanes);
     rank_throughputs_[rank].record(counts.jobs, counts.seconds, counts.untraced > 0 ? seconds : std::nullopt);
     jobs_by_rank_[rank] += counts.jobs;
     for (const JobRange& range : unpack<JobRange>(report.substr(sizeof(WorkCounts)))) {

@@ -19,7 +19,10 @@ struct WorkCounts {
   std::uint64_t launches = 0;
   double longest_launch_seconds = 0;
   double seconds = 0;
-  std::uint64_t untraced = 0;  // jobs of a rank's share that the round's deadline left; add_concurrent() ignores it
+
+  // These describe one rank's round, and add_concurrent() ignores them.
+  std::uint64_t untraced = 0;  // jobs of its share that the deadline left
+  std::uint64_t lanes = 0;     // of all its devices
 
   // Adds work that ran at the same time as this, so the longer time counts.
   void add_concurrent(const WorkCounts& other);
