@@ -46,7 +46,7 @@ void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
 
 double Throughput::seconds_to_fill(double seconds) const {
-  return std::max(seconds, min_overheads_per_launch * overhead_.value_or(0));
+  return overhead_ ? std::max(seconds, min_overheads_per_launch * *overhead_) : 0;
 }
 
 double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * most_jobs_ : first_jobs_per_second; }

@@ -16,7 +16,7 @@ class Throughput {
  public:
   static constexpr double min_jobs = 32;
 
-  // How many jobs it traces at once. A launch lasts as long as its longest path, so fewer jobs would save little time.
+  // The threads that it runs at once. A launch lasts as long as its longest path, so fewer jobs than lanes save little.
   void set_lanes(std::uint64_t lanes);
   double lanes() const { return lanes_; }
 
@@ -24,11 +24,13 @@ class Throughput {
   void record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at = {});
   double jobs_per_second() const;
 
-  // The time for which to size its share of a round of `seconds`: several times a launch's overhead. Otherwise an
-  // overhead that fills a round would make each launch smaller than the last.
+  // The time for which to size its share of a round of `seconds`: at least several times a launch's overhead, or an
+  // overhead that fills a round would make each launch smaller than the last. It is 0 until the overhead is known, so
+  // that the next launch has one job a lane, and measures it.
   double seconds_to_fill(double seconds) const;
 
-  // The limit for its next launch: twice the most jobs that the average has rested on.
+  // The limit for its next launch: twice the most jobs that the average has rested on, so that the small launch at the
+  // end of a block does not lower it.
   double max_jobs() const;
 
  private:
@@ -54,7 +56,8 @@ class LoadBalancer {
   LoadBalancer(std::vector<JobRange> jobs, std::span<Throughput> throughputs, std::optional<double> seconds);
 
   // As many jobs as the device can trace before the round ends, or before all devices together would empty the queue.
-  // Returns an empty range if the queue is empty.
+  // Throughput::lanes() and seconds_to_fill() may raise the first of those. Returns an empty range if the queue is
+  // empty.
   JobRange take(std::size_t device, double now);
 
   // Records that the first `done` jobs of `taken` were traced, and returns the rest to the queue.

@@ -158,6 +158,20 @@ TEST_CASE("A device's launches follow its overhead as that grows, and not the ti
   CHECK(seconds < 1.21);
 }
 
+TEST_CASE("The work of a slow device's or rank's first launch is not taken for overhead") {
+  constexpr double speed = 3e4;
+  const std::vector<JobRange> jobs{{0, 10000000000}};
+  const bool of_ranks = GENERATE(false, true);
+  std::array<Throughput, 2> throughputs;
+  for (int round = 0; round < 20; ++round) {
+    const JobRange share =
+        of_ranks ? jobs_of_rank(jobs, throughputs, 0, 0.1).front() : LoadBalancer(jobs, throughputs, 0.1).take(0, 0);
+    const double seconds = static_cast<double>(share.end - share.begin) / speed;
+    CHECK(seconds < 0.13);
+    throughputs[0].record(share.end - share.begin, seconds);
+  }
+}
+
 TEST_CASE("A thousand ranks of unequal speed take each job once, and leave few gaps") {
   constexpr std::uint64_t jobs = std::uint64_t{1} << 39;
   const auto speed = [](std::size_t rank) { return 1e8 * static_cast<double>(1 + rank % 7); };
