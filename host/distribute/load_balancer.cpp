@@ -26,21 +26,23 @@ constexpr double shortest_launch_seconds = 1e-3;
 
 }  // namespace
 
-void Throughput::set_lanes(std::uint64_t lanes) { lanes_ = std::max(static_cast<double>(lanes), min_jobs); }
+void Throughput::set_resident_threads(std::uint64_t threads) {
+  resident_threads_ = std::max(static_cast<double>(threads), min_jobs);
+}
 
 void Throughput::record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at) {
   if (jobs == 0) return;
-  // Each launch gives an upper bound on the overhead, and the lowest is kept. A launch of about one job a lane is
+  // Each launch gives an upper bound on the overhead, and the lowest is kept. A launch of about one job a thread is
   // nearly all overhead, so its bound replaces the others; that is how a rise is noticed. A much smaller launch is left
   // out, since it is unlikely to meet the longest paths.
   const double bound = std::max(seconds - stopped_at.value_or(0), 0.0);
-  const double jobs_per_lane = static_cast<double>(jobs) / lanes_;
-  if (jobs_per_lane >= 0.5) overhead_ = jobs_per_lane < 2 ? bound : std::min(overhead_.value_or(bound), bound);
+  const double jobs_per_thread = static_cast<double>(jobs) / resident_threads_;
+  if (jobs_per_thread >= 0.5) overhead_ = jobs_per_thread < 2 ? bound : std::min(overhead_.value_or(bound), bound);
 
   const double kept = remembered_seconds / (remembered_seconds + seconds);
   jobs_ = kept * jobs_ + static_cast<double>(jobs);
   seconds_ = kept * seconds_ + seconds;
-  most_jobs_ = std::max(most_jobs_, jobs_);
+  peak_jobs_ = std::max(peak_jobs_, jobs_);
 }
 
 double Throughput::jobs_per_second() const { return seconds_ > 0 ? jobs_ / seconds_ : first_jobs_per_second; }
@@ -49,7 +51,7 @@ double Throughput::seconds_to_fill(double seconds) const {
   return overhead_ ? std::max(seconds, min_overheads_per_launch * *overhead_) : 0;
 }
 
-double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * most_jobs_ : first_jobs_per_second; }
+double Throughput::max_jobs() const { return seconds_ > 0 ? max_growth * peak_jobs_ : first_jobs_per_second; }
 
 std::vector<JobRange> part_of(std::span<const JobRange> jobs, std::uint64_t skipped, std::uint64_t count) {
   std::vector<JobRange> part;
@@ -69,7 +71,7 @@ std::vector<JobRange> jobs_of_rank(std::span<const JobRange> jobs, std::span<con
   std::vector<double> wanted_before{0};
   for (const Throughput& throughput : throughputs) {
     const double filled = seconds ? throughput.seconds_to_fill(*seconds) : 1;
-    const double wanted = std::max(surplus * throughput.jobs_per_second() * filled, throughput.lanes());
+    const double wanted = std::max(surplus * throughput.jobs_per_second() * filled, throughput.resident_threads());
     wanted_before.push_back(wanted_before.back() + wanted);
   }
   const auto all = static_cast<double>(count_jobs(jobs));
@@ -105,7 +107,7 @@ JobRange LoadBalancer::take(std::size_t device, double now) {
     double limit = own.max_jobs();
     if (seconds_) limit = std::min(limit, jobs_in(own.seconds_to_fill(*seconds_) - now));
     const double share_of_queue = std::max(jobs_in(undone / speed_of_all), Throughput::min_jobs);
-    const double wanted = std::min(share_of_queue, std::max(limit, own.lanes()));
+    const double wanted = std::min(share_of_queue, std::max(limit, own.resident_threads()));
     taken.end = std::min(taken.end, taken.begin + static_cast<std::uint64_t>(std::ceil(wanted)));
     due_[device] = now + static_cast<double>(taken.end - taken.begin) / speed;
   }

@@ -16,9 +16,9 @@ class Throughput {
  public:
   static constexpr double min_jobs = 32;
 
-  // The threads that it runs at once. A launch lasts as long as its longest path, so fewer jobs than lanes save little.
-  void set_lanes(std::uint64_t lanes);
-  double lanes() const { return lanes_; }
+  // A launch lasts as long as its longest path, so one with fewer jobs than resident threads saves little time.
+  void set_resident_threads(std::uint64_t threads);
+  double resident_threads() const { return resident_threads_; }
 
   // `stopped_at` is the deadline, if that left some of the given jobs untraced.
   void record(std::uint64_t jobs, double seconds, std::optional<double> stopped_at = {});
@@ -26,19 +26,19 @@ class Throughput {
 
   // The time for which to size its share of a round of `seconds`: at least several times a launch's overhead, or an
   // overhead that fills a round would make each launch smaller than the last. It is 0 until the overhead is known, so
-  // that the next launch has one job a lane, and measures it.
+  // that the next launch has one job a thread, and measures it.
   double seconds_to_fill(double seconds) const;
 
-  // The limit for its next launch: twice the most jobs that the average has rested on, so that the small launch at the
-  // end of a block does not lower it.
+  // The limit for its next launch: twice the peak of the decaying count of jobs. The peak is used so that the small
+  // launch at the end of a block does not lower the limit.
   double max_jobs() const;
 
  private:
-  double lanes_ = min_jobs;
-  double jobs_ = 0;
-  double most_jobs_ = 0;
+  double resident_threads_ = min_jobs;
+  double jobs_ = 0;  // this and `seconds_` are sums that decay with time
   double seconds_ = 0;
-  std::optional<double> overhead_;  // an upper bound on the seconds of a launch with one job a lane
+  double peak_jobs_ = 0;
+  std::optional<double> overhead_;  // an upper bound on the seconds of a launch with one job a thread
 };
 
 // Skips the first `skipped` jobs, and returns the next `count`.
@@ -56,8 +56,8 @@ class LoadBalancer {
   LoadBalancer(std::vector<JobRange> jobs, std::span<Throughput> throughputs, std::optional<double> seconds);
 
   // As many jobs as the device can trace before the round ends, or before all devices together would empty the queue.
-  // Throughput::lanes() and seconds_to_fill() may raise the first of those. Returns an empty range if the queue is
-  // empty.
+  // Throughput::resident_threads() and seconds_to_fill() may raise the first of those. Returns an empty range if the
+  // queue is empty.
   JobRange take(std::size_t device, double now);
 
   // Records that the first `done` jobs of `taken` were traced, and returns the rest to the queue.

@@ -25,8 +25,9 @@ class Launcher {
 
   const ChosenLaunch& launch() const { return launch_; }
 
-  // How many threads of the kernel run at once.
-  std::uint64_t lanes() const { return std::uint64_t{1} * launch_.kernel.main.blocks * launch_.kernel.main.block; }
+  std::uint64_t resident_threads() const {
+    return std::uint64_t{1} * launch_.kernel.main.blocks * launch_.kernel.main.block;
+  }
 
   // The jobs of one launch under Plan::benchmark.
   std::uint64_t benchmark_jobs() const { return std::uint64_t{1} << (device_->is_gpu() ? 26 : 20); }

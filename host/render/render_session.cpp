@@ -114,8 +114,8 @@ LaunchReport RenderSession::launch_report() const {
 WorkCounts RenderSession::trace_on_devices(std::vector<JobRange>& jobs, std::optional<double> seconds) {
   WorkCounts total;
   for (std::size_t device = 0; device < launchers_.size(); ++device) {
-    device_throughputs_[device].set_lanes(launchers_[device].lanes());
-    total.lanes += launchers_[device].lanes();
+    device_throughputs_[device].set_resident_threads(launchers_[device].resident_threads());
+    total.resident_threads += launchers_[device].resident_threads();
   }
   LoadBalancer balancer(jobs, device_throughputs_, seconds);
   std::vector<JobRange> taken(launchers_.size());
@@ -152,7 +152,7 @@ void RenderSession::trace_round(const std::vector<JobRange>& jobs, std::optional
     const std::string_view report = reports[rank];
     const WorkCounts counts = unpack<WorkCounts>(report.substr(0, sizeof(WorkCounts))).front();
     round.add_concurrent(counts);
-    rank_throughputs_[rank].set_lanes(counts.lanes);
+    rank_throughputs_[rank].set_resident_threads(counts.resident_threads);
     rank_throughputs_[rank].record(counts.jobs, counts.seconds, counts.untraced > 0 ? seconds : std::nullopt);
     jobs_by_rank_[rank] += counts.jobs;
     for (const JobRange& range : unpack<JobRange>(report.substr(sizeof(WorkCounts)))) {

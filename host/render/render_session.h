@@ -21,8 +21,8 @@ struct WorkCounts {
   double seconds = 0;
 
   // These describe one rank's round, and add_concurrent() ignores them.
-  std::uint64_t untraced = 0;  // jobs of its share that the deadline left
-  std::uint64_t lanes = 0;     // of all its devices
+  std::uint64_t untraced = 0;          // jobs of its share that the deadline left
+  std::uint64_t resident_threads = 0;  // of all its devices
 
   // Adds work that ran at the same time as this, so the longer time counts.
   void add_concurrent(const WorkCounts& other);

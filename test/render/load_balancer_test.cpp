@@ -15,25 +15,25 @@ namespace {
 
 // Each launch has a fixed cost, and a tail in which its longest path ends. Russian roulette makes that path's length
 // grow with the logarithm of the number of jobs.
-struct SimulatedGpu {
+struct GpuTiming {
   static constexpr double speed = 1e8;
-  static constexpr std::uint64_t lanes = 100000;
+  static constexpr std::uint64_t threads = 100000;
   static constexpr std::uint64_t all_jobs = 10000000000;
 
   double fixed_seconds = 0;
-  double tail_seconds = 0;  // with one job a lane
+  double tail_seconds = 0;  // with one job a thread
 
-  static std::uint64_t jobs_in(double seconds) { return lanes + static_cast<std::uint64_t>(speed * seconds); }
+  static std::uint64_t jobs_in(double seconds) { return threads + static_cast<std::uint64_t>(speed * seconds); }
 
   double seconds_for(std::uint64_t jobs) const {
-    return fixed_seconds + static_cast<double>(jobs) / speed + tail_seconds * std::log(jobs) / std::log(lanes);
+    return fixed_seconds + static_cast<double>(jobs) / speed + tail_seconds * std::log(jobs) / std::log(threads);
   }
 
   // One device has no share to size, so each of its launches runs to the deadline.
   double seconds_alone() const { return all_jobs / static_cast<double>(jobs_in(0.1)) * seconds_for(jobs_in(0.1)); }
 };
 
-constexpr std::array<SimulatedGpu, 10> gpus_with_overhead{
+constexpr std::array<GpuTiming, 10> gpus_with_overhead{
     {{0.02, 0}, {0.1, 0}, {0.12, 0}, {0.3, 0}, {3, 0}, {0, 0.02}, {0, 0.05}, {0, 0.1}, {0, 0.3}, {0, 3}}};
 
 }  // namespace
@@ -90,10 +90,10 @@ TEST_CASE("In simulated time, two contexts that take turns on one GPU both get a
 }
 
 TEST_CASE("In simulated time, two devices with a large overhead are faster than one") {
-  const SimulatedGpu gpu = GENERATE(from_range(gpus_with_overhead));
-  std::vector<JobRange> left{{0, SimulatedGpu::all_jobs}};
+  const GpuTiming gpu = GENERATE(from_range(gpus_with_overhead));
+  std::vector<JobRange> left{{0, GpuTiming::all_jobs}};
   std::array<Throughput, 2> throughputs;
-  for (Throughput& throughput : throughputs) throughput.set_lanes(SimulatedGpu::lanes);
+  for (Throughput& throughput : throughputs) throughput.set_resident_threads(GpuTiming::threads);
   double seconds = 0;
   while (!left.empty() && seconds < gpu.seconds_alone()) {
     LoadBalancer balancer(left, throughputs, 0.1);
@@ -102,7 +102,7 @@ TEST_CASE("In simulated time, two devices with a large overhead are faster than 
       const std::size_t device = clocks[1] < clocks[0] ? 1 : 0;
       const JobRange range = balancer.take(device, clocks[device]);
       if (range.begin == range.end) break;
-      const std::uint64_t done = std::min(range.end - range.begin, SimulatedGpu::jobs_in(0.1 - clocks[device]));
+      const std::uint64_t done = std::min(range.end - range.begin, GpuTiming::jobs_in(0.1 - clocks[device]));
       balancer.report(device, range, done, gpu.seconds_for(done));
       clocks[device] += gpu.seconds_for(done);
     }
@@ -114,25 +114,25 @@ TEST_CASE("In simulated time, two devices with a large overhead are faster than 
 }
 
 TEST_CASE("In simulated time, ranks with a large overhead get about as many jobs as they can trace") {
-  const SimulatedGpu gpu = GENERATE(from_range(gpus_with_overhead));
+  const GpuTiming gpu = GENERATE(from_range(gpus_with_overhead));
   std::vector<Throughput> throughputs(2);
   std::uint64_t done = 0;
   for (int round = 0; round < 100; ++round) {
-    const std::array<JobRange, 1> left{{{0, SimulatedGpu::all_jobs}}};
+    const std::array<JobRange, 1> left{{{0, GpuTiming::all_jobs}}};
     const std::uint64_t share = count_jobs(jobs_of_rank(left, throughputs, 0, 0.1));
-    done = std::min(share, SimulatedGpu::jobs_in(0.1));
+    done = std::min(share, GpuTiming::jobs_in(0.1));
     for (Throughput& rank : throughputs) {
-      rank.set_lanes(SimulatedGpu::lanes);
+      rank.set_resident_threads(GpuTiming::threads);
       rank.record(done, gpu.seconds_for(done), done < share ? std::optional(0.1) : std::nullopt);
     }
   }
   CAPTURE(gpu.fixed_seconds, gpu.tail_seconds);
-  CHECK(100 * done > 95 * SimulatedGpu::jobs_in(0.1));
+  CHECK(100 * done > 95 * GpuTiming::jobs_in(0.1));
 }
 
-TEST_CASE("A device takes a job for each lane, unless that is more than its share of the queue") {
+TEST_CASE("A device takes a job for each resident thread, unless that is more than its share of the queue") {
   std::array<Throughput, 2> throughputs;
-  for (Throughput& throughput : throughputs) throughput.set_lanes(100000);
+  for (Throughput& throughput : throughputs) throughput.set_resident_threads(100000);
   CHECK(LoadBalancer({{0, 1000000}}, throughputs, 0.1).take(0, 0) == JobRange{0, 100000});
   CHECK(LoadBalancer({{0, 80000}}, throughputs, 0.1).take(0, 0) == JobRange{0, 40000});
 }
